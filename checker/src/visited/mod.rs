@@ -25,6 +25,8 @@ const MOST_SHARDS: usize = 256;
 const AHEAD: usize = 32;
 /// Odd constants with no pattern in their bits: the fractional parts of the golden ratio and of pi.
 const MULTIPLIERS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0x243F_6A88_85A3_08D3];
+/// Each times its multiplier is one, modulo `2^64`.
+const INVERSES: [u64; 2] = [0xF1DE_83E1_9937_733D, 0xFBF0_7FAC_8BAA_8F5B];
 
 pub(crate) struct Visited {
     router: Router,
@@ -67,6 +69,17 @@ impl Visited {
     pub(crate) fn try_own(&self, shard: usize) -> Option<MutexGuard<'_, Shard>> {
         self.shards[shard].0.try_lock().ok()
     }
+
+    /// Gives back every state once, in no fixed order.
+    #[allow(dead_code)]
+    pub(crate) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
+        for shard in 0..self.shards() {
+            match &*self.own(shard) {
+                Shard::Narrow(keys) => keys.for_each_key(|key| visit(&[self.router.narrow_state(shard, key)])),
+                Shard::Wide(states) => states.states().for_each(&mut visit),
+            }
+        }
+    }
 }
 
 pub(crate) enum Shard {
@@ -103,6 +116,16 @@ impl Router {
         self.split(mixed.wrapping_mul(MULTIPLIERS[1]))
     }
 
+    /// Undoes `narrow`.
+    #[inline(always)]
+    fn narrow_state(self, shard: usize, key: u64) -> u64 {
+        let unused = 64 - self.bits;
+        let mixed = ((shard as u64) << (64 - self.shard_bits) | key >> self.shard_bits).wrapping_mul(INVERSES[1]);
+        let (mixed, half) = (mixed >> unused, self.bits / 2);
+        // An odd width leaves one bit after two halves.
+        (mixed ^ mixed >> half ^ mixed >> half >> half).wrapping_mul(INVERSES[0]) << unused >> unused
+    }
+
     /// The key of a wide state only says where to look: the shard compares whole states.
     #[inline(always)]
     pub(crate) fn wide(self, state: impl Iterator<Item = u64>) -> (usize, u64) {
@@ -121,7 +144,7 @@ impl Router {
 
 /// The line that a key belongs in, of any number of lines. It rises with the key, so growth copies in order.
 #[inline(always)]
-fn home(key: u64, lines: usize) -> usize {
+pub(crate) fn home(key: u64, lines: usize) -> usize {
     ((u128::from(key) * lines as u128) >> 64) as usize
 }
 

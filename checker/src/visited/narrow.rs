@@ -63,6 +63,10 @@ impl Narrow {
         }
     }
 
+    pub(super) fn for_each_key(&self, visit: impl FnMut(u64)) {
+        self.format.for_each_key(self.key_bits, visit);
+    }
+
     #[cold]
     fn grow(&mut self) -> Result<(), OutOfMemory> {
         let bytes = self.slots * if matches!(self.format, Format::Long(_)) { 8 } else { 4 };
@@ -82,7 +86,7 @@ impl Narrow {
         if bitmap <= short.min(long as u64) {
             let mut pages = Pages::zeroed(bitmap as usize, budget)?;
             let bits = BitSlice::<usize, Lsb0>::from_slice_mut(pages.view_mut());
-            self.format.for_each_key(|key| bits.set((key >> (64 - key_bits)) as usize, true));
+            self.for_each_key(|key| bits.set((key >> (64 - key_bits)) as usize, true));
             self.format = Format::Bitmap(pages);
         } else if short <= long as u64 {
             let Some(table) = self.copy_to(short as usize)? else { return Ok(false) };
@@ -98,19 +102,22 @@ impl Narrow {
         let mut table = Quotient::new(self.key_bits, lines, &self.sizing.budget)?;
         let mut loader = table.loader()?;
         let mut all_placed = true;
-        self.format.for_each_key(|key| all_placed &= loader.place(key));
+        self.for_each_key(|key| all_placed &= loader.place(key));
         Ok(all_placed.then_some(table))
     }
 }
 
 impl Format {
     #[inline(always)]
-    fn for_each_key(&self, visit: impl FnMut(u64)) {
+    fn for_each_key(&self, key_bits: u32, visit: impl FnMut(u64)) {
         match self {
             Format::Unallocated => {}
             Format::Long(table) => table.for_each_key(visit),
             Format::Short(table) => table.for_each_key(visit),
-            Format::Bitmap(_) => unreachable!("a bitmap never grows"),
+            Format::Bitmap(_) => BitSlice::<usize, Lsb0>::from_slice(pages.view())
+                .iter_ones()
+                .map(|bit| (bit as u64) << (64 - key_bits))
+                .for_each(visit),
         }
     }
 }

@@ -72,3 +72,25 @@ fn routing_a_narrow_state_loses_nothing() {
         assert_eq!(kept.len(), 1 << bits);
     }
 }
+
+#[test]
+fn every_state_is_given_back_once() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for bits in [0_usize, 5, 13, 20, 33, 47, 64, 65, 190] {
+        let (words, budget) = (bits.div_ceil(64).max(1), Budget::new(None));
+        let visited = Visited::new(bits, 1, &budget);
+        let mut word = |k: usize| random.u64(..) & crate::encoding::bits::mask(bits - 64 * k);
+        let count = if cfg!(miri) { 30 } else { 3000 };
+        let states: HashSet<Vec<u64>> = (0..count).map(|_| (0..words).map(&mut word).collect()).collect();
+        for state in &states {
+            let router = visited.router();
+            let (shard, key) = if words == 1 { router.narrow(state[0]) } else { router.wide(state.iter().copied()) };
+            let mut batch = Batch::new(words, &budget);
+            batch.push(words, key, 0).unwrap()[..words].copy_from_slice(state);
+            visited.own(shard).admit(Isa::best(), &batch, &mut Answers::default()).unwrap();
+        }
+        let mut stored = HashSet::new();
+        visited.for_each_state(|state| assert!(stored.insert(state.to_vec())));
+        assert_eq!(stored, states, "{bits} bits");
+    }
+}

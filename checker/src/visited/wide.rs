@@ -40,6 +40,10 @@ impl Wide {
         Ok(())
     }
 
+    pub(super) fn states(&self) -> impl Iterator<Item = &[u64]> {
+        self.states.view().chunks_exact(self.words).take(self.len)
+    }
+
     #[inline(always)]
     fn admit_with(&mut self, vectors: impl Vectors, words: usize, batch: &Batch, answers: &mut Answers) {
         let (index, states) = (self.index.view_mut::<Bucket>(), self.states.view_mut::<u64>());
