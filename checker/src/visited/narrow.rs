@@ -114,7 +114,7 @@ impl Format {
             Format::Unallocated => {}
             Format::Long(table) => table.for_each_key(visit),
             Format::Short(table) => table.for_each_key(visit),
-            Format::Bitmap(_) => BitSlice::<usize, Lsb0>::from_slice(pages.view())
+            Format::Bitmap(pages) => BitSlice::<usize, Lsb0>::from_slice(pages.view())
                 .iter_ones()
                 .map(|bit| (bit as u64) << (64 - key_bits))
                 .for_each(visit),
