@@ -2,13 +2,11 @@
 
 mod guarded;
 mod rust;
-mod rust_methods;
-mod rust_values;
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::BTreeSet;
 
-use protocol_bench::{Mode, Task};
-use serde_json::{Value, json};
+use protocol_bench::Mode;
+use serde_json::json;
 
 pub use guarded::assert_reads_back;
 
@@ -16,49 +14,6 @@ use crate::{TASKS, WIRELESS};
 
 fn line_after<'a>(prompt: &'a str, heading: &str) -> &'a str {
     prompt.split_once(heading).unwrap().1.lines().nth(1).unwrap()
-}
-
-/// Compares the successors and the property in the states of the counterexample, and then breadth first in up to `most`
-/// states in all. Returns whether that was the whole graph.
-fn rust_reads_back(task: &Task, most: usize) -> bool {
-    let (id, model, prompt) = (&task.facts().id, task.model(), task.prompt(Mode::Rules).unwrap());
-    let program = rust::Program::new(prompt.split("```").nth(1).unwrap().trim_start_matches("rust"));
-    let read = |state: &_| program.state(&json!(model.view(state)));
-    let start = model.initial_states().unwrap().remove(0);
-    let stated: Value = serde_json::from_str(line_after(&prompt, "The initial state is:")).unwrap();
-    assert_eq!(program.state(&stated), read(&start), "{id}");
-
-    let mut queue = VecDeque::from([start]);
-    for step in task.counterexample().unwrap_or_default().iter().skip(1) {
-        let mut moves = model.successors(queue.back().unwrap()).unwrap().into_iter();
-        queue.push_back(moves.find(|(_, next)| json!(model.view(next)) == json!(step.state)).unwrap().1);
-    }
-    let mut seen: HashSet<_> = queue.iter().cloned().collect();
-    for _ in 0..most {
-        let Some(state) = queue.pop_front() else { break };
-        let (here, moves) = (read(&state), model.successors(&state).unwrap());
-        let mut expected: Vec<_> = moves.iter().map(|(_, next)| read(next)).collect();
-        expected.sort();
-        assert_eq!(program.successors(&here), expected, "{id}: from {here:?}");
-        assert_eq!(program.holds(&here), model.satisfies(&state, &task.facts().property).unwrap(), "{id}: {here:?}");
-        queue.extend(moves.into_iter().map(|(_, next)| next).filter(|next| seen.insert(next.clone())));
-    }
-    queue.is_empty()
-}
-
-#[test]
-fn the_code_in_a_published_prompt_gives_the_graph_of_its_model() {
-    assert!(TASKS.iter().all(|task| rust_reads_back(task, usize::MAX)));
-}
-
-/// `WHOLE_GRAPHS=1` covers the whole of each safe task and 20,000 states of the others, and takes minutes.
-#[test]
-fn the_code_in_a_wireless_prompt_gives_the_graph_of_its_model() {
-    let most = if std::env::var_os("WHOLE_GRAPHS").is_some() { usize::MAX } else { 100 };
-    for task in WIRELESS.iter() {
-        let is_whole = rust_reads_back(task, if task.violated() { most.min(20_000) } else { most });
-        assert!(task.violated() || is_whole == (task.states().unwrap() <= most as u64), "{}", task.facts().id);
-    }
 }
 
 #[test]

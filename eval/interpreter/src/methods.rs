@@ -1,6 +1,8 @@
 //! The methods of integers, options, iterators and the collections.
 
-use super::rust_values::Data;
+use std::rc::Rc;
+
+use crate::Data;
 
 /// A method that takes a closure.
 pub fn with_closure(name: &str, receiver: &Data, mut closure: impl FnMut(&Data) -> Data) -> Data {
@@ -37,10 +39,16 @@ pub fn plain(name: &str, receiver: &mut Data, arguments: &[Data]) -> Data {
             "rev" => Data::list(items.iter().rev().cloned()),
             "take" => Data::list(items.iter().take(argument().int() as usize).cloned()),
             "peek" => Data::option(items.first().cloned()),
-            "pop" => Data::option((!items.is_empty()).then(|| items.remove(0))),
-            "remove" => items.iter().position(|item| *item == arguments[0]).map(|at| items.remove(at)).is_some().into(),
+            "pop" => Data::option((!items.is_empty()).then(|| Rc::make_mut(items).remove(0))),
+            "remove" => items
+                .iter()
+                .position(|item| *item == arguments[0])
+                .map(|at| Rc::make_mut(items).remove(at))
+                .is_some()
+                .into(),
             "insert" if *kind == "Set" && items.contains(&arguments[0]) => false.into(),
             _ => {
+                let items = Rc::make_mut(items);
                 match name {
                     "insert" => items.insert(items.partition_point(|item| *item < arguments[0]), argument()),
                     "push" => items.push(argument()),
