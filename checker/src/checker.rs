@@ -1,13 +1,14 @@
 //! The entry point: choose options, then run.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use crate::program::Program;
 use crate::search::Options;
-use crate::{Error, Isa, Model, Progress, Report, judge};
+use crate::{CheckpointEvent, Error, Isa, Model, Progress, Report, judge};
 
 /// More threads than this only cost memory.
 const MOST_THREADS: usize = 1024;
@@ -107,6 +108,37 @@ impl<M> Checker<M> {
         self
     }
 
+    /// Saves the search in this directory from time to time, when a limit or a cancellation stops it, and at its end.
+    ///
+    /// It is an error if another run is using the directory, or if it holds a checkpoint and [`resume`](Self::resume)
+    /// is not set. A checkpoint that cannot be written does not stop the search, and the report warns of it.
+    pub fn checkpoint(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.options.checkpoints.directory = Some(directory.into());
+        self
+    }
+
+    /// Searches this long between two checkpoints.
+    ///
+    /// The default is a minute, or forty times as long as the last checkpoint held up the search if that is longer.
+    pub fn checkpoint_every(mut self, interval: Duration) -> Self {
+        self.options.checkpoints.every = Some(interval);
+        self
+    }
+
+    /// Goes on from the newest sound checkpoint, or starts afresh if there is none. Threads and limits may differ.
+    ///
+    /// The report is that of an unbroken search. It is an error if the model or another option has changed.
+    pub fn resume(mut self, resume: bool) -> Self {
+        self.options.checkpoints.resume = resume;
+        self
+    }
+
+    /// Calls this when a checkpoint is saved, resumed or found wanting. Calls come from any thread, one at a time.
+    pub fn on_checkpoint(mut self, callback: impl Fn(CheckpointEvent) + Send + Sync + 'static) -> Self {
+        self.options.checkpoints.on_event = Some(Arc::new(callback));
+        self
+    }
+
     /// Runs on this instruction set instead of the fastest. The result is the same.
     pub fn instruction_set(mut self, isa: Isa) -> Self {
         self.options.isa = isa;
@@ -117,6 +149,10 @@ impl<M> Checker<M> {
     pub fn run(&self) -> Result<Report<M>, Error> {
         if self.options.threads == 0 {
             return Err(Error::InvalidOption("a search needs at least one thread".into()));
+        }
+        let checkpoints = &self.options.checkpoints;
+        if checkpoints.directory.is_none() && (checkpoints.resume || checkpoints.every.is_some()) {
+            return Err(Error::InvalidOption("`resume` and `checkpoint_every` need a `checkpoint` directory".into()));
         }
         let summary = judge::check(&self.program.clone()?, &self.options, self.chosen.as_deref(), self.symmetry)?;
         Ok(Report::new(summary, self.unpack))

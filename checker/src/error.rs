@@ -20,6 +20,8 @@ pub enum Error {
     Disagreement(String),
     /// The search found a state to report, but memory ran out while it rebuilt the trace.
     NoMemoryForTrace,
+    /// A directory cannot take checkpoints, or the search cannot resume from the one that it holds.
+    Checkpoint(String),
     /// Something other than a guard, rule, init or property panicked.
     Panic(String),
 }
@@ -27,7 +29,9 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Error::InvalidModel(message) | Error::InvalidOption(message) => write!(f, "{}", Escaped(message)),
+            Error::InvalidModel(message) | Error::InvalidOption(message) | Error::Checkpoint(message) => {
+                write!(f, "{}", Escaped(message))
+            }
             Error::NotSymmetric(reason) => write!(f, "symmetry cannot be used: {}", Escaped(reason)),
             Error::NoInitialState => f.write_str("the model has no initial state: check the guards of its inits"),
             Error::Disagreement(message) => write!(

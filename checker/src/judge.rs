@@ -91,11 +91,13 @@ impl Case<'_> {
         }
         let (properties, fault) = self.with_traces(&mut outcome, judged, &findings)?;
 
-        let Outcome { states, depth, levels, fired, limit, budget, changed, is_exhaustive, history, .. } = outcome;
+        let Outcome { states, depth, levels, fired, limit, budget, changed, is_exhaustive, history, warnings, .. } =
+            outcome;
         drop(history);
         let (peak_memory, unsearched) = (budget.peak() as u64, Summary::unsearched(self.program, &[]));
         let mut summary =
             Summary { states, depth, levels, fired, is_whole, limit, peak_memory, properties, fault, ..unsearched };
+        summary.warnings.extend(warnings);
         for (position, property) in self.properties.iter().enumerate().filter(|(_, property)| is_personal(property)) {
             if is_whole || (property.kind == PropertyKind::Sometimes && states > 0) {
                 let max_depth = if is_exhaustive { u64::MAX } else { depth };
@@ -153,8 +155,13 @@ impl Case<'_> {
         let mut results = Vec::new();
         for (check, group) in group.personal_searches(property, self.initial) {
             let timeout = self.options.timeout.map(|timeout| timeout.saturating_sub(self.started.elapsed()));
-            let options =
-                &Options { group: Some(Arc::new(group)), keep_going: true, max_depth, timeout, ..self.options.clone() };
+            // A depth that a limit chose may be less next time, and a checkpoint beyond it would be refused.
+            let checkpoints = match max_depth {
+                u64::MAX => self.options.checkpoints.within(&format!("statepack-check-{check}")),
+                _ => Default::default(),
+            };
+            let group = Some(Arc::new(group));
+            let options = &Options { group, keep_going: true, max_depth, timeout, checkpoints, ..self.options.clone() };
             let properties = &[Property { checks: check..check + 1, ..property.clone() }];
             let mut part = Case { options, properties, started: Instant::now(), ..self }.decide()?;
             let mut result = part.properties.remove(0);
@@ -164,6 +171,8 @@ impl Case<'_> {
                 main.limit = main.limit.or(part.limit);
             }
             main.peak_memory = main.peak_memory.max(part.peak_memory);
+            part.warnings.retain(|warning| !main.warnings.contains(warning));
+            main.warnings.append(&mut part.warnings);
             results.push(result);
         }
         let worst_first = |result: &PropertyResult| {

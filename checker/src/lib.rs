@@ -6,6 +6,7 @@ mod any_model;
 #[doc(hidden)]
 mod audit;
 mod checker;
+mod checkpoint;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod collections;
@@ -37,6 +38,7 @@ mod visited;
 
 pub use any_model::{AnyModel, AnyState};
 pub use checker::Checker;
+pub use checkpoint::CheckpointEvent;
 pub use collections::{Bag, ById, Fifo, Id, Set};
 pub use error::Error;
 pub use isa::Isa;

@@ -129,6 +129,8 @@ pub struct Outline {
     pub has_id_loop: bool,
     /// What the report must warn of.
     pub warnings: Vec<String>,
+    /// A hash of the source code that the macro saw, or zero.
+    pub source_hash: u64,
 }
 
 impl Outline {
@@ -142,6 +144,7 @@ impl Outline {
             fallbacks: vec![],
             has_id_loop: false,
             warnings: vec![],
+            source_hash: 0,
         }
     }
 

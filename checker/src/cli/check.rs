@@ -64,6 +64,15 @@ pub(super) struct Search {
     /// Stop after this long, such as 60s or 2h
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     timeout: Option<Duration>,
+    /// Save the search in this directory: from time to time, at a limit, and on Ctrl-C or SIGTERM
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+    /// Search this long between checkpoints [default: 60s, or more to keep their cost small]
+    #[arg(long, value_name = "TIME", requires = "checkpoint", value_parser = humantime::parse_duration)]
+    checkpoint_every: Option<Duration>,
+    /// Go on from the checkpoint in the directory, or start afresh if it has none
+    #[arg(long, requires = "checkpoint")]
+    resume: bool,
     /// The instruction set: portable, avx2 or avx512 [default: the fastest here]
     #[arg(long, value_name = "NAME", value_parser = parse_isa)]
     isa: Option<Isa>,
@@ -119,6 +128,10 @@ impl Search {
         &self.model
     }
 
+    pub(super) fn has_checkpoints(&self) -> bool {
+        self.checkpoint.is_some()
+    }
+
     pub(super) fn find(&self, catalogue: &Catalogue) -> Result<AnyModel, Failure> {
         Ok(catalogue.find(&self.model)?)
     }
@@ -135,6 +148,8 @@ impl Search {
         let checker = self.max_depth.into_iter().fold(checker, Checker::max_depth);
         let checker = self.max_memory.into_iter().fold(checker, Checker::max_memory);
         let checker = self.timeout.into_iter().fold(checker, Checker::timeout);
+        let checker = self.checkpoint.iter().fold(checker.resume(self.resume), Checker::checkpoint);
+        let checker = self.checkpoint_every.into_iter().fold(checker, Checker::checkpoint_every);
         self.isa.into_iter().fold(checker, Checker::instruction_set)
     }
 }

@@ -44,6 +44,9 @@ type Refusal = (StatusCode, String);
 
 impl Explore {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
+        if self.search.has_checkpoints() {
+            return Err("`explore` keeps no checkpoints: give --checkpoint to `check` or `trace`".into());
+        }
         let model = self.search.find(catalogue)?;
         let checker = self.search.configure(model.checker().timeout(SEARCH_TIME).max_memory(SEARCH_MEMORY));
         let search = Arc::new(Mutex::new(json!({ "progress": "starting" })));

@@ -1,58 +1,86 @@
-//! A search at a terminal: a line of progress on stderr, and Ctrl-C.
+//! A search at a terminal: a line of progress on stderr, and the signals that stop it.
 
+use std::ffi::c_int;
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
+use super::note;
 use crate::report::Count;
-use crate::{AnyState, Checker, Error, Progress, Report};
+use crate::{AnyState, Checker, CheckpointEvent, Error, Progress, Report};
 
 /// The line is drawn this often, so a shorter search draws nothing.
 const REDRAW: Duration = Duration::from_millis(100);
 
-/// Whether Ctrl-C ends the process, as it does outside a search and the second time within one.
+/// Ctrl-C, and the request to end that a scheduler or a shutdown sends.
+const SIGNALS: [c_int; 2] = [SIGINT, SIGTERM];
+
+/// Whether a signal ends the process, as it does outside a search and the second time within one.
 static IS_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let is_fatal = Arc::new(AtomicBool::new(true));
-    // Actions run in this order. If they cannot be registered, Ctrl-C keeps its default meaning.
-    let _ = flag::register_conditional_default(SIGINT, Arc::clone(&is_fatal))
-        .and_then(|_| flag::register(SIGINT, Arc::clone(&is_fatal)));
+    for signal in SIGNALS {
+        // Actions run in this order. If they cannot be registered, the signal keeps its default meaning.
+        let _ = flag::register_conditional_default(signal, Arc::clone(&is_fatal))
+            .and_then(|_| flag::register(signal, Arc::clone(&is_fatal)));
+    }
     is_fatal
 });
 
-/// Runs a search that shows its progress, and that Ctrl-C ends with a partial report.
-pub(super) fn run_watched(checker: Checker<AnyState>) -> Result<Report<AnyState>, Error> {
-    let cancelled = Arc::new(AtomicBool::new(false));
-    let is_fatal = &*IS_FATAL;
-    let action = flag::register(SIGINT, Arc::clone(&cancelled));
-    is_fatal.store(action.is_err(), Relaxed);
-
-    let mut checker = checker.cancel_on(Arc::clone(&cancelled));
-    let line =
-        ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {wide_msg}").expect("valid"));
-    if io::stderr().is_terminal() {
-        let (line, drawn) = (line.clone(), AtomicU64::new(0));
-        checker = checker.on_progress(move |progress| {
-            let period = progress.elapsed.div_duration_f64(REDRAW) as u64;
-            if drawn.swap(period, Relaxed) != period {
-                let prefix = if cancelled.load(Relaxed) { "stopping (Ctrl-C again to quit): " } else { "" };
-                line.set_message(format!("{prefix}{}", describe(progress)));
-                line.tick();
-            }
-        });
-    }
-    let report = checker.run();
-    line.finish_and_clear();
+/// Runs a job with a flag that the first signal sets.
+pub(super) fn until_signalled<T>(job: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
+    let (cancelled, is_fatal) = (Arc::new(AtomicBool::new(false)), &*IS_FATAL);
+    let actions = SIGNALS.map(|signal| flag::register(signal, Arc::clone(&cancelled)));
+    is_fatal.store(actions.iter().any(Result::is_err), Relaxed);
+    let result = job(cancelled);
     is_fatal.store(true, Relaxed);
-    if let Ok(action) = action {
-        low_level::unregister(action);
+    actions.into_iter().flatten().for_each(|action| _ = low_level::unregister(action));
+    result
+}
+
+/// Runs a search that shows its progress, and that a signal ends with a partial report.
+pub(super) fn run_watched(checker: Checker<AnyState>) -> Result<Report<AnyState>, Error> {
+    until_signalled(|cancelled| {
+        let line =
+            ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {wide_msg}").expect("valid"));
+        let saved = Arc::new(Mutex::new(None));
+        let mut checker = checker.cancel_on(Arc::clone(&cancelled)).on_checkpoint(announcer(&line, &saved));
+        if io::stderr().is_terminal() {
+            let (line, drawn) = (line.clone(), AtomicU64::new(0));
+            checker = checker.on_progress(move |progress| {
+                let period = progress.elapsed.div_duration_f64(REDRAW) as u64;
+                if drawn.swap(period, Relaxed) != period {
+                    let prefix = if cancelled.load(Relaxed) { "stopping (Ctrl-C again to quit): " } else { "" };
+                    line.set_message(format!("{prefix}{}", describe(progress)));
+                    line.tick();
+                }
+            });
+        }
+        let report = checker.run();
+        line.finish_and_clear();
+        let saved = saved.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(saved) = saved.filter(|_| report.as_ref().is_ok_and(|report| report.limit().is_some())) {
+            note(format_args!("note: {saved}. Add --resume to go on"));
+        }
+        report
+    })
+}
+
+/// Tells of each event at once, except that of the checkpoints that were saved it only keeps the latest.
+fn announcer(line: &ProgressBar, saved: &Arc<Mutex<Option<CheckpointEvent>>>) -> impl Fn(CheckpointEvent) + use<> {
+    let (line, saved) = (line.clone(), Arc::clone(saved));
+    move |event| match event {
+        CheckpointEvent::Saved { .. } => *saved.lock().unwrap_or_else(PoisonError::into_inner) = Some(event),
+        CheckpointEvent::StartedAfresh | CheckpointEvent::Resumed { .. } => {
+            line.suspend(|| note(format_args!("note: {event}")))
+        }
+        _ => line.suspend(|| note(format_args!("warning: {event}"))),
     }
-    report
 }
 
 pub(super) fn describe(Progress { depth, states, memory, elapsed }: Progress) -> String {

@@ -44,6 +44,11 @@ impl Budget {
         self.peak.load(Relaxed)
     }
 
+    /// Counts memory that an earlier run of the same search held.
+    pub(crate) fn raise_peak(&self, bytes: usize) {
+        self.peak.fetch_max(bytes, Relaxed);
+    }
+
     pub(crate) fn empty_lease(self: &Arc<Self>) -> Lease {
         Lease { budget: Arc::clone(self), bytes: 0 }
     }

@@ -107,6 +107,11 @@ impl<M: Packed> Definition<M> {
         self.branch_free = true;
     }
 
+    /// Records the hash of the model's source.
+    pub fn set_source_hash(&mut self, hash: u64) {
+        self.outline.source_hash = hash;
+    }
+
     /// Declares an init.
     pub fn init(&mut self, method: Method, plain: Init<M>) {
         let mut parameters = Vec::new();

@@ -9,9 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub(crate) use summary::{FaultResult, PropertyResult, Summary};
-#[cfg(feature = "cli")]
-pub(crate) use text::Count;
-pub(crate) use text::Escaped;
+pub(crate) use text::{Count, Escaped};
 
 use crate::trace::check_label;
 use crate::{Fallback, PropertyKind, Trace};

@@ -34,6 +34,10 @@ impl Changes {
         &self.0
     }
 
+    pub(super) fn note_bits(&mut self, bits: &[u64]) {
+        self.0.iter_mut().zip(bits).for_each(|(changed, bits)| *changed |= bits);
+    }
+
     /// Returns whether the steps from these states must be noted too.
     #[inline(always)]
     pub(super) fn note_states(&mut self, baseline: &Baseline, states: &[Column], lanes: usize) -> bool {

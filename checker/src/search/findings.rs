@@ -42,7 +42,7 @@ pub(crate) enum Site {
     Instance(usize),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Findings {
     /// For each check, a state that breaks it, or that satisfies it if it is a `sometimes` or an `after`.
     pub(crate) witnesses: Vec<Option<Place>>,
@@ -79,6 +79,10 @@ impl SharedFindings {
 
     pub(super) fn add_asymmetry(&self, site: Site, place: Place) {
         keep_least(&mut self.findings.lock().unwrap_or_else(PoisonError::into_inner).asymmetry, (place, site));
+    }
+
+    pub(super) fn so_far(&self) -> Findings {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub(super) fn into_inner(self) -> Findings {

@@ -34,6 +34,10 @@ impl History {
         Ok(History { words, capacity, is_optional: false, end: 0, lease: None })
     }
 
+    pub(super) fn has_given_up(&self) -> bool {
+        self.capacity == 0
+    }
+
     pub(super) fn push(&mut self, level: &[Block], states: u64, width: usize) {
         self.end += 1;
         let needed = states as usize * width + 1;

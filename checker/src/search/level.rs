@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use super::frontier::Block;
 
@@ -20,14 +21,29 @@ pub(super) struct Level {
     pub(super) out_of_memory: AtomicBool,
     /// Time ran out, the search was cancelled or a worker panicked, so the remaining blocks are left.
     pub(super) abandoned: AtomicBool,
+    /// When the workers return for a checkpoint, and whether one has taken a block since that was set.
+    pub(super) pause: Option<(Instant, AtomicBool)>,
 }
 
 impl Level {
     pub(super) fn take_block(&self) -> Option<Block> {
-        if self.abandoned.load(Relaxed) {
+        // One block is always taken, so that even the shortest interval gets somewhere.
+        let is_paused =
+            |(at, has_moved): &(Instant, AtomicBool)| has_moved.swap(true, Relaxed) && Instant::now() >= *at;
+        if self.abandoned.load(Relaxed) || self.pause.as_ref().is_some_and(is_paused) {
             return None;
         }
         self.blocks.lock().unwrap_or_else(PoisonError::into_inner).pop()
+    }
+
+    /// Gives back a block that was taken and not expanded, and leaves it with the rest.
+    pub(super) fn abandon(&self, block: Block) {
+        self.blocks.lock().unwrap_or_else(PoisonError::into_inner).push(block);
+        self.abandoned.store(true, Relaxed);
+    }
+
+    pub(super) fn pause_at(&mut self, time: Option<Instant>) {
+        self.pause = time.map(|time| (time, AtomicBool::new(false)));
     }
 
     /// Whether the next level may yet be searched. If not, this one is still checked and counted to its end.

@@ -9,6 +9,7 @@ mod level;
 mod options;
 mod outbox;
 mod retrace;
+mod saved;
 pub(crate) mod threads;
 mod watch;
 mod worker;
@@ -52,6 +53,7 @@ pub(crate) struct Outcome {
     pub(crate) is_exhaustive: bool,
     pub(crate) limit: Option<Limit>,
     pub(crate) findings: Findings,
+    pub(crate) warnings: Vec<String>,
     pub(crate) budget: Arc<Budget>,
     /// `states`, and those of a level that was cut short.
     expanded: u64,
@@ -67,15 +69,10 @@ pub(crate) fn search(
     options: &Options,
     properties: &[Property],
 ) -> Result<Outcome, Error> {
-    if properties.iter().any(Property::is_liveness) {
-        let budget = Budget::new(options.max_memory);
-        let history = History::leased(budget.empty_lease());
-        return Search::new(program, options, budget, history, Some(properties)).run(initial);
+    match &options.checkpoints.directory {
+        Some(directory) => saved::Task { program, initial, options, properties }.search(directory),
+        None => Search::checking(program, options, properties).run(initial),
     }
-    // The history is small and optional, so it takes its share of a given budget up front.
-    let history = options.tuning.first_history.min(options.max_memory.map_or(usize::MAX, |bytes| bytes / 8 / 64));
-    let budget = Budget::new(options.max_memory.map(|bytes| bytes - 8 * history));
-    Search::new(program, options, budget, History::optional(history), Some(properties)).run(initial)
 }
 
 /// Every reachable state, end to end, level by level.
@@ -123,6 +120,18 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    fn checking(program: &'a dyn Program, options: &'a Options, properties: &'a [Property]) -> Self {
+        if properties.iter().any(Property::is_liveness) {
+            let budget = Budget::new(options.max_memory);
+            let history = History::leased(budget.empty_lease());
+            return Search::new(program, options, budget, history, Some(properties));
+        }
+        // The history is small and optional, so it takes its share of a given budget up front.
+        let history = options.tuning.first_history.min(options.max_memory.map_or(usize::MAX, |bytes| bytes / 8 / 64));
+        let budget = Budget::new(options.max_memory.map(|bytes| bytes - 8 * history));
+        Search::new(program, options, budget, History::optional(history), Some(properties))
+    }
+
     fn new(
         program: &'a dyn Program,
         options: &'a Options,
@@ -139,7 +148,7 @@ impl<'a> Search<'a> {
             properties,
             needs_dead_ends: properties.iter().any(|property| property.kind == PropertyKind::Terminal),
             baseline: Baseline::default(),
-            deadline: options.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            deadline: options.deadline(),
             watch: Watch::new(&options.hooks, &budget),
             visited: Visited::new(outline.bits, options.threads, &budget),
             findings: SharedFindings::new(outline.checks()),
@@ -154,6 +163,7 @@ impl<'a> Search<'a> {
             is_exhaustive: false,
             limit: None,
             findings: Findings::default(),
+            warnings: Vec::new(),
             budget,
             expanded: 0,
             widest_level: 0,
@@ -163,17 +173,35 @@ impl<'a> Search<'a> {
     }
 
     fn run(mut self, initial: &[Vec<u64>]) -> Result<Outcome, Error> {
-        let mut level = Level { room: self.shared.options.max_states.into(), ..Level::default() };
-        self.shared.baseline = Baseline::new(initial, self.shared.options.group.is_some());
-        self.workers[0].seed(&self.shared, &level, initial);
+        let mut level = self.seed(initial, self.shared.options.max_states);
         let mut depth = 0;
         while let Some((blocks, states)) = self.collect_next(level) {
             level = self.expand(blocks, states, depth)?;
             depth += 1;
         }
+        Ok(self.into_outcome())
+    }
+
+    /// A level with no states, whose successors are the initial ones.
+    fn seed(&mut self, initial: &[Vec<u64>], room: u64) -> Level {
+        let level = Level { room: room.into(), ..Level::default() };
+        self.set_baseline(initial);
+        self.workers[0].seed(&self.shared, &level, initial);
+        level
+    }
+
+    fn set_baseline(&mut self, initial: &[Vec<u64>]) {
+        self.shared.baseline = Baseline::new(initial, self.shared.options.group.is_some());
+    }
+
+    /// The bits that some step has changed so far.
+    fn changed(&self) -> Vec<u64> {
         let word = |k: usize| self.workers.iter().fold(0, |changed, worker| changed | worker.changes.bits()[k]);
-        let changed = (0..self.shared.words).map(word).collect();
-        Ok(Outcome { changed, findings: self.shared.findings.into_inner(), ..self.outcome })
+        (0..self.shared.words).map(word).collect()
+    }
+
+    fn into_outcome(self) -> Outcome {
+        Outcome { changed: self.changed(), findings: self.shared.findings.into_inner(), ..self.outcome }
     }
 
     /// The level after one that is done, and its size. If the search ends here, records why.
@@ -199,33 +227,54 @@ impl<'a> Search<'a> {
     }
 
     fn expand(&mut self, blocks: Vec<Block>, states: u64, depth: u64) -> Result<Level, Error> {
-        let Search { shared, workers, skipping, outcome } = self;
-        outcome.history.push(&blocks, states, shared.words);
+        let Options { max_depth, max_states, .. } = *self.shared.options;
+        self.outcome.history.push(&blocks, states, self.shared.words);
+        let room = if depth == max_depth { 0 } else { max_states - self.outcome.expanded - states };
+        let level = self.begin(blocks, states, depth, room);
+        self.work(&level, states)?;
+        if !level.abandoned.load(Relaxed) {
+            self.count(&level, states);
+        }
+        Ok(level)
+    }
+
+    /// Makes a level of `states` states ready for the workers.
+    fn begin(&mut self, blocks: Vec<Block>, states: u64, depth: u64, room: u64) -> Level {
+        let threads = self.hire(states);
+        let Search { shared, skipping, outcome, .. } = self;
         outcome.expanded += states;
         shared.watch.start_level(depth, outcome.expanded);
         outcome.widest_level = outcome.widest_level.max(states);
 
-        let threads = shared.options.threads_for(states);
-        while workers.len() < threads {
-            workers.push(Worker::new(shared, &outcome.budget));
-        }
-        let room = if depth == shared.options.max_depth { 0 } else { shared.options.max_states - outcome.expanded };
         let keeps_parents = skipping.keeps_parents(shared, states, threads);
-        let level = Level { depth, blocks: Mutex::new(blocks), keeps_parents, room: room.into(), ..Level::default() };
-        let workers = &mut workers[..threads];
-        threads::for_each(workers, |worker| worker.expand(shared, &level), || level.abandoned.store(true, Relaxed))?;
+        Level { depth, blocks: Mutex::new(blocks), keeps_parents, room: room.into(), ..Level::default() }
+    }
 
-        if !level.abandoned.load(Relaxed) {
-            (outcome.states, outcome.depth) = (outcome.expanded, depth);
-            outcome.levels.extend((outcome.levels.len() < MOST_LEVELS).then_some(states));
-            let mut tally = Yield::default();
-            for worker in workers {
-                outcome.fired.iter_mut().zip(&mut worker.fired).for_each(|(sum, part)| *sum += std::mem::take(part));
-                let part = std::mem::take(&mut worker.skipper.tally);
-                tally = Yield { successors: tally.successors + part.successors, skipped: tally.skipped + part.skipped };
-            }
-            skipping.learn(tally);
+    /// Returns how many workers so many states are worth, and makes sure that they exist.
+    fn hire(&mut self, states: u64) -> usize {
+        let threads = self.shared.options.threads_for(states);
+        while self.workers.len() < threads {
+            self.workers.push(Worker::new(&self.shared, &self.outcome.budget));
         }
-        Ok(level)
+        threads
+    }
+
+    fn work(&mut self, level: &Level, states: u64) -> Result<(), Error> {
+        let (shared, workers) = (&self.shared, &mut self.workers[..self.shared.options.threads_for(states)]);
+        threads::for_each(workers, |worker| worker.expand(shared, level), || level.abandoned.store(true, Relaxed))
+    }
+
+    /// Adds a level that was checked to its end to the counts.
+    fn count(&mut self, level: &Level, states: u64) {
+        let Search { shared, workers, skipping, outcome } = self;
+        (outcome.states, outcome.depth) = (outcome.expanded, level.depth);
+        outcome.levels.extend((outcome.levels.len() < MOST_LEVELS).then_some(states));
+        let mut tally = Yield::default();
+        for worker in &mut workers[..shared.options.threads_for(states)] {
+            outcome.fired.iter_mut().zip(&mut worker.fired).for_each(|(sum, part)| *sum += std::mem::take(part));
+            let part = std::mem::take(&mut worker.skipper.tally);
+            tally = Yield { successors: tally.successors + part.successors, skipped: tally.skipped + part.skipped };
+        }
+        skipping.learn(tally);
     }
 }

@@ -2,10 +2,11 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::watch::Hooks;
 use crate::Isa;
+use crate::checkpoint::Settings;
 use crate::symmetry::Group;
 
 #[derive(Clone, Debug)]
@@ -17,6 +18,7 @@ pub(crate) struct Options {
     pub(crate) max_memory: Option<usize>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) hooks: Hooks,
+    pub(crate) checkpoints: Settings,
     pub(crate) isa: Isa,
     /// The renamings under which states count as one.
     pub(crate) group: Option<Arc<Group>>,
@@ -35,6 +37,7 @@ impl Default for Options {
             max_memory: None,
             timeout: None,
             hooks: Hooks::default(),
+            checkpoints: Settings::default(),
             isa: Isa::best(),
             group: None,
             tuning: Tuning::default(),
@@ -43,6 +46,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// When time runs out for a search that starts now.
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
+    }
+
     /// How many threads a level of this size is worth.
     pub(crate) fn threads_for(&self, states: u64) -> usize {
         (states / self.tuning.states_a_thread).clamp(1, self.threads as u64) as usize

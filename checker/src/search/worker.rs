@@ -59,7 +59,7 @@ impl Worker {
         while let Some(block) = level.take_block() {
             shared.watch.tick(level.depth, || level.found.load(Relaxed));
             if shared.options.hooks.is_cancelled() || shared.deadline.is_some_and(|end| Instant::now() >= end) {
-                level.abandoned.store(true, Relaxed);
+                level.abandon(block);
                 break;
             }
             with_vectors!(shared.options.isa, |vectors| {

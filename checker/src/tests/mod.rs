@@ -6,3 +6,4 @@ mod counters;
 mod failures;
 mod oracle;
 mod parties;
+mod resuming;

@@ -71,7 +71,6 @@ impl Visited {
     }
 
     /// Gives back every state once, in no fixed order.
-    #[allow(dead_code)]
     pub(crate) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
         for shard in 0..self.shards() {
             match &*self.own(shard) {

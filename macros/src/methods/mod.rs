@@ -7,10 +7,11 @@ mod overflow;
 mod parse;
 mod parties;
 mod reads;
+mod source;
 mod twins;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{GenericParam, ImplItem, ItemImpl};
 
 use crate::errors::Errors;
@@ -20,6 +21,7 @@ use crate::range::Owner;
 
 pub fn expand(options: TokenStream, mut item: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();
+    let as_written = item.to_token_stream();
     let block = parse::parse(options, &mut item, &mut errors);
     let (parameters, _, bounds) = item.generics.split_for_impl();
     let self_type = &*item.self_ty;
@@ -34,7 +36,7 @@ pub fn expand(options: TokenStream, mut item: ItemImpl) -> TokenStream {
         let mut markers = TokenStream::new();
         let ranges = block.ranges(owner, &mut markers);
         let twins = twins::write(&block, &ranges, owner, &mut members, &mut errors);
-        let model = model::write(&block, &ranges, owner, &mut members, &mut errors);
+        let model = model::write(&block, as_written, &ranges, owner, &mut members, &mut errors);
         quote! {
             use __sp::{Argument as _, Sequence as _, Undeclared as _, Unlowered as _};
             #markers

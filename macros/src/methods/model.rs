@@ -16,6 +16,7 @@ use crate::range::{Owner, ungrouped};
 
 pub fn write(
     block: &Block,
+    as_written: TokenStream,
     ranges: &Ranges,
     owner: Owner<'_>,
     members: &mut Members,
@@ -51,12 +52,14 @@ pub fn write(
     let (parameters, _, bounds) = generics.split_for_impl();
     let forbid = block.branch_free.then(|| quote!(__definition.forbid_fallbacks();));
     let model = model_impl(owner, quote!(__sp::program::<Self>()), quote!(__sp::unpack(__words)));
+    let source_hash = super::source::hash(as_written);
     let defined = quote_spanned!(self_type.span()=> ::statepack::__private::Defined);
     quote! {
         impl #parameters #self_type #bounds { #functions }
         impl #parameters #defined for #self_type #bounds {
             fn define<const __V: usize>(__definition: &mut __sp::Definition<Self>) {
                 #forbid
+                __definition.set_source_hash(#source_hash);
                 #declarations
                 __definition.warn_if_overflow_is_hidden(|__highest| __highest + 1);
             }

@@ -1,0 +1,241 @@
+//! Rebuilds a search from the newest checkpoint that is sound.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+
+use super::keeper::Keeper;
+use super::position::{Position, Stage};
+use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task, Underway, VISITED, count_states};
+use crate::checkpoint::{Decoder, Generation, Kind, Reader, Samples, Unusable};
+use crate::memory::OutOfMemory;
+use crate::program::{Column, LANES};
+use crate::search::frontier::{Block, Builder};
+use crate::search::history::History;
+use crate::search::level::Level;
+use crate::search::outbox::Successors;
+use crate::search::worker::Worker;
+use crate::search::{Search, Shared, threads};
+use crate::{CheckpointEvent, Error, Limit};
+
+/// Where a search starts.
+pub(super) enum Start<'a> {
+    Afresh(Search<'a>),
+    Within(Search<'a>, Underway),
+    /// The saved search had ended, at this depth, or a limit stopped it from loading.
+    Stopped(Search<'a>, u64),
+}
+
+impl Start<'_> {
+    pub(super) fn resumed(&self) -> Option<CheckpointEvent> {
+        let (search, depth) = match self {
+            Start::Afresh(_) => return None,
+            Start::Within(search, underway) => (search, underway.level.depth),
+            Start::Stopped(search, depth) => (search, *depth),
+        };
+        Some(CheckpointEvent::Resumed { depth, states: search.outcome.states })
+    }
+}
+
+/// Why loading did not end.
+#[derive(Clone)]
+enum Stop {
+    Unusable(Unusable),
+    Limit(Limit),
+    Error(Error),
+}
+
+impl From<Unusable> for Stop {
+    fn from(unusable: Unusable) -> Self {
+        Stop::Unusable(unusable)
+    }
+}
+
+impl From<OutOfMemory> for Stop {
+    fn from(_: OutOfMemory) -> Self {
+        Stop::Limit(Limit::Memory)
+    }
+}
+
+impl<'a> Task<'a> {
+    pub(super) fn start(self, keeper: &mut Keeper) -> Result<Start<'a>, Error> {
+        let generations = keeper.shelf().store.generations().to_vec();
+        for (position, &generation) in generations.iter().enumerate() {
+            let path = keeper.shelf().store.path(generation);
+            let refusal = |reason| Error::Checkpoint(format!("cannot resume from {}: {reason}", path.display()));
+            match self.load(generation, keeper) {
+                Ok(start) => return Ok(start),
+                Err(Stop::Unusable(Unusable::Damaged(reason))) if position + 1 < generations.len() => {
+                    keeper.settings.tell(CheckpointEvent::Damaged { path, reason });
+                }
+                Err(Stop::Unusable(Unusable::Damaged(reason))) => {
+                    return Err(refusal(format!("it is damaged ({reason}), and there is no earlier checkpoint")));
+                }
+                Err(Stop::Unusable(Unusable::Refused(reason))) => return Err(refusal(reason)),
+                Err(Stop::Limit(limit)) => unreachable!("the {limit} gives a report"),
+                Err(Stop::Error(error)) => return Err(error),
+            }
+        }
+        Ok(Start::Afresh(Search::checking(self.program, self.options, self.properties)))
+    }
+
+    fn load(self, generation: Generation, keeper: &mut Keeper) -> Result<Start<'a>, Stop> {
+        let Task { program, initial, options, properties } = self;
+        let started = Instant::now();
+        let mut reader = keeper.shelf().store.read(generation)?;
+        keeper.identity.confirm(&reader.section(IDENTITY)?)?;
+        let samples = Samples::confirmed(&reader.section(SAMPLES)?, program, options, properties)?;
+        let position = Position::decode(&reader.section(POSITION)?, program.outline())?;
+        self.confirm_limits(&position)?;
+
+        let mut search = Search::checking(program, options, properties);
+        search.set_baseline(initial);
+        search.restore_counts(&position);
+        let start = match search.restore_states(reader, &position, self.needs_history()) {
+            Ok(Some(underway)) => Start::Within(search, underway),
+            Ok(None) => Start::Stopped(search, position.depth),
+            Err(Stop::Limit(limit)) => {
+                (search.outcome.limit, search.outcome.history) = (Some(limit), History::optional(0));
+                Start::Stopped(search, position.depth)
+            }
+            Err(stop) => return Err(stop),
+        };
+        keeper.samples = samples;
+        // Loading takes longer than saving did, so the interval that follows it errs on the cheap side.
+        keeper.schedule(started.elapsed() / 8);
+        let mut shelf = keeper.shelf();
+        shelf.store.resume_from(generation);
+        shelf.mark = Some((position.depth, position.left));
+        Ok(start)
+    }
+
+    /// A report must not cover more than its limits allow.
+    fn confirm_limits(self, position: &Position) -> Result<(), Unusable> {
+        let (depth, states) = match position.left < position.size {
+            true => (position.depth, position.states.saturating_add(position.size)),
+            false => (position.depth.saturating_sub(1), position.states),
+        };
+        let refusal =
+            |what| Err(Unusable::Refused(format!("it has already reached {what}, which is beyond the limit")));
+        if depth > self.options.max_depth {
+            refusal(format!("depth {depth}"))
+        } else if states > self.options.max_states {
+            refusal(format!("{states} states"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Search<'_> {
+    fn restore_counts(&mut self, position: &Position) {
+        let outcome = &mut self.outcome;
+        (outcome.states, outcome.expanded) = (position.states, position.states);
+        (outcome.depth, outcome.widest_level) = (position.depth.saturating_sub(1), position.widest_level);
+        (outcome.levels, outcome.fired) = (position.levels.clone(), position.fired.clone());
+        // A search that rebuilds a trace must leave room for what this one needed.
+        outcome.budget.raise_peak(usize::try_from(position.peak_memory).unwrap_or(usize::MAX));
+        self.workers[0].fired.clone_from(&position.fired_within);
+        self.workers[0].changes.note_bits(&position.changed);
+        for (check, place) in position.findings.witnesses.iter().enumerate() {
+            place.iter().for_each(|place| self.shared.findings.add_witness(check, place.clone()));
+        }
+        if let Some((place, site)) = position.findings.fault.clone() {
+            self.shared.findings.add_fault(site, place);
+        }
+    }
+
+    /// Returns the level to go on with, unless the search had ended.
+    fn restore_states(
+        &mut self,
+        mut reader: Reader,
+        position: &Position,
+        needs_history: bool,
+    ) -> Result<Option<Underway>, Stop> {
+        if !position.has_ended() {
+            self.read_visited(&mut reader, position.visited())?;
+        }
+        if needs_history {
+            self.read_history(&mut reader, position)?;
+        } else {
+            self.outcome.history = History::optional(0);
+        }
+        let left = self.read_blocks(&mut reader, LEFT, position.left)?;
+        let next = self.read_blocks(&mut reader, NEXT, position.found)?;
+        reader.finish()?;
+        if position.has_ended() {
+            self.outcome.is_exhaustive = position.stage == Stage::Exhausted;
+            return Ok(None);
+        }
+        // Time spent loading is not counted, or a short timeout would never get anywhere.
+        self.shared.deadline = self.shared.options.deadline();
+        let underway = Underway { next, ..self.begin_unbounded(left, position.size, position.depth) };
+        underway.level.found.store(position.found, Relaxed);
+        if position.stage == Stage::WithinLast {
+            underway.level.make_last();
+        }
+        Ok(Some(underway))
+    }
+
+    fn read_visited(&mut self, reader: &mut Reader, expected: u64) -> Result<(), Stop> {
+        let threads = self.hire(expected);
+        let (shared, level) = (&self.shared, Level { room: u64::MAX.into(), ..Level::default() });
+        let (reader, stop) = (Mutex::new(reader), OnceLock::new());
+        let load = |worker: &mut Worker| -> Result<(), Stop> {
+            let next_section = || reader.lock().unwrap_or_else(PoisonError::into_inner).next_if(VISITED);
+            while let (None, Some(payload)) = (stop.get(), next_section()?) {
+                admit(worker, shared, &level, &Decoder(&payload).states(shared.program.outline().bits)?)?;
+            }
+            Ok(())
+        };
+        let job = |worker: &mut Worker| _ = load(worker).map_err(|reason| stop.set(reason));
+        threads::for_each(&mut self.workers[..threads], job, || ()).map_err(Stop::Error)?;
+        stop.into_inner().map_or(Ok(()), Err)?;
+        confirm_count(level.found.into_inner(), expected)
+    }
+
+    fn read_history(&mut self, reader: &mut Reader, position: &Position) -> Result<(), Stop> {
+        let mut total = 0;
+        for _ in 0..position.depth + u64::from(!position.has_ended()) {
+            let size = Decoder(&reader.section(LEVEL)?).number()?;
+            let level = self.read_blocks(reader, HISTORY, size)?;
+            self.outcome.history.push(&level, size, self.shared.words);
+            total += size;
+        }
+        if self.outcome.history.has_given_up() {
+            return Err(OutOfMemory.into());
+        }
+        confirm_count(total, position.states.saturating_add(position.size))
+    }
+
+    fn read_blocks(&self, reader: &mut Reader, kind: Kind, expected: u64) -> Result<Vec<Block>, Stop> {
+        let (mut builder, mut blocks) = (Builder::new(&self.outcome.budget), Vec::new());
+        while let Some(payload) = reader.next_if(kind)? {
+            let states = Decoder(&payload).states(self.shared.program.outline().bits)?;
+            states.chunks(self.shared.words).try_for_each(|state| builder.push(None, state))?;
+        }
+        builder.finish(&mut blocks)?;
+        confirm_count(count_states(&blocks), expected).map(|()| blocks)
+    }
+}
+
+/// Puts states in the visited set the way that successors get there, but in no level.
+fn admit(worker: &mut Worker, shared: &Shared, level: &Level, states: &[u64]) -> Result<(), Stop> {
+    if shared.options.hooks.is_cancelled() {
+        return Err(Stop::Limit(Limit::Cancelled));
+    }
+    let (mut columns, lanes) = (vec![Column::ZERO; shared.words], Vec::from_iter(0..=u8::MAX));
+    for block in states.chunks(LANES * shared.words) {
+        let lanes = &lanes[..Column::load(&mut columns, block)];
+        worker.outbox.send(shared, level, Successors { instance: 0, from: &columns, to: &columns, lanes });
+    }
+    worker.outbox.flush(shared, level);
+    let mut unwanted = Vec::new();
+    worker.outbox.next.finish(&mut unwanted)?;
+    unwanted.into_iter().for_each(|block| worker.outbox.next.recycle(block));
+    if level.out_of_memory.load(Relaxed) { Err(OutOfMemory.into()) } else { Ok(()) }
+}
+
+fn confirm_count(read: u64, expected: u64) -> Result<(), Stop> {
+    if read == expected { Ok(()) } else { Err(Unusable::malformed().into()) }
+}

@@ -1,0 +1,188 @@
+//! A search that saves itself, and goes on from where it was saved.
+//!
+//! A checkpoint is taken between two blocks, so it holds a level in two parts: the states that are left to expand, and
+//! the successors found so far. That needs every successor to be stored, so a limit on states or depth stops the search
+//! only once it has the next level whole.
+
+mod keeper;
+mod load;
+mod position;
+mod save;
+
+use std::path::Path;
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::frontier::Block;
+use super::history::History;
+use super::level::Level;
+use super::{Options, Outcome, Search};
+use crate::checkpoint::{Identity, Kind};
+use crate::memory::OutOfMemory;
+use crate::program::{Program, Property};
+use crate::{CheckpointEvent, Error, Limit};
+use keeper::Keeper;
+use load::Start;
+
+/// The sections of a checkpoint, in their order.
+const IDENTITY: Kind = *b"MODL";
+const SAMPLES: Kind = *b"SMPL";
+const POSITION: Kind = *b"POSN";
+const VISITED: Kind = *b"SEEN";
+const LEVEL: Kind = *b"LEVL";
+const HISTORY: Kind = *b"HIST";
+const LEFT: Kind = *b"LEFT";
+const NEXT: Kind = *b"NEXT";
+
+/// What is searched.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub(super) program: &'a dyn Program,
+    pub(super) initial: &'a [Vec<u64>],
+    pub(super) options: &'a Options,
+    pub(super) properties: &'a [Property],
+}
+
+/// A level that is being expanded.
+struct Underway {
+    level: Level,
+    /// How many states it has, expanded or not.
+    size: u64,
+    /// The successors that the workers have handed over.
+    next: Vec<Block>,
+}
+
+impl Task<'_> {
+    pub(super) fn search(self, directory: &Path) -> Result<Outcome, Error> {
+        let Task { program, initial, options, properties } = self;
+        let identity = Identity::of(program.outline(), initial, options, properties);
+        let mut keeper = Keeper::open(directory, &options.checkpoints, identity, program.outline())?;
+        let start = self.start(&mut keeper)?;
+        match start.resumed() {
+            Some(event) => options.checkpoints.tell(event),
+            None if options.checkpoints.resume => options.checkpoints.tell(CheckpointEvent::StartedAfresh),
+            None => {}
+        }
+        let mut outcome = self.run(start, &mut keeper)?;
+        if outcome.limit == Some(Limit::Memory) && keeper.is_behind(outcome.depth) {
+            if self.needs_history() {
+                outcome.history = History::optional(0);
+            }
+            self.save_again(&mut keeper, &outcome)?;
+        }
+        outcome.warnings.extend(keeper.close());
+        Ok(outcome)
+    }
+
+    /// Once memory has run out, the level in hand is spent and its successors are lost. So the search is repeated from
+    /// the last checkpoint up to the start of that level, which fitted, and saved there.
+    fn save_again(self, keeper: &mut Keeper, first: &Outcome) -> Result<(), Error> {
+        let mut depth = first.depth;
+        while keeper.is_behind(depth) {
+            let max_memory = self.options.max_memory.or(Some(first.budget.limit()));
+            let options = &Options { max_depth: depth - 1, max_memory, timeout: None, ..self.options.clone() };
+            let task = Task { options, ..self };
+            let again = task.run(task.start(keeper)?, keeper)?;
+            if again.limit != Some(Limit::Memory) {
+                break;
+            }
+            depth = again.depth;
+        }
+        Ok(())
+    }
+
+    fn needs_history(self) -> bool {
+        self.properties.iter().any(Property::is_liveness)
+    }
+
+    fn run(self, start: Start, keeper: &mut Keeper) -> Result<Outcome, Error> {
+        let (mut search, mut underway) = match start {
+            Start::Afresh(mut search) => {
+                let seeds = search.seed(self.initial, u64::MAX);
+                let first = search.begin_next(seeds, 0, keeper);
+                (search, first)
+            }
+            Start::Within(search, underway) => (search, Some(underway)),
+            Start::Stopped(search, _) => return Ok(search.into_outcome()),
+        };
+        while let Some(mut current) = underway {
+            if self.needs_history() && search.outcome.history.has_given_up() {
+                search.outcome.limit = Some(Limit::Memory);
+            } else {
+                search.outcome.limit = search.expand_saving(&mut current, keeper)?;
+            }
+            if search.outcome.limit.is_some() {
+                break;
+            }
+            let Underway { mut level, size, next } = current;
+            search.count(&level, size);
+            level.blocks = next.into();
+            let depth = level.depth + 1;
+            underway = search.begin_next(level, depth, keeper);
+        }
+        if search.outcome.limit.is_none() {
+            search.save(None, keeper);
+        }
+        Ok(search.into_outcome())
+    }
+}
+
+impl Search<'_> {
+    fn begin_next(&mut self, done: Level, depth: u64, keeper: &mut Keeper) -> Option<Underway> {
+        let (blocks, size) = self.collect_next(done)?;
+        keeper.sample(&blocks, size, self.shared.words);
+        self.outcome.history.push(&blocks, size, self.shared.words);
+        Some(self.begin_unbounded(blocks, size, depth))
+    }
+
+    fn begin_unbounded(&mut self, blocks: Vec<Block>, size: u64, depth: u64) -> Underway {
+        Underway { level: self.begin(blocks, size, depth, u64::MAX), size, next: Vec::new() }
+    }
+
+    /// The limit that leaves out the level that was begun last.
+    fn limit_before(&self, depth: u64) -> Option<Limit> {
+        let options = self.shared.options;
+        let too_many = (self.outcome.expanded > options.max_states).then_some(Limit::States);
+        (depth > options.max_depth).then_some(Limit::Depth).or(too_many)
+    }
+
+    /// Expands a level to its end, with a pause for each checkpoint, unless a limit stops it.
+    fn expand_saving(&mut self, underway: &mut Underway, keeper: &mut Keeper) -> Result<Option<Limit>, Error> {
+        if let Some(limit) = self.limit_before(underway.level.depth) {
+            self.save(Some(underway), keeper);
+            return Ok(Some(limit));
+        }
+        while !underway.left().is_empty() {
+            let is_intact = !underway.level.out_of_memory.load(Relaxed);
+            if is_intact && keeper.is_due() {
+                self.save(Some(underway), keeper);
+            }
+            underway.level.pause_at(keeper.due().filter(|_| is_intact));
+            self.work(&underway.level, underway.size)?;
+            if underway.level.abandoned.load(Relaxed) {
+                self.save(Some(underway), keeper);
+                return Ok(Some(self.shared.options.hooks.interruption()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Collects the successors from the workers, unless some have been lost.
+    fn gather(&mut self, underway: &mut Underway) -> Result<(), OutOfMemory> {
+        if underway.level.out_of_memory.load(Relaxed) {
+            return Err(OutOfMemory);
+        }
+        self.workers.iter_mut().try_for_each(|worker| worker.outbox.next.finish(&mut underway.next))
+    }
+}
+
+impl Underway {
+    /// The blocks that are yet to be expanded.
+    fn left(&mut self) -> &[Block] {
+        self.level.blocks.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn count_states(blocks: &[Block]) -> u64 {
+    blocks.iter().map(|block| block.lanes as u64).sum()
+}

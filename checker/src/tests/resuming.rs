@@ -1,0 +1,214 @@
+//! A search that is stopped anywhere and resumed gives the report of an unbroken one, on seeded random models.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use fastrand::Rng;
+use tempfile::tempdir;
+
+use super::against_reference::{strained, without_measurements};
+use super::counters::Counters;
+use super::parties::{KINDS, Parties};
+use crate::program::{Column, Outline, Program, Tally};
+use crate::{AnyModel, Checker, CheckpointEvent, Isa, Limit, Machine, PropertyKind, Value};
+
+type Search = Checker<Vec<u64>>;
+
+/// A model that cancels its own search after so many calls of `fire`, which may be in the middle of a level.
+struct Fused {
+    model: Arc<dyn Program>,
+    calls_left: AtomicI64,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Program for Fused {
+    fn outline(&self) -> &Outline {
+        self.model.outline()
+    }
+
+    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
+        self.model.initial()
+    }
+
+    fn fire(&self, isa: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        self.cancel.fetch_or(self.calls_left.fetch_sub(1, Relaxed) == 0, Relaxed);
+        self.model.fire(isa, i, lanes, from, to, marks)
+    }
+
+    fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
+        self.model.test(isa, check, lanes, states, marks)
+    }
+
+    fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
+        self.model.step(instance, state)
+    }
+
+    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
+        self.model.holds(check, state)
+    }
+
+    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {
+        self.model.arguments(instance, state)
+    }
+
+    fn check_arguments(&self, check: usize) -> Vec<Value> {
+        self.model.check_arguments(check)
+    }
+
+    fn view(&self, state: &[u64]) -> Value {
+        self.model.view(state)
+    }
+}
+
+/// Twelve bits that are set one at a time, so that the middle levels take several blocks.
+struct Cube {
+    bad: u64,
+    faulty: u64,
+}
+
+impl Machine for Cube {
+    fn initial(&self) -> Vec<u64> {
+        vec![0]
+    }
+
+    fn rules(&self) -> Vec<String> {
+        (0..12).map(|bit| format!("set_{bit}")).collect()
+    }
+
+    fn step(&self, bit: usize, state: u64) -> Option<u64> {
+        assert_ne!(state, self.faulty);
+        (state >> bit & 1 == 0).then_some(state | 1 << bit)
+    }
+
+    fn properties(&self) -> Vec<(String, PropertyKind)> {
+        let kind = if self.faulty.is_multiple_of(2) { PropertyKind::Terminal } else { PropertyKind::Recoverable };
+        vec![("good".into(), PropertyKind::Always), ("good_in_the_end".into(), kind)]
+    }
+
+    fn holds(&self, _: usize, state: u64) -> bool {
+        state != self.bad
+    }
+}
+
+/// Models with wide levels, models with wide states, and models of parties, with liveness or symmetry.
+fn for_random_searches(seeds: std::ops::Range<u64>, mut test: impl FnMut(Search, &Arc<Fused>, &mut Rng)) {
+    for seed in seeds {
+        println!("seed {seed}");
+        let mut random = Rng::with_seed(seed);
+        let model: Arc<dyn Program> = match seed % 4 {
+            0 => {
+                AnyModel::of_machine(Cube { bad: random.u64(..2 << 12), faulty: random.u64(..4 << 12) })
+                    .unwrap()
+                    .program
+            }
+            1 => Arc::new(Counters::random([0, 12, 21, 47, 64, 65, 190][seed as usize % 7], &mut random)),
+            _ => Arc::new(Parties::random(&mut random)),
+        };
+        let model = Arc::new(Fused { model, calls_left: (-1).into(), cancel: Arc::default() });
+        let search = Checker::of_program(Ok(model.clone()), <[u64]>::to_vec).keep_going(random.u8(..4) > 0);
+        let reduced = search.clone().symmetry(true).properties(KINDS[..4].iter().map(|kind| kind.0));
+        test(if seed % 4 == 3 { reduced } else { search }, &model, &mut random);
+    }
+}
+
+fn shaken(search: &Search, random: &mut Rng) -> Search {
+    strained(search.clone(), random).threads(random.usize(1..=3))
+}
+
+#[test]
+fn a_search_that_is_cancelled_again_and_again_ends_as_an_unbroken_one_does() {
+    let mut resumed_within_a_level = 0;
+    for_random_searches(0..48, |search, model, random| {
+        let (directory, unbroken) = (tempdir().unwrap(), search.run().unwrap());
+        let depths = Arc::new(Mutex::new(Vec::new()));
+        for _ in 0..6 {
+            let (fuse, depths, calls) = (Arc::clone(model), Arc::clone(&depths), random.i64(0..60));
+            let light = move |event| {
+                if let CheckpointEvent::Resumed { depth, .. } = event {
+                    depths.lock().unwrap().push(depth);
+                }
+                fuse.calls_left.store(calls, Relaxed);
+            };
+            let sitting = shaken(&search, random).checkpoint(directory.path()).resume(true).on_checkpoint(light);
+            let report = sitting.cancel_on(Arc::clone(&model.cancel)).run().unwrap();
+            assert_eq!(report.warnings(), unbroken.warnings());
+            assert!(unbroken.levels().starts_with(report.levels()));
+            model.calls_left.store(-1, Relaxed);
+            model.cancel.store(false, Relaxed);
+        }
+        let depths = depths.lock().unwrap();
+        resumed_within_a_level +=
+            depths.windows(2).filter(|pair| pair[0] == pair[1] && pair[0] <= unbroken.depth()).count();
+        let report = shaken(&search, random).checkpoint(directory.path()).resume(true).run().unwrap();
+        assert_eq!(without_measurements(&report), without_measurements(&unbroken));
+    });
+    assert!(resumed_within_a_level > 10, "only {resumed_within_a_level} levels were cut in parts");
+}
+
+#[test]
+fn each_higher_limit_on_states_or_depth_gives_the_report_that_it_gives_without_checkpoints() {
+    let mut limits = HashMap::new();
+    for_random_searches(100..140, |search, _, random| {
+        let (directory, unbroken) = (tempdir().unwrap(), search.run().unwrap());
+        let (by_depth, mut limit) = (random.bool(), 0);
+        for _ in 0..4 {
+            limit += random.u64(..=if by_depth { unbroken.depth() / 2 + 1 } else { unbroken.states() / 2 + 1 });
+            let limited = if by_depth { search.clone().max_depth(limit) } else { search.clone().max_states(limit) };
+            let report = shaken(&limited, random).checkpoint(directory.path()).resume(true).run().unwrap();
+            assert_eq!(without_measurements(&report), without_measurements(&limited.run().unwrap()));
+            *limits.entry(report.limit()).or_insert(0) += 1;
+        }
+    });
+    assert!(limits.len() == 3 && limits.values().all(|&count| count > 20), "{limits:?}");
+}
+
+#[test]
+fn a_search_that_runs_out_of_memory_is_saved_near_where_it_stopped() {
+    let mut saved_midway = 0;
+    for_random_searches(200..280, |search, _, random| {
+        let (directory, search) = (tempdir().unwrap(), shaken(&search, random));
+        let unbroken = search.run().unwrap();
+        let search = search.checkpoint(directory.path()).resume(true);
+        let cut = search.clone().max_memory(random.u64(..unbroken.peak_memory())).run().unwrap();
+        let resumed_at = Arc::new(Mutex::new(None));
+        let note = Arc::clone(&resumed_at);
+        let report = shaken(&search, random).on_checkpoint(move |event| {
+            if let CheckpointEvent::Resumed { depth, .. } = event {
+                note.lock().unwrap().get_or_insert(depth);
+            }
+        });
+        assert_eq!(without_measurements(&report.run().unwrap()), without_measurements(&unbroken));
+        let is_saved = resumed_at.lock().unwrap().is_some_and(|depth| depth >= cut.depth());
+        saved_midway += usize::from(cut.limit() == Some(Limit::Memory) && cut.depth() > 0 && is_saved);
+    });
+    assert!(saved_midway > 15, "only {saved_midway} searches were saved where memory ran out");
+}
+
+#[test]
+fn every_checkpoint_of_a_search_that_saves_after_each_block_resumes_to_the_same_report() {
+    let mut checkpoints = 0;
+    for_random_searches(300..312, |search, _, random| {
+        let (directory, unbroken) = (tempdir().unwrap(), without_measurements(&search.run().unwrap()));
+        let (files, path) = (Arc::new(Mutex::new(HashMap::new())), directory.path().to_owned());
+        let copies = Arc::clone(&files);
+        let copy = move |_| {
+            let paths = std::fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path());
+            for path in paths.filter(|path| path.extension().is_some_and(|it| it == "checkpoint")) {
+                copies.lock().unwrap().insert(path.file_name().unwrap().to_owned(), std::fs::read(path).unwrap());
+            }
+        };
+        let saving = shaken(&search, random).checkpoint(directory.path()).checkpoint_every(Duration::ZERO);
+        assert_eq!(without_measurements(&saving.on_checkpoint(copy).run().unwrap()), unbroken);
+        let files = files.lock().unwrap();
+        for (name, bytes) in files.iter().step_by(files.len() / 10 + 1) {
+            let directory = tempdir().unwrap();
+            std::fs::write(directory.path().join(name), bytes).unwrap();
+            let report = shaken(&search, random).checkpoint(directory.path()).resume(true).run().unwrap();
+            assert_eq!(without_measurements(&report), unbroken, "{name:?}");
+            checkpoints += 1;
+        }
+    });
+    assert!(checkpoints > 50, "only {checkpoints} checkpoints");
+}
