@@ -63,7 +63,7 @@ impl Stages {
             batch.clear();
         };
         for state in self.lookups.chunks_exact(words) {
-            let (shard, key) = if words == 1 { router.narrow(state[0]) } else { router.wide(state.iter().copied()) };
+            let (shard, key) = router.route(words, state.iter().copied());
             let row = batches[shard].push(words, key, 0).expect("memory for a batch");
             if words > 1 {
                 row[..words].copy_from_slice(state);

@@ -63,8 +63,8 @@ impl<'a> Graph<'a> {
     pub(super) fn request_ahead(&self, upcoming: &[Node]) {
         if let [_, _, _, _, _, _, _, near, _, _, _, _, _, _, _, far, ..] = *upcoming {
             prefetch(&self.ends[far as usize]);
-            self.targets.get(self.edges(near).start).map(prefetch);
-            self.instances.get(self.edges(near).start).map(prefetch);
+            self.targets.get(self.edges(near).start).inspect(|&item| prefetch(item));
+            self.instances.get(self.edges(near).start).inspect(|&item| prefetch(item));
         }
     }
 

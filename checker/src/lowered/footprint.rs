@@ -28,6 +28,10 @@ impl Footprint {
         RECORDING.take()
     }
 
+    pub(crate) fn bits_written(&self) -> u32 {
+        self.written.iter().map(|word| word.count_ones()).sum()
+    }
+
     /// Whether neither instance changes what the other reads or writes. Their order then makes no difference.
     pub(crate) fn is_independent_of(&self, other: &Footprint) -> bool {
         let overlap = |left: &[u64], right: &[u64]| left.iter().zip(right).any(|(left, right)| left & right != 0);

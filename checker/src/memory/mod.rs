@@ -2,12 +2,14 @@
 
 mod machine;
 mod pages;
+mod shared;
 
 use std::collections::TryReserveError;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use pages::{HUGE_PAGE, Line, Pages};
+pub(crate) use shared::SharedPages;
 
 /// A search this small does not stop to ask how much memory the machine has.
 const ALWAYS_AFFORDABLE: usize = 48 << 20;
@@ -38,6 +40,10 @@ impl Budget {
     pub(crate) fn limit(&self) -> usize {
         // A tenth is left for the allocator's slack, thread stacks and the rest of the process.
         *self.limit.get_or_init(|| machine::available().map_or(usize::MAX, |bytes| bytes / 10 * 9))
+    }
+
+    pub(crate) fn used(&self) -> usize {
+        self.used.load(Relaxed)
     }
 
     pub(crate) fn peak(&self) -> usize {

@@ -11,7 +11,6 @@
 
 use super::Shared;
 use super::frontier::Block;
-use crate::lowered::Footprint;
 use crate::program::{Column, LANES};
 use crate::simd::{LaneList, LaneSet, Vectors};
 
@@ -29,32 +28,21 @@ pub(super) struct Skipper {
     halfway: Vec<Column>,
     around: Vec<Column>,
     marks: Column,
-    /// One for each instance, once they are needed.
-    footprints: Vec<Option<Footprint>>,
     pub(super) tally: Yield,
 }
 
 impl Skipper {
     pub(super) fn new(words: usize) -> Self {
         let columns = vec![Column::ZERO; words];
-        Skipper {
-            halfway: columns.clone(),
-            around: columns,
-            marks: Column::ZERO,
-            footprints: Vec::new(),
-            tally: Yield::default(),
-        }
+        Skipper { halfway: columns.clone(), around: columns, marks: Column::ZERO, tally: Yield::default() }
     }
 
     /// Whether all of an instance's successors can be skipped unseen, because it cannot interfere with `j`.
     #[inline(always)]
     pub(super) fn skips_all(&mut self, shared: &Shared, block: &Block, instance: usize, enabled: usize) -> bool {
-        let Some(found_by) = block.found_by.filter(|&found_by| instance < found_by) else { return false };
-        if self.footprints.is_empty() {
-            self.footprints = (0..shared.program.outline().instances()).map(|i| shared.program.footprint(i)).collect();
-        }
-        let both = self.footprints[instance].as_ref().zip(self.footprints[found_by].as_ref());
-        let skipped = if both.is_some_and(|(i, j)| i.is_independent_of(j)) { enabled as u64 } else { 0 };
+        let Some((found_by, order)) = block.found_by.zip(shared.precedence.as_ref()) else { return false };
+        let commutes = order.is_below(instance, found_by) && order.are_independent(instance, found_by);
+        let skipped = if commutes { enabled as u64 } else { 0 };
         self.tally = Yield { successors: self.tally.successors + skipped, skipped: self.tally.skipped + skipped };
         skipped > 0
     }
@@ -69,12 +57,16 @@ impl Skipper {
         (to, changed): (&[Column], LaneSet),
         list: &'a mut LaneList,
     ) -> &'a [u8] {
-        let Some(found_by) = block.found_by else { return changed.list(list) };
+        let Some((found_by, order)) = block.found_by.zip(shared.precedence.as_ref()) else { return changed.list(list) };
+        if block.parents(shared.words).is_empty() {
+            self.tally.successors += changed.len() as u64;
+            return changed.list(list);
+        }
         // A step back to the parent needs no lookup either.
         let changed = changed.and(LaneSet::differing(vectors, block.lanes, block.parents(shared.words), to));
         let count = changed.len();
         self.tally.successors += count as u64;
-        if instance >= found_by {
+        if !order.is_below(instance, found_by) {
             return changed.list(list);
         }
         let (program, isa, parents) = (shared.program, shared.options.isa, block.parents(shared.words));

@@ -53,16 +53,46 @@ impl Builder {
     /// Adds a state, which is followed in `words` by its parent if `found_by` is set.
     #[inline(always)]
     pub(super) fn push(&mut self, found_by: Option<usize>, words: &[u64]) -> Result<(), OutOfMemory> {
-        let block = match self.open.get_mut(found_by.unwrap_or(0)) {
-            Some(Some(block)) if block.lanes < LANES => block,
-            _ => self.start_block(found_by, words.len())?,
-        };
+        let block = self.open_block(found_by, words.len())?;
         let lane = block.lanes % LANES;
         for (column, &word) in block.columns[..words.len()].iter_mut().zip(words) {
             column.0[lane] = word;
         }
         block.lanes = lane + 1;
         Ok(())
+    }
+
+    /// Adds some rows of `states`, which lie end to end, without their parents.
+    #[inline(always)]
+    pub(super) fn extend(
+        &mut self,
+        found_by: Option<usize>,
+        words: usize,
+        states: &[u64],
+        mut rows: &[u32],
+    ) -> Result<(), OutOfMemory> {
+        while !rows.is_empty() {
+            let block = self.open_block(found_by, words)?;
+            let fitting;
+            (fitting, rows) = rows.split_at(rows.len().min(LANES - block.lanes));
+            for (k, column) in block.columns[..words].iter_mut().enumerate() {
+                for (lane, &row) in column.0[block.lanes..].iter_mut().zip(fitting) {
+                    *lane = states[row as usize * words + k];
+                }
+            }
+            block.lanes += fitting.len();
+        }
+        Ok(())
+    }
+
+    /// A block with a free lane.
+    #[inline(always)]
+    fn open_block(&mut self, found_by: Option<usize>, columns: usize) -> Result<&mut Block, OutOfMemory> {
+        let group = found_by.unwrap_or(0);
+        if !matches!(self.open.get(group), Some(Some(block)) if block.lanes < LANES) {
+            return self.start_block(found_by, columns);
+        }
+        Ok(self.open[group].as_mut().expect("it was just seen"))
     }
 
     #[inline(never)]

@@ -1,85 +1,189 @@
-//! The latest levels of a search, from which traces are rebuilt.
+//! Levels of a search that are kept, from which traces are rebuilt.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use super::frontier::{Block, state_in};
-use crate::memory::{Lease, OutOfMemory};
+use super::frontier::Block;
+use crate::memory::{Budget, OutOfMemory, Pages};
+use crate::visited::with_width;
 
-/// The states of each level, followed by their count. The oldest words make way for new ones.
+/// The words of the first chunk, and the most that a chunk has unless one level needs more.
+const CHUNK_WORDS: (usize, usize) = (64, 1 << 20);
+/// The most words kept for the sake of a witness that has not turned up.
+const MOST_FOR_A_WITNESS: usize = 1 << 27;
+
 pub(crate) struct History {
-    words: VecDeque<u64>,
+    chunks: VecDeque<Chunk>,
+    /// The words in use, and the most there may be.
+    len: usize,
     capacity: usize,
-    /// Whether it gives up when full, so that a large search that needs no trace does not pay for one.
-    is_optional: bool,
     /// The depth after the last level held.
     end: u64,
-    /// What it has taken from the budget, if it takes as it grows.
-    lease: Option<Lease>,
+    when_full: WhenFull,
+    budget: Arc<Budget>,
+    /// Whether it has outgrown its first capacity, and now takes from the search's budget.
+    is_extended: bool,
+}
+
+/// Whole levels, each its states end to end and then their count.
+struct Chunk {
+    pages: Pages,
+    len: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WhenFull {
+    /// So that a large search that needs no trace does not pay for one.
+    GiveUp,
+    DropOldest,
+    /// It takes no more levels.
+    Closed,
+}
+
+/// What a search knows of the traces that it will need.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outlook {
+    /// Only a violation would need one.
+    NoTrace,
+    /// A `sometimes` has no witness yet.
+    Awaited,
+    /// Every witness has been found.
+    Found,
 }
 
 impl History {
     pub(super) fn optional(capacity: usize) -> Self {
-        History { words: VecDeque::new(), capacity, is_optional: true, end: 0, lease: None }
+        let when_full = if capacity == 0 { WhenFull::Closed } else { WhenFull::GiveUp };
+        Self::leased(&Budget::new(Some(usize::MAX))).with(capacity, when_full)
     }
 
     /// Keeps every level, for as long as the budget allows.
-    pub(super) fn leased(lease: Lease) -> Self {
-        History { lease: Some(lease), ..Self::optional(usize::MAX) }
+    pub(super) fn leased(budget: &Arc<Budget>) -> Self {
+        let (chunks, budget) = (VecDeque::new(), Arc::clone(budget));
+        History {
+            chunks,
+            len: 0,
+            capacity: usize::MAX,
+            end: 0,
+            when_full: WhenFull::GiveUp,
+            budget,
+            is_extended: false,
+        }
     }
 
-    /// `capacity` must be enough for the widest level.
-    pub(super) fn required(capacity: usize) -> Result<Self, OutOfMemory> {
-        let mut words = VecDeque::new();
-        words.try_reserve_exact(capacity)?;
-        Ok(History { words, capacity, is_optional: false, end: 0, lease: None })
+    /// Keeps the last level, and as many before it as fit in `capacity`.
+    pub(super) fn latest(capacity: usize) -> Self {
+        Self::optional(0).with(capacity, WhenFull::DropOldest)
     }
 
-    pub(super) fn has_given_up(&self) -> bool {
-        self.capacity == 0
+    fn with(self, capacity: usize, when_full: WhenFull) -> Self {
+        History { capacity, when_full, ..self }
+    }
+
+    /// Prepares a first search's history for a level of `words` words.
+    ///
+    /// The trace to a witness is all but certain to be needed, so its levels are kept while memory is plentiful.
+    pub(super) fn plan(&mut self, words: usize, outlook: impl FnOnce() -> Outlook, budget: &Arc<Budget>) {
+        let is_scarce = || budget.used() > budget.limit() / 2;
+        if self.is_extended && is_scarce() {
+            self.give_up();
+        } else if self.when_full == WhenFull::GiveUp && (self.is_extended || self.len + words >= self.capacity) {
+            match outlook() {
+                Outlook::Awaited if !is_scarce() => {
+                    self.capacity = self.capacity.max(MOST_FOR_A_WITNESS.min(budget.limit() / 8 / 8));
+                    (self.budget, self.is_extended) = (Arc::clone(budget), true);
+                }
+                Outlook::Found => self.when_full = WhenFull::Closed,
+                Outlook::Awaited | Outlook::NoTrace => {}
+            }
+        }
     }
 
     pub(super) fn push(&mut self, level: &[Block], states: u64, width: usize) {
-        self.end += 1;
         let needed = states as usize * width + 1;
-        let excess = (self.words.len() + needed).saturating_sub(self.capacity);
-        let is_refused = self.lease.as_mut().is_some_and(|lease| lease.extend(8 * needed).is_err());
-        if self.is_optional && (excess > 0 || is_refused || self.words.try_reserve(needed).is_err()) {
-            (self.words, self.capacity, self.lease) = (VecDeque::new(), 0, None);
-            return;
+        match self.when_full {
+            WhenFull::Closed => return,
+            WhenFull::GiveUp if self.len + needed > self.capacity => return self.give_up(),
+            WhenFull::GiveUp => {}
+            WhenFull::DropOldest => while self.len + needed > self.capacity && self.drop_oldest() {},
         }
-        self.words.drain(..excess);
-        for block in level {
-            match block.states(width) {
-                [only] => self.words.extend(&only.0[..block.lanes]),
-                columns => self.words.extend((0..block.lanes).flat_map(|lane| state_in(columns, lane))),
+        while self.make_room(needed).is_err() {
+            if self.when_full != WhenFull::DropOldest || !self.drop_oldest() {
+                return self.give_up();
             }
         }
-        self.words.push_back(states);
+        let chunk = self.chunks.back_mut().expect("room was made");
+        let mut rest = &mut chunk.pages.view_mut::<u64>()[chunk.len..][..needed];
+        with_width!(width, |width| for block in level {
+            let (columns, states) =
+                (block.states(width), rest.split_off_mut(..block.lanes * width).expect("it is counted"));
+            for (k, column) in columns.iter().enumerate() {
+                states.chunks_exact_mut(width).zip(&column.0).for_each(|(state, &word)| state[k] = word);
+            }
+        });
+        rest[0] = states;
+        (chunk.len, self.len, self.end) = (chunk.len + needed, self.len + needed, self.end + 1);
     }
 
-    /// The states of each level from the first, unless it gave up. It must be optional, and not yet rewound.
-    pub(crate) fn levels(&mut self, width: usize) -> Option<Vec<&[u64]>> {
-        let (mut rest, mut levels) = (&*self.words.make_contiguous(), Vec::new());
-        levels.try_reserve_exact(self.end as usize).ok()?;
-        while let [words @ .., states] = rest {
-            let (earlier, level) = words.split_at(words.len() - *states as usize * width);
-            levels.push(level);
-            rest = earlier;
+    fn make_room(&mut self, needed: usize) -> Result<(), OutOfMemory> {
+        if self.chunks.back().is_none_or(|chunk| chunk.pages.view::<u64>().len() - chunk.len < needed) {
+            let usual = self.len.clamp(CHUNK_WORDS.0, CHUNK_WORDS.1).min(self.capacity / 8);
+            // The room left in a chunk is lost, so a level takes either a small part of one or all of it.
+            let words = if 8 * needed > usual { needed } else { usual };
+            self.chunks.try_reserve(1)?;
+            self.chunks.push_back(Chunk { pages: Pages::zeroed(words.div_ceil(8), &self.budget)?, len: 0 });
+        }
+        Ok(())
+    }
+
+    fn drop_oldest(&mut self) -> bool {
+        self.chunks.pop_front().inspect(|chunk| self.len -= chunk.len).is_some()
+    }
+
+    fn give_up(&mut self) {
+        (self.chunks, self.len, self.end) = (VecDeque::new(), 0, 0);
+        (self.when_full, self.is_extended) = (WhenFull::Closed, false);
+    }
+
+    /// Whether some level is missing, and every later one will be.
+    pub(super) fn has_given_up(&self) -> bool {
+        self.when_full == WhenFull::Closed
+    }
+
+    /// The states of each level from the first, unless it gave up. It must not drop levels, or have been rewound.
+    pub(crate) fn levels(&self, width: usize) -> Option<Vec<&[u64]>> {
+        let mut levels = Vec::new();
+        levels.try_reserve_exact(self.end as usize).ok().filter(|()| !self.has_given_up())?;
+        for chunk in self.chunks.iter().rev() {
+            let mut rest = &chunk.pages.view::<u64>()[..chunk.len];
+            while let [words @ .., states] = rest {
+                let level;
+                (rest, level) = words.split_at(words.len() - *states as usize * width);
+                levels.push(level);
+            }
         }
         levels.reverse();
-        (levels.len() as u64 == self.end).then_some(levels)
+        Some(levels)
     }
 
-    /// The states at `depth`, if they are still held. Deeper levels are dropped.
+    /// The states at `depth`, if they are held. Deeper levels are dropped.
     pub(super) fn rewind_to(&mut self, depth: u64, width: usize) -> Option<&[u64]> {
-        loop {
-            let end = self.words.len().checked_sub(1)?;
-            let start = end.checked_sub(self.words[end] as usize * width)?;
-            if self.end == depth + 1 {
-                return Some(&self.words.make_contiguous()[start..end]);
-            }
-            self.words.truncate(start);
+        while self.end > depth + 1 {
+            let chunk = self.chunks.back_mut()?;
+            chunk.len = chunk.last_level(width).start;
             self.end -= 1;
+            if chunk.len == 0 {
+                self.chunks.pop_back();
+            }
         }
+        let chunk = self.chunks.back().filter(|_| self.end == depth + 1)?;
+        Some(&chunk.pages.view()[chunk.last_level(width)])
+    }
+}
+
+impl Chunk {
+    fn last_level(&self, width: usize) -> std::ops::Range<usize> {
+        let end = self.len - 1;
+        end - self.pages.view::<u64>()[end] as usize * width..end
     }
 }

@@ -10,7 +10,7 @@ use super::frontier::Block;
 pub(super) struct Level {
     pub(super) depth: u64,
     pub(super) blocks: Mutex<Vec<Block>>,
-    /// Whether the next level's states are stored with their parents.
+    /// Whether the next level's states are stored with the instance that found them and, in shards, their parents.
     pub(super) keeps_parents: bool,
     /// The most states that the next level may have and still be searched.
     pub(super) room: AtomicU64,

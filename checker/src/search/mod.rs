@@ -8,6 +8,8 @@ mod history;
 mod level;
 mod options;
 mod outbox;
+mod precedence;
+mod queue;
 mod retrace;
 mod saved;
 pub(crate) mod threads;
@@ -31,8 +33,9 @@ use changes::Baseline;
 use commuting::{Policy, Yield};
 use findings::SharedFindings;
 use frontier::Block;
-use history::History;
+use history::{History, Outlook};
 use level::Level;
+use precedence::Precedence;
 use watch::Watch;
 use worker::Worker;
 
@@ -78,7 +81,7 @@ pub(crate) fn search(
 /// Every reachable state, end to end, level by level.
 pub(crate) fn reachable(program: &dyn Program, initial: &[Vec<u64>]) -> Result<Vec<u64>, Error> {
     let (options, history) = (Options::default(), History::optional(usize::MAX));
-    let mut outcome = Search::new(program, &options, Budget::new(None), history, None).run(initial)?;
+    let outcome = Search::new(program, &options, Budget::new(None), history, None).run(initial)?;
     let levels = outcome.history.levels(program.outline().words()).filter(|_| outcome.is_exhaustive);
     Ok(levels.ok_or(Error::NoMemoryForTrace)?.concat())
 }
@@ -93,6 +96,8 @@ struct Shared<'a> {
     properties: &'a [Property],
     needs_dead_ends: bool,
     baseline: Baseline,
+    /// Set once lookups are skipped.
+    precedence: Option<Precedence>,
     deadline: Option<Instant>,
     watch: Watch,
     visited: Visited,
@@ -104,6 +109,13 @@ impl Shared<'_> {
         if self.is_checking && !self.options.keep_going {
             level.make_last();
         }
+    }
+
+    fn outlook(&self) -> Outlook {
+        let goals = self.properties.iter().filter(|property| property.kind == PropertyKind::Sometimes);
+        let awaited =
+            goals.flat_map(|goal| goal.checks.clone()).map(|check| self.findings.wants_witness(check, u64::MAX));
+        awaited.max().map_or(Outlook::NoTrace, |any| if any { Outlook::Awaited } else { Outlook::Found })
     }
 
     fn add_fault(&self, level: &Level, site: Site, place: Place) {
@@ -123,7 +135,7 @@ impl<'a> Search<'a> {
     fn checking(program: &'a dyn Program, options: &'a Options, properties: &'a [Property]) -> Self {
         if properties.iter().any(Property::is_liveness) {
             let budget = Budget::new(options.max_memory);
-            let history = History::leased(budget.empty_lease());
+            let history = History::leased(&budget);
             return Search::new(program, options, budget, history, Some(properties));
         }
         // The history is small and optional, so it takes its share of a given budget up front.
@@ -148,6 +160,7 @@ impl<'a> Search<'a> {
             properties,
             needs_dead_ends: properties.iter().any(|property| property.kind == PropertyKind::Terminal),
             baseline: Baseline::default(),
+            precedence: None,
             deadline: options.deadline(),
             watch: Watch::new(&options.hooks, &budget),
             visited: Visited::new(outline.bits, options.threads, &budget),
@@ -228,7 +241,7 @@ impl<'a> Search<'a> {
 
     fn expand(&mut self, blocks: Vec<Block>, states: u64, depth: u64) -> Result<Level, Error> {
         let Options { max_depth, max_states, .. } = *self.shared.options;
-        self.outcome.history.push(&blocks, states, self.shared.words);
+        self.remember(&blocks);
         let room = if depth == max_depth { 0 } else { max_states - self.outcome.expanded - states };
         let level = self.begin(blocks, states, depth, room);
         self.work(&level, states)?;
@@ -236,6 +249,13 @@ impl<'a> Search<'a> {
             self.count(&level, states);
         }
         Ok(level)
+    }
+
+    /// Offers a level to the history.
+    fn remember(&mut self, blocks: &[Block]) {
+        let (Search { shared, outcome, .. }, held) = (self, blocks.iter().map(|block| block.lanes).sum::<usize>());
+        outcome.history.plan(held * shared.words, || shared.outlook(), &outcome.budget);
+        outcome.history.push(blocks, held as u64, shared.words);
     }
 
     /// Makes a level of `states` states ready for the workers.
@@ -246,7 +266,12 @@ impl<'a> Search<'a> {
         shared.watch.start_level(depth, outcome.expanded);
         outcome.widest_level = outcome.widest_level.max(states);
 
+        let Options { isa, ref tuning, .. } = *shared.options;
+        shared.visited.review(shared.program.outline(), outcome.expanded, tuning.forms, isa);
         let keeps_parents = skipping.keeps_parents(shared, states, threads);
+        if keeps_parents {
+            shared.precedence.get_or_insert_with(|| Precedence::new(shared.program));
+        }
         Level { depth, blocks: Mutex::new(blocks), keeps_parents, room: room.into(), ..Level::default() }
     }
 

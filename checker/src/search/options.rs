@@ -8,6 +8,7 @@ use super::watch::Hooks;
 use crate::Isa;
 use crate::checkpoint::Settings;
 use crate::symmetry::Group;
+use crate::visited::Forms;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -72,6 +73,7 @@ pub(crate) struct Tuning {
     pub(crate) later_history: usize,
     /// Whether a liveness check settles and sweeps states while that pays, or goes straight on to its components.
     pub(crate) repeats_sweeps: bool,
+    pub(crate) forms: Forms,
 }
 
 impl Tuning {
@@ -89,6 +91,7 @@ impl Default for Tuning {
             first_history: 3 << 20,
             later_history: usize::MAX,
             repeats_sweeps: true,
+            forms: Forms::default(),
         }
     }
 }

@@ -6,9 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Shared;
 use super::frontier::{Builder, state_in};
 use super::level::Level;
+use super::queue::Queue;
 use crate::memory::{Budget, OutOfMemory};
 use crate::program::Column;
-use crate::visited::{Answers, Batch, Shard};
+use crate::visited::{Answers, Batch, Leaves, Lookups, Shard, with_width};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
@@ -28,23 +29,9 @@ pub(super) struct Outbox {
     ready: Vec<usize>,
     batch_rows: usize,
     answers: Answers,
+    queue: Queue,
+    lookups: Lookups,
     pub(super) next: Builder,
-}
-
-/// Compiles `$body` with `$words` a constant for the common widths, which unrolls the loops over a state.
-macro_rules! with_width {
-    ($width:expr, |$words:ident| $body:expr) => {
-        with_width!($width, $words, $body, 1 2 3)
-    };
-    ($width:expr, $words:ident, $body:expr, $($constant:literal)*) => {
-        match $width {
-            $($constant => {
-                let $words = $constant;
-                $body
-            })*
-            $words => $body,
-        }
-    };
 }
 
 impl Outbox {
@@ -54,12 +41,21 @@ impl Outbox {
             ready: Vec::new(),
             batch_rows: shared.options.tuning.batch_rows(shared.words),
             answers: Answers::default(),
+            queue: Queue::default(),
+            lookups: Lookups::default(),
             next: Builder::new(budget),
         }
     }
 
     #[inline(always)]
     pub(super) fn send(&mut self, shared: &Shared, level: &Level, successors: Successors) {
+        if let Some(leaves) = shared.visited.leaves() {
+            with_width!(shared.words, |words| self.queue.push(words, successors));
+            if self.queue.len() >= self.batch_rows {
+                self.deliver_queue(shared, level, leaves);
+            }
+            return;
+        }
         let mut outcome = with_width!(shared.words, |words| self.sort(words, shared, successors));
         if !self.ready.is_empty() {
             outcome = outcome.and_then(|()| self.deliver_ready(shared, level));
@@ -74,7 +70,7 @@ impl Outbox {
         let (from, to, router) = (&successors.from[..words], &successors.to[..words], shared.visited.router());
         for &lane in successors.lanes {
             let lane = usize::from(lane);
-            let (shard, key) = if words == 1 { router.narrow(to[0].0[lane]) } else { router.wide(state_in(to, lane)) };
+            let (shard, key) = router.route(words, state_in(to, lane));
             let batch = &mut self.batches[shard];
             let row = batch.push(words, key, successors.instance)?;
             for word in 0..words {
@@ -101,8 +97,33 @@ impl Outbox {
         Ok(())
     }
 
+    #[inline(never)]
+    fn deliver_queue(&mut self, shared: &Shared, level: &Level, leaves: &Leaves) {
+        if level.wants_successors() {
+            let states = self.queue.states(shared.words);
+            let kept = leaves
+                .admit(shared.options.isa, states, shared.options.threads == 1, &mut self.lookups)
+                .and_then(|fresh| {
+                    level.found.fetch_add(fresh.len() as u64, Relaxed);
+                    with_width!(shared.words, |words| self.queue.keep(
+                        words,
+                        fresh,
+                        level.keeps_parents,
+                        &mut self.next
+                    ))
+                });
+            if kept.is_err() {
+                level.out_of_memory.store(true, Relaxed);
+            }
+        }
+        self.queue.clear();
+    }
+
     /// Delivers all that is left.
     pub(super) fn flush(&mut self, shared: &Shared, level: &Level) {
+        if let Some(leaves) = shared.visited.leaves() {
+            return self.deliver_queue(shared, level, leaves);
+        }
         self.ready.clear();
         for shard in 0..self.batches.len() {
             if self.batches[shard].len() > 0 && self.deliver(shared, level, shard, shared.visited.own(shard)).is_err() {

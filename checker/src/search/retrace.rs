@@ -3,6 +3,7 @@
 //! Of several predecessors it takes the one with the latest instance, and then the least state. That depends on
 //! neither threads nor instruction set, and it puts steps that commute in the order of their rules.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -13,7 +14,11 @@ use crate::memory::Budget;
 use crate::program::{Column, LANES, Program};
 use crate::simd::{LaneSet, with_vectors};
 use crate::symmetry::Reducer;
+use crate::visited::with_width;
 use crate::{Error, Limit};
+
+/// How many states of a level a thread takes at a time.
+const STRETCH: usize = 8 * LANES;
 
 /// States end to end from an initial one, and an instance that leads from each to the next.
 #[derive(Clone, Default)]
@@ -52,6 +57,7 @@ pub(crate) fn retrace(
     let start = |place: &&Place| Path { states: place.state.iter().rev().copied().collect(), ..Path::default() };
     let mut paths: Vec<Path> = places.iter().map(start).collect();
     let (mut scanners, mut target) = (Vec::new(), Vec::new());
+    let reach = LazyCell::new(|| reach(program, options));
 
     for depth in (0..places.iter().map(|place| place.depth).max().unwrap_or(0)).rev() {
         if history.rewind_to(depth, words).is_none() {
@@ -64,7 +70,8 @@ pub(crate) fn retrace(
         for (path, _) in paths.iter_mut().zip(places).filter(|(_, place)| place.depth > depth) {
             target.clear();
             target.extend(path.states.iter().rev().take(words));
-            let scan = Scan { program, options, level, target: &target, next: 0.into(), latest: 0.into() };
+            let reach = if level.len() > LANES * words { *reach } else { u32::MAX };
+            let scan = Scan { program, options, level, target: &target, reach, next: 0.into(), latest: 0.into() };
             threads::for_each(&mut scanners[..threads], |scanner| scanner.run(&scan), || ())?;
             let best = scanners.iter_mut().filter_map(|scanner| scanner.best.take()).min();
             let (Reverse(instance), predecessor) = best.ok_or_else(not_repeatable)?;
@@ -78,6 +85,13 @@ pub(crate) fn retrace(
         path.instances.reverse();
     }
     Ok(paths)
+}
+
+/// The most bits in which a stored state can differ from its predecessor.
+fn reach(program: &dyn Program, options: &Options) -> u32 {
+    let written = |instance| program.footprint(instance).map_or(u32::MAX, |footprint| footprint.bits_written());
+    let most = (0..program.outline().instances()).map(written).max();
+    most.filter(|_| options.group.is_none()).unwrap_or(u32::MAX)
 }
 
 fn not_repeatable() -> Error {
@@ -101,13 +115,13 @@ fn search_again(
     let mut options = Options { max_depth: depth, max_states: u64::MAX, timeout: None, ..options.clone() };
     options.hooks.cancel = None;
     loop {
-        if let Ok(history) = History::required(capacity as usize) {
-            let again = Search::new(program, &options, Budget::new(Some(usize::MAX)), history, None).run(initial)?;
-            if again.depth == depth && again.states > 0 {
-                return Ok(again.history);
-            } else if again.limit != Some(Limit::Memory) {
-                return Err(not_repeatable());
-            }
+        let history = History::latest(capacity as usize);
+        let again = Search::new(program, &options, Budget::new(Some(usize::MAX)), history, None).run(initial)?;
+        let is_deep_enough = again.depth == depth && again.states > 0;
+        if is_deep_enough && !again.history.has_given_up() {
+            return Ok(again.history);
+        } else if !is_deep_enough && again.limit != Some(Limit::Memory) {
+            return Err(not_repeatable());
         }
         // The allocator refused sooner than the budget said it would.
         if capacity == least {
@@ -122,7 +136,9 @@ struct Scan<'a> {
     options: &'a Options,
     level: &'a [u64],
     target: &'a [u64],
-    /// The next block of the level to scan.
+    /// States that differ from the target in more bits than this need not be tried.
+    reach: u32,
+    /// The next stretch of the level to scan.
     next: AtomicUsize,
     /// The latest instance known to lead to the target. Earlier ones need not be tried.
     latest: AtomicUsize,
@@ -143,31 +159,41 @@ impl Scanner {
     }
 
     fn run(&mut self, scan: &Scan) {
-        let (words, isa) = (self.from.len(), scan.options.isa);
-        while let Some(states) = scan.level.chunks(LANES * words).nth(scan.next.fetch_add(1, Relaxed)) {
-            let lanes = states.len() / words;
-            Column::load(&mut self.from, states);
-            for instance in (scan.latest.load(Relaxed)..scan.program.outline().instances()).rev() {
-                if scan.program.fire(isa, instance, lanes, &self.from, &mut self.to, &mut self.marks).yes == 0 {
-                    continue;
+        let (words, mut near) = (self.from.len(), Vec::new());
+        while let Some(states) = scan.level.chunks(STRETCH * words).nth(scan.next.fetch_add(1, Relaxed)) {
+            with_vectors!(scan.options.isa, |_vectors| with_width!(words, |words| {
+                for state in states.chunks_exact(words) {
+                    let distance = state.iter().zip(&scan.target[..words]).map(|(a, b)| (a ^ b).count_ones());
+                    if distance.sum::<u32>() <= scan.reach {
+                        near.extend_from_slice(state);
+                    }
                 }
-                if let Some(reducer) = &mut self.reducer {
-                    let changed =
-                        with_vectors!(isa, |vectors| LaneSet::differing(vectors, lanes, &self.from, &self.to));
-                    reducer.reduce(&mut self.to, changed);
-                }
-                // A lane that did not fire keeps its own state, which is never the target: that is a level deeper.
-                let mut arrivals = LaneSet::first(lanes);
-                for (column, &word) in self.to.iter().zip(scan.target) {
-                    arrivals =
-                        arrivals.and(with_vectors!(isa, |vectors| LaneSet::holding(vectors, lanes, column, word)));
-                }
-                if !arrivals.is_empty() {
-                    let found = (Reverse(instance), Place::least(0, &self.from, arrivals));
-                    self.best = self.best.take().into_iter().chain([found]).min();
-                    scan.latest.fetch_max(instance, Relaxed);
-                    break;
-                }
+            }));
+            near.chunks(LANES * words).for_each(|states| self.try_block(scan, states));
+            near.clear();
+        }
+    }
+
+    fn try_block(&mut self, scan: &Scan, states: &[u64]) {
+        let (lanes, isa) = (Column::load(&mut self.from, states), scan.options.isa);
+        for instance in (scan.latest.load(Relaxed)..scan.program.outline().instances()).rev() {
+            if scan.program.fire(isa, instance, lanes, &self.from, &mut self.to, &mut self.marks).yes == 0 {
+                continue;
+            }
+            if let Some(reducer) = &mut self.reducer {
+                let changed = with_vectors!(isa, |vectors| LaneSet::differing(vectors, lanes, &self.from, &self.to));
+                reducer.reduce(&mut self.to, changed);
+            }
+            // A lane that did not fire keeps its own state, which is never the target: that is a level deeper.
+            let mut arrivals = LaneSet::first(lanes);
+            for (column, &word) in self.to.iter().zip(scan.target) {
+                arrivals = arrivals.and(with_vectors!(isa, |vectors| LaneSet::holding(vectors, lanes, column, word)));
+            }
+            if !arrivals.is_empty() {
+                let found = (Reverse(instance), Place::least(0, &self.from, arrivals));
+                self.best = self.best.take().into_iter().chain([found]).min();
+                scan.latest.fetch_max(instance, Relaxed);
+                break;
             }
         }
     }

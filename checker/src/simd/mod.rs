@@ -73,9 +73,9 @@ impl From<Isa> for Chosen {
     }
 }
 
-/// Starts to load the cache line of `item`.
+/// Starts to load the cache line of `item`, which may be any address.
 #[inline(always)]
-pub(crate) fn prefetch<T>(item: &T) {
+pub(crate) fn prefetch<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
     x86::prefetch(item);
     #[cfg(not(target_arch = "x86_64"))]

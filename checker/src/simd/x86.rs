@@ -23,9 +23,9 @@ pub(super) fn choose(isa: Isa) -> Chosen {
 }
 
 #[inline(always)]
-pub(super) fn prefetch<T>(item: &T) {
+pub(super) fn prefetch<T>(item: *const T) {
     // SAFETY: every x86-64 processor has SSE, and a prefetch has no effect that a program can see.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(item.cast()) }
 }
 
 impl Avx2 {

@@ -7,6 +7,7 @@ use fastrand::Rng;
 
 use super::counters::Counters;
 use crate::program::Program;
+use crate::visited::Forms;
 use crate::{AnyModel, Checker, Isa, PropertyKind, Report, Stages, Verdict};
 
 const WIDTHS: [usize; 12] = [0, 2, 12, 21, 33, 47, 64, 65, 128, 190, 300, 4096];
@@ -85,6 +86,7 @@ pub(super) fn strained(mut checker: Checker<Vec<u64>>, random: &mut Rng) -> Chec
     tuning.first_history = random.usize(..100);
     tuning.later_history = random.usize(..2000);
     tuning.repeats_sweeps = random.bool();
+    tuning.forms = Forms { first_review: 1 << random.u32(..10), is_restless: random.bool() };
     checker
 }
 

@@ -1,16 +1,25 @@
-//! The exact set of visited states, split by hash into shards that one thread owns at a time.
+//! The exact set of visited states: shards that one thread owns at a time, or leaves that all threads share.
 //!
 //! docs/search.md explains the formats.
 
 mod batch;
+mod form;
+mod leaf_table;
+mod leaves;
 mod narrow;
+mod numbering;
 mod quotient;
 mod sizing;
 mod wide;
+mod window;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use batch::{Answers, Batch};
+pub(crate) use form::Forms;
+pub(crate) use leaf_table::Lookups;
+pub(crate) use leaves::Leaves;
+pub(crate) use window::Window;
 
 use crate::Isa;
 use crate::memory::{Budget, OutOfMemory};
@@ -28,7 +37,30 @@ const MULTIPLIERS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0x243F_6A88_85A3_08D3];
 /// Each times its multiplier is one, modulo `2^64`.
 const INVERSES: [u64; 2] = [0xF1DE_83E1_9937_733D, 0xFBF0_7FAC_8BAA_8F5B];
 
+/// Compiles `$body` with `$words` a constant for the common widths, which unrolls the loops over a state.
+macro_rules! with_width {
+    ($width:expr, |$words:ident| $body:expr) => {
+        with_width!($width, $words, $body, 1 2 3)
+    };
+    ($width:expr, $words:ident, $body:expr, $($constant:literal)*) => {
+        match $width {
+            $($constant => {
+                let $words = $constant;
+                $body
+            })*
+            $words => $body,
+        }
+    };
+}
+pub(crate) use with_width;
+
 pub(crate) struct Visited {
+    bits: usize,
+    /// If there are leaves, the shards are empty.
+    leaves: Option<Leaves>,
+    /// How many states it must hold before its form is considered again.
+    next_review: u64,
+    budget: Arc<Budget>,
     router: Router,
     shards: Vec<Padded>,
 }
@@ -39,7 +71,10 @@ struct Padded(Mutex<Shard>);
 
 impl Visited {
     pub(crate) fn new(bits: usize, threads: usize, budget: &Arc<Budget>) -> Self {
-        let shards = (4 * threads).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS);
+        Self::with_shards(bits, (4 * threads).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS), budget)
+    }
+
+    fn with_shards(bits: usize, shards: usize, budget: &Arc<Budget>) -> Self {
         let shard_bits = shards.ilog2();
         // Zeros pad a tiny state, so that a key has bits left once its shard is chosen.
         let router = Router { bits: bits.clamp(shard_bits as usize + 2, 64) as u32, shard_bits };
@@ -50,7 +85,18 @@ impl Visited {
                 _ => Shard::Wide(Wide::new(bits.div_ceil(64), sizing)),
             }))
         };
-        Visited { router, shards: (0..shards).map(shard).collect() }
+        let shards = (0..shards).map(shard).collect();
+        Visited { bits, leaves: None, next_review: 0, budget: Arc::clone(budget), router, shards }
+    }
+
+    /// The leaves, if the set has taken that form. Its shards must then not be used.
+    #[inline(always)]
+    pub(crate) fn leaves(&self) -> Option<&Leaves> {
+        self.leaves.as_ref()
+    }
+
+    fn words(&self) -> usize {
+        self.bits.div_ceil(64).max(1)
     }
 
     pub(crate) fn router(&self) -> Router {
@@ -72,6 +118,7 @@ impl Visited {
 
     /// Gives back every state once, in no fixed order.
     pub(crate) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
+        self.leaves.iter().for_each(|leaves| leaves.for_each_state(&mut visit));
         for shard in 0..self.shards() {
             match &*self.own(shard) {
                 Shard::Narrow(keys) => keys.for_each_key(|key| visit(&[self.router.narrow_state(shard, key)])),
@@ -105,9 +152,15 @@ pub(crate) struct Router {
 }
 
 impl Router {
+    #[inline(always)]
+    pub(crate) fn route(self, words: usize, mut state: impl Iterator<Item = u64>) -> (usize, u64) {
+        // The key of a wide state only says where to look: the shard compares whole states.
+        if words == 1 { self.narrow(state.next().unwrap_or(0)) } else { self.split(mix(state)) }
+    }
+
     /// Each step is a bijection on `bits`-bit integers, so the shard and key together are the state.
     #[inline(always)]
-    pub(crate) fn narrow(self, state: u64) -> (usize, u64) {
+    fn narrow(self, state: u64) -> (usize, u64) {
         let unused = 64 - self.bits;
         debug_assert_eq!(state << unused >> unused, state, "a state is wider than its model says");
         let mixed = state.wrapping_mul(MULTIPLIERS[0] << unused);
@@ -125,20 +178,20 @@ impl Router {
         (mixed ^ mixed >> half ^ mixed >> half >> half).wrapping_mul(INVERSES[0]) << unused >> unused
     }
 
-    /// The key of a wide state only says where to look: the shard compares whole states.
-    #[inline(always)]
-    pub(crate) fn wide(self, state: impl Iterator<Item = u64>) -> (usize, u64) {
-        let mixed = state.fold(MULTIPLIERS[1], |mixed, word| {
-            let product = u128::from(mixed ^ word) * u128::from(MULTIPLIERS[0]);
-            product as u64 ^ (product >> 64) as u64
-        });
-        self.split(mixed.wrapping_mul(MULTIPLIERS[1]))
-    }
-
     #[inline(always)]
     fn split(self, mixed: u64) -> (usize, u64) {
         ((mixed >> (64 - self.shard_bits)) as usize, mixed << self.shard_bits)
     }
+}
+
+/// A hash of some words, whose top bits are the best.
+#[inline(always)]
+fn mix(words: impl Iterator<Item = u64>) -> u64 {
+    let mixed = words.fold(MULTIPLIERS[1], |mixed, word| {
+        let product = u128::from(mixed ^ word) * u128::from(MULTIPLIERS[0]);
+        product as u64 ^ (product >> 64) as u64
+    });
+    mixed.wrapping_mul(MULTIPLIERS[1])
 }
 
 /// The line that a key belongs in, of any number of lines. It rises with the key, so growth copies in order.

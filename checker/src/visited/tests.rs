@@ -84,7 +84,7 @@ fn every_state_is_given_back_once() {
         let states: HashSet<Vec<u64>> = (0..count).map(|_| (0..words).map(&mut word).collect()).collect();
         for state in &states {
             let router = visited.router();
-            let (shard, key) = if words == 1 { router.narrow(state[0]) } else { router.wide(state.iter().copied()) };
+            let (shard, key) = router.route(words, state.iter().copied());
             let mut batch = Batch::new(words, &budget);
             batch.push(words, key, 0).unwrap()[..words].copy_from_slice(state);
             visited.own(shard).admit(Isa::best(), &batch, &mut Answers::default()).unwrap();
@@ -93,4 +93,78 @@ fn every_state_is_given_back_once() {
         visited.for_each_state(|state| assert!(stored.insert(state.to_vec())));
         assert_eq!(stored, states, "{bits} bits");
     }
+}
+
+#[test]
+fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
+    let mut random = fastrand::Rng::with_seed(11);
+    for round in 0..if cfg!(miri) { 4 } else { 90 } {
+        let bits = [1_usize, 7, 40, 64, 65, 128, 150, 256, 300, 449, 600][round % 11];
+        let (words, width, threads) = (bits.div_ceil(64), random.usize(1..=bits.min(12)), 1 + round % 3);
+        // Every other window straddles two words, if it can.
+        let start = if round % 2 == 0 && bits > 80 { 64 - width / 2 } else { random.usize(..=bits - width) };
+        let (window, mut visited) = (Window { start, width }, Visited::new(bits, 1, &Budget::new(None)));
+        // Keys that share all but one word are those that a partial comparison would confuse.
+        let masks: Vec<u64> = (0..words).map(|k| crate::encoding::bits::mask(bits - 64 * k)).collect();
+        let mut draw = || -> Vec<u64> {
+            let odd = random.usize(..words);
+            let rest = |k, random: &mut fastrand::Rng| {
+                if k == odd { random.u64(..8).wrapping_mul(0x2492_4924_9249_2493) } else { 0 }
+            };
+            (0..words)
+                .map(|k| (rest(k, &mut random) & !window.mask(k) | random.u64(..) & window.mask(k)) & masks[k])
+                .collect()
+        };
+        let states: Vec<Vec<u64>> = (0..if cfg!(miri) { 60 } else { 3000 }).map(|_| draw()).collect();
+        let (leaves, isa) =
+            (visited.use_leaves(window, &[1]).unwrap(), Isa::available()[round % Isa::available().len()]);
+        let offer_all = || {
+            let (mut lookups, mut fresh) = (Lookups::default(), Vec::new());
+            for batch in states.chunks(37) {
+                let rows = leaves.admit(isa, &batch.concat(), threads == 1, &mut lookups).unwrap();
+                assert!(rows.is_sorted());
+                fresh.extend(rows.iter().map(|&row| batch[row as usize].clone()));
+            }
+            fresh
+        };
+        let mut fresh: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..threads).map(|_| scope.spawn(offer_all)).collect();
+            threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+        });
+        let (mut expected, mut stored) = (states.clone(), Vec::new());
+        visited.for_each_state(|state| stored.push(state.to_vec()));
+        [&mut fresh, &mut expected, &mut stored].into_iter().for_each(|states| states.sort());
+        expected.dedup();
+        assert!(fresh == expected && stored == expected, "{window:?} of {bits} bits on {threads} threads");
+    }
+}
+
+#[test]
+fn a_set_takes_leaves_while_they_pay() {
+    let (outline, forms) =
+        (crate::program::Outline::new(String::new(), 60), Forms { first_review: 1, ..Forms::default() });
+    let (mut visited, mut random) = (Visited::new(60, 1, &Budget::new(None)), fastrand::Rng::with_seed(3));
+    let mut held = HashSet::new();
+    let mut add = |visited: &mut Visited, states: Vec<u64>| {
+        if let Some(leaves) = visited.leaves() {
+            leaves.admit(Isa::best(), &states, true, &mut Lookups::default()).unwrap();
+        }
+        for &state in states.iter().filter(|_| visited.leaves().is_none()) {
+            let ((shard, key), mut batch) = (visited.router().narrow(state), Batch::new(1, &Budget::new(None)));
+            batch.push(1, key, 0).unwrap();
+            visited.own(shard).admit(Isa::best(), &batch, &mut Answers::default()).unwrap();
+        }
+        held.extend(states);
+        visited.review(&outline, held.len() as u64, forms, Isa::best());
+        let mut stored = HashSet::new();
+        visited.for_each_state(|state| assert!(stored.insert(state[0])));
+        assert_eq!(stored, held);
+        visited.leaves().map(Leaves::window)
+    };
+    let mut scattered = |count| (0..count).map(|_| random.u64(..1 << 60)).collect::<Vec<_>>();
+    assert_eq!(add(&mut visited, scattered(20)), None);
+    let product =
+        scattered(20).into_iter().flat_map(|rest| (0..32).map(move |i| rest & !(0xF_FFFF << 24) | (i * 32_749) << 24));
+    assert_eq!(add(&mut visited, product.collect()), Some(Window { start: 24, width: 20 }));
+    assert_eq!(add(&mut visited, scattered(6000)), None);
 }

@@ -131,7 +131,7 @@ impl Search<'_> {
     fn begin_next(&mut self, done: Level, depth: u64, keeper: &mut Keeper) -> Option<Underway> {
         let (blocks, size) = self.collect_next(done)?;
         keeper.sample(&blocks, size, self.shared.words);
-        self.outcome.history.push(&blocks, size, self.shared.words);
+        self.remember(&blocks);
         Some(self.begin_unbounded(blocks, size, depth))
     }
 

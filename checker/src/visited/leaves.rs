@@ -1,0 +1,169 @@
+//! One table for all threads, in which states that differ only in a window share an entry and take a bit each.
+//!
+//! A state is rotated so that the window comes first, and the window's value is replaced by its number. The low bits of
+//! that number choose a bit in the leaf, and all else is the leaf's key. Each step can be undone, so the set is exact.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+
+use super::leaf_table::{ENTRIES_A_LEAF, Lookups, Place, Shape, Table, after, home_of};
+use super::numbering::Numbering;
+use super::sizing::Sizing;
+use super::window::Window;
+use super::with_width;
+use crate::Isa;
+use crate::encoding::bits;
+use crate::memory::{Budget, OutOfMemory};
+use crate::simd::with_vectors;
+
+pub(crate) struct Leaves {
+    window: Window,
+    words: usize,
+    numbering: Numbering,
+    /// Only growth takes the write lock.
+    table: RwLock<Table>,
+    /// The leaves, and one more for each state that is being looked up.
+    reserved: AtomicUsize,
+    sizing: Sizing,
+}
+
+impl Leaves {
+    /// An empty set, whose first numbers go to these distinct values of the window.
+    pub(super) fn new(window: Window, words: usize, values: &[u32], budget: &Arc<Budget>) -> Result<Self, OutOfMemory> {
+        Ok(Leaves {
+            window,
+            words,
+            numbering: Numbering::new(window, Shape::of(words).states(), values, budget)?,
+            table: RwLock::new(Table::empty()),
+            reserved: AtomicUsize::new(0),
+            sizing: Sizing { shards: 1, budget: Arc::clone(budget) },
+        })
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn window(&self) -> Window {
+        self.window
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.reserved.load(Relaxed)
+    }
+
+    pub(super) fn bytes_a_leaf(words: usize) -> usize {
+        8 * Shape::of(words).entry * ENTRIES_A_LEAF
+    }
+
+    /// Adds states that lie end to end, and returns the rows of those that were new, in order.
+    ///
+    /// `is_alone` promises that no other thread is adding, which saves an atomic operation for each new state.
+    pub(crate) fn admit<'a>(
+        &self,
+        isa: Isa,
+        states: &[u64],
+        is_alone: bool,
+        lookups: &'a mut Lookups,
+    ) -> Result<&'a [u32], OutOfMemory> {
+        let rows = states.len() / self.words;
+        lookups.make_room(rows, self.words);
+        let table = self.reserve(rows)?;
+        let (fresh, leaves) = with_vectors!(isa, |_vectors| with_width!(self.words, |words| {
+            let shape = Shape::of(words);
+            self.locate(shape, &table, states, lookups);
+            table.admit(shape, rows, is_alone, lookups)
+        }));
+        self.reserved.fetch_sub(rows - leaves, Relaxed);
+        Ok(&lookups.fresh[..fresh])
+    }
+
+    /// The table, with room for this many more leaves.
+    fn reserve(&self, leaves: usize) -> Result<RwLockReadGuard<'_, Table>, OutOfMemory> {
+        let needed = self.reserved.fetch_add(leaves, Relaxed) + leaves;
+        loop {
+            let table = self.table();
+            if needed <= table.capacity {
+                return Ok(table);
+            }
+            drop(table);
+            let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
+            if needed > table.capacity {
+                table
+                    .enlarge(self.words, &self.sizing)
+                    .inspect_err(|_| _ = self.reserved.fetch_sub(leaves, Relaxed))?;
+            }
+        }
+    }
+
+    /// Poison is ignored: a panic discards the whole search.
+    fn table(&self) -> RwLockReadGuard<'_, Table> {
+        self.table.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Works out the key and the place of each state.
+    #[inline(always)]
+    fn locate(&self, shape: Shape, table: &Table, states: &[u64], lookups: &mut Lookups) {
+        let (numbers, mask) = (self.numbering.numbers(), bits::mask(self.window.width));
+        let (first, shift) = (self.window.start / 64 % shape.key, self.window.start as u32 % 64);
+        let (numbers, entries) = (&numbers[..=mask as usize], table.entries);
+        let keys = lookups.keys.chunks_exact_mut(shape.key);
+        for ((state, key), place) in states.chunks_exact(shape.key).zip(keys).zip(&mut lookups.places) {
+            rotate_right(state, first, shift, key);
+            let value = (key[0] & mask) as usize;
+            let number = match numbers[value].load(Relaxed) {
+                0 => self.numbering.assign(value),
+                number => number,
+            };
+            key[0] = key[0] & !mask | u64::from(number) / shape.states() as u64;
+            *place = Place { entry: home_of(key.iter().copied(), entries), number };
+        }
+    }
+
+    /// The values of the window, in the order of their numbers.
+    pub(crate) fn values(&self) -> Vec<u32> {
+        self.numbering.values()
+    }
+
+    /// Gives each word of each bitmap that is not zero, with a state whose window is zero and an index `n` into
+    /// `values`. Bit `b` of the word stands for that state with `values[64 * n + b]` in its window.
+    pub(crate) fn for_each_bitmap(&self, mut visit: impl FnMut(&[u64], usize, u64)) {
+        let (shape, mask) = (Shape::of(self.words), bits::mask(self.window.width));
+        let back = (64 * self.words - self.window.start) % (64 * self.words);
+        let (mut key, mut rest) = (vec![0; self.words], vec![0; self.words]);
+        for leaf in self.table().leaves(shape) {
+            let number = (leaf[0].load(Relaxed) & mask) as usize - 1;
+            key.iter_mut().zip(leaf).for_each(|(key, word)| *key = word.load(Relaxed));
+            key[0] &= !mask;
+            rotate_right(&key, back / 64, back as u32 % 64, &mut rest);
+            for (k, word) in leaf[shape.key..][..shape.bitmap].iter().enumerate() {
+                match word.load(Relaxed) {
+                    0 => {}
+                    word => visit(&rest, number * shape.bitmap + k, word),
+                }
+            }
+        }
+    }
+
+    pub(super) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
+        let (values, mut state) = (self.values(), vec![0; self.words]);
+        self.for_each_bitmap(|rest, index, bitmap| {
+            for bit in bits::ones(bitmap) {
+                state.copy_from_slice(rest);
+                bits::set(&mut state, self.window.start, self.window.width, values[64 * index + bit].into());
+                visit(&state);
+            }
+        });
+    }
+}
+
+/// Rotates a state, as one long integer, by `words` words and `shift` bits.
+#[inline(always)]
+fn rotate_right(state: &[u64], words: usize, shift: u32, rotated: &mut [u64]) {
+    if let [only] = state {
+        return rotated[0] = only.rotate_right(shift);
+    }
+    let mut k = words;
+    for word in rotated {
+        let low = state[k] >> shift;
+        k = after(k, state.len());
+        *word = low | state[k] << 1 << (63 - shift);
+    }
+}
