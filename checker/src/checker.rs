@@ -154,6 +154,12 @@ impl<M> Checker<M> {
         if checkpoints.directory.is_none() && (checkpoints.resume || checkpoints.every.is_some()) {
             return Err(Error::InvalidOption("`resume` and `checkpoint_every` need a `checkpoint` directory".into()));
         }
+        #[cfg(feature = "cluster")]
+        if let Some(cluster) = &self.options.cluster {
+            let summary =
+                cluster.check(&self.program.clone()?, &self.options, self.chosen.as_deref(), self.symmetry)?;
+            return Ok(Report::new(summary, self.unpack));
+        }
         let summary = judge::check(&self.program.clone()?, &self.options, self.chosen.as_deref(), self.symmetry)?;
         Ok(Report::new(summary, self.unpack))
     }

@@ -22,6 +22,8 @@ pub enum Error {
     NoMemoryForTrace,
     /// A directory cannot take checkpoints, or the search cannot resume from the one that it holds.
     Checkpoint(String),
+    /// A process of a cluster never started, was lost, or was asked to do something else.
+    Cluster(String),
     /// Something other than a guard, rule, init or property panicked.
     Panic(String),
 }
@@ -39,6 +41,7 @@ impl fmt::Display for Error {
                 "{}. Either a method of the model is not pure, or this is a bug in statepack",
                 Escaped(message)
             ),
+            Error::Cluster(message) => write!(f, "{}", Escaped(message)),
             Error::NoMemoryForTrace => f.write_str("memory ran out while a trace was rebuilt"),
             Error::Panic(message) => write!(f, "the search panicked: {}", Escaped(message)),
         }

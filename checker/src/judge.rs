@@ -54,7 +54,7 @@ pub(crate) fn check(
     Ok(summary)
 }
 
-fn choose(outline: &Outline, names: Option<&[String]>) -> Result<Vec<Property>, Error> {
+pub(crate) fn choose(outline: &Outline, names: Option<&[String]>) -> Result<Vec<Property>, Error> {
     let known: Vec<_> = outline.properties.iter().map(|property| &property.name).collect();
     if let Some(name) = names.into_iter().flatten().find(|name| !known.contains(name)) {
         let model = &outline.name;
@@ -98,6 +98,7 @@ impl Case<'_> {
         let mut summary =
             Summary { states, depth, levels, fired, is_whole, limit, peak_memory, properties, fault, ..unsearched };
         summary.warnings.extend(warnings);
+        summary.members = outcome.members;
         for (position, property) in self.properties.iter().enumerate().filter(|(_, property)| is_personal(property)) {
             if is_whole || (property.kind == PropertyKind::Sometimes && states > 0) {
                 let max_depth = if is_exhaustive { u64::MAX } else { depth };

@@ -9,6 +9,8 @@ mod checker;
 mod checkpoint;
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod collections;
 mod coverage;
 #[doc(hidden)]
@@ -39,6 +41,8 @@ mod visited;
 pub use any_model::{AnyModel, AnyState};
 pub use checker::Checker;
 pub use checkpoint::CheckpointEvent;
+#[cfg(feature = "cluster")]
+pub use cluster::Cluster;
 pub use collections::{Bag, ById, Fifo, Id, Set};
 pub use error::Error;
 pub use isa::Isa;
@@ -46,7 +50,7 @@ pub use machine::Machine;
 pub use model::Model;
 pub use program::{Fairness, Fallback, PropertyKind};
 pub use report::{Fault, Limit, PropertyReport, Report, Verdict};
-pub use search::Progress;
+pub use search::{Member, Progress};
 #[doc(hidden)]
 pub use stages::Stages;
 pub use statepack_macros::protocol;

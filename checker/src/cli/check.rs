@@ -31,6 +31,9 @@ pub struct Check {
     /// Also write the report as SARIF
     #[arg(long, value_name = "FILE")]
     sarif: Option<PathBuf>,
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    cluster: super::cluster::Joining,
 }
 
 type Render = fn(&str, &AnyModel, &Report<AnyState>) -> String;
@@ -81,6 +84,13 @@ pub(super) struct Search {
 impl Check {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
         let (name, model) = (self.search.name(), self.search.find(catalogue)?);
+        let checker = self.search.configure(model.checker());
+        #[cfg(feature = "cluster")]
+        let checker = self.cluster.configure(checker)?;
+        #[cfg(feature = "cluster")]
+        if self.cluster.is_quiet() {
+            return Ok(status(&run_watched(checker)?));
+        }
         let files: [(_, Render); 3] = [
             (&self.html, page::report),
             (&self.junit, |name, _, report| junit::report(name, report)),
@@ -90,7 +100,7 @@ impl Check {
         let paths: Vec<_> = files.iter().map(|&(path, _)| path).collect();
         refuse_unusable(&paths)?;
 
-        let report = self.search.run(&model)?;
+        let report = run_watched(checker)?.named(name);
         // Whatever cannot be written, the rest is.
         let mut status = match self.json {
             _ if paths.iter().any(|path| is_standard_stream(path)) => Ok(status(&report)),

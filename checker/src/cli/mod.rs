@@ -11,6 +11,8 @@
 
 mod catalogue;
 mod check;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod explore;
 mod export;
 #[doc(hidden)]

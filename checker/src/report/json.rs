@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Limit, Report, Verdict};
-use crate::{Fallback, PropertyKind, Trace};
+use crate::{Fallback, Member, PropertyKind, Trace};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -20,6 +20,8 @@ struct Document<'a, M> {
     levels: &'a [u64],
     seconds: f64,
     peak_memory: u64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    members: &'a [Member],
     limit: Option<Limit>,
     properties: Vec<Property<'a, M>>,
     fault: Option<Fault<'a, M>>,
@@ -78,6 +80,7 @@ impl<M> Serialize for Report<M> {
             levels: self.levels(),
             seconds: self.elapsed().as_secs_f64(),
             peak_memory: self.peak_memory(),
+            members: self.members(),
             limit: self.limit(),
             properties: properties.collect(),
             fault,

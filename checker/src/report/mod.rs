@@ -132,6 +132,11 @@ impl<M> Report<M> {
         self.summary.depth
     }
 
+    /// What each process of a cluster did. It is empty if the search ran alone.
+    pub fn members(&self) -> &[crate::Member] {
+        &self.summary.members
+    }
+
     /// How many of those states are at each depth, for the first 10,000 depths.
     pub fn levels(&self) -> &[u64] {
         &self.summary.levels

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Limit, Verdict};
 use crate::PropertyKind;
 use crate::program::{Program, Property};
-use crate::search::Path;
+use crate::search::{Member, Path};
 
 pub(crate) struct Summary {
     pub(crate) program: Arc<dyn Program>,
@@ -23,6 +23,7 @@ pub(crate) struct Summary {
     pub(crate) limit: Option<Limit>,
     pub(crate) elapsed: Duration,
     pub(crate) peak_memory: u64,
+    pub(crate) members: Vec<Member>,
     pub(crate) properties: Vec<PropertyResult>,
     pub(crate) fault: Option<FaultResult>,
 }
@@ -66,6 +67,7 @@ impl Summary {
             limit: None,
             elapsed: Duration::ZERO,
             peak_memory: 0,
+            members: Vec::new(),
             properties: properties.iter().map(PropertyResult::undecided).collect(),
             fault: None,
         }

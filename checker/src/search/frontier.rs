@@ -29,6 +29,10 @@ impl Block {
     }
 }
 
+pub(super) fn count_states(blocks: &[Block]) -> u64 {
+    blocks.iter().map(|block| block.lanes as u64).sum()
+}
+
 /// The words of the state in a lane.
 #[inline(always)]
 pub(super) fn state_in(columns: &[Column], lane: usize) -> impl DoubleEndedIterator<Item = u64> {

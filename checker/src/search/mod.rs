@@ -12,7 +12,9 @@ mod precedence;
 mod queue;
 mod retrace;
 mod saved;
+mod team;
 pub(crate) mod threads;
+mod together;
 mod watch;
 mod worker;
 
@@ -23,7 +25,10 @@ use std::time::Instant;
 pub(crate) use findings::{Findings, Place, Site};
 pub(crate) use options::Options;
 pub(crate) use retrace::{Path, retrace};
+pub use team::Member;
 pub use watch::Progress;
+#[cfg(feature = "cluster")]
+pub(crate) use {outbox::Successors, team::*};
 
 use crate::memory::Budget;
 use crate::program::{Program, Property};
@@ -32,10 +37,11 @@ use crate::{Error, Limit, PropertyKind};
 use changes::Baseline;
 use commuting::{Policy, Yield};
 use findings::SharedFindings;
-use frontier::Block;
+use frontier::{Block, count_states};
 use history::{History, Outlook};
 use level::Level;
 use precedence::Precedence;
+use together::Membership;
 use watch::Watch;
 use worker::Worker;
 
@@ -58,6 +64,9 @@ pub(crate) struct Outcome {
     pub(crate) findings: Findings,
     pub(crate) warnings: Vec<String>,
     pub(crate) budget: Arc<Budget>,
+    /// What each process of a cluster did.
+    pub(crate) members: Vec<Member>,
+    membership: Membership,
     /// `states`, and those of a level that was cut short.
     expanded: u64,
     widest_level: u64,
@@ -72,10 +81,12 @@ pub(crate) fn search(
     options: &Options,
     properties: &[Property],
 ) -> Result<Outcome, Error> {
-    match &options.checkpoints.directory {
+    let options = &*options.divided(program, initial)?;
+    let outcome = match &options.checkpoints.directory {
         Some(directory) => saved::Task { program, initial, options, properties }.search(directory),
         None => Search::checking(program, options, properties).run(initial),
-    }
+    };
+    outcome?.merge(&options.team)
 }
 
 /// Every reachable state, end to end, level by level.
@@ -177,7 +188,9 @@ impl<'a> Search<'a> {
             limit: None,
             findings: Findings::default(),
             warnings: Vec::new(),
+            membership: Membership::new(options, &budget),
             budget,
+            members: Vec::new(),
             expanded: 0,
             widest_level: 0,
             history,
@@ -188,7 +201,7 @@ impl<'a> Search<'a> {
     fn run(mut self, initial: &[Vec<u64>]) -> Result<Outcome, Error> {
         let mut level = self.seed(initial, self.shared.options.max_states);
         let mut depth = 0;
-        while let Some((blocks, states)) = self.collect_next(level) {
+        while let Some((blocks, states)) = self.settle(level).map(|done| self.collect_next(done))? {
             level = self.expand(blocks, states, depth)?;
             depth += 1;
         }
@@ -264,10 +277,11 @@ impl<'a> Search<'a> {
         let Search { shared, skipping, outcome, .. } = self;
         outcome.expanded += states;
         shared.watch.start_level(depth, outcome.expanded);
-        outcome.widest_level = outcome.widest_level.max(states);
+        outcome.widest_level = outcome.widest_level.max(count_states(&blocks));
 
         let Options { isa, ref tuning, .. } = *shared.options;
-        shared.visited.review(shared.program.outline(), outcome.expanded, tuning.forms, isa);
+        let stored = if shared.options.team.part.is_some() { outcome.membership.stored } else { outcome.expanded };
+        shared.visited.review(shared.program.outline(), stored, tuning.forms, isa);
         let keeps_parents = skipping.keeps_parents(shared, states, threads);
         if keeps_parents {
             shared.precedence.get_or_insert_with(|| Precedence::new(shared.program));
@@ -286,7 +300,8 @@ impl<'a> Search<'a> {
 
     fn work(&mut self, level: &Level, states: u64) -> Result<(), Error> {
         let (shared, workers) = (&self.shared, &mut self.workers[..self.shared.options.threads_for(states)]);
-        threads::for_each(workers, |worker| worker.expand(shared, level), || level.abandoned.store(true, Relaxed))
+        threads::for_each(workers, |worker| worker.expand(shared, level), || level.abandoned.store(true, Relaxed))?;
+        together::exchange(shared, level, workers)
     }
 
     /// Adds a level that was checked to its end to the counts.

@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+use super::team::Team;
 use super::watch::Hooks;
 use crate::Isa;
 use crate::checkpoint::Settings;
@@ -21,6 +22,10 @@ pub(crate) struct Options {
     pub(crate) hooks: Hooks,
     pub(crate) checkpoints: Settings,
     pub(crate) isa: Isa,
+    pub(crate) team: Team,
+    /// The processes to meet, which then become the `team`.
+    #[cfg(feature = "cluster")]
+    pub(crate) cluster: Option<crate::Cluster>,
     /// The renamings under which states count as one.
     pub(crate) group: Option<Arc<Group>>,
     pub(crate) tuning: Tuning,
@@ -40,6 +45,9 @@ impl Default for Options {
             hooks: Hooks::default(),
             checkpoints: Settings::default(),
             isa: Isa::best(),
+            team: Team::default(),
+            #[cfg(feature = "cluster")]
+            cluster: None,
             group: None,
             tuning: Tuning::default(),
         }

@@ -16,11 +16,11 @@ const PATIENCE: usize = 16;
 
 /// Successors of a block under one instance.
 #[derive(Clone, Copy)]
-pub(super) struct Successors<'a> {
-    pub(super) instance: usize,
-    pub(super) from: &'a [Column],
-    pub(super) to: &'a [Column],
-    pub(super) lanes: &'a [u8],
+pub(crate) struct Successors<'a> {
+    pub(crate) instance: usize,
+    pub(crate) from: &'a [Column],
+    pub(crate) to: &'a [Column],
+    pub(crate) lanes: &'a [u8],
 }
 
 pub(super) struct Outbox {

@@ -10,6 +10,7 @@ use crate::program::Program;
 
 pub(super) struct Precedence {
     ranks: Vec<u32>,
+    lowest: usize,
     /// One for each instance, or none if some are not known.
     footprints: Vec<Footprint>,
 }
@@ -18,15 +19,21 @@ impl Precedence {
     pub(super) fn new(program: &dyn Program) -> Self {
         let instances = 0..program.outline().instances();
         let footprints: Option<_> = instances.clone().map(|instance| program.footprint(instance)).collect();
-        let mut order = Precedence { ranks: vec![0; instances.end], footprints: footprints.unwrap_or_default() };
+        let mut order =
+            Precedence { ranks: vec![0; instances.end], lowest: 0, footprints: footprints.unwrap_or_default() };
         let dependants = |j| instances.clone().filter(|&i| !order.are_independent(i, j)).count();
         let mut left: Vec<(usize, usize)> = instances.clone().map(|j| (j, dependants(j))).collect();
         while let Some(fewest) = (0..left.len()).rev().min_by_key(|&k| left[k].1) {
             let (chosen, _) = left.remove(fewest);
-            order.ranks[chosen] = left.len() as u32;
+            (order.ranks[chosen], order.lowest) = (left.len() as u32, chosen);
             left.iter_mut().for_each(|(j, count)| *count -= usize::from(!order.are_independent(chosen, *j)));
         }
         order
+    }
+
+    /// The instance that no other is below.
+    pub(super) fn lowest(&self) -> usize {
+        self.lowest
     }
 
     #[inline(always)]

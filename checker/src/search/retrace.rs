@@ -60,7 +60,7 @@ pub(crate) fn retrace(
     let reach = LazyCell::new(|| reach(program, options));
 
     for depth in (0..places.iter().map(|place| place.depth).max().unwrap_or(0)).rev() {
-        if history.rewind_to(depth, words).is_none() {
+        if options.team.any(history.rewind_to(depth, words).is_none())? {
             drop(history);
             history = search_again(program, initial, options, outcome, depth)?;
         }
@@ -74,9 +74,10 @@ pub(crate) fn retrace(
             let scan = Scan { program, options, level, target: &target, reach, next: 0.into(), latest: 0.into() };
             threads::for_each(&mut scanners[..threads], |scanner| scanner.run(&scan), || ())?;
             let best = scanners.iter_mut().filter_map(|scanner| scanner.best.take()).min();
-            let (Reverse(instance), predecessor) = best.ok_or_else(not_repeatable)?;
+            let best = options.team.best_step(best.map(|(Reverse(instance), place)| (instance, place.state)))?;
+            let (instance, predecessor) = best.ok_or_else(not_repeatable)?;
             path.states.try_reserve(words).and(path.instances.try_reserve(1)).map_err(|_| Error::NoMemoryForTrace)?;
-            path.states.extend(predecessor.state.iter().rev());
+            path.states.extend(predecessor.iter().rev());
             path.instances.push(instance);
         }
     }
@@ -114,17 +115,18 @@ fn search_again(
     // This much of the graph fitted once, and a violation outranks a limit.
     let mut options = Options { max_depth: depth, max_states: u64::MAX, timeout: None, ..options.clone() };
     options.hooks.cancel = None;
+    let options = options.divided(program, initial)?;
     loop {
         let history = History::latest(capacity as usize);
         let again = Search::new(program, &options, Budget::new(Some(usize::MAX)), history, None).run(initial)?;
         let is_deep_enough = again.depth == depth && again.states > 0;
-        if is_deep_enough && !again.history.has_given_up() {
+        if is_deep_enough && !options.team.any(again.history.has_given_up())? {
             return Ok(again.history);
         } else if !is_deep_enough && again.limit != Some(Limit::Memory) {
             return Err(not_repeatable());
         }
         // The allocator refused sooner than the budget said it would.
-        if capacity == least {
+        if !options.team.any(capacity > least)? {
             return Err(Error::NoMemoryForTrace);
         }
         capacity = (capacity / 4).max(least);

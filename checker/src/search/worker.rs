@@ -11,6 +11,8 @@ use super::findings::{Place, Site};
 use super::frontier::Block;
 use super::level::Level;
 use super::outbox::{Outbox, Successors};
+use super::precedence::Precedence;
+use super::team::Courier;
 use crate::PropertyKind;
 use crate::memory::Budget;
 use crate::program::{Column, FAULT, LANES, NO, YES};
@@ -23,6 +25,8 @@ pub(super) struct Worker {
     /// How often each rule fired in this level.
     pub(super) fired: Vec<u64>,
     pub(super) changes: Changes,
+    /// In a cluster, it stands between the rules and the outbox.
+    courier: Option<Box<dyn Courier>>,
     reducer: Option<Reducer>,
     tester: Option<Tester>,
     to: Vec<Column>,
@@ -36,6 +40,7 @@ impl Worker {
             skipper: Skipper::new(shared.words),
             fired: vec![0; shared.program.outline().rules.len()],
             changes: Changes::new(shared.words),
+            courier: shared.options.team.part.as_ref().map(|part| part.courier()),
             reducer: shared.options.group.as_ref().map(Reducer::new),
             tester: shared.options.group.as_ref().filter(|_| shared.is_checking).map(Tester::new),
             to: vec![Column::ZERO; shared.words],
@@ -50,13 +55,17 @@ impl Worker {
             if let Some(reducer) = &mut self.reducer {
                 reducer.reduce(&mut self.to, LaneSet::first(1));
             }
-            self.outbox.send(shared, level, Successors { instance: 0, from: &self.to, to: &self.to, lanes: &[0] });
+            if shared.options.team.part.as_ref().is_none_or(|part| part.owns(&self.to)) {
+                self.outbox.send(shared, level, Successors { instance: 0, from: &self.to, to: &self.to, lanes: &[0] });
+            }
         }
         self.outbox.flush(shared, level);
     }
 
     pub(super) fn expand(&mut self, shared: &Shared, level: &Level) {
-        while let Some(block) = level.take_block() {
+        while self.receive(shared, level)
+            && let Some(block) = level.take_block()
+        {
             shared.watch.tick(level.depth, || level.found.load(Relaxed));
             if shared.options.hooks.is_cancelled() || shared.deadline.is_some_and(|end| Instant::now() >= end) {
                 level.abandon(block);
@@ -78,6 +87,21 @@ impl Worker {
                 }
             }
             self.outbox.next.recycle(block);
+        }
+        if let Some(courier) = &mut self.courier {
+            courier.flush(&mut keeper(&mut self.outbox, shared, level));
+        }
+        self.outbox.flush(shared, level);
+    }
+
+    /// Takes what other members have sent, and returns whether to go on.
+    fn receive(&mut self, shared: &Shared, level: &Level) -> bool {
+        self.courier.as_mut().is_none_or(|courier| courier.receive(&mut keeper(&mut self.outbox, shared, level)))
+    }
+
+    pub(super) fn receive_rest(&mut self, shared: &Shared, level: &Level) {
+        if let Some(courier) = &mut self.courier {
+            courier.receive_rest(&mut keeper(&mut self.outbox, shared, level));
         }
         self.outbox.flush(shared, level);
     }
@@ -117,7 +141,14 @@ impl Worker {
                         reducer.reduce(&mut self.to, changed);
                     }
                     let lanes = self.skipper.needed(vectors, shared, (block, instance), (&self.to, changed), &mut list);
-                    self.outbox.send(shared, level, Successors { instance, from, to: &self.to, lanes });
+                    let successors = Successors { instance, from, to: &self.to, lanes };
+                    match &mut self.courier {
+                        None => self.outbox.send(shared, level, successors),
+                        Some(courier) => {
+                            let with_parents = level.keeps_parents && shared.visited.leaves().is_none();
+                            courier.send(successors, with_parents, &mut keeper(&mut self.outbox, shared, level));
+                        }
+                    }
                 }
             }
         }
@@ -168,5 +199,18 @@ impl Worker {
                 }
             }
         }
+    }
+}
+
+/// Takes the successors that a courier finds to be this member's.
+fn keeper(outbox: &mut Outbox, shared: &Shared, level: &Level) -> impl FnMut(Successors) {
+    |mut successors| {
+        // Shards want parents, which the sender may not keep. After the lowest instance nothing is skipped but a step
+        // back to the parent, so a state may then pass for its own.
+        if successors.from.is_empty() && shared.visited.leaves().is_none() {
+            successors.instance = shared.precedence.as_ref().map_or(0, Precedence::lowest);
+            successors.from = successors.to;
+        }
+        outbox.send(shared, level, successors);
     }
 }

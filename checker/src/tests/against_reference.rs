@@ -92,7 +92,7 @@ pub(super) fn strained(mut checker: Checker<Vec<u64>>, random: &mut Rng) -> Chec
 
 pub(super) fn without_measurements(report: &Report<Vec<u64>>) -> serde_json::Value {
     let mut json = serde_json::to_value(report).unwrap();
-    json.as_object_mut().unwrap().retain(|key, _| key != "seconds" && key != "peak_memory");
+    json.as_object_mut().unwrap().retain(|key, _| key != "seconds" && key != "peak_memory" && key != "members");
     json
 }
 

@@ -2,6 +2,8 @@
 
 mod against_oracle;
 mod against_reference;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod counters;
 mod failures;
 mod oracle;

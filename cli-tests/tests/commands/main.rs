@@ -1,11 +1,12 @@
 //! The commands, run as a user runs them. What needs a browser or Graphviz is in `browser/`.
 
+mod cluster;
 mod explore;
 mod formats;
 mod replay;
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value as Json;
 
@@ -16,6 +17,12 @@ struct Ran {
 }
 
 impl Ran {
+    fn of(child: Child) -> Self {
+        let output = child.wait_with_output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { status: output.status.code().unwrap(), out, err }
+    }
+
     fn json(&self) -> Json {
         serde_json::from_str(&self.out).expect(&self.err)
     }
@@ -34,21 +41,25 @@ fn run(arguments: &str) -> Ran {
 fn run_on(arguments: &str, input: &[u8]) -> Ran {
     let mut child = command(arguments).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { status: output.status.code().unwrap(), out, err }
+    Ran::of(child)
+}
+
+#[cfg(target_os = "linux")]
+fn signal_once_busy(child: &Child, signal: &str) {
+    // Processor time, in ticks, shows that the search is under way.
+    let stat = || std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+    while stat().split(' ').nth(13).unwrap().parse::<u64>().unwrap() < 20 {
+        assert_ne!(stat().split(' ').nth(2), Some("Z"), "it ended too soon");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn ctrl_c_prints_the_partial_report_as_incomplete() {
     let child = command("check counters:8 --json --threads 1 --timeout 60s").spawn().unwrap();
-    // Processor time, in ticks, shows that the search is under way.
-    let stat = || std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
-    while stat().split(' ').nth(13).unwrap().parse::<u64>().unwrap() < 20 {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    signal_once_busy(&child, "INT");
     let output = child.wait_with_output().unwrap();
     let report: Json = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(3), &b""[..]));

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::frontier::Block;
+use super::frontier::{Block, count_states};
 use super::history::History;
 use super::level::Level;
 use super::{Options, Outcome, Search};
@@ -181,8 +181,4 @@ impl Underway {
     fn left(&mut self) -> &[Block] {
         self.level.blocks.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn count_states(blocks: &[Block]) -> u64 {
-    blocks.iter().map(|block| block.lanes as u64).sum()
 }

@@ -1,0 +1,137 @@
+//! One member's part of a search: it keeps the successors that it owns, and posts the others to their owners.
+
+use std::sync::Arc;
+
+use super::batch::Format;
+use super::link::SLAB;
+use super::mailbox::{Mailbox, Wait};
+use super::owners::Owners;
+use crate::Error;
+use crate::program::Column;
+use crate::search::{Courier, Keep, Part, Stopped, Successors, Topic};
+
+/// A batch is posted when it has this fraction of the window, so that several are on their way at once.
+const BATCHES_A_WINDOW: usize = 16;
+/// A larger batch saves no more calls to the kernel, and leaves the cache.
+const LARGEST_BATCH: usize = 64 << 10;
+
+const PAUSED: &[u64] = &[0];
+const ABANDONED: &[u64] = &[1];
+
+#[derive(Clone, Debug)]
+pub(super) struct Share {
+    pub(super) process: usize,
+    pub(super) threads: usize,
+    pub(super) owners: Owners,
+    pub(super) format: Format,
+    pub(super) mailbox: Arc<Mailbox>,
+    /// What earlier searches of the same check sent.
+    pub(super) sent_before: u64,
+}
+
+impl Share {
+    fn batch_bytes(&self) -> usize {
+        (self.mailbox.window / BATCHES_A_WINDOW).min(LARGEST_BATCH)
+    }
+}
+
+impl Part for Share {
+    fn owns(&self, states: &[Column]) -> bool {
+        self.owners.of(states, 0) == self.process
+    }
+
+    fn bytes_in_flight(&self) -> usize {
+        // Each worker fills a batch for each member, and may post it when the window is all but full.
+        let open = self.threads * (self.batch_bytes() + self.format.longest_run());
+        let unread = self.mailbox.window + open;
+        // Each way, what is unread may lie in timely's slabs, with one partly used at either end. On arrival it is copied.
+        (self.owners.members() - 1) * (open + 2 * (unread + 2 * SLAB) + unread)
+    }
+
+    fn bytes_sent(&self) -> u64 {
+        self.mailbox.bytes_sent() - self.sent_before
+    }
+
+    fn courier(&self) -> Box<dyn Courier> {
+        let (members, words) = (self.owners.members(), self.owners.words());
+        let (lanes, batches) = (vec![Vec::new(); members], vec![Vec::new(); members]);
+        Box::new(Postman { share: self.clone(), lanes, batches, scratch: vec![Column::ZERO; 2 * words] })
+    }
+
+    fn stop_sending(&self, why: Stopped) {
+        let note = match why {
+            Stopped::Done => &[],
+            Stopped::Paused => PAUSED,
+            Stopped::Abandoned => ABANDONED,
+        };
+        self.mailbox.close_round(Topic::Successors, note);
+    }
+
+    fn finish_exchange(&self) -> Result<bool, Error> {
+        Ok(self.mailbox.finish_round(Topic::Successors)?.iter().any(|note| note == ABANDONED))
+    }
+}
+
+struct Postman {
+    share: Share,
+    /// For each member, its lanes of the successors in hand.
+    lanes: Vec<Vec<u8>>,
+    /// For each member, the batch being filled.
+    batches: Vec<Vec<u8>>,
+    scratch: Vec<Column>,
+}
+
+impl Courier for Postman {
+    fn send(&mut self, successors: Successors, with_parents: bool, keep: Keep) {
+        let Share { process, ref owners, format, .. } = self.share;
+        if !owners.may_change(successors) {
+            return keep(successors);
+        }
+        self.lanes.iter_mut().for_each(Vec::clear);
+        owners.sort(successors.to, successors.lanes, &mut self.lanes);
+        for member in 0..self.lanes.len() {
+            let run = Successors { lanes: &self.lanes[member], ..successors };
+            if member == process {
+                keep(run);
+            } else if !run.lanes.is_empty() {
+                let (batch, full) = (&mut self.batches[member], self.share.batch_bytes());
+                batch.reserve_exact(full + format.longest_run() - batch.len());
+                format.write(batch, run, with_parents);
+                if batch.len() >= full {
+                    self.post(member, keep);
+                }
+            }
+        }
+    }
+
+    fn receive(&mut self, keep: Keep) -> bool {
+        self.take(Wait::Never, keep);
+        !self.share.mailbox.is_halted()
+    }
+
+    fn flush(&mut self, keep: Keep) {
+        for member in 0..self.batches.len() {
+            if !self.batches[member].is_empty() {
+                self.post(member, keep);
+            }
+        }
+    }
+
+    fn receive_rest(&mut self, keep: Keep) {
+        self.take(Wait::ForRound, keep);
+    }
+}
+
+impl Postman {
+    /// Two members that wait for each other's credit both receive meanwhile, so neither waits for ever.
+    fn post(&mut self, member: usize, keep: Keep) {
+        self.take(Wait::ForCredit(member), keep);
+        self.share.mailbox.post(member, std::mem::take(&mut self.batches[member]));
+    }
+
+    fn take(&mut self, wait: Wait, keep: Keep) {
+        while let Some(batch) = self.share.mailbox.take(wait) {
+            self.share.format.read(&batch, &mut self.scratch, &mut *keep);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! A look at the whole depth of a graph, in a few milliseconds: a search that keeps one block of each level.
+
+use std::collections::HashSet;
+
+use super::owners::hash;
+use crate::program::{Column, LANES, Program};
+use crate::search::Options;
+use crate::simd::{LaneSet, with_vectors};
+use crate::symmetry::Reducer;
+
+const MOST_LEVELS: usize = 64;
+/// The sample ends early once its successors have had this many words.
+const MOST_WORDS: usize = 1 << 18;
+/// One step in so many is kept.
+const STEPS_A_CHANGE: usize = 17;
+
+pub(super) struct Sample {
+    pub(super) words: usize,
+    /// The states of each level, end to end.
+    pub(super) levels: Vec<Vec<u64>>,
+    /// The bits that some of their steps change, end to end.
+    pub(super) changes: Vec<u64>,
+}
+
+impl Sample {
+    /// It is the same on every run.
+    pub(super) fn take(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Self {
+        let words = program.outline().words();
+        let mut sample = Sample { words, levels: Vec::new(), changes: Vec::new() };
+        let (mut from, mut to, mut marks) = (vec![Column::ZERO; words], vec![Column::ZERO; words], Column::ZERO);
+        let mut reducer = options.group.as_ref().map(Reducer::new);
+        let (mut next, mut seen, mut steps) = (initial.concat(), HashSet::new(), 0);
+        while !next.is_empty() && sample.levels.len() < MOST_LEVELS && steps * words < MOST_WORDS {
+            let level = thin(&std::mem::take(&mut next), words, &mut seen, sample.levels.len() as u64);
+            let lanes = Column::load(&mut from, &level);
+            sample.levels.push(level);
+            for instance in 0..program.outline().instances() {
+                if lanes == 0 || next.len() > MOST_WORDS {
+                    break;
+                }
+                program.fire(options.isa, instance, lanes, &from, &mut to, &mut marks);
+                let changed = with_vectors!(options.isa, |vectors| LaneSet::differing(vectors, lanes, &from, &to));
+                reducer.iter_mut().for_each(|reducer| reducer.reduce(&mut to, changed));
+                for lane in changed.list(&mut [0; LANES + 8]).iter().map(|&lane| usize::from(lane)) {
+                    next.extend(to.iter().map(|column| column.0[lane]));
+                    if steps % STEPS_A_CHANGE == 0 {
+                        sample.changes.extend(from.iter().zip(&to).map(|(from, to)| from.0[lane] ^ to.0[lane]));
+                    }
+                    steps += 1;
+                }
+            }
+        }
+        sample
+    }
+}
+
+/// Up to a block of the states that are not yet `seen`, drawn evenly. The hashes in `seen` never touch a result.
+fn thin(states: &[u64], words: usize, seen: &mut HashSet<u64>, draw: u64) -> Vec<u64> {
+    let ranked = |state| (hash(draw + 1, <[u64]>::iter(state).copied()), state);
+    let mut states: Vec<(u64, &[u64])> = states.chunks_exact(words).map(ranked).collect();
+    states.sort_unstable_by_key(|&(rank, _)| rank);
+    let new = states.into_iter().map(|(_, state)| state).filter(|state| seen.insert(hash(0, state.iter().copied())));
+    new.take(LANES).flatten().copied().collect()
+}

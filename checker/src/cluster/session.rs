@@ -1,0 +1,133 @@
+//! One check on a cluster, from the greeting to the farewell.
+
+use std::net::TcpStream;
+use std::sync::Arc;
+
+use super::batch::Format;
+use super::courier::Share;
+use super::mailbox::Mailbox;
+use super::meet::{Terms, meet};
+use super::owners::{Owners, hash};
+use super::sample::Sample;
+use super::{Cluster, link};
+use crate::memory::Budget;
+use crate::program::{Program, Property};
+use crate::report::Summary;
+use crate::search::{Options, Part, Peers, Team, Topic};
+use crate::{Error, judge, panics};
+
+/// Raise it with any change to what members send each other.
+const PROTOCOL: u32 = 1;
+/// However many members there are, each may send another this fraction of the whole window.
+const MOST_WINDOWS: usize = 8;
+
+impl Cluster {
+    /// `judge::check`, together with the other members. All of them get the same summary.
+    pub(crate) fn check(
+        &self,
+        program: &Arc<dyn Program>,
+        options: &Options,
+        chosen: Option<&[String]>,
+        symmetry: bool,
+    ) -> Result<Summary, Error> {
+        let properties = judge::choose(program.outline(), chosen)?;
+        refuse_liveness(&properties)?;
+        if options.checkpoints.directory.is_some() {
+            return Err(Error::InvalidOption("a cluster cannot save checkpoints".into()));
+        }
+        let terms = self.terms(&**program, options, &properties, symmetry);
+        let sockets = meet(self, terms, || options.hooks.is_cancelled()).map_err(Error::Cluster)?;
+        let max_memory = options.max_memory.or_else(|| share_of_machine(&sockets));
+
+        let window = self.window / (self.processes() - 1).clamp(1, MOST_WINDOWS);
+        let mailbox = Arc::new(Mailbox::new(self.processes(), window));
+        let link =
+            link::start(self, sockets, &mailbox).map_err(|e| Error::Cluster(format!("cannot start a thread: {e}")))?;
+        let team = Team {
+            peers: Some(Arc::new(Session { cluster: self.clone(), mailbox: Arc::clone(&mailbox) })),
+            part: None,
+        };
+        let options = Options { team, max_memory, ..options.clone() };
+        // The others must hear of a panic too, or they would wait for a member whose heart still beats.
+        let summary =
+            panics::catch(|| judge::check(program, &options, chosen, symmetry)).map_err(Error::Panic).flatten();
+        let name = self.name(self.process);
+        mailbox
+            .leave(summary.as_ref().map_or_else(|e| format!("{name} gave up: {e}"), |_| format!("{name} ended early")));
+        link.join().expect("the link catches its panics");
+        summary
+    }
+
+    fn terms(&self, program: &dyn Program, options: &Options, properties: &[Property], symmetry: bool) -> Terms {
+        let limit = |limit: u64| if limit == u64::MAX { "none".into() } else { limit.to_string() };
+        let switch = |is_on: bool| String::from(if is_on { "it on" } else { "it off" });
+        let outline = program.outline();
+        let digest = |text: String| format!("{:016x}", hash(0, text.bytes().map(u64::from)));
+        let terms = [
+            ("the version of statepack", format!("{} (protocol {PROTOCOL})", env!("CARGO_PKG_VERSION"))),
+            ("the number of hosts", self.processes().to_string()),
+            ("the model", outline.name.clone()),
+            ("the model's code", digest(format!("{:?} {:?}", outline.rules, program.initial()))),
+            ("the properties", format!("{:?}", properties.iter().map(|property| &property.name).collect::<Vec<_>>())),
+            ("symmetry", switch(symmetry)),
+            ("keep-going", switch(options.keep_going)),
+            ("max-states", limit(options.max_states)),
+            ("max-depth", limit(options.max_depth)),
+            ("spread-evenly", switch(self.spreads_evenly)),
+        ];
+        terms.map(|(name, value)| (name.into(), value)).into()
+    }
+}
+
+fn refuse_liveness(properties: &[Property]) -> Result<(), Error> {
+    let Some(live) = properties.iter().find(|property| property.is_liveness()) else { return Ok(()) };
+    let others: Vec<_> = properties.iter().filter(|p| !p.is_liveness()).map(|p| format!("`{}`", p.name)).collect();
+    let advice = if others.is_empty() { String::new() } else { format!(", or choose from {}", others.join(", ")) };
+    Err(Error::InvalidOption(format!(
+        "a cluster cannot check `{}`, which is marked `{}`: check it in one process{advice}",
+        live.name,
+        live.kind.name()
+    )))
+}
+
+/// Members on one machine split its default budget, since each would otherwise count on all of it.
+fn share_of_machine(sockets: &[Option<TcpStream>]) -> Option<usize> {
+    let is_here = |socket: &&TcpStream| match (socket.local_addr(), socket.peer_addr()) {
+        (Ok(ours), Ok(theirs)) => theirs.ip() == ours.ip() || theirs.ip().is_loopback(),
+        _ => false,
+    };
+    let neighbours = sockets.iter().flatten().filter(is_here).count();
+    (neighbours > 0).then(|| Budget::new(None).limit() / (neighbours + 1))
+}
+
+#[derive(Debug)]
+struct Session {
+    cluster: Cluster,
+    mailbox: Arc<Mailbox>,
+}
+
+impl Peers for Session {
+    fn divide(&self, program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Arc<dyn Part>, Error> {
+        let (process, members, outline) = (self.cluster.process, self.cluster.processes(), program.outline());
+        let proposal = match process {
+            0 if self.cluster.spreads_evenly || members == 1 => {
+                Owners::by_whole_state(members, outline.words()).to_note()
+            }
+            0 => Owners::fitting(members, &Sample::take(program, initial, options), self.cluster.unevenness).to_note(),
+            _ => Vec::new(),
+        };
+        Ok(Arc::new(Share {
+            process,
+            threads: options.threads,
+            owners: Owners::from_note(members, &self.gather(Topic::Owners, &proposal)?[0]),
+            format: Format::new(outline.bits),
+            mailbox: Arc::clone(&self.mailbox),
+            sent_before: self.mailbox.bytes_sent(),
+        }))
+    }
+
+    fn gather(&self, topic: Topic, note: &[u64]) -> Result<Vec<Vec<u64>>, Error> {
+        self.mailbox.close_round(topic, note);
+        self.mailbox.finish_round(topic)
+    }
+}
