@@ -26,8 +26,9 @@ impl Identity {
         let hash = |hash: u64| format!("#{hash:016x}");
         let [shape, rules, starts, checks] = parts.map(|part| hash(xxh64(part.bytes(), 0)));
         let names: Vec<_> = properties.iter().map(|property| property.name.as_str()).collect();
-        Identity(vec![
-            ("model", outline.name.clone()),
+        let (member, division) = options.team.part.as_ref().map(|part| part.identity()).unzip();
+        let mut facts = vec![
+            ("model", member.map_or(outline.name.clone(), |member| format!("{} in {member}", outline.name))),
             ("width of a state", format!("{} bits", outline.bits)),
             ("type of the state", shape),
             ("list of rules", rules),
@@ -37,7 +38,14 @@ impl Identity {
             ("list of initial states", starts),
             ("symmetry option", switch(options.group.is_some())),
             ("keep-going option", switch(options.keep_going)),
-        ])
+        ];
+        facts.extend(division.map(|division| ("division among processes", hash(division))));
+        Identity(facts)
+    }
+
+    #[cfg(feature = "cluster")]
+    pub(crate) fn into_facts(self) -> Vec<(&'static str, String)> {
+        self.0
     }
 
     pub(crate) fn encode(&self) -> Encoder {
@@ -50,15 +58,14 @@ impl Identity {
     /// Refuses a saved identity that differs from this one, naming the first difference.
     pub(crate) fn confirm(&self, saved: &[u8]) -> Result<(), Unusable> {
         let mut saved = Decoder(saved);
-        if saved.number()? != self.0.len() as u64 {
-            return Err(Unusable::malformed());
-        }
+        let count = saved.number()?;
         self.0.iter().try_for_each(|(name, now)| match (saved.text()?, saved.text()?) {
             (other, _) if other != *name => Err(Unusable::malformed()),
             (_, then) if then == now => Ok(()),
             _ if now.starts_with('#') => Err(Unusable::Refused(format!("the model's {name} has changed"))),
             (_, then) => Err(Unusable::Refused(format!("the {name} was {then}, and is now {now}"))),
-        })
+        })?;
+        if count == self.0.len() as u64 { Ok(()) } else { Err(Unusable::malformed()) }
     }
 }
 

@@ -87,6 +87,11 @@ impl Store {
         self.good = Some(generation);
     }
 
+    /// The generation that the next commit keeps.
+    pub(crate) fn kept(&mut self) -> &mut Option<Generation> {
+        &mut self.good
+    }
+
     /// Starts the next generation. Nothing changes until it is committed.
     pub(crate) fn draft(&self, depth: u64) -> Writer {
         Writer::new(self.create_draft(), depth)

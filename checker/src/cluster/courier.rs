@@ -36,6 +36,10 @@ impl Share {
 }
 
 impl Part for Share {
+    fn identity(&self) -> (String, u64) {
+        (format!("process {} of {}", self.process, self.owners.members()), self.owners.digest())
+    }
+
     fn owns(&self, states: &[Column]) -> bool {
         self.owners.of(states, 0) == self.process
     }

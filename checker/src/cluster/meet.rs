@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Cluster;
 
-/// What every member must have in common, each with a name that fits "they differ in ...".
+/// What every member must have in common, each with a name that fits "they differ in the ...".
 pub(super) type Terms = Vec<(String, String)>;
 
 /// How often a member looks for callers.
@@ -153,5 +153,5 @@ fn difference(own: &Greeting, other: &Greeting) -> Option<String> {
     let value = |name: &str| other.terms.iter().find(|term| term.0 == name).map_or("none", |term| &term.1);
     let (name, ours) = own.terms.iter().find(|(name, ours)| value(name) != ours)?;
     let (us, them, theirs) = (own.statepack_process, other.statepack_process, value(name));
-    Some(format!("the processes differ in {name}: process {us} has {ours}, and process {them} has {theirs}"))
+    Some(format!("the processes differ in the {name}: process {us} has {ours}, and process {them} has {theirs}"))
 }

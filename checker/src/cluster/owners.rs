@@ -48,6 +48,11 @@ impl Owners {
         Owners { members, seed: note[0], mask: note[1..].to_vec() }
     }
 
+    /// It goes through `hash`, so it also changes if that does.
+    pub(super) fn digest(&self) -> u64 {
+        hash(self.seed, self.mask.iter().copied())
+    }
+
     pub(super) fn members(&self) -> usize {
         self.members
     }

@@ -3,13 +3,16 @@
 use std::net::TcpStream;
 use std::sync::Arc;
 
+use xxhash_rust::xxh64::xxh64;
+
 use super::batch::Format;
 use super::courier::Share;
 use super::mailbox::Mailbox;
 use super::meet::{Terms, meet};
-use super::owners::{Owners, hash};
+use super::owners::Owners;
 use super::sample::Sample;
 use super::{Cluster, link};
+use crate::checkpoint::{Identity, Samples};
 use crate::memory::Budget;
 use crate::program::{Program, Property};
 use crate::report::Summary;
@@ -32,9 +35,6 @@ impl Cluster {
     ) -> Result<Summary, Error> {
         let properties = judge::choose(program.outline(), chosen)?;
         refuse_liveness(&properties)?;
-        if options.checkpoints.directory.is_some() {
-            return Err(Error::InvalidOption("a cluster cannot save checkpoints".into()));
-        }
         let terms = self.terms(&**program, options, &properties, symmetry);
         let sockets = meet(self, terms, || options.hooks.is_cancelled()).map_err(Error::Cluster)?;
         let max_memory = options.max_memory.or_else(|| share_of_machine(&sockets));
@@ -47,7 +47,12 @@ impl Cluster {
             peers: Some(Arc::new(Session { cluster: self.clone(), mailbox: Arc::clone(&mailbox) })),
             part: None,
         };
-        let options = Options { team, max_memory, ..options.clone() };
+        // Members may share a disk. Process 0 keeps the directory itself, so it finds what a run of any size left there.
+        let checkpoints = match self.process {
+            0 => options.checkpoints.clone(),
+            process => options.checkpoints.within(&format!("process-{process}")),
+        };
+        let options = Options { team, max_memory, checkpoints, ..options.clone() };
         // The others must hear of a panic too, or they would wait for a member whose heart still beats.
         let summary =
             panics::catch(|| judge::check(program, &options, chosen, symmetry)).map_err(Error::Panic).flatten();
@@ -60,23 +65,31 @@ impl Cluster {
 
     fn terms(&self, program: &dyn Program, options: &Options, properties: &[Property], symmetry: bool) -> Terms {
         let limit = |limit: u64| if limit == u64::MAX { "none".into() } else { limit.to_string() };
-        let switch = |is_on: bool| String::from(if is_on { "it on" } else { "it off" });
-        let outline = program.outline();
-        let digest = |text: String| format!("{:016x}", hash(0, text.bytes().map(u64::from)));
-        let terms = [
-            ("the version of statepack", format!("{} (protocol {PROTOCOL})", env!("CARGO_PKG_VERSION"))),
-            ("the number of hosts", self.processes().to_string()),
-            ("the model", outline.name.clone()),
-            ("the model's code", digest(format!("{:?} {:?}", outline.rules, program.initial()))),
-            ("the properties", format!("{:?}", properties.iter().map(|property| &property.name).collect::<Vec<_>>())),
-            ("symmetry", switch(symmetry)),
-            ("keep-going", switch(options.keep_going)),
-            ("max-states", limit(options.max_states)),
-            ("max-depth", limit(options.max_depth)),
-            ("spread-evenly", switch(self.spreads_evenly)),
+        let switch = |is_on: bool| String::from(if is_on { "on" } else { "off" });
+        let initial = program.initial().unwrap_or_default();
+        let mut terms = vec![
+            ("version of statepack", format!("{} (protocol {PROTOCOL})", env!("CARGO_PKG_VERSION"))),
+            ("number of hosts", self.processes().to_string()),
         ];
-        terms.map(|(name, value)| (name.into(), value)).into()
+        terms.extend(Identity::of(program.outline(), &initial, options, properties).into_facts());
+        terms.extend([
+            ("use of symmetry", switch(symmetry)),
+            ("limit on states", limit(options.max_states)),
+            ("limit on depth", limit(options.max_depth)),
+            ("spread-evenly option", switch(self.spreads_evenly)),
+            ("use of checkpoints", switch(options.checkpoints.directory.is_some())),
+            ("resume option", switch(options.checkpoints.resume)),
+            ("behaviour of the model", behaviour(program, &initial, options, properties)),
+        ]);
+        terms.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
+}
+
+/// A hash of what the rules and properties do in a sample of states, which sees code that the hash of the source cannot.
+fn behaviour(program: &dyn Program, initial: &[Vec<u64>], options: &Options, properties: &[Property]) -> String {
+    let (sample, mut samples) = (Sample::take(program, initial, options), Samples::new(program.outline()));
+    sample.levels.concat().chunks(sample.words).for_each(|state| samples.offer(state.iter().copied()));
+    format!("#{:016x}", xxh64(samples.encode(program, options, properties).bytes(), 0))
 }
 
 fn refuse_liveness(properties: &[Property]) -> Result<(), Error> {

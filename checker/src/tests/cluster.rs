@@ -15,10 +15,11 @@ type Check = Checker<Vec<u64>>;
 type Reported = Report<Vec<u64>>;
 
 /// Runs each checker as one member, with its own thresholds and threads, and with batches of a few states.
-fn run_together(checkers: Vec<Check>, random: &mut Rng) -> Vec<Result<Reported, Error>> {
+pub(super) fn run_together(checkers: Vec<Check>, random: &mut Rng) -> Vec<Result<Reported, Error>> {
     let listeners: Vec<_> = checkers.iter().map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
     let hosts: Vec<_> = listeners.iter().map(|listener| listener.local_addr().unwrap().to_string()).collect();
-    let (window, unevenness) = (1 << random.usize(9..16), [0.08, 0.7, 0.9][random.usize(..3)]);
+    // Owners must stay the same from one run to the next, for the sake of checkpoints.
+    let (window, unevenness) = (1 << random.usize(9..16), if checkers.len() == 3 { 0.08 } else { 0.8 });
     std::thread::scope(|scope| {
         let start = |(process, (checker, listener))| {
             let mut cluster = Cluster::new(&hosts, process).unwrap().listen_on(listener);
@@ -40,7 +41,7 @@ fn assert_same_as_alone(checker: &Check, random: &mut Rng) -> Reported {
     reports.swap_remove(0)
 }
 
-fn large_model() -> Counters {
+pub(super) fn large_model() -> Counters {
     let is_large = |model: &Counters| {
         let report = model.checker().keep_going(true).run().unwrap();
         report.states() > 1000 && report.fault().is_none()
@@ -118,12 +119,19 @@ fn a_limit_that_one_member_meets_stops_all_at_the_same_level() {
 
 #[test]
 fn a_member_that_panics_is_named_by_the_others() {
-    let mut broken = large_model();
-    let sound = broken.checker().keep_going(true);
-    broken.distort = |state| assert!(state[0] % 7 != 6, "planted");
-    let checkers = vec![sound.clone(), sound, broken.checker().keep_going(true)];
-    let errors = run_together(checkers, &mut Rng::with_seed(2)).into_iter().map(|report| report.err().unwrap());
-    for (process, error) in errors.map(|error| error.to_string()).enumerate() {
+    let sound = large_model().checker().keep_going(true);
+    let broken = sound.clone().on_progress(|progress| assert!(progress.depth < 2, "planted"));
+    let errors = run_together(vec![sound.clone(), sound, broken], &mut Rng::with_seed(2));
+    for (process, error) in errors.into_iter().map(|report| report.err().unwrap().to_string()).enumerate() {
         assert!(error.contains("planted") && (process == 2 || error.starts_with("process 2 (127.0.0.1:")), "{error}");
+    }
+}
+
+#[test]
+fn models_that_differ_only_in_what_they_do_are_told_apart() {
+    let (model, mut other) = (large_model(), large_model());
+    other.distort = |state| state[0] ^= u64::from(state[0] % 97 == 96);
+    for report in run_together(vec![model.checker(), other.checker()], &mut Rng::with_seed(3)) {
+        assert!(report.err().unwrap().to_string().contains("differ in the behaviour of the model"));
     }
 }

@@ -4,6 +4,8 @@ mod against_oracle;
 mod against_reference;
 #[cfg(feature = "cluster")]
 mod cluster;
+#[cfg(feature = "cluster")]
+mod cluster_resuming;
 mod counters;
 mod failures;
 mod oracle;

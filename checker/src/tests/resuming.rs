@@ -17,10 +17,10 @@ use crate::{AnyModel, Checker, CheckpointEvent, Isa, Limit, Machine, PropertyKin
 type Search = Checker<Vec<u64>>;
 
 /// A model that cancels its own search after so many calls of `fire`, which may be in the middle of a level.
-struct Fused {
+pub(super) struct Fused {
     model: Arc<dyn Program>,
-    calls_left: AtomicI64,
-    cancel: Arc<AtomicBool>,
+    pub(super) calls_left: AtomicI64,
+    pub(super) cancel: Arc<AtomicBool>,
 }
 
 impl Program for Fused {
@@ -93,7 +93,7 @@ impl Machine for Cube {
 }
 
 /// Models with wide levels, models with wide states, and models of parties, with liveness or symmetry.
-fn for_random_searches(seeds: std::ops::Range<u64>, mut test: impl FnMut(Search, &Arc<Fused>, &mut Rng)) {
+pub(super) fn for_random_searches(seeds: std::ops::Range<u64>, mut test: impl FnMut(Search, &Arc<Fused>, &mut Rng)) {
     for seed in seeds {
         println!("seed {seed}");
         let mut random = Rng::with_seed(seed);

@@ -140,9 +140,9 @@ fn ctrl_c_in_any_process_ends_all_with_a_partial_report() {
 fn processes_with_different_tasks_all_refuse() {
     for (odd, difference) in [
         ("transfer_fixed", "differ in the model"),
-        ("transfer --keep-going", "differ in keep-going"),
-        ("transfer --max-depth 3", "differ in max-depth"),
-        ("transfer --property confirmed", "differ in the properties"),
+        ("transfer --keep-going", "differ in the keep-going option"),
+        ("transfer --max-depth 3", "differ in the limit on depth"),
+        ("transfer --property confirmed", "differ in the list of properties"),
     ] {
         let hosts = Hosts::new(2);
         for member in [hosts.start(0, "transfer"), hosts.start(1, odd)] {

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::checkpoint::{Identity, Samples, Settings, Store, Writer};
+use crate::checkpoint::{Generation, Identity, Samples, Settings, Store, Writer};
 use crate::program::{LANES, Outline};
 use crate::search::frontier::{Block, state_in};
+use crate::search::team::Team;
 use crate::{CheckpointEvent, Error};
 
 /// How far a search had come: its depth, and the states of that level that were left.
@@ -21,6 +22,8 @@ pub(super) struct Keeper {
     /// Waiting for the disk takes no processor, so it is left to this thread.
     committing: Option<JoinHandle<()>>,
     due: Option<Instant>,
+    /// The newest checkpoint that every member is known to have committed.
+    whole: Option<Generation>,
 }
 
 /// What a commit changes.
@@ -41,8 +44,15 @@ impl Keeper {
     ) -> Result<Self, Error> {
         let shelf = Shelf { store: Store::open(directory, settings.resume)?, mark: None, failure: None };
         let (settings, shelf) = (settings.clone(), Arc::new(Mutex::new(shelf)));
-        let mut keeper =
-            Keeper { settings, identity, samples: Samples::new(outline), shelf, committing: None, due: None };
+        let mut keeper = Keeper {
+            settings,
+            identity,
+            samples: Samples::new(outline),
+            shelf,
+            committing: None,
+            due: None,
+            whole: None,
+        };
         keeper.schedule(Duration::ZERO);
         Ok(keeper)
     }
@@ -73,8 +83,19 @@ impl Keeper {
     }
 
     /// Whether the newest checkpoint is from before the level at this depth began.
-    pub(super) fn is_behind(&mut self, depth: u64) -> bool {
-        self.shelf().mark.map_or(0, |(saved, _)| saved) < depth
+    pub(super) fn is_behind(&mut self, depth: u64, team: &Team) -> Result<bool, Error> {
+        team.any(self.shelf().mark.map_or(0, |(saved, _)| saved) < depth)
+    }
+
+    /// Waits for every member's commit, so that the next one keeps a checkpoint of which all have their part.
+    pub(super) fn keep_whole(&mut self, team: &Team) -> Result<(), Error> {
+        if team.any(self.shelf().failure.is_some())? {
+            *self.shelf().store.kept() = self.whole;
+        } else {
+            let newest = *self.shelf().store.kept();
+            self.whole = newest;
+        }
+        Ok(())
     }
 
     /// Waits for any commit to end.

@@ -1,9 +1,11 @@
 //! Rebuilds a search from the newest checkpoint that is sound.
 
+use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
+use super::joint::Joint;
 use super::keeper::Keeper;
 use super::position::{Position, Stage};
 use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task, Underway, VISITED, count_states};
@@ -59,14 +61,17 @@ impl From<OutOfMemory> for Stop {
 
 impl<'a> Task<'a> {
     pub(super) fn start(self, keeper: &mut Keeper) -> Result<Start<'a>, Error> {
-        let generations = keeper.shelf().store.generations().to_vec();
+        let (generations, team) = (self.whole_generations(keeper)?, &self.options.team);
         for (position, &generation) in generations.iter().enumerate() {
             let path = keeper.shelf().store.path(generation);
-            let refusal = |reason| Error::Checkpoint(format!("cannot resume from {}: {reason}", path.display()));
+            let refusal = |reason: String| refusal(&path, &reason);
             match self.load(generation, keeper) {
-                Ok(start) => return Ok(start),
+                // Another member's part is damaged.
+                Ok(_) if team.any(false)? => {}
+                Ok(start) => return self.start_together(start),
                 Err(Stop::Unusable(Unusable::Damaged(reason))) if position + 1 < generations.len() => {
                     keeper.settings.tell(CheckpointEvent::Damaged { path, reason });
+                    team.any(true)?;
                 }
                 Err(Stop::Unusable(Unusable::Damaged(reason))) => {
                     return Err(refusal(format!("it is damaged ({reason}), and there is no earlier checkpoint")));
@@ -84,8 +89,9 @@ impl<'a> Task<'a> {
         let started = Instant::now();
         let mut reader = keeper.shelf().store.read(generation)?;
         keeper.identity.confirm(&reader.section(IDENTITY)?)?;
+        let joint = options.team.part.is_some().then(|| Joint::read(&mut reader)).transpose()?;
         let samples = Samples::confirmed(&reader.section(SAMPLES)?, program, options, properties)?;
-        let position = Position::decode(&reader.section(POSITION)?, program.outline())?;
+        let position = Position { joint, ..Position::decode(&reader.section(POSITION)?, program.outline())? };
         self.confirm_limits(&position)?;
 
         let mut search = Search::checking(program, options, properties);
@@ -105,13 +111,13 @@ impl<'a> Task<'a> {
         keeper.schedule(started.elapsed() / 8);
         let mut shelf = keeper.shelf();
         shelf.store.resume_from(generation);
-        shelf.mark = Some((position.depth, position.left));
+        shelf.mark = Some(position.mark());
         Ok(start)
     }
 
     /// A report must not cover more than its limits allow.
     fn confirm_limits(self, position: &Position) -> Result<(), Unusable> {
-        let (depth, states) = match position.left < position.size {
+        let (depth, states) = match position.mark().1 < position.size {
             true => (position.depth, position.states.saturating_add(position.size)),
             false => (position.depth.saturating_sub(1), position.states),
         };
@@ -133,6 +139,7 @@ impl Search<'_> {
         (outcome.states, outcome.expanded) = (position.states, position.states);
         (outcome.depth, outcome.widest_level) = (position.depth.saturating_sub(1), position.widest_level);
         (outcome.levels, outcome.fired) = (position.levels.clone(), position.fired.clone());
+        outcome.membership.stored = position.joint.map_or(0, |joint| joint.stored);
         // A search that rebuilds a trace must leave room for what this one needed.
         outcome.budget.raise_peak(usize::try_from(position.peak_memory).unwrap_or(usize::MAX));
         self.workers[0].fired.clone_from(&position.fired_within);
@@ -217,6 +224,10 @@ impl Search<'_> {
         builder.finish(&mut blocks)?;
         confirm_count(count_states(&blocks), expected).map(|()| blocks)
     }
+}
+
+pub(super) fn refusal(path: &Path, reason: &str) -> Error {
+    Error::Checkpoint(format!("cannot resume from {}: {reason}", path.display()))
 }
 
 /// Puts states in the visited set the way that successors get there, but in no level.

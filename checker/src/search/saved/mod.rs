@@ -4,6 +4,7 @@
 //! the successors found so far. That needs every successor to be stored, so a limit on states or depth stops the search
 //! only once it has the next level whole.
 
+mod joint;
 mod keeper;
 mod load;
 mod position;
@@ -26,6 +27,7 @@ use load::Start;
 
 /// The sections of a checkpoint, in their order.
 const IDENTITY: Kind = *b"MODL";
+const JOINT: Kind = *b"JOIN";
 const SAMPLES: Kind = *b"SMPL";
 const POSITION: Kind = *b"POSN";
 const VISITED: Kind = *b"SEEN";
@@ -58,19 +60,22 @@ impl Task<'_> {
         let identity = Identity::of(program.outline(), initial, options, properties);
         let mut keeper = Keeper::open(directory, &options.checkpoints, identity, program.outline())?;
         let start = self.start(&mut keeper)?;
+        if start.resumed().is_none() {
+            self.refuse_parts(&mut keeper)?;
+        }
         match start.resumed() {
             Some(event) => options.checkpoints.tell(event),
             None if options.checkpoints.resume => options.checkpoints.tell(CheckpointEvent::StartedAfresh),
             None => {}
         }
         let mut outcome = self.run(start, &mut keeper)?;
-        if outcome.limit == Some(Limit::Memory) && keeper.is_behind(outcome.depth) {
+        if outcome.limit == Some(Limit::Memory) && keeper.is_behind(outcome.depth, &options.team)? {
             if self.needs_history() {
                 outcome.history = History::optional(0);
             }
             self.save_again(&mut keeper, &outcome)?;
         }
-        outcome.warnings.extend(keeper.close());
+        outcome.warnings.extend(self.warnings(keeper)?);
         Ok(outcome)
     }
 
@@ -78,7 +83,7 @@ impl Task<'_> {
     /// the last checkpoint up to the start of that level, which fitted, and saved there.
     fn save_again(self, keeper: &mut Keeper, first: &Outcome) -> Result<(), Error> {
         let mut depth = first.depth;
-        while keeper.is_behind(depth) {
+        while keeper.is_behind(depth, &self.options.team)? {
             let max_memory = self.options.max_memory.or(Some(first.budget.limit()));
             let options = &Options { max_depth: depth - 1, max_memory, timeout: None, ..self.options.clone() };
             let task = Task { options, ..self };
@@ -99,7 +104,7 @@ impl Task<'_> {
         let (mut search, mut underway) = match start {
             Start::Afresh(mut search) => {
                 let seeds = search.seed(self.initial, u64::MAX);
-                let first = search.begin_next(seeds, 0, keeper);
+                let first = search.begin_next(seeds, 0, keeper)?;
                 (search, first)
             }
             Start::Within(search, underway) => (search, Some(underway)),
@@ -118,21 +123,21 @@ impl Task<'_> {
             search.count(&level, size);
             level.blocks = next.into();
             let depth = level.depth + 1;
-            underway = search.begin_next(level, depth, keeper);
+            underway = search.begin_next(level, depth, keeper)?;
         }
         if search.outcome.limit.is_none() {
-            search.save(None, keeper);
+            search.save(None, keeper)?;
         }
         Ok(search.into_outcome())
     }
 }
 
 impl Search<'_> {
-    fn begin_next(&mut self, done: Level, depth: u64, keeper: &mut Keeper) -> Option<Underway> {
-        let (blocks, size) = self.collect_next(done)?;
-        keeper.sample(&blocks, size, self.shared.words);
+    fn begin_next(&mut self, done: Level, depth: u64, keeper: &mut Keeper) -> Result<Option<Underway>, Error> {
+        let Some((blocks, size)) = self.settle(done).map(|done| self.collect_next(done))? else { return Ok(None) };
+        keeper.sample(&blocks, count_states(&blocks), self.shared.words);
         self.remember(&blocks);
-        Some(self.begin_unbounded(blocks, size, depth))
+        Ok(Some(self.begin_unbounded(blocks, size, depth)))
     }
 
     fn begin_unbounded(&mut self, blocks: Vec<Block>, size: u64, depth: u64) -> Underway {
@@ -149,18 +154,19 @@ impl Search<'_> {
     /// Expands a level to its end, with a pause for each checkpoint, unless a limit stops it.
     fn expand_saving(&mut self, underway: &mut Underway, keeper: &mut Keeper) -> Result<Option<Limit>, Error> {
         if let Some(limit) = self.limit_before(underway.level.depth) {
-            self.save(Some(underway), keeper);
+            self.save(Some(underway), keeper)?;
             return Ok(Some(limit));
         }
-        while !underway.left().is_empty() {
-            let is_intact = !underway.level.out_of_memory.load(Relaxed);
-            if is_intact && keeper.is_due() {
-                self.save(Some(underway), keeper);
+        let team = &self.shared.options.team;
+        while team.any(!underway.left().is_empty())? {
+            let is_intact = !team.any(underway.level.out_of_memory.load(Relaxed))?;
+            if is_intact && team.any(keeper.is_due())? {
+                self.save(Some(underway), keeper)?;
             }
             underway.level.pause_at(keeper.due().filter(|_| is_intact));
             self.work(&underway.level, underway.size)?;
             if underway.level.abandoned.load(Relaxed) {
-                self.save(Some(underway), keeper);
+                self.save(Some(underway), keeper)?;
                 return Ok(Some(self.shared.options.hooks.interruption()));
             }
         }

@@ -1,5 +1,7 @@
 //! Everything that a checkpoint says of a search, apart from its sets of states.
 
+use super::joint::Joint;
+use super::keeper::Mark;
 use crate::checkpoint::{Decoder, Encoder, Unusable};
 use crate::program::Outline;
 use crate::search::{Findings, Place, Site};
@@ -34,6 +36,8 @@ pub(super) struct Position {
     pub(super) fired_within: Vec<u64>,
     pub(super) changed: Vec<u64>,
     pub(super) findings: Findings,
+    /// In a cluster. It has a section of its own.
+    pub(super) joint: Option<Joint>,
 }
 
 impl Position {
@@ -43,7 +47,12 @@ impl Position {
 
     /// How many states the visited set has.
     pub(super) fn visited(&self) -> u64 {
-        self.states.saturating_add(self.size).saturating_add(self.found)
+        self.joint.map_or(self.states.saturating_add(self.size), |joint| joint.stored).saturating_add(self.found)
+    }
+
+    /// How far the search has come, on all members.
+    pub(super) fn mark(&self) -> Mark {
+        (self.depth, self.joint.map_or(self.left, |joint| joint.left))
     }
 
     pub(super) fn encode(&self) -> Encoder {
@@ -84,6 +93,7 @@ impl Position {
             fired_within: fields.list_of(outline.rules.len())?,
             changed: fields.list_of(outline.words())?,
             findings: decode_findings(&mut fields, outline)?,
+            joint: None,
         })
     }
 }

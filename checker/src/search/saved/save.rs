@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use super::keeper::Keeper;
 use super::position::{Position, Stage};
-use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Underway, VISITED, count_states};
+use super::{HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Underway, VISITED, count_states};
+use crate::Error;
 use crate::checkpoint::{Encoder, Kind, Writer};
 use crate::program::Property;
 use crate::search::frontier::{Block, state_in};
@@ -13,21 +14,22 @@ use crate::search::{Search, Shared};
 
 impl Search<'_> {
     /// Saves a search within a level, or one that has ended. One that has ended needs no visited set.
-    pub(super) fn save(&mut self, mut underway: Option<&mut Underway>, keeper: &mut Keeper) {
-        let paused = Instant::now();
-        let position = self.position(underway.as_deref_mut());
-        let mark = (position.depth, position.left);
-        let shelf = keeper.shelf();
+    pub(super) fn save(&mut self, mut underway: Option<&mut Underway>, keeper: &mut Keeper) -> Result<(), Error> {
+        let (paused, team) = (Instant::now(), &self.shared.options.team);
+        let mut position = self.position(underway.as_deref_mut());
+        position.joint = self.joint(position.left)?;
+        let mark = position.mark();
+        keeper.keep_whole(team)?;
         // An asymmetry ends the search with an error, which a resumed search must meet again.
-        if shelf.mark == Some(mark) || position.findings.asymmetry.is_some() {
-            drop(shelf);
-            return keeper.schedule(paused.elapsed());
+        if !team.any(keeper.shelf().mark != Some(mark))? || team.any(position.findings.asymmetry.is_some())? {
+            keeper.schedule(paused.elapsed());
+            return Ok(());
         }
-        let mut draft = shelf.store.draft(position.depth);
-        drop(shelf);
+        let mut draft = keeper.shelf().store.draft(position.depth);
 
         let Shared { program, options, properties, .. } = self.shared;
         draft.section(IDENTITY, &keeper.identity.encode());
+        position.joint.inspect(|joint| draft.section(JOINT, &joint.encode()));
         draft.section(SAMPLES, &keeper.samples.encode(program, options, properties));
         draft.section(POSITION, &position.encode());
         if let Some(underway) = &mut underway {
@@ -44,6 +46,7 @@ impl Search<'_> {
             self.write_blocks(&mut draft, NEXT, &underway.next, position.found);
         }
         keeper.commit(draft, mark, paused);
+        Ok(())
     }
 
     fn position(&self, underway: Option<&mut Underway>) -> Position {
@@ -63,6 +66,7 @@ impl Search<'_> {
             fired_within: (0..outcome.fired.len()).map(fired_within).collect(),
             changed: self.changed(),
             findings: self.shared.findings.so_far(),
+            joint: None,
         };
         let Some(underway) = underway else { return ended };
         Position {
