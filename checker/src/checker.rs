@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::program::Program;
 use crate::search::Options;
-use crate::{CheckpointEvent, Error, Isa, Model, Progress, Report, judge};
+use crate::{CheckpointEvent, Error, Isa, Model, Progress, Report, Simulation, judge, simulate};
 
 /// More threads than this only cost memory.
 const MOST_THREADS: usize = 1024;
@@ -147,13 +147,7 @@ impl<M> Checker<M> {
 
     /// Searches the model and judges its properties.
     pub fn run(&self) -> Result<Report<M>, Error> {
-        if self.options.threads == 0 {
-            return Err(Error::InvalidOption("a search needs at least one thread".into()));
-        }
-        let checkpoints = &self.options.checkpoints;
-        if checkpoints.directory.is_none() && (checkpoints.resume || checkpoints.every.is_some()) {
-            return Err(Error::InvalidOption("`resume` and `checkpoint_every` need a `checkpoint` directory".into()));
-        }
+        self.confirm_options()?;
         #[cfg(feature = "cluster")]
         if let Some(cluster) = &self.options.cluster {
             let summary =
@@ -162,6 +156,36 @@ impl<M> Checker<M> {
         }
         let summary = judge::check(&self.program.clone()?, &self.options, self.chosen.as_deref(), self.symmetry)?;
         Ok(Report::new(summary, self.unpack))
+    }
+
+    /// Takes random walks in place of a search, to look for violations and faults in a model of any size.
+    ///
+    /// A walk ends after [`max_depth`](Self::max_depth) steps, or 1,000. A seed gives the same result on any machine
+    /// and any number of threads, unless time runs out. For [`on_progress`](Self::on_progress), a state is a step.
+    /// Walks store no states, so symmetry, checkpoints and a limit on states are errors.
+    pub fn simulate(&self, seed: u64, walks: u64) -> Result<Simulation<M>, Error> {
+        self.confirm_options()?;
+        #[cfg(feature = "cluster")]
+        if self.options.cluster.is_some() {
+            return Err(Error::InvalidOption("a simulation needs no cluster: give each machine its own seed".into()));
+        }
+        if self.symmetry || self.options.checkpoints.directory.is_some() || self.options.max_states != u64::MAX {
+            return Err(Error::InvalidOption("a simulation takes no symmetry, checkpoint or limit on states".into()));
+        }
+        let (summary, walks) =
+            simulate::simulate(&self.program.clone()?, &self.options, self.chosen.as_deref(), (seed, walks))?;
+        Ok(Simulation { report: Report::new(summary, self.unpack), seed, walks })
+    }
+
+    fn confirm_options(&self) -> Result<(), Error> {
+        if self.options.threads == 0 {
+            return Err(Error::InvalidOption("a search needs at least one thread".into()));
+        }
+        let checkpoints = &self.options.checkpoints;
+        if checkpoints.directory.is_none() && (checkpoints.resume || checkpoints.every.is_some()) {
+            return Err(Error::InvalidOption("`resume` and `checkpoint_every` need a `checkpoint` directory".into()));
+        }
+        Ok(())
     }
 }
 

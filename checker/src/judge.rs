@@ -44,8 +44,7 @@ pub(crate) fn check(
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
         Ok(initial) => Case { program, initial: &initial, options, properties, started }.decide()?,
         Err(message) => {
-            let fault = FaultResult { culprit: "an init".into(), message, path: Path::default() };
-            Summary { fault: Some(fault), ..Summary::unsearched(program, properties) }
+            Summary { fault: Some(FaultResult::in_an_init(message)), ..Summary::unsearched(program, properties) }
         }
     };
     summary.is_reduced = options.group.is_some();

@@ -30,6 +30,7 @@ mod replay;
 mod report;
 mod search;
 mod simd;
+mod simulate;
 mod stages;
 mod symmetry;
 #[cfg(test)]
@@ -49,7 +50,7 @@ pub use isa::Isa;
 pub use machine::Machine;
 pub use model::Model;
 pub use program::{Fairness, Fallback, PropertyKind};
-pub use report::{Fault, Limit, PropertyReport, Report, Verdict};
+pub use report::{Fault, Limit, PropertyReport, Report, Simulation, Verdict};
 pub use search::{Member, Progress};
 #[doc(hidden)]
 pub use stages::Stages;

@@ -37,18 +37,29 @@ pub(crate) fn confirm_witness(
     path: &Path,
 ) -> Result<usize, Error> {
     let state = path.last(program.outline().words());
-    let is_dead_end = || (0..program.outline().instances()).all(|instance| program.step(instance, state) == Ok(None));
     let is_shown = |&check: &usize| match property.kind {
-        PropertyKind::Always => program.holds(check, state) == Ok(false),
-        PropertyKind::Recoverable => liveness::looks_trapped(program, check, state),
         PropertyKind::Eventually => liveness::is_fair_failure(program, check, path),
-        PropertyKind::Sometimes => program.holds(check, state) == Ok(true),
-        PropertyKind::Terminal => program.holds(check, state) == Ok(false) && is_dead_end(),
+        kind => shows(program, kind, check, state),
     };
     checks.clone().find(is_shown).ok_or_else(|| {
         let (label, state) = (check_label(program, checks.start), program.view(state));
         Error::Disagreement(format!("`{label}` gives another answer when replayed in {state}"))
     })
+}
+
+/// Whether one state shows the verdict of a check. It takes a run to show that of an `eventually`.
+pub(crate) fn shows(program: &dyn Program, kind: PropertyKind, check: usize, state: &[u64]) -> bool {
+    match kind {
+        PropertyKind::Always => program.holds(check, state) == Ok(false),
+        PropertyKind::Recoverable => liveness::looks_trapped(program, check, state),
+        PropertyKind::Eventually => false,
+        PropertyKind::Sometimes => program.holds(check, state) == Ok(true),
+        PropertyKind::Terminal => program.holds(check, state) == Ok(false) && is_dead_end(program, state),
+    }
+}
+
+pub(crate) fn is_dead_end(program: &dyn Program, state: &[u64]) -> bool {
+    (0..program.outline().instances()).all(|instance| program.step(instance, state) == Ok(None))
 }
 
 /// The code that faults, and its message.

@@ -165,7 +165,11 @@ impl Search {
 }
 
 pub(super) fn status(report: &Report<AnyState>) -> ExitCode {
-    ExitCode::from(match report.verdict() {
+    status_of(report.verdict())
+}
+
+pub(super) fn status_of(verdict: Verdict) -> ExitCode {
+    ExitCode::from(match verdict {
         Verdict::Holds => 0,
         Verdict::Violated => 1,
         Verdict::Incomplete => 3,

@@ -1,4 +1,4 @@
-//! The commands `check`, `trace`, `graph`, `replay`, `explore` and `models`, for any crate's models.
+//! The commands `check`, `simulate`, `trace`, `graph`, `replay`, `explore` and `models`, for any crate's models.
 //!
 //! ```no_run
 //! # fn catalogue() -> statepack::cli::Catalogue { statepack::cli::Catalogue::new() }
@@ -23,6 +23,7 @@ mod models;
 mod page;
 mod progress;
 mod replay;
+mod simulate;
 mod step;
 mod trace;
 
@@ -38,6 +39,7 @@ pub use explore::Explore;
 pub use graph::Graph;
 pub use models::Models;
 pub use replay::Replay;
+pub use simulate::Simulate;
 pub use trace::ShowTrace;
 
 use crate::report::Escaped;
@@ -55,6 +57,9 @@ pub enum Command {
     /// Search every reachable state of a model and judge its properties
     #[command(after_help = "Exit status: 0 holds, 1 violated, 2 bad usage or input, 3 incomplete.")]
     Check(Check),
+    /// Look for violations on seeded random walks, in a model too large to search
+    #[command(after_help = "Exit status: 1 violated, 2 bad usage or input, 3 nothing found. Walks prove nothing.")]
+    Simulate(Simulate),
     /// Print the trace of the first violation, as text, JSON, ITF or a sequence diagram
     #[command(after_help = "Without a violation or a fault, it prints the witness of a `sometimes`.\n\
                             Exit status: 0 holds, 1 violated, 2 bad usage or input, 3 incomplete.")]
@@ -76,6 +81,7 @@ impl Command {
     pub fn run(&self, catalogue: &Catalogue) -> ExitCode {
         match self {
             Command::Check(check) => check.run(catalogue),
+            Command::Simulate(simulate) => simulate.run(catalogue),
             Command::Trace(trace) => trace.run(catalogue),
             Command::Graph(graph) => graph.run(catalogue),
             Command::Replay(replay) => replay.run(catalogue),

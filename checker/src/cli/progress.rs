@@ -32,12 +32,32 @@ static IS_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     is_fatal
 });
 
-/// Runs a job with a flag that the first signal sets.
-pub(super) fn until_signalled<T>(job: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
+/// Runs a job on a checker that shows its progress on a line, and that the first signal cancels.
+pub(super) fn watch<T>(
+    checker: Checker<AnyState>,
+    describe: fn(Progress) -> String,
+    job: impl FnOnce(Checker<AnyState>, &ProgressBar) -> T,
+) -> T {
     let (cancelled, is_fatal) = (Arc::new(AtomicBool::new(false)), &*IS_FATAL);
     let actions = SIGNALS.map(|signal| flag::register(signal, Arc::clone(&cancelled)));
     is_fatal.store(actions.iter().any(Result::is_err), Relaxed);
-    let result = job(cancelled);
+
+    let mut checker = checker.cancel_on(Arc::clone(&cancelled));
+    let line =
+        ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {wide_msg}").expect("valid"));
+    if io::stderr().is_terminal() {
+        let (line, drawn) = (line.clone(), AtomicU64::new(0));
+        checker = checker.on_progress(move |progress| {
+            let period = progress.elapsed.div_duration_f64(REDRAW) as u64;
+            if drawn.swap(period, Relaxed) != period {
+                let prefix = if cancelled.load(Relaxed) { "stopping (Ctrl-C again to quit): " } else { "" };
+                line.set_message(format!("{prefix}{}", describe(progress)));
+                line.tick();
+            }
+        });
+    }
+    let result = job(checker, &line);
+    line.finish_and_clear();
     is_fatal.store(true, Relaxed);
     actions.into_iter().flatten().for_each(|action| _ = low_level::unregister(action));
     result
@@ -45,30 +65,12 @@ pub(super) fn until_signalled<T>(job: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
 
 /// Runs a search that shows its progress, and that a signal ends with a partial report.
 pub(super) fn run_watched(checker: Checker<AnyState>) -> Result<Report<AnyState>, Error> {
-    until_signalled(|cancelled| {
-        let line =
-            ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {wide_msg}").expect("valid"));
-        let saved = Arc::new(Mutex::new(None));
-        let mut checker = checker.cancel_on(Arc::clone(&cancelled)).on_checkpoint(announcer(&line, &saved));
-        if io::stderr().is_terminal() {
-            let (line, drawn) = (line.clone(), AtomicU64::new(0));
-            checker = checker.on_progress(move |progress| {
-                let period = progress.elapsed.div_duration_f64(REDRAW) as u64;
-                if drawn.swap(period, Relaxed) != period {
-                    let prefix = if cancelled.load(Relaxed) { "stopping (Ctrl-C again to quit): " } else { "" };
-                    line.set_message(format!("{prefix}{}", describe(progress)));
-                    line.tick();
-                }
-            });
-        }
-        let report = checker.run();
-        line.finish_and_clear();
-        let saved = saved.lock().unwrap_or_else(PoisonError::into_inner).take();
-        if let Some(saved) = saved.filter(|_| report.as_ref().is_ok_and(|report| report.limit().is_some())) {
-            note(format_args!("note: {saved}. Add --resume to go on"));
-        }
-        report
-    })
+    let saved = Arc::new(Mutex::new(None));
+    let report = watch(checker, describe, |checker, line| checker.on_checkpoint(announcer(line, &saved)).run())?;
+    if let (Some(saved), Some(_)) = (&*saved.lock().unwrap_or_else(PoisonError::into_inner), report.limit()) {
+        note(format_args!("note: {saved}. Run again with --resume to go on"));
+    }
+    Ok(report)
 }
 
 /// Tells of each event at once, except that of the checkpoints that were saved it only keeps the latest.

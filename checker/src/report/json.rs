@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Limit, Report, Verdict};
+use super::{Limit, Report, Simulation, Verdict};
 use crate::{Fallback, Member, PropertyKind, Trace};
 
 const FORMAT_VERSION: u32 = 1;
@@ -34,6 +34,25 @@ struct Document<'a, M> {
 
 #[derive(Serialize)]
 #[serde(bound = "")]
+pub(super) struct Walks<'a, M> {
+    format_version: u32,
+    model: &'a str,
+    verdict: Verdict,
+    seed: u64,
+    walks: u64,
+    steps: u64,
+    longest: u64,
+    seconds: f64,
+    limit: Option<Limit>,
+    properties: Vec<Property<'a, M>>,
+    fault: Option<Fault<'a, M>>,
+    rules: Vec<Rule<'a>>,
+    fallbacks: &'a [Fallback],
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(bound = "")]
 struct Property<'a, M> {
     name: &'a str,
     kind: PropertyKind,
@@ -59,16 +78,6 @@ struct Rule<'a> {
 
 impl<M> Serialize for Report<M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let properties = self.properties.iter().map(|property| Property {
-            name: &property.name,
-            kind: property.kind,
-            verdict: property.verdict,
-            vacuous: property.vacuous(),
-            trace: property.trace(),
-            loop_start: property.trace().and_then(Trace::loop_start),
-        });
-        let fault =
-            self.fault().map(|fault| Fault { culprit: &fault.culprit, message: &fault.message, trace: &fault.trace });
         let document = Document {
             format_version: FORMAT_VERSION,
             model: &self.name,
@@ -82,9 +91,9 @@ impl<M> Serialize for Report<M> {
             peak_memory: self.peak_memory(),
             members: self.members(),
             limit: self.limit(),
-            properties: properties.collect(),
-            fault,
-            rules: self.firings().map(|(name, fired)| Rule { name, fired }).collect(),
+            properties: properties(self),
+            fault: fault(self),
+            rules: rules(self),
             never_enabled: self.never_enabled().collect(),
             unchanging_fields: self.unchanging_fields(),
             fallbacks: self.fallbacks(),
@@ -92,4 +101,45 @@ impl<M> Serialize for Report<M> {
         };
         document.serialize(serializer)
     }
+}
+
+impl<'a, M> Walks<'a, M> {
+    pub(super) fn of(Simulation { report, seed, walks }: &'a Simulation<M>) -> Self {
+        Walks {
+            format_version: FORMAT_VERSION,
+            model: &report.name,
+            verdict: report.verdict(),
+            seed: *seed,
+            walks: *walks,
+            steps: report.transitions(),
+            longest: report.depth(),
+            seconds: report.elapsed().as_secs_f64(),
+            limit: report.limit(),
+            properties: properties(report),
+            fault: fault(report),
+            rules: rules(report),
+            fallbacks: report.fallbacks(),
+            warnings: report.warnings(),
+        }
+    }
+}
+
+fn properties<M>(report: &Report<M>) -> Vec<Property<'_, M>> {
+    let properties = report.properties.iter().map(|property| Property {
+        name: &property.name,
+        kind: property.kind,
+        verdict: property.verdict,
+        vacuous: property.vacuous(),
+        trace: property.trace(),
+        loop_start: property.trace().and_then(Trace::loop_start),
+    });
+    properties.collect()
+}
+
+fn fault<M>(report: &Report<M>) -> Option<Fault<'_, M>> {
+    report.fault().map(|fault| Fault { culprit: &fault.culprit, message: &fault.message, trace: &fault.trace })
+}
+
+fn rules<M>(report: &Report<M>) -> Vec<Rule<'_>> {
+    report.firings().map(|(name, fired)| Rule { name, fired }).collect()
 }

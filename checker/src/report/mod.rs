@@ -1,6 +1,7 @@
 //! What a check found.
 
 mod json;
+mod simulation;
 mod summary;
 mod text;
 
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+pub use simulation::Simulation;
 pub(crate) use summary::{FaultResult, PropertyResult, Summary};
 pub(crate) use text::{Count, Escaped};
 

@@ -44,6 +44,12 @@ pub(crate) struct FaultResult {
     pub(crate) path: Path,
 }
 
+impl FaultResult {
+    pub(crate) fn in_an_init(message: String) -> Self {
+        FaultResult { culprit: "an init".into(), message, path: Path::default() }
+    }
+}
+
 impl PropertyResult {
     pub(crate) fn undecided(property: &Property) -> Self {
         let (name, kind) = (property.name.clone(), property.kind);

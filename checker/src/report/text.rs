@@ -27,36 +27,49 @@ impl<M> Display for Report<M> {
             None => {}
         }
 
-        if !self.properties.is_empty() {
-            writeln!(f)?;
-        }
-        let width = self.properties.iter().map(|property| property.kind.name().len()).fold(9, usize::max);
-        for property in &self.properties {
-            let (kind, note) = (property.kind.name(), if property.vacuous() { " (vacuous)" } else { "" });
-            writeln!(f, "  {:10}  {kind:width$}  {}{note}", property.verdict, Escaped(&property.name))?;
-        }
-        self.properties.iter().try_for_each(|property| write_evidence(f, property))?;
-        if let Some(fault) = &self.fault {
-            write!(f, "\n{fault}\n{}", fault.trace)?;
-        }
+        write_findings(f, self, |property| if property.vacuous() { " (vacuous)" } else { "" })?;
         write_coverage(f, self)?;
-
-        if !self.fallbacks().is_empty() || !self.warnings().is_empty() {
-            writeln!(f)?;
-        }
-        for fallback in self.fallbacks() {
-            let note = format!("{} runs as plain Rust ({}): {}", fallback.item, fallback.location, fallback.reason);
-            writeln!(f, "note: {}", Escaped(note))?;
-        }
-        self.warnings().iter().try_for_each(|warning| writeln!(f, "warning: {}", Escaped(warning)))
+        write_notes(f, self)
     }
+}
+
+/// The table of properties, each with a remark, and then the traces.
+pub(super) fn write_findings<M>(
+    f: &mut Formatter<'_>,
+    report: &Report<M>,
+    remark: fn(&PropertyReport<M>) -> &str,
+) -> fmt::Result {
+    if !report.properties.is_empty() {
+        writeln!(f)?;
+    }
+    let width = report.properties.iter().map(|property| property.kind.name().len()).fold(9, usize::max);
+    for property in &report.properties {
+        let (kind, remark) = (property.kind.name(), remark(property));
+        writeln!(f, "  {:10}  {kind:width$}  {}{remark}", property.verdict, Escaped(&property.name))?;
+    }
+    report.properties.iter().try_for_each(|property| write_evidence(f, property))?;
+    report.fault.iter().try_for_each(|fault| write!(f, "\n{fault}\n{}", fault.trace))
+}
+
+pub(super) fn write_notes<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
+    if !report.fallbacks().is_empty() || !report.warnings().is_empty() {
+        writeln!(f)?;
+    }
+    for fallback in report.fallbacks() {
+        let note = format!("{} runs as plain Rust ({}): {}", fallback.item, fallback.location, fallback.reason);
+        writeln!(f, "note: {}", Escaped(note))?;
+    }
+    report.warnings().iter().try_for_each(|warning| writeln!(f, "warning: {}", Escaped(warning)))
+}
+
+pub(super) fn write_firings<M>(f: &mut Formatter<'_>, heading: &str, report: &Report<M>) -> fmt::Result {
+    write_list(f, heading, report.firings().map(|(name, fired)| format!("{name} ({})", Digits(fired))).collect())
 }
 
 fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
     if report.states() > 0 {
-        let counts = report.firings().map(|(name, fired)| format!("{name} ({})", Digits(fired)));
         writeln!(f)?;
-        write_list(f, "Rules fired:", counts.collect())?;
+        write_firings(f, "Rules fired:", report)?;
     }
     write_list(f, "Never enabled:", report.never_enabled().map(str::to_owned).collect())?;
     write_list(f, "Never changed:", report.unchanging_fields().to_vec())?;

@@ -11,3 +11,4 @@ mod failures;
 mod oracle;
 mod parties;
 mod resuming;
+mod simulating;

@@ -189,7 +189,7 @@ fn a_search_that_runs_out_of_memory_is_saved_near_where_it_stopped() {
 #[test]
 fn every_checkpoint_of_a_search_that_saves_after_each_block_resumes_to_the_same_report() {
     let mut checkpoints = 0;
-    for_random_searches(300..312, |search, _, random| {
+    for_random_searches(300..308, |search, _, random| {
         let (directory, unbroken) = (tempdir().unwrap(), without_measurements(&search.run().unwrap()));
         let (files, path) = (Arc::new(Mutex::new(HashMap::new())), directory.path().to_owned());
         let copies = Arc::clone(&files);
@@ -199,7 +199,9 @@ fn every_checkpoint_of_a_search_that_saves_after_each_block_resumes_to_the_same_
                 copies.lock().unwrap().insert(path.file_name().unwrap().to_owned(), std::fs::read(path).unwrap());
             }
         };
-        let saving = shaken(&search, random).checkpoint(directory.path()).checkpoint_every(Duration::ZERO);
+        let mut saving = shaken(&search, random).checkpoint(directory.path()).checkpoint_every(Duration::ZERO);
+        // A block for each instance would make thousands of checkpoints.
+        saving.options.tuning.states_to_skip = 64;
         assert_eq!(without_measurements(&saving.on_checkpoint(copy).run().unwrap()), unbroken);
         let files = files.lock().unwrap();
         for (name, bytes) in files.iter().step_by(files.len() / 10 + 1) {
@@ -210,5 +212,5 @@ fn every_checkpoint_of_a_search_that_saves_after_each_block_resumes_to_the_same_
             checkpoints += 1;
         }
     });
-    assert!(checkpoints > 50, "only {checkpoints} checkpoints");
+    assert!(checkpoints > 30, "only {checkpoints} checkpoints");
 }

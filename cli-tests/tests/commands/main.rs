@@ -1,9 +1,12 @@
 //! The commands, run as a user runs them. What needs a browser or Graphviz is in `browser/`.
 
+#[cfg(unix)]
+mod checkpoints;
 mod cluster;
 mod explore;
 mod formats;
 mod replay;
+mod simulate;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
