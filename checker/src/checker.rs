@@ -23,9 +23,13 @@ pub struct Checker<M> {
     chosen: Option<Vec<String>>,
 }
 
-impl<M: Model> Checker<M> {
+impl<M> Checker<M> {
     /// A search on all cores, limited only by the memory of the machine.
-    pub fn new() -> Self {
+    // On the `impl`, the bound would lose its message about what makes a model.
+    pub fn new() -> Self
+    where
+        M: Model,
+    {
         Self::of_program(M::program().map(Arc::from).map_err(Error::InvalidModel), M::from_words)
     }
 }

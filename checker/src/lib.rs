@@ -60,6 +60,9 @@ pub use value::Value;
 
 /// What a model and its tests need.
 pub mod prelude {
+    #[doc(hidden)]
+    pub use statepack_macros::init;
+
     pub use crate::{Bag, ById, Fifo, Id, Set, protocol};
     pub use crate::{Checker, Error, Fairness, Fault, Machine, Model, PropertyKind, Report, Trace, Verdict};
 }

@@ -8,15 +8,25 @@ mod errors;
 mod lower;
 mod methods;
 mod names;
+mod overflow;
 mod range;
+mod spans;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use syn::{Error, Item};
 
 /// Compiles a struct, an enum or an `impl` block for checking.
 #[proc_macro_attribute]
 pub fn protocol(options: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(options.into(), item.into()).into()
+}
+
+/// Says what is missing when `#[init]` is met outside `#[protocol]`, which would have removed it.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn init(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let message = "#[init] and #[rule] work only in an `impl` block that has #[protocol] on it, as its type has";
+    [Error::new(Span::call_site(), message).into_compile_error().into(), item].into_iter().collect()
 }
 
 fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {

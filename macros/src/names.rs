@@ -29,9 +29,9 @@ pub fn tag(variant: Option<&Ident>) -> Ident {
     variant.map_or(format_ident!("__tag"), |variant| format_ident!("__tag_{}", variant.unraw()))
 }
 
-/// The lowered twin of a method.
+/// The lowered twin of a method. With a short prefix, the compiler would offer it as the fix for an unknown method.
 pub fn method_twin(name: &Ident) -> Ident {
-    Ident::new(&format!("__call_{}", name.unraw()), name.span())
+    Ident::new(&format!("__lowered_twin_of_{}", name.unraw()), name.span())
 }
 
 /// The lowered twin of a function without `self`, for calls through `Self`.
@@ -69,6 +69,11 @@ pub fn is_all_capitals(name: &Ident) -> bool {
 pub fn is_integer_type(name: &Ident) -> bool {
     let name = name.to_string();
     name.strip_prefix(['u', 'i']).is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
+}
+
+/// Whether a path is `Option`'s `Some`, and not a namesake in another enum.
+pub fn is_some(path: &Path) -> bool {
+    matches!(path_end(path), (owner, name) if name == "Some" && owner.is_none_or(|owner| owner == "Option"))
 }
 
 /// The last name of a path, and the one before it.

@@ -22,6 +22,7 @@ impl<T: Packed, const CAP: usize> Bag<T, CAP> {
     /// # Panics
     ///
     /// If the channel is full. In a model that is a fault.
+    #[doc(alias("push", "add", "send"))]
     #[track_caller]
     pub fn insert(&mut self, item: T) {
         let (Ok(position) | Err(position)) = self.0.search(&item);

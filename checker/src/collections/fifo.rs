@@ -21,17 +21,20 @@ impl<T: Packed, const CAP: usize> Fifo<T, CAP> {
     /// # Panics
     ///
     /// If the channel is full. In a model that is a fault.
+    #[doc(alias("push_back", "insert", "send"))]
     #[track_caller]
     pub fn push(&mut self, item: T) {
         self.0.insert(self.len(), item, "Fifo");
     }
 
     /// Takes the oldest item.
+    #[doc(alias("pop_front", "recv"))]
     pub fn pop(&mut self) -> Option<T> {
         self.0.remove(0)
     }
 
     /// The oldest item.
+    #[doc(alias("front", "first"))]
     pub fn peek(&self) -> Option<&T> {
         self.0.first()
     }

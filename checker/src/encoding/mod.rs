@@ -76,6 +76,7 @@ pub trait Packed: Copy + PartialEq + Send + Sync + 'static {
 }
 
 /// A struct or enum marked `#[protocol]`.
+#[diagnostic::on_unimplemented(message = "`{Self}` needs #[protocol], as its `impl` block has", label = "not marked")]
 pub trait Declared: 'static {
     /// Any value. Lowered code finds the type's fields and helpers as methods of it.
     fn probe() -> &'static Self;

@@ -26,22 +26,22 @@ impl<T: Packed, R: Range> Place<Set<T>, R> {
 twins! {
     impl[T: Packed] Set<T>, |this, cx, words|;
 
-    fn __call_contains(item: T) -> (bool, Full) {
+    fn __lowered_twin_of_contains(item: T) -> (bool, Full) {
         let (_, held) = this.find(cx, words, item);
         cx.boolean(held)
     }
-    fn __call_insert(item: T) -> (bool, Full) {
+    fn __lowered_twin_of_insert(item: T) -> (bool, Full) {
         item.narrowed::<R>(cx);
         let (bit, held) = this.find(cx, words, item);
         bit.write(words, 1, 1, cx.live);
         cx.boolean(!held)
     }
-    fn __call_remove(item: T) -> (bool, Full) {
+    fn __lowered_twin_of_remove(item: T) -> (bool, Full) {
         let (bit, held) = this.find(cx, words, item);
         bit.write(words, 1, 0, cx.live & held);
         cx.boolean(held)
     }
-    fn __call_len() -> (usize, Full) {
+    fn __lowered_twin_of_len() -> (usize, Full) {
         let (set, mut len) = (this.load(cx, words), 0);
         unroll::<WordsOf<Set<T>, R, V>>(
             #[inline(always)]
@@ -49,11 +49,11 @@ twins! {
         );
         cx.size(len)
     }
-    fn __call_is_empty() -> (bool, Full) {
+    fn __lowered_twin_of_is_empty() -> (bool, Full) {
         let empty = this.load(cx, words).same_code(Val::ZERO);
         cx.boolean(empty)
     }
-    fn __call_clear() -> ((), Full) {
+    fn __lowered_twin_of_clear() -> ((), Full) {
         let live = cx.live;
         this.put(cx, words, Val::ZERO, live);
         cx.unit()
@@ -169,20 +169,20 @@ macro_rules! channel_twins {
         twins! {
             impl[T: Packed, const CAP: usize] $channel<T, CAP>, |this, cx, words|;
 
-            fn __call_len() -> (usize, UpTo<CAP>) {
+            fn __lowered_twin_of_len() -> (usize, UpTo<CAP>) {
                 Val::from_word(this.channel().len(words))
             }
-            fn __call_is_empty() -> (bool, Full) {
+            fn __lowered_twin_of_is_empty() -> (bool, Full) {
                 cx.boolean(this.channel().len(words) == 0)
             }
-            fn __call_is_full() -> (bool, Full) {
+            fn __lowered_twin_of_is_full() -> (bool, Full) {
                 cx.boolean(this.channel().len(words) == CAP as u64)
             }
-            fn __call_contains(item: T) -> (bool, Full) {
+            fn __lowered_twin_of_contains(item: T) -> (bool, Full) {
                 let found = this.channel().items.holds_among(cx, words, item, this.channel().len(words));
                 cx.boolean(found)
             }
-            fn __call_clear() -> ((), Full) {
+            fn __lowered_twin_of_clear() -> ((), Full) {
                 let live = cx.live;
                 this.put(cx, words, Val::ZERO, live);
                 cx.unit()
@@ -196,20 +196,20 @@ channel_twins!(Fifo Bag);
 twins! {
     impl[T: Packed, const CAP: usize] Fifo<T, CAP>, |this, cx, words|;
 
-    fn __call_push(item: T) -> ((), Full) {
+    fn __lowered_twin_of_push(item: T) -> ((), Full) {
         let (item, live) = (item.narrowed::<R>(cx), cx.live);
         this.load(cx, words);
         let back = this.channel().grow(cx, words);
         this.channel().items.at_index(back, false).put(cx, words, item, live);
         cx.unit()
     }
-    fn __call_pop() -> (Option<T>, R) {
+    fn __lowered_twin_of_pop() -> (Option<T>, R) {
         this.channel().remove_at(cx, words, 0)
     }
-    fn __call_remove(position: usize) -> (Option<T>, R) {
+    fn __lowered_twin_of_remove(position: usize) -> (Option<T>, R) {
         this.channel().remove_at(cx, words, position.words[0])
     }
-    fn __call_peek() -> (Option<T>, R) {
+    fn __lowered_twin_of_peek() -> (Option<T>, R) {
         this.channel().items.slot(0).load(cx, words).some_if(cx, this.channel().len(words) != 0)
     }
 }
@@ -217,12 +217,12 @@ twins! {
 twins! {
     impl[T: Packed, const CAP: usize] Bag<T, CAP>, |this, cx, words|;
 
-    fn __call_insert(item: T) -> ((), Full) {
+    fn __lowered_twin_of_insert(item: T) -> ((), Full) {
         let item = item.narrowed::<R>(cx);
         this.channel().insert_sorted(cx, words, item);
         cx.unit()
     }
-    fn __call_remove(item: T) -> (bool, Full) {
+    fn __lowered_twin_of_remove(item: T) -> (bool, Full) {
         let (item, fits) = item.recoded::<R>(cx);
         let found = this.channel().remove_first(
             cx,

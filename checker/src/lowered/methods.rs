@@ -1,6 +1,6 @@
 //! The lowered twins of std's methods on integers, `bool`, `Option` and arrays.
 //!
-//! A twin is named `__call_` and the method's name, as those that the macro writes for helpers are.
+//! A twin is named `__lowered_twin_of_` and the method's name, as the macro names those of helpers.
 
 use super::arithmetic::{Int, Wide, divide, less};
 use super::{Cx, Lost, Offset, Pair, Place, Times, Val, unroll};
@@ -8,6 +8,10 @@ use crate::Id;
 use crate::encoding::{Full, Packed, Range, UpTo, Within, bits};
 
 /// What a parameter of type `T` accepts: a `T`, or a value that lowering has given up on.
+#[diagnostic::on_unimplemented(
+    message = "an argument is not the `{T}` that its parameter takes",
+    label = "in this block"
+)]
 pub trait Argument<T, const V: usize> {
     /// The argument.
     fn received(self) -> Val<T, Full, V>;
@@ -78,66 +82,66 @@ fn unless_overflowed<T: Int, const V: usize>(cx: &mut Cx<V>, result: Wide<T>) ->
 twins! {
     impl[T: Int] T, |this, cx, words|;
 
-    fn __call_min(other: T) -> (T, Full) {
+    fn __lowered_twin_of_min(other: T) -> (T, Full) {
         let (a, b) = (this.number(cx, words), other.number());
         choose(less::<T>(a, b), a, b)
     }
-    fn __call_max(other: T) -> (T, Full) {
+    fn __lowered_twin_of_max(other: T) -> (T, Full) {
         let (a, b) = (this.number(cx, words), other.number());
         choose(less::<T>(a, b), b, a)
     }
-    fn __call_abs() -> (T, Full) {
+    fn __lowered_twin_of_abs() -> (T, Full) {
         let a = this.number(cx, words);
         cx.escape_if(a == T::MIN);
         choose(a < 0, a.wrapping_neg(), a)
     }
-    fn __call_abs_diff(other: T) -> (T::Unsigned, Full) {
+    fn __lowered_twin_of_abs_diff(other: T) -> (T::Unsigned, Full) {
         let (a, b) = (this.number(cx, words), other.number());
         choose(less::<T>(a, b), b.wrapping_sub(a), a.wrapping_sub(b))
     }
-    fn __call_wrapping_add(other: T) -> (T, Full) {
+    fn __lowered_twin_of_wrapping_add(other: T) -> (T, Full) {
         Wide::sum(this.number(cx, words), other.number()).wrapped()
     }
-    fn __call_wrapping_sub(other: T) -> (T, Full) {
+    fn __lowered_twin_of_wrapping_sub(other: T) -> (T, Full) {
         Wide::difference(this.number(cx, words), other.number()).wrapped()
     }
-    fn __call_wrapping_mul(other: T) -> (T, Full) {
+    fn __lowered_twin_of_wrapping_mul(other: T) -> (T, Full) {
         Wide::product(this.number(cx, words), other.number()).wrapped()
     }
-    fn __call_wrapping_neg() -> (T, Full) {
+    fn __lowered_twin_of_wrapping_neg() -> (T, Full) {
         Wide::difference(0, this.number(cx, words)).wrapped()
     }
-    fn __call_wrapping_shl(by: u32) -> (T, Full) {
+    fn __lowered_twin_of_wrapping_shl(by: u32) -> (T, Full) {
         this.load(cx, words).wrapping_left(by.number())
     }
-    fn __call_wrapping_shr(by: u32) -> (T, Full) {
+    fn __lowered_twin_of_wrapping_shr(by: u32) -> (T, Full) {
         this.load(cx, words).wrapping_right(by.number())
     }
-    fn __call_saturating_add(other: T) -> (T, Full) {
+    fn __lowered_twin_of_saturating_add(other: T) -> (T, Full) {
         saturated(Wide::sum(this.number(cx, words), other.number()), !T::SIGNED | (other.number() > 0))
     }
-    fn __call_saturating_sub(other: T) -> (T, Full) {
+    fn __lowered_twin_of_saturating_sub(other: T) -> (T, Full) {
         saturated(Wide::difference(this.number(cx, words), other.number()), T::SIGNED & (other.number() < 0))
     }
-    fn __call_checked_add(other: T) -> (Option<T>, Full) {
+    fn __lowered_twin_of_checked_add(other: T) -> (Option<T>, Full) {
         let sum = Wide::sum(this.number(cx, words), other.number());
         unless_overflowed(cx, sum)
     }
-    fn __call_checked_sub(other: T) -> (Option<T>, Full) {
+    fn __lowered_twin_of_checked_sub(other: T) -> (Option<T>, Full) {
         let difference = Wide::difference(this.number(cx, words), other.number());
         unless_overflowed(cx, difference)
     }
-    fn __call_rem_euclid(other: T) -> (T, Full) {
+    fn __lowered_twin_of_rem_euclid(other: T) -> (T, Full) {
         let (a, b) = (this.number(cx, words), other.number());
         let remainder = divide::<T, V>(cx, a, b).1;
         choose(T::SIGNED & (remainder < 0), remainder.wrapping_add(b.wrapping_abs()), remainder)
     }
-    fn __call_is_multiple_of(other: T) -> (bool, Full) {
+    fn __lowered_twin_of_is_multiple_of(other: T) -> (bool, Full) {
         let a = this.number(cx, words);
         let remainder = divide::<T, V>(cx, a, other.number()).1;
         cx.boolean(remainder == 0)
     }
-    fn __call_count_ones() -> (u32, Within<0, 64>) {
+    fn __lowered_twin_of_count_ones() -> (u32, Within<0, 64>) {
         Val::from_word((this.number(cx, words) as u64 & bits::mask(T::BITS as usize)).count_ones().into())
     }
 }
@@ -145,7 +149,7 @@ twins! {
 twins! {
     impl[const N: usize] Id<N>, |this, cx, words|;
 
-    fn __call_index() -> (usize, UpTo<N>) {
+    fn __lowered_twin_of_index() -> (usize, UpTo<N>) {
         if N > 1 {
             cx.note_bias("a call of `index`");
         }
@@ -157,39 +161,39 @@ twins! {
 twins! {
     impl[T: Packed] Option<T>, |this, cx, words|;
 
-    fn __call_is_some() -> (bool, Full) {
+    fn __lowered_twin_of_is_some() -> (bool, Full) {
         cx.boolean(this.offset.read(words, 1) != 0)
     }
-    fn __call_is_none() -> (bool, Full) {
+    fn __lowered_twin_of_is_none() -> (bool, Full) {
         cx.boolean(this.offset.read(words, 1) == 0)
     }
-    fn __call_unwrap() -> (T, R) {
+    fn __lowered_twin_of_unwrap() -> (T, R) {
         cx.escape_if(this.offset.read(words, 1) == 0);
         this.payload().load(cx, words)
     }
-    fn __call_unwrap_or(other: T) -> (T, Full) {
+    fn __lowered_twin_of_unwrap_or(other: T) -> (T, Full) {
         this.payload().load(cx, words).widened(cx).or_else(this.offset.read(words, 1) != 0, other)
     }
-    fn __call_or(other: Option<T>) -> (Option<T>, Full) {
+    fn __lowered_twin_of_or(other: Option<T>) -> (Option<T>, Full) {
         this.load(cx, words).widened(cx).or_else(this.offset.read(words, 1) != 0, other)
     }
-    fn __call_take() -> (Option<T>, R) {
+    fn __lowered_twin_of_take() -> (Option<T>, R) {
         let (old, live) = (this.load(cx, words), cx.live);
         this.put(cx, words, Val::ZERO, live);
         old
     }
-    fn __call_replace(payload: T) -> (Option<T>, R) {
+    fn __lowered_twin_of_replace(payload: T) -> (Option<T>, R) {
         let (old, live) = (this.load(cx, words), cx.live);
         Pair(this, payload.some(cx)).store(cx, words, live);
         old
     }
-    fn __call_as_ref() -> (Option<T>, R) {
+    fn __lowered_twin_of_as_ref() -> (Option<T>, R) {
         this.load(cx, words)
     }
-    fn __call_copied() -> (Option<T>, R) {
+    fn __lowered_twin_of_copied() -> (Option<T>, R) {
         this.load(cx, words)
     }
-    fn __call_cloned() -> (Option<T>, R) {
+    fn __lowered_twin_of_cloned() -> (Option<T>, R) {
         this.load(cx, words)
     }
 }
@@ -197,17 +201,17 @@ twins! {
 twins! {
     impl[T: Packed, const N: usize] [T; N], |this, cx, words|;
 
-    fn __call_len() -> (usize, UpTo<N>) {
+    fn __lowered_twin_of_len() -> (usize, UpTo<N>) {
         Val::from_word(N as u64)
     }
-    fn __call_is_empty() -> (bool, Full) {
+    fn __lowered_twin_of_is_empty() -> (bool, Full) {
         cx.boolean(N == 0)
     }
-    fn __call_contains(item: T) -> (bool, Full) {
+    fn __lowered_twin_of_contains(item: T) -> (bool, Full) {
         let found = this.holds_among(cx, words, item, N as u64);
         cx.boolean(found)
     }
-    fn __call_fill(item: T) -> ((), Full) {
+    fn __lowered_twin_of_fill(item: T) -> ((), Full) {
         let (filled, live) = (item.narrowed::<R>(cx).repeated::<N>(cx), cx.live);
         this.put(cx, words, filled, live);
         cx.unit()

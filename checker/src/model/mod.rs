@@ -16,7 +16,7 @@ use crate::program::Program;
 /// A type that can be checked. `#[protocol]` implements it for an `impl` block that has an `#[init]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a model",
-    note = "put `#[protocol]` on an `impl` block of `{Self}` that has an `#[init]` function"
+    note = "put `#[protocol]` on `{Self}`, and on an `impl` block of it that has an `#[init]` function"
 )]
 pub trait Model: Sized + 'static {
     /// The model as the search sees it, or a message about a limit that it is beyond.

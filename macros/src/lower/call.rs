@@ -30,7 +30,7 @@ impl Lowerer<'_> {
         let is = |names: &[&str]| owner.is_some_and(|owner| names.iter().any(|name| owner == name));
         let (arguments, span) = (Vec::from_iter(&call.args), name.span());
         let value = match (name.to_string().as_str(), &arguments[..], witness, owner) {
-            ("Some", [payload], ..) => {
+            (_, [payload], ..) if names::is_some(&callee.path) => {
                 let payload = self.kept(payload)?;
                 self.operation(quote!(#payload), "some", quote!(), span)
             }

@@ -156,16 +156,20 @@ impl Function<'_> {
     ) -> Lowered<(Lowerer<'a>, Expr)> {
         let witnesses = prepare::prepare(&mut body)?;
         let this = self.receiver.map(|receiver| prepare::renamed_self(receiver.self_token.span)).into_iter();
-        let observed = prepare::observed(&body);
+        let Expr::Block(syn::ExprBlock { block: Block { stmts: observed, .. }, .. }) = prepare::observed(&body) else {
+            return unsupported(&body, "this body");
+        };
         let self_type = self.receiver.map(|receiver| &receiver.ty).into_iter();
         let (patterns, types) =
             (self.inputs.iter().map(|input| input.pattern), self.inputs.iter().map(|input| input.ty));
         let code = quote! {
             #(let #witnesses = __sp::Witness::UNKNOWN;)*
             let _ = || #returns {
+                // Code that cannot be reached gets types, but no second copy of each error about borrowing.
+                loop {}
                 #(let mut #this: #self_type = __sp::never();)*
                 #(let #patterns: #types = __sp::never();)*
-                #observed
+                #(#observed)*
             };
         };
         let mut lowerer = Lowerer {

@@ -5,6 +5,7 @@
 //! code and never run, so the lowered code gets from the witnesses exactly the types that the plain method has.
 
 use proc_macro2::Span;
+use quote::quote_spanned;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -13,7 +14,9 @@ use syn::{Expr, Ident, Lit, Macro, Pat, Stmt, Token, UnOp, parse_quote_spanned};
 
 use super::{Lowered, Unsupported};
 use crate::names::{self, is_all_capitals, is_capitalised, is_integer_type, path_end};
+use crate::overflow;
 use crate::range::ungrouped;
+use crate::spans::in_place_of;
 
 const WITNESS: &str = "type";
 
@@ -53,12 +56,16 @@ pub(super) fn observed(body: &Expr) -> Expr {
             visit_mut::visit_expr_mut(self, expr);
             if let (Expr::MethodCall(call), (Some(witness), inner)) = (&*expr, witnessed(expr)) {
                 let (method, span) = (quote::format_ident!("{}_observed", call.method), call.method.span());
-                *expr = parse_quote_spanned!(span=> (match (#inner,) { (__seen,) => { #witness.#method(&__seen); __seen } }));
+                let seen =
+                    quote_spanned!(span=> match (#inner,) { (__seen,) => { #witness.#method(&__seen); __seen } });
+                let seen = in_place_of(inner, seen);
+                *expr = syn::parse_quote!(#seen);
             }
         }
     }
     let mut body = body.clone();
     Observer.visit_expr_mut(&mut body);
+    overflow::check_expr(&mut body);
     body
 }
 
@@ -161,7 +168,7 @@ fn witness_method(expr: &Expr) -> Option<&'static str> {
             match path_end(&callee.path) {
                 (Some(owner), name) if owner == "Id" && name == "all" => return Some("of_items"),
                 (owner, name) => {
-                    name != "Some"
+                    !names::is_some(&callee.path)
                         && (is_capitalised(name) || owner.is_some_and(|o| is_capitalised(o) || is_integer_type(o)))
                 }
             }

@@ -4,10 +4,10 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ExprCall, ExprMethodCall, Ident, Macro};
 
 use super::marks::Kind;
-use super::overflow;
 use super::parse::{Block, Method};
 use crate::lower::Matches;
 use crate::names::{is_capitalised, is_integer_type, path_end};
+use crate::overflow;
 use crate::range::ungrouped;
 
 /// Methods of std and statepack that cannot hide an overflow, apart from those with the prefixes below.

@@ -25,6 +25,16 @@ const MARKS: [(&str, Kind, &[&str]); 7] = [
     ("eventually", Kind::Property("Eventually"), &["after", "name", "plain"]),
 ];
 
+/// What other tools call these, and what to write instead.
+const SYNONYMS: [(&[&str], &str); 6] = [
+    (&["initial"], "#[init]"),
+    (&["action", "transition"], "#[rule]"),
+    (&["invariant", "safety", "property"], "#[always]"),
+    (&["never"], "#[always], and negate the condition"),
+    (&["reachable"], "#[sometimes]"),
+    (&["liveness"], "#[eventually]"),
+];
+
 pub struct Mark {
     pub kind: Kind,
     pub attribute: Attribute,
@@ -40,6 +50,11 @@ pub struct Mark {
 impl Mark {
     /// Removes the mark from some attributes, and parses it.
     pub fn take(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Option<Mark> {
+        attributes.retain(|attribute| {
+            let is = |name: &&str| matches!(&attribute.meta, Meta::Path(path) if path.is_ident(name));
+            let synonym = SYNONYMS.iter().find(|(names, _)| names.iter().any(is));
+            synonym.map(|(_, fix)| errors.at(attribute, format!("there is no such mark: write {fix}"))).is_none()
+        });
         let known = |attribute: &Attribute| MARKS.into_iter().find(|(name, ..)| attribute.path().is_ident(name));
         let mut marks =
             attributes.extract_if(.., |attribute| known(attribute).is_some()).collect::<Vec<_>>().into_iter();

@@ -3,7 +3,6 @@
 mod calls;
 mod marks;
 mod model;
-mod overflow;
 mod parse;
 mod parties;
 mod reads;
@@ -16,8 +15,8 @@ use syn::{GenericParam, ImplItem, ItemImpl};
 
 use crate::errors::Errors;
 use crate::lower::Members;
-use crate::names;
 use crate::range::Owner;
+use crate::{names, overflow};
 
 pub fn expand(options: TokenStream, mut item: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();

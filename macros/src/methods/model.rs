@@ -4,15 +4,15 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident};
+use syn::{Expr, Generics, Ident};
 
 use super::marks::{Kind, Mark};
 use super::parse::{Block, Method, Ranges, Role};
-use super::{calls, overflow, parties, reads};
+use super::{calls, parties, reads};
 use crate::errors::Errors;
 use crate::lower::{self, Input, Members};
-use crate::names;
 use crate::range::{Owner, ungrouped};
+use crate::{names, overflow};
 
 pub fn write(
     block: &Block,
@@ -51,12 +51,12 @@ pub fn write(
     let Owner { generics, self_type } = owner;
     let (parameters, _, bounds) = generics.split_for_impl();
     let forbid = block.branch_free.then(|| quote!(__definition.forbid_fallbacks();));
+    let packed = where_packed(generics);
     let model = model_impl(owner, quote!(__sp::program::<Self>()), quote!(__sp::unpack(__words)));
     let source_hash = super::source::hash(as_written);
-    let defined = quote_spanned!(self_type.span()=> ::statepack::__private::Defined);
     quote! {
         impl #parameters #self_type #bounds { #functions }
-        impl #parameters #defined for #self_type #bounds {
+        impl #parameters __sp::Defined for #self_type #packed {
             fn define<const __V: usize>(__definition: &mut __sp::Definition<Self>) {
                 #forbid
                 __definition.set_source_hash(#source_hash);
@@ -70,16 +70,22 @@ pub fn write(
 
 /// Keeps a model that has mistakes a model, so that its uses cause no further errors.
 pub fn stub(block: &Block, owner: Owner<'_>) -> TokenStream {
-    match block.methods.iter().any(|method| method.mark().is_some()) {
+    match block.is_model() {
         true => model_impl(owner, quote!(loop {}), quote!(loop {})),
         false => TokenStream::new(),
     }
 }
 
+/// With this bound, a type that lacks `#[protocol]` is one error, and not one for each declaration.
+fn where_packed(generics: &Generics) -> TokenStream {
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    quote!(where for<'__any> Self: __sp::Packed, #(#predicates),*)
+}
+
 fn model_impl(Owner { generics, self_type }: Owner<'_>, program: TokenStream, from_words: TokenStream) -> TokenStream {
-    let (parameters, _, bounds) = generics.split_for_impl();
+    let (parameters, packed) = (generics.split_for_impl().0, where_packed(generics));
     quote! {
-        impl #parameters ::statepack::Model for #self_type #bounds {
+        impl #parameters ::statepack::Model for #self_type #packed {
             fn program() -> ::core::result::Result<::std::boxed::Box<dyn __sp::Program>, ::std::string::String> {
                 #program
             }
@@ -217,11 +223,12 @@ impl Entry<'_> {
                 __cx.live &= __present;
             });
         }
+        let self_type = self.owner.self_type;
         let call = |name: &Ident| {
             let twin = names::method_twin(name);
             quote!({
                 let __arguments = (#(#arguments.widened(__cx),)*);
-                Self::#twin(<Self as __sp::Declared>::probe(), __cx, __words, __offset, __arguments)
+                Self::#twin(<#self_type as __sp::Declared>::probe(), __cx, __words, __offset, __arguments)
             })
         };
         let (guard, body) = match self.mark.kind {

@@ -131,8 +131,8 @@ fn check_block(block: &Block, item: &ItemImpl, errors: &mut Errors) {
     } else if !block.is_model() {
         errors.at(
             &first.attribute,
-            "rules and properties go in the `impl` block that has the model's init: \
-             add `#[init] fn start() -> Self { Self::default() }`",
+            "rules and properties go in the `impl` block that has the model's init: move them there, or if \
+             there is none, add `#[init] fn start() -> Self { Self::default() }`",
         );
     }
     for parameter in item.generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Const(_))) {

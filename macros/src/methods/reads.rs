@@ -4,8 +4,9 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprForLoop, ExprMethodCall, Ident, Local, Macro, Member, Pat};
 
+use super::calls;
 use super::parse::{Block, Method};
-use super::{calls, overflow};
+use crate::overflow;
 use crate::range::ungrouped;
 
 /// Steps from `self`, joined by dots: a field's name, `*` for any item, or last `#` for the mere presence of items.

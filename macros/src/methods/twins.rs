@@ -5,13 +5,13 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, ReturnType, Type};
 
+use super::calls;
 use super::marks::Kind;
 use super::parse::{Block, Method, Ranges};
-use super::{calls, overflow};
 use crate::errors::Errors;
 use crate::lower::{self, Input, Members, Unsupported};
-use crate::names;
 use crate::range::Owner;
+use crate::{names, overflow};
 
 pub fn write(
     block: &Block,

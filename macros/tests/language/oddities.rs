@@ -355,3 +355,32 @@ fn another_id_runs_and_long_tuples_are_lowered() {
     assert_eq!(Checker::<namesakes::Id>::new().run().unwrap().states(), 2);
     crate::support::assert_lowered::<namesakes::Octet>("");
 }
+
+#[protocol]
+enum Quorum {
+    None,
+    Some(#[range(1..3)] u8),
+    All,
+}
+
+#[protocol]
+impl Quorum {
+    #[init]
+    fn start() -> Self {
+        Quorum::None
+    }
+
+    const fn is_short(&self) -> bool {
+        matches!(self, Quorum::None | Quorum::Some(1))
+    }
+
+    #[rule(when = self.is_short())]
+    fn vote(&mut self) {
+        *self = if let Quorum::Some(votes) = *self { Self::Some(votes + 1) } else { Quorum::Some(1) };
+    }
+}
+
+#[test]
+fn another_some_and_a_const_fn_without_arithmetic_are_lowered() {
+    crate::support::assert_lowered::<Quorum>("");
+}

@@ -84,6 +84,31 @@ impl Lamp {
     }
 }
 
+#[protocol]
+struct Bell(bool);
+
+#[protocol]
+impl Bell {
+    #[init]
+    fn start() -> Self {
+        Bell(false)
+    }
+
+    #[invariant]
+    fn silent(&self) -> bool {
+        !self.0
+    }
+}
+
+struct Gong;
+
+impl Gong {
+    #[init]
+    fn start() -> Self {
+        Gong
+    }
+}
+
 fn main() {
     // A model with mistakes causes no further errors where it is used.
     let _ = Checker::<Door>::new();

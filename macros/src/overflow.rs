@@ -1,7 +1,7 @@
 //! Rewrites the plain methods so that overflow panics in every build profile.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -11,6 +11,7 @@ use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, ImplItemFn, Item, Macro, To
 use crate::lower::Matches;
 use crate::names::{is_integer_type, path_end};
 use crate::range::{literal, ungrouped};
+use crate::spans::in_place_of;
 
 /// Macros of std whose operands are expressions with commas between them.
 const LIST_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable \
@@ -21,19 +22,19 @@ const ITERATORS: &str = "iter into_iter map filter filter_map flat_map flatten c
     step_by skip_while take_while values keys drain";
 
 pub fn check_block(block: &mut Block) {
-    Checks.visit_block_mut(block);
+    Checks::default().visit_block_mut(block);
 }
 
 pub fn check_expr(expr: &mut Expr) {
-    Checks.visit_expr_mut(expr);
+    Checks::default().visit_expr_mut(expr);
 }
 
 /// Whether a function has arithmetic that cannot be checked, because the checks cannot run in a `const fn`.
 pub fn is_unchecked(function: &ImplItemFn) -> bool {
     function.sig.constness.is_some() && {
-        let mut checked = function.block.clone();
-        check_block(&mut checked);
-        checked.to_token_stream().to_string() != function.block.to_token_stream().to_string()
+        let mut checks = Checks::default();
+        checks.visit_block_mut(&mut function.block.clone());
+        checks.added_any
     }
 }
 
@@ -52,7 +53,10 @@ pub fn macro_operands(call: &Macro) -> Option<Vec<Expr>> {
     list.map(Vec::from_iter).or_else(|_| call.parse_body_with(repeat).map(Vec::from_iter)).ok()
 }
 
-struct Checks;
+#[derive(Default)]
+struct Checks {
+    added_any: bool,
+}
 
 impl VisitMut for Checks {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -64,6 +68,7 @@ impl VisitMut for Checks {
                 visit_mut::visit_expr_mut(self, expr);
                 if let Some(checked) = checked(expr) {
                     *expr = parse_quote!((#checked));
+                    self.added_any = true;
                 }
             }
         }
@@ -118,12 +123,14 @@ fn checked(expr: &Expr) -> Option<TokenStream> {
                 BinOp::ShlAssign(_) | BinOp::ShrAssign(_) => ("shift", true),
                 _ => return None,
             };
+            let (blamed_left, blamed_right) = (in_place_of(a, &left), in_place_of(b, &right));
             Some(if assigns {
                 let check = check(function, op.span(), quote!(&*#left, &#right));
-                quote!(match (#b,) { (#right,) => { let #left = &mut #a; #check *#left #op #right } })
+                let target = quote_spanned!(a.span()=> &mut #a);
+                quote!(match (#b,) { (#right,) => { let #left = #target; #check *#left #op #blamed_right } })
             } else {
                 let check = check(function, op.span(), quote!(&#left, &#right));
-                quote!(match (#a, #b) { (#left, #right) => { #check #left #op #right } })
+                quote!(match (#a, #b) { (#left, #right) => { #check #blamed_left #op #blamed_right } })
             })
         }
         Expr::Unary(syn::ExprUnary { op: op @ UnOp::Neg(_), expr: operand, .. }) if literal(operand).is_none() => {
