@@ -1,4 +1,54 @@
 //! A fast, exact model checker for protocols written as Rust types.
+//!
+//! Mark a type and its `impl` block with [`#[protocol]`](protocol). A [`Checker`] then searches every state that the
+//! rules can reach, and its [`Report`] proves each property or gives the shortest [`Trace`] that breaks it.
+//!
+//! ```
+//! use statepack::prelude::*;
+//!
+//! /// Two threads add one to a counter, each by a read and then a write.
+//! #[protocol]
+//! struct Race {
+//!     #[range(0..=2)]
+//!     counter: u8,
+//!     #[range(0..=2)]
+//!     read: ById<Option<u8>, 2>,
+//!     done: Set<Id<2>>,
+//! }
+//!
+//! #[protocol]
+//! impl Race {
+//!     #[init]
+//!     fn start() -> Self {
+//!         Self::default()
+//!     }
+//!
+//!     #[rule(when = self.read[thread].is_none())]
+//!     fn read(&mut self, thread: Id<2>) {
+//!         self.read[thread] = Some(self.counter);
+//!     }
+//!
+//!     #[rule(when = !self.done.contains(&thread))]
+//!     fn write(&mut self, thread: Id<2>, #[from(self.read[thread])] seen: u8) {
+//!         self.counter = seen + 1;
+//!         self.done.insert(thread);
+//!     }
+//!
+//!     #[terminal]
+//!     fn counts_both(&self) -> bool {
+//!         self.counter == 2
+//!     }
+//! }
+//!
+//! let report = Checker::<Race>::new().run()?;
+//! assert_eq!(report.verdict(), Verdict::Violated);
+//! assert_eq!(report.trace("counts_both").unwrap().steps(), 4);
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! A state may hold [`Id`], [`ById`], [`Set`], [`Fifo`] and [`Bag`]. A system that is known only at run time implements
+//! [`Machine`], and [`AnyModel`] erases the type of either kind. The `cli` feature adds the `cli` module, which gives a
+//! crate's models a command line.
 
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read annotations"))]
 mod annotation;
@@ -54,6 +104,33 @@ pub use report::{Fault, Limit, PropertyReport, Report, Simulation, Verdict};
 pub use search::{Member, Progress};
 #[doc(hidden)]
 pub use stages::Stages;
+/// Compiles a struct, an enum or an `impl` block for checking.
+///
+/// # On a struct or an enum
+///
+/// It supplies the packed encoding, and `Clone`, `Copy`, `Debug`, `Default`, `PartialEq`, `Eq` and `Hash`. A field is a
+/// `bool`, an integer, another such type, an array, a tuple, an `Option` or one of this crate's collections.
+/// `#[range(0..=4)]` on a field narrows the integers in it.
+///
+/// # On an `impl` block
+///
+/// A block with an `#[init]` makes its type a [`Model`]. In any other block it marks helpers. Every method stays an
+/// ordinary one, and must be pure. A panic or an overflow in one is a [`Fault`].
+///
+/// | Mark | Signature | Meaning |
+/// |---|---|---|
+/// | `#[init]` | `fn(..) -> Self` | an initial state |
+/// | `#[rule]`, `#[rule(when = GUARD)]` | `fn(&mut self, ..)` | one atomic step; it may be `fair` or `strongly_fair` |
+/// | `#[always]` | `fn(&self, ..) -> bool` | true in every reachable state |
+/// | `#[sometimes]` | the same | true in some reachable state |
+/// | `#[terminal]` | the same | true in every state with no enabled rule |
+/// | `#[recoverable]` | the same | from every reachable state, some path makes it true |
+/// | `#[eventually]`, `#[eventually(after = EXPR)]` | the same | every fair run makes it true |
+///
+/// A parameter takes every value of its type, of its `#[range(..)]`, or in a rule of `#[from(COLLECTION)]`.
+///
+/// Code that cannot be made branch-free runs as plain Rust, and the report lists it as a [`Fallback`].
+/// `#[protocol(branch_free)]` makes that an error. The [crate's first page](crate) has an example.
 pub use statepack_macros::protocol;
 pub use trace::Trace;
 pub use value::Value;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
 use crate::error::printable;
@@ -31,6 +31,7 @@ enum Command {
     Bench(Bench),
     #[command(flatten)]
     Checker(statepack::cli::Command),
+    Completions(statepack::cli::Completions),
 }
 
 #[derive(Subcommand)]
@@ -141,6 +142,7 @@ struct Scoring {
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     match Arguments::try_parse_from(arguments).map(|arguments| arguments.command) {
         Ok(Command::Checker(command)) => command.run(&statepack_protocols::catalogue()),
+        Ok(Command::Completions(command)) => command.run(Arguments::command(), &statepack_protocols::catalogue()),
         Ok(Command::Bench(command)) => match command.run() {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => {

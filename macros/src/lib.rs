@@ -15,7 +15,7 @@ mod spans;
 use proc_macro2::{Span, TokenStream};
 use syn::{Error, Item};
 
-/// Compiles a struct, an enum or an `impl` block for checking.
+#[expect(missing_docs, reason = "rustdoc would append it to the page that statepack gives this macro")]
 #[proc_macro_attribute]
 pub fn protocol(options: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(options.into(), item.into()).into()

@@ -21,6 +21,7 @@ mod finding;
 mod graph;
 mod models;
 mod page;
+mod program;
 mod progress;
 mod replay;
 mod simulate;
@@ -31,13 +32,14 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::Subcommand;
 
 pub use catalogue::{Build, Catalogue, Entry, LookupError};
 pub use check::Check;
 pub use explore::Explore;
 pub use graph::Graph;
 pub use models::Models;
+pub use program::Completions;
 pub use replay::Replay;
 pub use simulate::Simulate;
 pub use trace::ShowTrace;
@@ -89,19 +91,6 @@ impl Command {
             Command::Models(models) => models.run(catalogue),
         }
         .unwrap_or_else(fail)
-    }
-}
-
-impl Catalogue {
-    /// Parses the arguments of this process and runs the command that they name.
-    pub fn main(&self) -> ExitCode {
-        /// Check protocol models
-        #[derive(Parser)]
-        struct Arguments {
-            #[command(subcommand)]
-            command: Command,
-        }
-        Arguments::parse().command.run(self)
     }
 }
 

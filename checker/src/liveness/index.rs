@@ -6,6 +6,7 @@ use super::nodes::{List, Node};
 use super::{Context, Stop};
 use crate::encoding::mix;
 use crate::simd::{Vectors, prefetch};
+use crate::visited::home;
 
 /// How many lookups ahead a bucket is requested.
 pub(super) const AHEAD: usize = 32;
@@ -30,11 +31,6 @@ pub(super) struct Finder<'a>(&'a [Bucket]);
 #[inline(always)]
 pub(super) fn key(state: impl Iterator<Item = u64>) -> u64 {
     state.fold(0, mix)
-}
-
-#[inline(always)]
-fn home(key: u64, buckets: usize) -> usize {
-    ((u128::from(key) * buckets as u128) >> 64) as usize
 }
 
 impl Index {

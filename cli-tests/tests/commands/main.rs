@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod checkpoints;
 mod cluster;
+mod completions;
 mod explore;
 mod formats;
 mod replay;
