@@ -78,6 +78,9 @@ impl<M> fmt::Display for Trace<M> {
             writeln!(f, "{:width$}    {} = {}", "", Escaped(path), Escaped(value))?;
         }
         for (step, (label, after)) in self.labels().iter().zip(values).enumerate() {
+            if self.loop_start() == Some(step) {
+                writeln!(f, "{:width$}  -- the steps from here on repeat for ever --", "")?;
+            }
             writeln!(f, "{:width$}  {}", step + 1, Escaped(label))?;
             let old = before.leaves();
             for (i, (path, new)) in after.leaves().into_iter().enumerate() {
@@ -91,6 +94,9 @@ impl<M> fmt::Display for Trace<M> {
                 }
             }
             before = after;
+        }
+        if self.loop_start() == Some(self.steps()) {
+            writeln!(f, "{:width$}  -- the run stays here for ever, since no `fair` rule can move it on --", "")?;
         }
         Ok(())
     }

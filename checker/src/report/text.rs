@@ -76,6 +76,9 @@ fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
     if report.properties.iter().any(PropertyReport::vacuous) {
         writeln!(f, "A vacuous property reads only fields that never change, or its `after` is never true.")?;
     }
+    if report.properties.is_empty() && report.verdict() == Verdict::Holds {
+        writeln!(f, "No property was checked, so this shows only that nothing faults. #[always] marks one.")?;
+    }
     Ok(())
 }
 

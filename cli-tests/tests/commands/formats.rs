@@ -103,6 +103,8 @@ fn every_format_shows_the_loop_of_a_lasso() {
         ("trace link --format mermaid", "loop for ever"),
         ("graph link", "penwidth=2, style=dashed"),
         ("graph link --format mermaid", "-.->"),
+        ("check link", "repeat for ever"),
+        ("trace link", "repeat for ever"),
         ("check link --sarif -", "repeat for ever"),
         ("check link --junit -", "loops"),
     ] {

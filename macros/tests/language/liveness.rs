@@ -77,6 +77,7 @@ fn weak_fairness_starves_a_party_and_strong_fairness_does_not() {
 
     let idle = weak.trace("used").unwrap();
     assert_eq!((idle.steps(), idle.loop_start()), (0, Some(0)));
+    assert!(idle.to_string().ends_with("no `fair` rule can move it on --\n"), "{idle}");
     assert_eq!(weak.trace("fresh").unwrap().steps(), 1);
 }
 

@@ -384,3 +384,8 @@ impl Quorum {
 fn another_some_and_a_const_fn_without_arithmetic_are_lowered() {
     crate::support::assert_lowered::<Quorum>("");
 }
+
+#[test]
+fn a_model_without_a_property_says_how_little_holds() {
+    assert!(Checker::<Quorum>::new().run().unwrap().to_string().contains("No property was checked"));
+}
