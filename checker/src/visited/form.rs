@@ -8,12 +8,14 @@ use crate::Isa;
 use crate::memory::OutOfMemory;
 use crate::program::Outline;
 
-/// A set keeps a form until it is this many times as large as when it was last chosen.
+/// A set is sampled again when it is this many times as large,
 const PATIENCE: u64 = 8;
-/// A set of more words than this does not move to leaves.
-const LARGEST_SAMPLE: u64 = 1 << 22;
-/// Up to this size, leaves may take twice the memory of shards: they are faster, and they fill up with time.
-const SMALL_SET: u64 = 64 << 20;
+/// unless it has more words than this,
+const LARGEST_SAMPLE: u64 = 1 << 23;
+/// or its leaves cost less than this.
+const GOOD: f64 = 0.2;
+/// Leaves may take twice the memory of shards, up to this much more: they are faster, and they fill up with time.
+const EXTRA_BYTES: f64 = (32 << 20) as f64;
 /// How many states move at a time.
 const BATCH: usize = 256;
 
@@ -35,24 +37,24 @@ impl Default for Forms {
 impl Visited {
     /// Takes the form that suits the states so far, of which there are `states`. If memory is short, nothing changes.
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
-        let words = outline.words() as u64;
+        let cost = self.leaves.as_ref().map(|leaves| self.cost(leaves.len() as f64, states));
         let is_due = states >= forms.first_review.max(self.next_review);
-        let later = states * if forms.is_restless { 2 } else { PATIENCE };
-        let is_worth = |leaves: u64| {
-            let in_leaves = leaves * Leaves::bytes_a_leaf(words as usize) as u64;
-            let in_shards = states * if words == 1 { 8 } else { 8 * words + 12 };
-            in_leaves <= if in_leaves < SMALL_SET { 2 * in_shards } else { in_shards }
-        };
-        if let Some(leaves) = &self.leaves {
-            if is_due && (forms.is_restless || !is_worth(leaves.len() as u64)) {
-                _ = self.move_to_shards(isa);
-                self.next_review = later;
-            }
-        } else if is_due && states * words <= LARGEST_SAMPLE {
-            // A leaf seldom has all the states that differ only in its window, so this errs on the side of shards.
-            _ = self.try_leaves(outline, states, isa, |rests| forms.is_restless || is_worth((1.5 * rests) as u64));
-            self.next_review = later;
+        if is_due {
+            self.next_review = states * if forms.is_restless { 2 } else { PATIENCE };
         }
+        if cost.is_some_and(|cost| if forms.is_restless { is_due } else { cost > 1.0 }) {
+            self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
+        } else if is_due && cost.is_none_or(|cost| cost > GOOD) && states * self.words() as u64 <= LARGEST_SAMPLE {
+            // The first levels are not like the rest, so a poor window may be replaced.
+            _ = self.try_leaves(outline, states, if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) }, isa);
+        }
+    }
+
+    /// The memory that so many leaves take, as a share of the most that is worth spending on so many states.
+    fn cost(&self, leaves: f64, states: u64) -> f64 {
+        let in_leaves = leaves * Leaves::bytes_a_leaf(self.words()) as f64;
+        let in_shards = states as f64 * if self.words() == 1 { 8 } else { 8 * self.words() + 12 } as f64;
+        in_leaves / (in_shards + in_shards.min(EXTRA_BYTES))
     }
 
     /// Makes a set that is empty use leaves, whose first numbers go to these distinct values of the window.
@@ -60,19 +62,16 @@ impl Visited {
         Ok(self.leaves.insert(Leaves::new(window, self.words(), values, &self.budget)?))
     }
 
-    fn try_leaves(
-        &mut self,
-        outline: &Outline,
-        states: u64,
-        isa: Isa,
-        is_worth: impl Fn(f64) -> bool,
-    ) -> Result<(), OutOfMemory> {
+    /// Moves to leaves with the best window, if they cost less than `most`.
+    fn try_leaves(&mut self, outline: &Outline, states: u64, most: f64, isa: Isa) -> Result<(), OutOfMemory> {
         let words = self.words();
         let (_lease, mut sample) = (self.budget.lease(8 * (words + 2) * states as usize)?, Vec::new());
         sample.try_reserve_exact(words * states as usize)?;
         self.for_each_state(|state| sample.extend(state));
-        let best = Window::best(&Window::candidates(outline), &sample, words);
-        let Some((window, _)) = best.filter(|&(_, rests)| is_worth(rests)) else { return Ok(()) };
+        let Some((window, fewest_leaves)) = Window::best(&Window::candidates(outline), &sample, words) else { return Ok(()) };
+        if self.cost(fewest_leaves, states) >= most || self.leaves.as_ref().is_some_and(|held| held.window() == window) {
+            return Ok(());
+        }
 
         // Values that are common go together, as those that are found early will.
         let mut counts = HashMap::<u32, u32>::new();
@@ -85,7 +84,9 @@ impl Visited {
         for states in sample.chunks(BATCH * words) {
             leaves.admit(isa, states, true, &mut lookups)?;
         }
-        *self = new;
+        if self.cost(leaves.len() as f64, states) < most {
+            *self = new;
+        }
         Ok(())
     }
 
@@ -112,6 +113,6 @@ impl Visited {
 
     /// An empty set with as many shards.
     fn emptied(&self) -> Visited {
-        Visited::with_shards(self.bits, self.shards(), &self.budget)
+        Visited { next_review: self.next_review, ..Visited::with_shards(self.bits, self.shards(), &self.budget) }
     }
 }

@@ -40,7 +40,6 @@ impl Leaves {
         })
     }
 
-    #[allow(dead_code)]
     pub(crate) fn window(&self) -> Window {
         self.window
     }

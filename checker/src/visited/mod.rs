@@ -60,6 +60,8 @@ pub(crate) struct Visited {
     leaves: Option<Leaves>,
     /// How many states it must hold before its form is considered again.
     next_review: u64,
+    /// Whether there was no room to move back to shards, which is then not tried again.
+    is_stuck: bool,
     budget: Arc<Budget>,
     router: Router,
     shards: Vec<Padded>,
@@ -86,7 +88,7 @@ impl Visited {
             }))
         };
         let shards = (0..shards).map(shard).collect();
-        Visited { bits, leaves: None, next_review: 0, budget: Arc::clone(budget), router, shards }
+        Visited { bits, leaves: None, next_review: 0, is_stuck: false, budget: Arc::clone(budget), router, shards }
     }
 
     /// The leaves, if the set has taken that form. Its shards must then not be used.
