@@ -66,23 +66,22 @@ impl Builder {
         Ok(())
     }
 
-    /// Adds some rows of `states`, which lie end to end, without their parents.
+    /// Adds some rows of states, of which `column(k)` has word `k`, without their parents.
     #[inline(always)]
-    pub(super) fn extend(
+    pub(super) fn extend<'a>(
         &mut self,
         found_by: Option<usize>,
         words: usize,
-        states: &[u64],
+        column: impl Fn(usize) -> &'a [u64],
         mut rows: &[u32],
     ) -> Result<(), OutOfMemory> {
         while !rows.is_empty() {
             let block = self.open_block(found_by, words)?;
             let fitting;
             (fitting, rows) = rows.split_at(rows.len().min(LANES - block.lanes));
-            for (k, column) in block.columns[..words].iter_mut().enumerate() {
-                for (lane, &row) in column.0[block.lanes..].iter_mut().zip(fitting) {
-                    *lane = states[row as usize * words + k];
-                }
+            for (k, to) in block.columns[..words].iter_mut().enumerate() {
+                let from = column(k);
+                to.0[block.lanes..].iter_mut().zip(fitting).for_each(|(lane, &row)| *lane = from[row as usize]);
             }
             block.lanes += fitting.len();
         }

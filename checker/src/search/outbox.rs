@@ -9,7 +9,7 @@ use super::level::Level;
 use super::queue::Queue;
 use crate::memory::{Budget, OutOfMemory};
 use crate::program::Column;
-use crate::visited::{Answers, Batch, Leaves, Lookups, Shard, with_width};
+use crate::visited::{Answers, Batch, Shard, with_width};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
@@ -29,8 +29,8 @@ pub(super) struct Outbox {
     ready: Vec<usize>,
     batch_rows: usize,
     answers: Answers,
-    queue: Queue,
-    lookups: Lookups,
+    /// Made when the visited set first has leaves.
+    queue: Option<Queue>,
     pub(super) next: Builder,
 }
 
@@ -41,8 +41,7 @@ impl Outbox {
             ready: Vec::new(),
             batch_rows: shared.options.tuning.batch_rows(shared.words),
             answers: Answers::default(),
-            queue: Queue::default(),
-            lookups: Lookups::default(),
+            queue: None,
             next: Builder::new(budget),
         }
     }
@@ -50,9 +49,9 @@ impl Outbox {
     #[inline(always)]
     pub(super) fn send(&mut self, shared: &Shared, level: &Level, successors: Successors) {
         if let Some(leaves) = shared.visited.leaves() {
-            with_width!(shared.words, |words| self.queue.push(words, successors));
-            if self.queue.len() >= self.batch_rows {
-                self.deliver_queue(shared, level, leaves);
+            let queue = self.queue.get_or_insert_with(|| Queue::new(shared.words));
+            if with_width!(shared.words, |words| queue.push(words, successors)) {
+                queue.deliver(shared, level, leaves, &mut self.next);
             }
             return;
         }
@@ -97,32 +96,10 @@ impl Outbox {
         Ok(())
     }
 
-    #[inline(never)]
-    fn deliver_queue(&mut self, shared: &Shared, level: &Level, leaves: &Leaves) {
-        if level.wants_successors() {
-            let states = self.queue.states(shared.words);
-            let kept = leaves
-                .admit(shared.options.isa, states, shared.options.threads == 1, &mut self.lookups)
-                .and_then(|fresh| {
-                    level.found.fetch_add(fresh.len() as u64, Relaxed);
-                    with_width!(shared.words, |words| self.queue.keep(
-                        words,
-                        fresh,
-                        level.keeps_parents,
-                        &mut self.next
-                    ))
-                });
-            if kept.is_err() {
-                level.out_of_memory.store(true, Relaxed);
-            }
-        }
-        self.queue.clear();
-    }
-
     /// Delivers all that is left.
     pub(super) fn flush(&mut self, shared: &Shared, level: &Level) {
-        if let Some(leaves) = shared.visited.leaves() {
-            return self.deliver_queue(shared, level, leaves);
+        if let Some((leaves, queue)) = shared.visited.leaves().zip(self.queue.as_mut()) {
+            return queue.deliver(shared, level, leaves, &mut self.next);
         }
         self.ready.clear();
         for shard in 0..self.batches.len() {

@@ -2,64 +2,62 @@
 //!
 //! That order keeps states of one leaf near each other from level to level, so most lookups hit the cache.
 
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Shared;
 use super::frontier::Builder;
+use super::level::Level;
 use super::outbox::Successors;
 use crate::memory::OutOfMemory;
-use crate::program::LANES;
+use crate::visited::{Leaves, Lookups};
 
-#[derive(Default)]
 pub(super) struct Queue {
-    /// End to end, with room for a block beyond the last.
-    states: Vec<u64>,
-    len: usize,
-    /// Each run of rows from one instance, and where it ends.
+    lookups: Box<Lookups>,
+    /// The instance of each run of rows, and where the run ends.
     runs: Vec<(usize, usize)>,
 }
 
 impl Queue {
-    pub(super) fn len(&self) -> usize {
-        self.len
+    pub(super) fn new(words: usize) -> Self {
+        Queue { lookups: Lookups::new(words), runs: Vec::new() }
     }
 
-    pub(super) fn states(&self, words: usize) -> &[u64] {
-        &self.states[..self.len * words]
-    }
-
+    /// Returns whether the queue must now be delivered.
     #[inline(always)]
-    pub(super) fn push(&mut self, words: usize, Successors { instance, to, lanes, .. }: Successors) {
-        if self.states.len() < (self.len + LANES) * words {
-            self.states.resize((self.len + LANES) * words, 0);
-        }
-        let (to, rows) = (&to[..words], self.states[self.len * words..].chunks_exact_mut(words));
-        for (row, &lane) in rows.zip(lanes) {
-            row.iter_mut().zip(to).for_each(|(word, column)| *word = column.0[usize::from(lane)]);
-        }
-        self.len += lanes.len();
-        self.runs.push((instance, self.len));
+    pub(super) fn push(&mut self, words: usize, Successors { instance, to, lanes, .. }: Successors) -> bool {
+        self.lookups.extend(words, to, lanes);
+        self.runs.push((instance, self.lookups.len()));
+        self.lookups.len().max(self.runs.len()) >= Lookups::MOST
     }
 
-    /// Adds some rows, given in order, to the next level.
-    #[inline(always)]
-    pub(super) fn keep(
-        &self,
-        words: usize,
-        mut rows: &[u32],
-        by_instance: bool,
+    /// Offers every row to the leaves, and adds the new states to the next level.
+    #[inline(never)]
+    pub(super) fn deliver(&mut self, shared: &Shared, level: &Level, leaves: &Leaves, next: &mut Builder) {
+        if level.wants_successors() && self.keep_new(shared, level, leaves, next).is_err() {
+            level.out_of_memory.store(true, Relaxed);
+        }
+        self.lookups.clear();
+        self.runs.clear();
+    }
+
+    fn keep_new(
+        &mut self,
+        shared: &Shared,
+        level: &Level,
+        leaves: &Leaves,
         next: &mut Builder,
     ) -> Result<(), OutOfMemory> {
-        if !by_instance {
-            return next.extend(None, words, &self.states, rows);
+        let count = leaves.admit(shared.options.isa, &mut self.lookups, shared.options.threads == 1)?;
+        level.found.fetch_add(count as u64, Relaxed);
+        let (mut rows, column) = (self.lookups.fresh(count), |k| self.lookups.column(k));
+        if !level.keeps_parents {
+            return next.extend(None, shared.words, column, rows);
         }
         for &(instance, end) in &self.runs {
             let run;
             (run, rows) = rows.split_at(rows.partition_point(|&row| (row as usize) < end));
-            next.extend(Some(instance), words, &self.states, run)?;
+            next.extend(Some(instance), shared.words, column, run)?;
         }
         Ok(())
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.len = 0;
-        self.runs.clear();
     }
 }

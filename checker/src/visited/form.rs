@@ -13,9 +13,7 @@ const PATIENCE: u64 = 8;
 /// unless it has more words than this,
 const LARGEST_SAMPLE: u64 = 1 << 23;
 /// or its leaves cost less than this.
-const GOOD: f64 = 0.2;
-/// Leaves may take twice the memory of shards, up to this much more: they are faster, and they fill up with time.
-const EXTRA_BYTES: f64 = (32 << 20) as f64;
+const GOOD: f64 = 0.3;
 /// How many states move at a time.
 const BATCH: usize = 256;
 
@@ -24,37 +22,41 @@ const BATCH: usize = 256;
 pub(crate) struct Forms {
     /// Leaves are first considered at this many states.
     pub(crate) first_review: u64,
+    /// Leaves of up to this size stay, even if shards would be smaller.
+    pub(crate) tolerated_bytes: usize,
     /// Whether the set changes form whenever it can, whatever that costs.
     pub(crate) is_restless: bool,
 }
 
 impl Default for Forms {
     fn default() -> Self {
-        Forms { first_review: 1 << 16, is_restless: false }
+        Forms { first_review: 1 << 16, tolerated_bytes: 128 << 20, is_restless: false }
     }
 }
 
 impl Visited {
     /// Takes the form that suits the states so far, of which there are `states`. If memory is short, nothing changes.
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
-        let cost = self.leaves.as_ref().map(|leaves| self.cost(leaves.len() as f64, states));
+        let leaves = self.leaves.as_ref().map(Leaves::len);
+        let cost = leaves.map(|leaves| self.cost(leaves as f64, states));
         let is_due = states >= forms.first_review.max(self.next_review);
         if is_due {
             self.next_review = states * if forms.is_restless { 2 } else { PATIENCE };
         }
-        if cost.is_some_and(|cost| if forms.is_restless { is_due } else { cost > 1.0 }) {
+        let is_large = leaves.unwrap_or(0) * Leaves::bytes_a_leaf(self.words()) > forms.tolerated_bytes;
+        if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
         } else if is_due && cost.is_none_or(|cost| cost > GOOD) && states * self.words() as u64 <= LARGEST_SAMPLE {
             // The first levels are not like the rest, so a poor window may be replaced.
-            _ = self.try_leaves(outline, states, if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) }, isa);
+            let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) };
+            _ = self.try_leaves(outline, states, most, isa);
         }
     }
 
-    /// The memory that so many leaves take, as a share of the most that is worth spending on so many states.
+    /// The memory of so many leaves, as a share of what so many states take in shards.
     fn cost(&self, leaves: f64, states: u64) -> f64 {
-        let in_leaves = leaves * Leaves::bytes_a_leaf(self.words()) as f64;
-        let in_shards = states as f64 * if self.words() == 1 { 8 } else { 8 * self.words() + 12 } as f64;
-        in_leaves / (in_shards + in_shards.min(EXTRA_BYTES))
+        let bytes_a_state = if self.words() == 1 { 10 } else { 8 * self.words() + 12 };
+        leaves * Leaves::bytes_a_leaf(self.words()) as f64 / (states as f64 * bytes_a_state as f64)
     }
 
     /// Makes a set that is empty use leaves, whose first numbers go to these distinct values of the window.
@@ -68,8 +70,11 @@ impl Visited {
         let (_lease, mut sample) = (self.budget.lease(8 * (words + 2) * states as usize)?, Vec::new());
         sample.try_reserve_exact(words * states as usize)?;
         self.for_each_state(|state| sample.extend(state));
-        let Some((window, fewest_leaves)) = Window::best(&Window::candidates(outline), &sample, words) else { return Ok(()) };
-        if self.cost(fewest_leaves, states) >= most || self.leaves.as_ref().is_some_and(|held| held.window() == window) {
+        let Some((window, fewest_leaves)) = Window::best(&Window::candidates(outline), &sample, words) else {
+            return Ok(());
+        };
+        if self.cost(fewest_leaves, states) >= most || self.leaves.as_ref().is_some_and(|held| held.window() == window)
+        {
             return Ok(());
         }
 
@@ -79,10 +84,12 @@ impl Visited {
         let mut values: Vec<u32> = counts.keys().copied().collect();
         values.sort_by_key(|value| (Reverse(counts[value]), *value));
 
-        let (mut new, mut lookups) = (self.emptied(), Lookups::default());
+        let (mut new, mut lookups) = (self.emptied(), Lookups::new(words));
         let leaves = new.use_leaves(window, &values)?;
         for states in sample.chunks(BATCH * words) {
-            leaves.admit(isa, states, true, &mut lookups)?;
+            lookups.clear();
+            states.chunks_exact(words).for_each(|state| lookups.push(state));
+            leaves.admit(isa, &mut lookups, true)?;
         }
         if self.cost(leaves.len() as f64, states) < most {
             *self = new;

@@ -6,19 +6,22 @@ use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::lookups::{Lookups, ROWS, Rows};
 use super::sizing::{Sizing, round_lines};
-use super::{AHEAD, MULTIPLIERS, with_width};
+use super::{AHEAD, with_width};
 use crate::memory::{OutOfMemory, Pages, SharedPages};
 use crate::simd::prefetch;
 
 /// Probing is linear, so runs grow quickly in a table that is over half full.
 pub(super) const ENTRIES_A_LEAF: usize = 2;
+/// Odd constants with no pattern in their bits, from the fractional parts of pi and of the golden ratio.
+const FACTORS: [u64; 3] = [0x85A3_08D3, 0xA409_3823, 0x9E37_79B9];
 /// The first word of a key that is being written. No key has it, because no leaf has the number zero.
 const CLAIMED: u64 = 1 << 63;
 
 pub(super) struct Table {
     pages: SharedPages<AtomicU64>,
-    pub(super) entries: usize,
+    entries: usize,
     /// The most leaves that it may hold.
     pub(super) capacity: usize,
 }
@@ -50,36 +53,6 @@ impl Shape {
     }
 }
 
-/// The room in which states are looked up.
-#[derive(Default)]
-pub(crate) struct Lookups {
-    pub(super) keys: Vec<u64>,
-    pub(super) places: Vec<Place>,
-    /// Rows that are not known to be old, and in the end those that were new.
-    pub(super) fresh: Vec<u32>,
-    /// Rows whose leaf is not at home.
-    astray: Vec<u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Place {
-    /// The home of the state's leaf, and later the leaf itself.
-    pub(super) entry: u32,
-    /// The number of the value in its window.
-    pub(super) number: u32,
-}
-
-impl Lookups {
-    pub(super) fn make_room(&mut self, rows: usize, words: usize) {
-        if self.places.len() < rows + AHEAD {
-            self.keys.resize(rows * words, 0);
-            self.places.resize(rows + AHEAD, Place::default());
-            self.fresh.resize(rows, 0);
-            self.astray.resize(rows, 0);
-        }
-    }
-}
-
 impl Table {
     pub(super) fn empty() -> Self {
         Table { pages: Pages::EMPTY.into(), entries: 0, capacity: 0 }
@@ -107,7 +80,10 @@ impl Table {
         with_width!(words, |words| {
             let shape = Shape::of(words);
             for leaf in self.leaves(shape) {
-                let mut entry = home_of(leaf[..words].iter().map(|word| word.load(Relaxed)), entries) as usize;
+                let mut entry = home_of(
+                    leaf[..words].iter().fold(0, |hash, word| absorb(hash, word.load(Relaxed))),
+                    entries as u32,
+                ) as usize;
                 while new[entry * shape.entry] != 0 {
                     entry = after(entry, entries);
                 }
@@ -124,11 +100,14 @@ impl Table {
         self.pages.chunks_exact(shape.entry).filter(|leaf| leaf[0].load(Relaxed) != 0)
     }
 
-    /// Sets the bit of each of the first `rows` lookups. Returns how many were clear, and how many leaves are new.
+    /// Sets the bit of each row. Returns how many were clear, and how many leaves are new.
+    ///
+    /// Each pass is a short loop, and only the one for rows that are astray branches on what it reads.
     #[inline(always)]
-    pub(super) fn admit(&self, shape: Shape, rows: usize, is_alone: bool, lookups: &mut Lookups) -> (usize, usize) {
-        let (unseen, astray) = self.look_at_home(shape, rows, lookups);
-        let leaves = self.look_further(shape, astray, lookups);
+    pub(super) fn admit(&self, shape: Shape, lookups: &mut Lookups, is_alone: bool) -> (usize, usize) {
+        self.find_homes(lookups);
+        let unseen = self.look_at_home(shape, lookups);
+        let leaves = self.look_further(shape, unseen, lookups);
         let fresh = if is_alone {
             self.mark::<true>(shape, unseen, lookups)
         } else {
@@ -137,69 +116,82 @@ impl Table {
         (fresh, leaves)
     }
 
-    /// Looks in the two entries of each row's home. Returns how many rows may be new, and how many of those are astray.
     #[inline(always)]
-    fn look_at_home(&self, shape: Shape, rows: usize, lookups: &mut Lookups) -> (usize, usize) {
-        let (table, places) = (&*self.pages, &mut lookups.places[..rows + AHEAD]);
-        let (fresh, astray) = (&mut lookups.fresh[..rows], &mut lookups.astray[..rows]);
-        places[..AHEAD].iter().for_each(|place| self.request(shape, place.entry as usize));
-        let (mut unseen, mut missed) = (0, 0);
-        for (row, key) in (0..rows).zip(lookups.keys.chunks_exact(shape.key)) {
-            prefetch(table.as_ptr().wrapping_add(places[row + AHEAD].entry as usize * shape.entry));
-            let Place { entry, number } = places[row];
-            let start = entry as usize * shape.entry;
-            let (first, second) = table[start..start + 2 * shape.entry].split_at(shape.entry);
-            let is_second = difference(second, key) == 0;
-            let leaf = select_unpredictable(is_second, second, first);
-            let is_home = difference(leaf, key) == 0;
-            let bit = leaf[shape.word_of(number)].load(Relaxed) >> (number % 64) & u64::from(is_home);
-            places[row].entry = entry + u32::from(is_second);
-            (fresh[unseen], astray[missed]) = (row as u32, row as u32);
-            unseen += 1 - bit as usize;
-            missed += usize::from(!is_home);
+    fn find_homes(&self, Lookups { len, keys, hashes, entries, .. }: &mut Lookups) {
+        let hashes = &mut hashes[..*len];
+        hashes.iter_mut().zip(&keys[0]).for_each(|(hash, &word)| *hash = absorb(0, word));
+        for words in &keys[1..] {
+            hashes.iter_mut().zip(words).for_each(|(hash, &word)| *hash = absorb(*hash, word));
         }
-        (unseen, missed)
+        entries.iter_mut().zip(hashes).for_each(|(entry, hash)| *entry = home_of(*hash, self.entries as u32));
     }
 
-    /// Finds or adds the leaves of the rows that are astray. Returns how many it added.
+    /// Looks in the two entries of each row's home, and returns how many rows may be new.
     #[inline(always)]
-    fn look_further(&self, shape: Shape, astray: usize, lookups: &mut Lookups) -> usize {
-        let (astray, places) = (&lookups.astray[..astray], &mut lookups.places[..]);
-        astray.iter().for_each(|&row| self.request(shape, places[row as usize].entry as usize + 2));
+    fn look_at_home(&self, shape: Shape, Lookups { len, keys, numbers, entries, fresh, .. }: &mut Lookups) -> usize {
+        let (table, keys, mut unseen) = (&*self.pages, &keys[..shape.key], 0);
+        let request = |entry: u32| prefetch(table.as_ptr().wrapping_add(entry as usize * shape.entry));
+        entries[..AHEAD].iter().copied().for_each(request);
+        for row in 0..(*len).min(ROWS - AHEAD) {
+            request(entries[row + AHEAD]);
+            let (start, number) = (entries[row] as usize * shape.entry, numbers[row]);
+            let (first, second) = table[start..start + 2 * shape.entry].split_at(shape.entry);
+            let leaf = select_unpredictable(second[0].load(Relaxed) == keys[0][row], second, first);
+            let is_home = has_key(leaf, keys, row);
+            let is_known = leaf[shape.word_of(number)].load(Relaxed) >> (number % 64) & u64::from(is_home);
+            fresh[unseen] = row as u32;
+            unseen += 1 - is_known as usize;
+        }
+        unseen
+    }
+
+    /// Finds or adds the leaves of the rows that may be new. Returns how many it added.
+    #[inline(always)]
+    fn look_further(
+        &self,
+        shape: Shape,
+        unseen: usize,
+        Lookups { keys, entries, fresh, astray, .. }: &mut Lookups,
+    ) -> usize {
+        let (table, keys, mut missed) = (&*self.pages, &keys[..shape.key], 0);
+        for &row in &fresh[..unseen] {
+            let (home, row) = (entries[row as usize] as usize, row as usize);
+            let (first, second) = table[home * shape.entry..(home + 2) * shape.entry].split_at(shape.entry);
+            let (in_first, in_second) = (has_key(first, keys, row), has_key(second, keys, row));
+            entries[row] += u32::from(in_second);
+            astray[missed] = row as u32;
+            missed += usize::from(!(in_first | in_second));
+        }
+        for &row in &astray[..missed] {
+            prefetch(table.as_ptr().wrapping_add((entries[row as usize] as usize + 2) * shape.entry));
+        }
         let mut added = 0;
-        for &row in astray {
-            let key = &lookups.keys[row as usize * shape.key..][..shape.key];
-            let mut entry = places[row as usize].entry as usize;
+        for &row in &astray[..missed] {
+            let (mut entry, row) = (entries[row as usize] as usize, row as usize);
             loop {
-                let leaf = &self.pages[entry * shape.entry..][..shape.entry];
+                let leaf = &table[entry * shape.entry..][..shape.entry];
                 if leaf[0].load(Acquire) & !CLAIMED == 0 {
-                    if claim(leaf, key) {
+                    if claim(leaf, keys, row) {
                         added += 1;
                         break;
                     }
-                } else if difference(leaf, key) == 0 {
+                } else if has_key(leaf, keys, row) {
                     break;
                 } else {
                     entry = after(entry, self.entries);
                 }
             }
-            places[row as usize].entry = entry as u32;
+            entries[row] = entry as u32;
         }
         added
-    }
-
-    #[inline(always)]
-    fn request(&self, shape: Shape, entry: usize) {
-        prefetch(self.pages.as_ptr().wrapping_add(entry * shape.entry));
     }
 
     /// Sets the bits of the rows that may be new, and keeps those that were the first to set theirs.
     #[inline(always)]
     fn mark<const IS_ALONE: bool>(&self, shape: Shape, unseen: usize, lookups: &mut Lookups) -> usize {
-        let (table, places, fresh) = (&*self.pages, &lookups.places[..], &mut lookups.fresh[..unseen]);
-        let mut kept = 0;
+        let (table, fresh, mut kept) = (&*self.pages, &mut lookups.fresh[..unseen], 0);
         for i in 0..unseen {
-            let Place { entry, number } = places[fresh[i] as usize];
+            let (entry, number) = (lookups.entries[fresh[i] as usize], lookups.numbers[fresh[i] as usize]);
             let (word, bit) = (&table[entry as usize * shape.entry + shape.word_of(number)], 1 << (number % 64));
             let is_new = if IS_ALONE {
                 let old = word.load(Relaxed);
@@ -215,40 +207,44 @@ impl Table {
     }
 }
 
-/// Zero if the leaf has this key.
 #[inline(always)]
-fn difference(leaf: &[AtomicU64], key: &[u64]) -> u64 {
-    (1..key.len()).fold(leaf[0].load(Acquire) ^ key[0], |difference, k| difference | leaf[k].load(Relaxed) ^ key[k])
+fn has_key(leaf: &[AtomicU64], keys: &[Rows<u64>], row: usize) -> bool {
+    let first = leaf[0].load(Acquire) ^ keys[0][row];
+    (1..keys.len()).fold(first, |difference, k| difference | leaf[k].load(Relaxed) ^ keys[k][row]) == 0
 }
 
 /// Writes a key into a free entry, unless another thread is doing so. The caller must then look at the entry again.
 #[inline(always)]
-fn claim(leaf: &[AtomicU64], key: &[u64]) -> bool {
+fn claim(leaf: &[AtomicU64], keys: &[Rows<u64>], row: usize) -> bool {
     if leaf[0].compare_exchange(0, CLAIMED, Relaxed, Relaxed).is_err() {
-        yield_now();
+        give_way();
         return false;
     }
-    leaf.iter().zip(key).skip(1).for_each(|(word, &key)| word.store(key, Relaxed));
-    leaf[0].store(key[0], Release);
+    leaf.iter().zip(keys).skip(1).for_each(|(word, keys)| word.store(keys[row], Relaxed));
+    leaf[0].store(keys[0][row], Release);
     true
 }
 
 #[cold]
-fn yield_now() {
+fn give_way() {
     std::thread::yield_now();
 }
 
-/// The first of two entries in which a key belongs.
+/// Adds a word of a key to its hash. Vectors multiply 32 bits at a time, so each half has a factor of its own.
 #[inline(always)]
-pub(super) fn home_of(key: impl Iterator<Item = u64>, entries: usize) -> u32 {
-    let mixed = key.fold(0, |mixed: u64, word| {
-        let product = u128::from(mixed ^ word) * u128::from(MULTIPLIERS[0]);
-        product as u64 ^ (product >> 64) as u64
-    });
-    (((mixed >> 32) * entries as u64) >> 32) as u32 & !1
+fn absorb(hash: u64, word: u64) -> u64 {
+    let word = hash ^ word;
+    (u64::from(word as u32) * FACTORS[0]).wrapping_add((word >> 32) * FACTORS[1])
+}
+
+/// The first of the two entries in which a key with this hash belongs.
+#[inline(always)]
+fn home_of(hash: u64, entries: u32) -> u32 {
+    let mixed = u64::from((hash ^ hash >> 32) as u32) * FACTORS[2];
+    ((u64::from(mixed as u32) * u64::from(entries)) >> 32) as u32 & !1
 }
 
 #[inline(always)]
-pub(super) fn after(entry: usize, entries: usize) -> usize {
+fn after(entry: usize, entries: usize) -> usize {
     if entry + 1 == entries { 0 } else { entry + 1 }
 }

@@ -6,7 +6,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use super::leaf_table::{ENTRIES_A_LEAF, Lookups, Place, Shape, Table, after, home_of};
+use super::leaf_table::{ENTRIES_A_LEAF, Shape, Table};
+use super::lookups::Lookups;
 use super::numbering::Numbering;
 use super::sizing::Sizing;
 use super::window::Window;
@@ -52,26 +53,17 @@ impl Leaves {
         8 * Shape::of(words).entry * ENTRIES_A_LEAF
     }
 
-    /// Adds states that lie end to end, and returns the rows of those that were new, in order.
+    /// Adds some states, and returns how many were new.
     ///
     /// `is_alone` promises that no other thread is adding, which saves an atomic operation for each new state.
-    pub(crate) fn admit<'a>(
-        &self,
-        isa: Isa,
-        states: &[u64],
-        is_alone: bool,
-        lookups: &'a mut Lookups,
-    ) -> Result<&'a [u32], OutOfMemory> {
-        let rows = states.len() / self.words;
-        lookups.make_room(rows, self.words);
-        let table = self.reserve(rows)?;
-        let (fresh, leaves) = with_vectors!(isa, |_vectors| with_width!(self.words, |words| {
-            let shape = Shape::of(words);
-            self.locate(shape, &table, states, lookups);
-            table.admit(shape, rows, is_alone, lookups)
-        }));
-        self.reserved.fetch_sub(rows - leaves, Relaxed);
-        Ok(&lookups.fresh[..fresh])
+    pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups, is_alone: bool) -> Result<usize, OutOfMemory> {
+        let table = self.reserve(lookups.len)?;
+        let (fresh, leaves) = with_vectors!(isa, |_vectors| {
+            self.write_keys(lookups);
+            with_width!(self.words, |words| table.admit(Shape::of(words), lookups, is_alone))
+        });
+        self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
+        Ok(fresh)
     }
 
     /// The table, with room for this many more leaves.
@@ -97,23 +89,24 @@ impl Leaves {
         self.table.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Works out the key and the place of each state.
+    /// Works out the key and the number of each state.
     #[inline(always)]
-    fn locate(&self, shape: Shape, table: &Table, states: &[u64], lookups: &mut Lookups) {
-        let (numbers, mask) = (self.numbering.numbers(), bits::mask(self.window.width));
-        let (first, shift) = (self.window.start / 64 % shape.key, self.window.start as u32 % 64);
-        let (numbers, entries) = (&numbers[..=mask as usize], table.entries);
-        let keys = lookups.keys.chunks_exact_mut(shape.key);
-        for ((state, key), place) in states.chunks_exact(shape.key).zip(keys).zip(&mut lookups.places) {
-            rotate_right(state, first, shift, key);
-            let value = (key[0] & mask) as usize;
-            let number = match numbers[value].load(Relaxed) {
-                0 => self.numbering.assign(value),
+    fn write_keys(&self, Lookups { len, states, keys, numbers, .. }: &mut Lookups) {
+        let (first, shift) = (self.window.start / 64, self.window.start as u32 % 64);
+        for (k, keys) in keys.iter_mut().enumerate() {
+            let (low, high) = (&states[(first + k) % self.words], &states[(first + k + 1) % self.words]);
+            keys[..*len].iter_mut().zip(low).zip(high).for_each(|((key, &low), &high)| *key = funnel(low, high, shift));
+        }
+        let (mask, keys) = (bits::mask(self.window.width), &mut keys[0][..*len]);
+        let known = &self.numbering.numbers()[..=mask as usize];
+        for (number, key) in numbers.iter_mut().zip(&*keys) {
+            *number = match known[(key & mask) as usize].load(Relaxed) {
+                0 => self.numbering.assign((key & mask) as usize),
                 number => number,
             };
-            key[0] = key[0] & !mask | u64::from(number) / shape.states() as u64;
-            *place = Place { entry: home_of(key.iter().copied(), entries), number };
         }
+        let in_leaf = Shape::of(self.words).states().ilog2();
+        keys.iter_mut().zip(&*numbers).for_each(|(key, number)| *key = *key & !mask | u64::from(number >> in_leaf));
     }
 
     /// The values of the window, in the order of their numbers.
@@ -131,7 +124,9 @@ impl Leaves {
             let number = (leaf[0].load(Relaxed) & mask) as usize - 1;
             key.iter_mut().zip(leaf).for_each(|(key, word)| *key = word.load(Relaxed));
             key[0] &= !mask;
-            rotate_right(&key, back / 64, back as u32 % 64, &mut rest);
+            for (k, word) in (back / 64..).zip(&mut rest) {
+                *word = funnel(key[k % self.words], key[(k + 1) % self.words], back as u32 % 64);
+            }
             for (k, word) in leaf[shape.key..][..shape.bitmap].iter().enumerate() {
                 match word.load(Relaxed) {
                     0 => {}
@@ -153,16 +148,8 @@ impl Leaves {
     }
 }
 
-/// Rotates a state, as one long integer, by `words` words and `shift` bits.
+/// The word that starts `shift` bits into `low` and goes on in `high`.
 #[inline(always)]
-fn rotate_right(state: &[u64], words: usize, shift: u32, rotated: &mut [u64]) {
-    if let [only] = state {
-        return rotated[0] = only.rotate_right(shift);
-    }
-    let mut k = words;
-    for word in rotated {
-        let low = state[k] >> shift;
-        k = after(k, state.len());
-        *word = low | state[k] << 1 << (63 - shift);
-    }
+fn funnel(low: u64, high: u64, shift: u32) -> u64 {
+    low >> shift | high << 1 << (63 - shift)
 }

@@ -6,6 +6,7 @@ mod batch;
 mod form;
 mod leaf_table;
 mod leaves;
+mod lookups;
 mod narrow;
 mod numbering;
 mod quotient;
@@ -17,8 +18,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use batch::{Answers, Batch};
 pub(crate) use form::Forms;
-pub(crate) use leaf_table::Lookups;
 pub(crate) use leaves::Leaves;
+pub(crate) use lookups::Lookups;
 pub(crate) use window::Window;
 
 use crate::Isa;

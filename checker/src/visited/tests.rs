@@ -95,6 +95,15 @@ fn every_state_is_given_back_once() {
     }
 }
 
+/// Returns the states that were new.
+fn offer_to_leaves(leaves: &Leaves, isa: Isa, states: &[Vec<u64>], is_alone: bool) -> Vec<Vec<u64>> {
+    let mut lookups = Lookups::new(states[0].len());
+    states.iter().for_each(|state| lookups.push(state));
+    let count = leaves.admit(isa, &mut lookups, is_alone).unwrap();
+    assert!(lookups.fresh(count).is_sorted());
+    lookups.fresh(count).iter().map(|&row| states[row as usize].clone()).collect()
+}
+
 #[test]
 fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
     let mut random = fastrand::Rng::with_seed(11);
@@ -119,13 +128,8 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
         let (leaves, isa) =
             (visited.use_leaves(window, &[1]).unwrap(), Isa::available()[round % Isa::available().len()]);
         let offer_all = || {
-            let (mut lookups, mut fresh) = (Lookups::default(), Vec::new());
-            for batch in states.chunks(37) {
-                let rows = leaves.admit(isa, &batch.concat(), threads == 1, &mut lookups).unwrap();
-                assert!(rows.is_sorted());
-                fresh.extend(rows.iter().map(|&row| batch[row as usize].clone()));
-            }
-            fresh
+            let batches = states.chunks(37);
+            batches.flat_map(|batch| offer_to_leaves(leaves, isa, batch, threads == 1)).collect::<Vec<_>>()
         };
         let mut fresh: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> = (0..threads).map(|_| scope.spawn(offer_all)).collect();
@@ -141,13 +145,15 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
 
 #[test]
 fn a_set_takes_leaves_while_they_pay() {
-    let (outline, forms) =
-        (crate::program::Outline::new(String::new(), 60), Forms { first_review: 1, ..Forms::default() });
+    let (outline, forms) = (
+        crate::program::Outline::new(String::new(), 60),
+        Forms { first_review: 1, tolerated_bytes: 0, is_restless: false },
+    );
     let (mut visited, mut random) = (Visited::new(60, 1, &Budget::new(None)), fastrand::Rng::with_seed(3));
     let mut held = HashSet::new();
     let mut add = |visited: &mut Visited, states: Vec<u64>| {
         if let Some(leaves) = visited.leaves() {
-            leaves.admit(Isa::best(), &states, true, &mut Lookups::default()).unwrap();
+            states.iter().for_each(|&state| _ = offer_to_leaves(leaves, Isa::best(), &[vec![state]], true));
         }
         for &state in states.iter().filter(|_| visited.leaves().is_none()) {
             let ((shard, key), mut batch) = (visited.router().narrow(state), Batch::new(1, &Budget::new(None)));
