@@ -1,6 +1,8 @@
 //! Compares lowered code with the plain methods, for this project's tests.
 
 use crate::program::{Column, FAULT, LANES, NO, Program, Tally, YES};
+use crate::sieve::{Planes, Sieve, Values};
+use crate::simd::LaneSet;
 use crate::{AnyModel, Isa};
 
 /// How often each outcome came up for one rule or property, so that a test can tell that it compared something.
@@ -30,6 +32,7 @@ pub fn compare(model: &AnyModel, states: &[Vec<u64>]) -> Vec<Outcomes> {
         outcomes
     };
     check_independence(program, states);
+    check_sieves(program, states);
     rules.chain(properties).map(compare_all).collect()
 }
 
@@ -65,6 +68,33 @@ fn check_independence(program: &dyn Program, states: &[Vec<u64>]) {
             let (alone, second) =
                 (difference(state, program.step(i, state)), difference(&after, program.step(i, &after)));
             assert_eq!(alone, second, "instance {j} affects instance {i} in {}", program.view(state));
+        }
+    }
+}
+
+/// A sieve must pass every state in which the plain method is enabled or faults, and be certain only where it is enabled.
+fn check_sieves(program: &dyn Program, states: &[Vec<u64>]) {
+    let (words, states) = (program.outline().words(), &states[..states.len().min(LANES)]);
+    let (mut block, mut planes, mut values) = (vec![Column::ZERO; words], Planes::new(words), Values::new());
+    Column::load(&mut block, &states.concat());
+    planes.load(&block);
+    let footprints = (0..program.outline().instances()).map_while(|i| Some((i, program.footprint(i)?)));
+    let few = |bits: Vec<usize>| (bits.len() <= 12).then_some(bits);
+    let sieves = footprints.flat_map(|(instance, footprint)| {
+        let whole = few(footprint.bits()).and_then(|bits| Sieve::of_rule(program, Isa::best(), instance, &bits));
+        let guard = few(footprint.guard_bits()).and_then(|bits| Sieve::of_guard(program, Isa::best(), instance, &bits));
+        whole.into_iter().chain(guard).map(move |sieve| (instance, sieve))
+    });
+    for (instance, sieve) in sieves {
+        for (lane, state) in states.iter().enumerate() {
+            let sifted = sieve.sift(&planes, LaneSet::first(lane + 1).without(LaneSet::first(lane)), &mut values);
+            let expected = if sifted.passing.is_empty() { NO } else { YES };
+            let is_right = !sifted.is_certain || mark(&program.step(instance, state)) == expected;
+            assert!(
+                is_right && (sifted.is_certain || expected == YES),
+                "the sieve of {instance} in {}",
+                program.view(state)
+            );
         }
     }
 }

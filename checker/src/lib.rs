@@ -79,6 +79,7 @@ mod program;
 mod replay;
 mod report;
 mod search;
+mod sieve;
 mod simd;
 mod simulate;
 mod stages;

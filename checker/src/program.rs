@@ -79,6 +79,13 @@ pub trait Program: Send + Sync {
         None
     }
 
+    /// Marks a whole block, whose lanes need not be states. A mark but `NO` or `YES` says only that `fire` must decide.
+    ///
+    /// It is called only for an instance that has a footprint.
+    fn mark_roughly(&self, isa: Isa, instance: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
+        self.fire(isa, instance, LANES, from, to, marks);
+    }
+
     /// The plain twin of `fire`: the successor if the instance is enabled, or the message of its fault.
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String>;
 

@@ -19,7 +19,7 @@ pub struct Cx<const V: usize> {
     nesting: u32,
     guard_gave_up: Option<GaveUp>,
     gave_up: Option<GaveUp>,
-    /// Whether this is the one run that learns about the code. In the loops over a block it is false, and folds away.
+    /// Whether this is a run that learns about the code. In the loops over a block it is false, and folds away.
     is_survey: bool,
     bias: Option<GaveUp>,
     /// Whether a loop in the order of `Id`s may pass something from one turn to the next, such as a count of them.
@@ -93,6 +93,9 @@ impl<const V: usize> Cx<V> {
     #[inline(always)]
     pub fn end_guard(&mut self, enabled: bool) {
         let Cx { escaped: escaped_in_guard, gave_up: guard_gave_up, is_survey, bias, has_id_loop, .. } = *self;
+        if is_survey {
+            super::footprint::note_end_of_guard();
+        }
         *self = Cx { enabled, escaped_in_guard, guard_gave_up, is_survey, bias, has_id_loop, ..Self::START };
     }
 

@@ -13,6 +13,8 @@ use crate::encoding::bits;
 pub struct Footprint {
     touched: Vec<u64>,
     written: Vec<u64>,
+    /// What decides whether it is enabled, if that is known apart from the rest.
+    guard: Option<Vec<u64>>,
 }
 
 thread_local! {
@@ -23,9 +25,19 @@ thread_local! {
 impl Footprint {
     /// What `run` does through watched offsets, in a state of this many words.
     pub(crate) fn record(words: usize, run: impl FnOnce()) -> Self {
-        RECORDING.set(Footprint { touched: vec![0; words], written: vec![0; words] });
+        RECORDING.set(Footprint { touched: vec![0; words], written: vec![0; words], guard: None });
         run();
         RECORDING.take()
+    }
+
+    /// The bits that it touches, lowest first.
+    pub(crate) fn bits(&self) -> Vec<usize> {
+        positions(&self.touched)
+    }
+
+    /// Those of them that its guard reads.
+    pub(crate) fn guard_bits(&self) -> Vec<usize> {
+        positions(self.guard.as_ref().unwrap_or(&self.touched))
     }
 
     pub(crate) fn bits_written(&self) -> u32 {
@@ -41,11 +53,21 @@ impl Footprint {
 
 #[cold]
 #[inline(never)]
-pub(super) fn note(span: Range<usize>, is_written: bool) {
-    RECORDING.with_borrow_mut(|Footprint { touched, written }| {
+pub(crate) fn note(span: Range<usize>, is_written: bool) {
+    RECORDING.with_borrow_mut(|Footprint { touched, written, .. }| {
         for bit in span {
             bits::set(touched, bit, 1, 1);
             bits::set(written, bit, 1, u64::from(is_written));
         }
     });
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn note_end_of_guard() {
+    RECORDING.with_borrow_mut(|footprint| footprint.guard = Some(footprint.touched.clone()));
+}
+
+fn positions(words: &[u64]) -> Vec<usize> {
+    words.iter().enumerate().flat_map(|(k, &word)| bits::ones(word).map(move |bit| 64 * k + bit)).collect()
 }

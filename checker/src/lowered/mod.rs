@@ -10,7 +10,7 @@
 mod arithmetic;
 mod collections;
 mod context;
-mod footprint;
+pub(crate) mod footprint;
 mod methods;
 mod offset;
 mod place;

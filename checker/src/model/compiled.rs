@@ -7,7 +7,7 @@ use crate::annotation::Annotation;
 use crate::encoding::{Full, Packed, Range};
 use crate::lowered::Footprint;
 use crate::panics::catch;
-use crate::program::{Column, FAULT, NO, Outline, Program, Tally, YES};
+use crate::program::{Column, FAULT, LANES, NO, Outline, Program, Tally, YES};
 use crate::{Isa, Value};
 
 /// The plain method of one instance, on packed states.
@@ -127,7 +127,12 @@ impl<M: Packed> Program for Compiled<M> {
 
     fn footprint(&self, instance: usize) -> Option<Footprint> {
         let Routine { instances, kernel, .. } = owner(&self.definition.rules, instance);
-        self.outline().fallbacks.is_empty().then(|| kernel.footprint(instances.codes(instance)))
+        self.fires_cheaply().then(|| kernel.footprint(instances.codes(instance)))
+    }
+
+    fn mark_roughly(&self, isa: Isa, instance: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
+        let Routine { instances, kernel, .. } = owner(&self.definition.rules, instance);
+        kernel.run(isa, instances.codes(instance), Block { lanes: LANES, from, to, marks });
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {

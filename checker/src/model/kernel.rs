@@ -86,7 +86,7 @@ where
 {
     fn footprint(&self, codes: &[u64]) -> Footprint {
         let mut codes = Codes { is_watched: true, ..Codes::new(codes.try_into().expect("one code a parameter")) };
-        Footprint::record(V, || self.shared_copy(&mut { Cx::START }, &mut [0; V], &mut codes))
+        Footprint::record(V, || self.shared_copy(&mut { Cx::SURVEY }, &mut [0; V], &mut codes))
     }
 
     fn run(&self, isa: Isa, codes: &[u64], Block { lanes, from, to, marks }: Block<'_>) -> u64 {

@@ -10,7 +10,7 @@
 //! the result is `s`, which is not `t`. If `j` does, a match means that `t` is `i(p)`, which is already known.
 
 use super::Shared;
-use super::frontier::Block;
+use super::frontier::{Block, gather};
 use crate::program::{Column, LANES};
 use crate::simd::{LaneList, LaneSet, Vectors};
 
@@ -90,15 +90,6 @@ impl Skipper {
         };
         self.tally.skipped += (count - needed.len()) as u64;
         needed
-    }
-}
-
-#[inline(always)]
-fn gather(from: &[Column], lanes: &[u8], to: &mut [Column]) {
-    for (from, to) in from.iter().zip(to) {
-        for (to, &lane) in to.0.iter_mut().zip(lanes) {
-            *to = from.0[usize::from(lane)];
-        }
     }
 }
 

@@ -18,6 +18,21 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// A block that no budget counts.
+    pub(super) fn scratch(budget: &Arc<Budget>) -> Self {
+        Block { columns: Vec::new(), lanes: 0, found_by: None, _lease: budget.empty_lease() }
+    }
+
+    /// Becomes some lanes of another block.
+    #[inline(always)]
+    pub(super) fn pick(&mut self, other: &Block, lanes: &[u8]) {
+        if self.columns.len() != other.columns.len() {
+            self.columns.resize(other.columns.len(), Column::ZERO);
+        }
+        gather(&other.columns, lanes, &mut self.columns);
+        (self.lanes, self.found_by) = (lanes.len(), other.found_by);
+    }
+
     #[inline(always)]
     pub(super) fn states(&self, words: usize) -> &[Column] {
         &self.columns[..words]
@@ -37,6 +52,16 @@ pub(super) fn count_states(blocks: &[Block]) -> u64 {
 #[inline(always)]
 pub(super) fn state_in(columns: &[Column], lane: usize) -> impl DoubleEndedIterator<Item = u64> {
     columns.iter().map(move |column| column.0[lane])
+}
+
+/// Packs some lanes into the first lanes of `to`.
+#[inline(always)]
+pub(super) fn gather(from: &[Column], lanes: &[u8], to: &mut [Column]) {
+    for (from, to) in from.iter().zip(to) {
+        for (to, &lane) in to.0.iter_mut().zip(lanes) {
+            *to = from.0[usize::from(lane)];
+        }
+    }
 }
 
 /// Collects one worker's part of the next level.

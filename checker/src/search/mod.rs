@@ -12,6 +12,7 @@ mod precedence;
 mod queue;
 mod retrace;
 mod saved;
+mod sifting;
 mod team;
 pub(crate) mod threads;
 mod together;
@@ -41,6 +42,7 @@ use frontier::{Block, count_states};
 use history::{History, Outlook};
 use level::Level;
 use precedence::Precedence;
+use sifting::Sieves;
 use together::Membership;
 use watch::Watch;
 use worker::Worker;
@@ -109,6 +111,7 @@ struct Shared<'a> {
     baseline: Baseline,
     /// Set once lookups are skipped.
     precedence: Option<Precedence>,
+    sieves: Sieves,
     deadline: Option<Instant>,
     watch: Watch,
     visited: Visited,
@@ -172,6 +175,7 @@ impl<'a> Search<'a> {
             needs_dead_ends: properties.iter().any(|property| property.kind == PropertyKind::Terminal),
             baseline: Baseline::default(),
             precedence: None,
+            sieves: Sieves::default(),
             deadline: options.deadline(),
             watch: Watch::new(&options.hooks, &budget),
             visited: Visited::new(outline.bits, options.threads, &budget),
@@ -282,6 +286,7 @@ impl<'a> Search<'a> {
         let Options { isa, ref tuning, .. } = *shared.options;
         let stored = if shared.options.team.part.is_some() { outcome.membership.stored } else { outcome.expanded };
         shared.visited.review(shared.program.outline(), stored, tuning.forms, isa);
+        shared.sieves.update(shared.program, outcome.expanded, shared.options);
         let keeps_parents = skipping.keeps_parents(shared, states, threads);
         if keeps_parents {
             shared.precedence.get_or_insert_with(|| Precedence::new(shared.program));

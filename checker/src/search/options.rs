@@ -73,6 +73,10 @@ pub(crate) struct Tuning {
     pub(crate) states_a_thread: u64,
     /// Lookups are skipped once a level has so many states for each instance and thread.
     pub(crate) states_to_skip: u64,
+    /// Sieves are first made after so many states.
+    pub(crate) states_to_sift: u64,
+    /// Whether they are made and used even where that cannot pay.
+    pub(crate) always_sifts: bool,
     /// A batch for one shard has this many rows, divided by one more than the words in a state.
     pub(crate) batch_words: usize,
     /// The words of history that a first search keeps, to save a second one.
@@ -95,6 +99,8 @@ impl Default for Tuning {
         Tuning {
             states_a_thread: 2048,
             states_to_skip: 64,
+            states_to_sift: 1 << 15,
+            always_sifts: false,
             batch_words: 768,
             first_history: 3 << 20,
             later_history: usize::MAX,

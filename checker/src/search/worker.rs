@@ -12,10 +12,12 @@ use super::frontier::Block;
 use super::level::Level;
 use super::outbox::{Outbox, Successors};
 use super::precedence::Precedence;
+use super::sifting::Sifter;
 use super::team::Courier;
 use crate::PropertyKind;
 use crate::memory::Budget;
-use crate::program::{Column, FAULT, LANES, NO, YES};
+use crate::program::{Column, FAULT, LANES, NO, Tally, YES};
+use crate::sieve::Sifted;
 use crate::simd::{LaneSet, Vectors, with_vectors};
 use crate::symmetry::{Reducer, Tester};
 
@@ -29,6 +31,9 @@ pub(super) struct Worker {
     courier: Option<Box<dyn Courier>>,
     reducer: Option<Reducer>,
     tester: Option<Tester>,
+    sifter: Sifter,
+    /// The lanes that passed a sieve. It is taken out while in use.
+    picked: Option<Block>,
     to: Vec<Column>,
     marks: Column,
 }
@@ -43,6 +48,8 @@ impl Worker {
             courier: shared.options.team.part.as_ref().map(|part| part.courier()),
             reducer: shared.options.group.as_ref().map(Reducer::new),
             tester: shared.options.group.as_ref().filter(|_| shared.is_checking).map(Tester::new),
+            sifter: Sifter::new(shared.words),
+            picked: Some(Block::scratch(budget)),
             to: vec![Column::ZERO; shared.words],
             marks: Column::ZERO,
         }
@@ -109,50 +116,88 @@ impl Worker {
     /// Returns the lanes in which no instance is enabled, if any property asks.
     #[inline(always)]
     fn fire_rules(&mut self, vectors: impl Vectors, shared: &Shared, level: &Level, block: &Block) -> LaneSet {
-        let (from, lanes) = (block.states(shared.words), block.lanes);
-        let mut dead_ends = LaneSet::first(if shared.needs_dead_ends { lanes } else { 0 });
-        let mut list = [0; LANES + 8];
-        let watches_steps = self.changes.note_states(&shared.baseline, from, lanes);
-        for (rule, fired) in shared.program.outline().rules.iter().zip(&mut self.fired) {
+        let mut dead_ends = LaneSet::first(if shared.needs_dead_ends { block.lanes } else { 0 });
+        let (mut picked, mut list) = (self.picked.take().expect("it is put back"), [0; LANES + 8]);
+        let watches_steps = self.changes.note_states(&shared.baseline, block.states(shared.words), block.lanes);
+        self.sifter.load(&shared.sieves, block, shared.words);
+        for (number, rule) in shared.program.outline().rules.iter().enumerate() {
             for instance in rule.instances.clone() {
-                let tally =
-                    shared.program.fire(shared.options.isa, instance, lanes, from, &mut self.to, &mut self.marks);
-                *fired += tally.yes as u64;
-                if tally.faulted {
-                    let faults = LaneSet::holding(vectors, lanes, &self.marks, FAULT);
-                    shared.add_fault(level, Site::Instance(instance), Place::least(level.depth, from, faults));
-                    dead_ends = dead_ends.without(faults);
+                let mut few = None;
+                if let Some(Sifted { passing, is_certain }) = self.sifter.sift(&shared.sieves, instance) {
+                    let count = passing.len();
+                    if count == 0
+                        || is_certain && !watches_steps && self.skipper.skips_all(shared, block, instance, count)
+                    {
+                        self.fired[number] += count as u64;
+                        dead_ends = dead_ends.without(passing);
+                        continue;
+                    }
+                    if 2 * count <= block.lanes {
+                        picked.pick(block, few.insert(passing.list(&mut list)));
+                    }
                 }
-                if tally.yes == 0 {
-                    continue;
-                }
+                let block = if few.is_some() { &picked } else { block };
+                let tally = self.fire(vectors, shared, level, block, instance);
+                self.fired[number] += tally.yes as u64;
                 if !dead_ends.is_empty() {
-                    dead_ends = dead_ends.and(LaneSet::holding(vectors, lanes, &self.marks, NO));
+                    match few {
+                        Some(lanes) => {
+                            let enabled = lanes.iter().zip(&self.marks.0).filter(|&(_, &mark)| mark != NO);
+                            enabled.for_each(|(&lane, _)| dead_ends.remove(lane));
+                        }
+                        None => dead_ends = dead_ends.and(LaneSet::holding(vectors, block.lanes, &self.marks, NO)),
+                    }
                 }
                 if watches_steps {
-                    self.changes.note_steps(from, &self.to, lanes);
+                    self.changes.note_steps(block.states(shared.words), &self.to, block.lanes);
                 }
-                if self.skipper.skips_all(shared, block, instance, tally.yes) {
-                    continue;
-                }
-                let changed = LaneSet::differing(vectors, lanes, from, &self.to);
-                if !changed.is_empty() && level.wants_successors() {
-                    if let Some(reducer) = &mut self.reducer {
-                        reducer.reduce(&mut self.to, changed);
-                    }
-                    let lanes = self.skipper.needed(vectors, shared, (block, instance), (&self.to, changed), &mut list);
-                    let successors = Successors { instance, from, to: &self.to, lanes };
-                    match &mut self.courier {
-                        None => self.outbox.send(shared, level, successors),
-                        Some(courier) => {
-                            let with_parents = level.keeps_parents && shared.visited.leaves().is_none();
-                            courier.send(successors, with_parents, &mut keeper(&mut self.outbox, shared, level));
-                        }
-                    }
+                if tally.yes > 0 && !self.skipper.skips_all(shared, block, instance, tally.yes) {
+                    self.send_successors(vectors, shared, level, block, instance);
                 }
             }
         }
+        self.picked = Some(picked);
         dead_ends
+    }
+
+    #[inline(always)]
+    fn fire(&mut self, vectors: impl Vectors, shared: &Shared, level: &Level, block: &Block, instance: usize) -> Tally {
+        let (from, lanes) = (block.states(shared.words), block.lanes);
+        let tally = shared.program.fire(shared.options.isa, instance, lanes, from, &mut self.to, &mut self.marks);
+        if tally.faulted {
+            let faults = LaneSet::holding(vectors, lanes, &self.marks, FAULT);
+            shared.add_fault(level, Site::Instance(instance), Place::least(level.depth, from, faults));
+        }
+        tally
+    }
+
+    /// Passes on those of the successors just made that may be new.
+    #[inline(always)]
+    fn send_successors(
+        &mut self,
+        vectors: impl Vectors,
+        shared: &Shared,
+        level: &Level,
+        block: &Block,
+        instance: usize,
+    ) {
+        let (from, mut list) = (block.states(shared.words), [0; LANES + 8]);
+        let changed = LaneSet::differing(vectors, block.lanes, from, &self.to);
+        if changed.is_empty() || !level.wants_successors() {
+            return;
+        }
+        if let Some(reducer) = &mut self.reducer {
+            reducer.reduce(&mut self.to, changed);
+        }
+        let lanes = self.skipper.needed(vectors, shared, (block, instance), (&self.to, changed), &mut list);
+        let successors = Successors { instance, from, to: &self.to, lanes };
+        match &mut self.courier {
+            None => self.outbox.send(shared, level, successors),
+            Some(courier) => {
+                let with_parents = level.keeps_parents && shared.visited.leaves().is_none();
+                courier.send(successors, with_parents, &mut keeper(&mut self.outbox, shared, level));
+            }
+        }
     }
 
     #[inline(always)]

@@ -84,7 +84,8 @@ pub(crate) fn prefetch<T>(item: *const T) {
 
 /// Some of the lanes of a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct LaneSet([u64; LANES / 64]);
+#[repr(align(32))]
+pub(crate) struct LaneSet(pub(crate) [u64; LANES / 64]);
 
 impl LaneSet {
     #[inline(always)]
@@ -140,6 +141,17 @@ impl LaneSet {
     #[inline(always)]
     pub(crate) fn without(self, other: Self) -> Self {
         LaneSet(std::array::from_fn(|i| self.0[i] & !other.0[i]))
+    }
+
+    /// Those of `inside` that are in this set, and those of `outside` that are not.
+    #[inline(always)]
+    pub(crate) fn select(self, inside: Self, outside: Self) -> Self {
+        LaneSet(std::array::from_fn(|i| self.0[i] & inside.0[i] | !self.0[i] & outside.0[i]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, lane: u8) {
+        self.0[usize::from(lane / 64)] &= !(1 << (lane % 64));
     }
 
     #[inline(always)]

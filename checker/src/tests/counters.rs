@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
+use crate::lowered::footprint::{Footprint, note, note_end_of_guard};
 use crate::machine::mark_lanes;
 use crate::program::{Column, Outline, Program, Property, Rule, Tally};
 use crate::{Checker, Isa, PropertyKind, Value};
@@ -127,6 +128,24 @@ impl Program for Counters {
 
     fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
         mark_lanes(lanes, marks, |lane| self.holds(check, &self.lane(states, lane)))
+    }
+
+    fn footprint(&self, instance: usize) -> Option<Footprint> {
+        let Instance { guard, writes, faults_if } = &self.instances[instance];
+        let note =
+            |counter: usize, is_written| note(self.offsets[counter]..self.offsets[counter] + COUNTER_BITS, is_written);
+        // Some models have none, as those with plain code do.
+        (!self.outline.rules.len().is_multiple_of(4)).then(|| {
+            Footprint::record(self.outline.words(), || {
+                guard.iter().for_each(|&(counter, _)| note(counter, false));
+                note_end_of_guard();
+                faults_if.iter().flatten().for_each(|&(counter, _)| note(counter, false));
+                for &(target, source, _) in writes {
+                    note(target, true);
+                    note(source, false);
+                }
+            })
+        })
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {

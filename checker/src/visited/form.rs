@@ -1,7 +1,6 @@
 //! Chooses between shards and leaves, and moves the states from one form to the other.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 use super::{Answers, Batch, Leaves, Lookups, Visited, Window};
 use crate::Isa;
@@ -12,8 +11,12 @@ use crate::program::Outline;
 const PATIENCE: u64 = 8;
 /// unless it has more words than this,
 const LARGEST_SAMPLE: u64 = 1 << 23;
+/// or is still in shards with more states than this,
+const LAST_IN_SHARDS: u64 = 1 << 20;
 /// or its leaves cost less than this.
 const GOOD: f64 = 0.3;
+/// About how many states decide the order of the first numbers.
+const COUNTED: usize = 1 << 14;
 /// How many states move at a time.
 const BATCH: usize = 256;
 
@@ -46,7 +49,10 @@ impl Visited {
         let is_large = leaves.unwrap_or(0) * Leaves::bytes_a_leaf(self.words()) > forms.tolerated_bytes;
         if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
-        } else if is_due && cost.is_none_or(|cost| cost > GOOD) && states * self.words() as u64 <= LARGEST_SAMPLE {
+        } else if is_due
+            && cost.map_or(states <= LAST_IN_SHARDS, |cost| cost > GOOD)
+            && states * self.words() as u64 <= LARGEST_SAMPLE
+        {
             // The first levels are not like the rest, so a poor window may be replaced.
             let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) };
             _ = self.try_leaves(outline, states, most, isa);
@@ -79,21 +85,27 @@ impl Visited {
         }
 
         // Values that are common go together, as those that are found early will.
-        let mut counts = HashMap::<u32, u32>::new();
-        sample.chunks_exact(words).step_by(4).for_each(|state| *counts.entry(window.value_in(state)).or_default() += 1);
-        let mut values: Vec<u32> = counts.keys().copied().collect();
-        values.sort_by_key(|value| (Reverse(counts[value]), *value));
+        let mut seen: Vec<u32> = sample
+            .chunks_exact(words)
+            .step_by(1 + states as usize / COUNTED)
+            .map(|state| window.value_in(state))
+            .collect();
+        seen.sort_unstable();
+        let mut runs: Vec<&[u32]> = seen.chunk_by(|a, b| a == b).collect();
+        runs.sort_by_key(|run| Reverse(run.len()));
+        let values: Vec<u32> = runs.iter().map(|run| run[0]).collect();
 
         let (mut new, mut lookups) = (self.emptied(), Lookups::new(words));
         let leaves = new.use_leaves(window, &values)?;
-        for states in sample.chunks(BATCH * words) {
+        for batch in sample.chunks(BATCH * words) {
             lookups.clear();
-            states.chunks_exact(words).for_each(|state| lookups.push(state));
+            batch.chunks_exact(words).for_each(|state| lookups.push(state));
             leaves.admit(isa, &mut lookups, true)?;
+            if self.cost(leaves.len() as f64, states) >= most {
+                return Ok(());
+            }
         }
-        if self.cost(leaves.len() as f64, states) < most {
-            *self = new;
-        }
+        *self = new;
         Ok(())
     }
 

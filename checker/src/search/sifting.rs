@@ -1,0 +1,73 @@
+//! When a search makes sieves, and what a worker needs to use them.
+
+use super::Options;
+use super::frontier::Block;
+use crate::program::{LANES, Program};
+use crate::sieve::{Planes, Sieve, Sifted, Values};
+use crate::simd::LaneSet;
+
+/// No footprint with more bits than this gets a sieve.
+const MOST_BITS: u32 = 20;
+/// Turning one word of a block on its side costs about as much as running this many instances.
+const SIEVES_A_WORD: usize = 2;
+
+/// The sieves of a search.
+#[derive(Default)]
+pub(super) struct Sieves {
+    /// One for each instance, once any has been tried.
+    sieves: Vec<Option<Sieve>>,
+    count: usize,
+    is_forced: bool,
+    /// Footprints with fewer bits than this have been tried.
+    tried: u32,
+}
+
+impl Sieves {
+    /// Makes those that cost less than half of what their instances have cost on `expanded` states.
+    pub(super) fn update(&mut self, program: &dyn Program, expanded: u64, options: &Options) {
+        self.is_forced = options.tuning.always_sifts;
+        let affordable = (expanded.max(1).ilog2() + if self.is_forced { 8 } else { 0 }).min(MOST_BITS + 1);
+        if expanded < options.tuning.states_to_sift || affordable <= self.tried {
+            return;
+        }
+        self.sieves.resize_with(program.outline().instances(), || None);
+        let is_due = |bits: &Vec<usize>| (self.tried..affordable).contains(&(bits.len() as u32));
+        for (instance, sieve) in self.sieves.iter_mut().enumerate() {
+            let Some(footprint) = program.footprint(instance) else { continue };
+            let (all, guard) = (Some(footprint.bits()).filter(is_due), Some(footprint.guard_bits()).filter(is_due));
+            let whole = all.and_then(|bits| Sieve::of_rule(program, options.isa, instance, &bits));
+            *sieve = whole.or(sieve.take()).or_else(|| Sieve::of_guard(program, options.isa, instance, &guard?));
+        }
+        self.count = self.sieves.iter().flatten().count();
+        self.tried = affordable;
+    }
+}
+
+pub(super) struct Sifter {
+    planes: Planes,
+    values: Box<Values>,
+    /// The lanes of the block that is loaded, if one is.
+    lanes: Option<LaneSet>,
+}
+
+impl Sifter {
+    pub(super) fn new(words: usize) -> Self {
+        Sifter { planes: Planes::new(words), values: Box::new(Values::new()), lanes: None }
+    }
+
+    /// Takes up a block, if that will pay.
+    #[inline(always)]
+    pub(super) fn load(&mut self, sieves: &Sieves, block: &Block, words: usize) {
+        let pays = sieves.is_forced || sieves.count * block.lanes >= SIEVES_A_WORD * words * LANES;
+        self.lanes = pays.then(|| LaneSet::first(block.lanes));
+        if pays {
+            self.planes.load(block.states(words));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn sift(&mut self, sieves: &Sieves, instance: usize) -> Option<Sifted> {
+        let lanes = self.lanes?;
+        Some(sieves.sieves[instance].as_ref()?.sift(&self.planes, lanes, &mut self.values))
+    }
+}
