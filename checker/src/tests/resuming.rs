@@ -217,3 +217,16 @@ fn every_checkpoint_of_a_search_that_saves_after_each_block_resumes_to_the_same_
     });
     assert!(checkpoints > 30, "only {checkpoints} checkpoints");
 }
+
+/// The fixture is never written again: a release that cannot open it has broken the format.
+#[test]
+fn a_checkpoint_of_version_one_with_bitmaps_resumes() {
+    let search = Checker::of_machine(Cube { bad: 0b1011_0111, faulty: 1 << 13 }).keep_going(true);
+    let saved = include_bytes!("../../tests/checkpoints/fixtures/bitmaps/statepack-000001-depth-3.checkpoint");
+    assert!(saved.windows(4).any(|kind| kind == b"BITS"));
+    let directory = tempdir().unwrap();
+    std::fs::write(directory.path().join("statepack-000001-depth-3.checkpoint"), saved).unwrap();
+    let report = search.clone().checkpoint(directory.path()).resume(true).run().unwrap();
+    assert_eq!((report.states(), report.transitions()), (1 << 12, 12 << 11));
+    assert_eq!(report.trace("good").unwrap().labels(), search.run().unwrap().trace("good").unwrap().labels());
+}

@@ -186,6 +186,15 @@ impl Table {
         added
     }
 
+    /// Adds a word of bits to the leaf of each row that `admit` has just found new. Returns how many were clear.
+    pub(super) fn merge(&self, shape: Shape, lookups: &Lookups, fresh: usize, bitmaps: &[u64]) -> u64 {
+        let added = lookups.fresh(fresh).iter().map(|&row| row as usize).map(|row| {
+            let word = &self.pages[lookups.entries[row] as usize * shape.entry + shape.word_of(lookups.numbers[row])];
+            u64::from((bitmaps[row] & !word.fetch_or(bitmaps[row], Relaxed)).count_ones())
+        });
+        added.sum()
+    }
+
     /// Sets the bits of the rows that may be new, and keeps those that were the first to set theirs.
     #[inline(always)]
     fn mark<const IS_ALONE: bool>(&self, shape: Shape, unseen: usize, lookups: &mut Lookups) -> usize {

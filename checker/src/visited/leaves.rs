@@ -45,7 +45,7 @@ impl Leaves {
         self.window
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.reserved.load(Relaxed)
     }
 
@@ -64,6 +64,20 @@ impl Leaves {
         });
         self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
         Ok(fresh)
+    }
+
+    /// Adds bitmaps as `for_each_bitmap` gives them, each with one of its states. Returns how many states were new.
+    pub(crate) fn admit_bitmaps(&self, lookups: &mut Lookups, bitmaps: &[u64]) -> Result<u64, OutOfMemory> {
+        let (shape, table) = (Shape::of(self.words), self.reserve(lookups.len)?);
+        self.write_keys(lookups);
+        let (fresh, leaves) = table.admit(shape, lookups, false);
+        self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
+        Ok(fresh as u64 + table.merge(shape, lookups, fresh, bitmaps))
+    }
+
+    /// Grows ahead of a load. Leaves that come in the order of a larger table would pile up in a smaller one.
+    pub(crate) fn make_room(&self, leaves: usize) -> Result<(), OutOfMemory> {
+        self.reserve(leaves).map(|_| _ = self.reserved.fetch_sub(leaves, Relaxed))
     }
 
     /// The table, with room for this many more leaves.

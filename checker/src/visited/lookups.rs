@@ -49,7 +49,7 @@ impl Lookups {
         self.len = 0;
     }
 
-    pub(super) fn push(&mut self, state: &[u64]) {
+    pub(crate) fn push(&mut self, state: &[u64]) {
         self.states.iter_mut().zip(state).for_each(|(column, &word)| column[self.len] = word);
         self.len += 1;
     }

@@ -2,22 +2,17 @@
 
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use super::joint::Joint;
 use super::keeper::Keeper;
 use super::position::{Position, Stage};
-use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task, Underway, VISITED, count_states};
+use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task, Underway, count_states};
 use crate::checkpoint::{Decoder, Generation, Kind, Reader, Samples, Unusable};
 use crate::memory::OutOfMemory;
-use crate::program::{Column, LANES};
+use crate::search::Search;
 use crate::search::frontier::{Block, Builder};
 use crate::search::history::History;
-use crate::search::level::Level;
-use crate::search::outbox::Successors;
-use crate::search::worker::Worker;
-use crate::search::{Search, Shared, threads};
 use crate::{CheckpointEvent, Error, Limit};
 
 /// Where a search starts.
@@ -41,7 +36,7 @@ impl Start<'_> {
 
 /// Why loading did not end.
 #[derive(Clone)]
-enum Stop {
+pub(super) enum Stop {
     Unusable(Unusable),
     Limit(Limit),
     Error(Error),
@@ -160,7 +155,7 @@ impl Search<'_> {
         needs_history: bool,
     ) -> Result<Option<Underway>, Stop> {
         if !position.has_ended() {
-            self.read_visited(&mut reader, position.visited())?;
+            confirm_count(self.read_visited(&mut reader, position.visited())?, position.visited())?;
         }
         if needs_history {
             self.read_history(&mut reader, position)?;
@@ -182,23 +177,6 @@ impl Search<'_> {
             underway.level.make_last();
         }
         Ok(Some(underway))
-    }
-
-    fn read_visited(&mut self, reader: &mut Reader, expected: u64) -> Result<(), Stop> {
-        let threads = self.hire(expected);
-        let (shared, level) = (&self.shared, Level { room: u64::MAX.into(), ..Level::default() });
-        let (reader, stop) = (Mutex::new(reader), OnceLock::new());
-        let load = |worker: &mut Worker| -> Result<(), Stop> {
-            let next_section = || reader.lock().unwrap_or_else(PoisonError::into_inner).next_if(VISITED);
-            while let (None, Some(payload)) = (stop.get(), next_section()?) {
-                admit(worker, shared, &level, &Decoder(&payload).states(shared.program.outline().bits)?)?;
-            }
-            Ok(())
-        };
-        let job = |worker: &mut Worker| _ = load(worker).map_err(|reason| stop.set(reason));
-        threads::for_each(&mut self.workers[..threads], job, || ()).map_err(Stop::Error)?;
-        stop.into_inner().map_or(Ok(()), Err)?;
-        confirm_count(level.found.into_inner(), expected)
     }
 
     fn read_history(&mut self, reader: &mut Reader, position: &Position) -> Result<(), Stop> {
@@ -228,23 +206,6 @@ impl Search<'_> {
 
 pub(super) fn refusal(path: &Path, reason: &str) -> Error {
     Error::Checkpoint(format!("cannot resume from {}: {reason}", path.display()))
-}
-
-/// Puts states in the visited set the way that successors get there, but in no level.
-fn admit(worker: &mut Worker, shared: &Shared, level: &Level, states: &[u64]) -> Result<(), Stop> {
-    if shared.options.hooks.is_cancelled() {
-        return Err(Stop::Limit(Limit::Cancelled));
-    }
-    let (mut columns, lanes) = (vec![Column::ZERO; shared.words], Vec::from_iter(0..=u8::MAX));
-    for block in states.chunks(LANES * shared.words) {
-        let lanes = &lanes[..Column::load(&mut columns, block)];
-        worker.outbox.send(shared, level, Successors { instance: 0, from: &columns, to: &columns, lanes });
-    }
-    worker.outbox.flush(shared, level);
-    let mut unwanted = Vec::new();
-    worker.outbox.next.finish(&mut unwanted)?;
-    unwanted.into_iter().for_each(|block| worker.outbox.next.recycle(block));
-    if level.out_of_memory.load(Relaxed) { Err(OutOfMemory.into()) } else { Ok(()) }
 }
 
 fn confirm_count(read: u64, expected: u64) -> Result<(), Stop> {

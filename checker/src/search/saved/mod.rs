@@ -9,6 +9,7 @@ mod keeper;
 mod load;
 mod position;
 mod save;
+mod visited;
 
 use std::path::Path;
 use std::sync::PoisonError;
@@ -31,6 +32,8 @@ const JOINT: Kind = *b"JOIN";
 const SAMPLES: Kind = *b"SMPL";
 const POSITION: Kind = *b"POSN";
 const VISITED: Kind = *b"SEEN";
+const WINDOW: Kind = *b"WNDW";
+const BITMAPS: Kind = *b"BITS";
 const LEVEL: Kind = *b"LEVL";
 const HISTORY: Kind = *b"HIST";
 const LEFT: Kind = *b"LEFT";

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::keeper::Keeper;
 use super::position::{Position, Stage};
-use super::{HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Underway, VISITED, count_states};
+use super::{HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Underway, count_states};
 use crate::Error;
 use crate::checkpoint::{Encoder, Kind, Writer};
 use crate::program::Property;
@@ -34,7 +34,10 @@ impl Search<'_> {
         draft.section(POSITION, &position.encode());
         if let Some(underway) = &mut underway {
             match self.gather(underway) {
-                Ok(()) => self.write_visited(&mut draft, position.visited()),
+                Ok(()) => {
+                    let written = self.write_visited(&mut draft);
+                    confirm_count(&mut draft, written, position.visited());
+                }
                 Err(_) => draft.fail("memory ran out within this level"),
             }
         }
@@ -77,16 +80,6 @@ impl Search<'_> {
             found: underway.level.found.load(Relaxed),
             ..ended
         }
-    }
-
-    fn write_visited(&self, draft: &mut Writer, expected: u64) {
-        let (bits, mut run, mut written) = (self.shared.program.outline().bits, draft.run(VISITED), 0);
-        self.shared.visited.for_each_state(|state| {
-            run.item().state(bits, state.iter().copied());
-            written += 1;
-        });
-        drop(run);
-        confirm_count(draft, written, expected);
     }
 
     /// Each level is a section with its size, and then its states.
