@@ -123,7 +123,7 @@ impl<M> Checker<M> {
 
     /// Searches this long between two checkpoints.
     ///
-    /// The default is a minute, or forty times as long as the last checkpoint held up the search if that is longer.
+    /// The default is a minute, or fifty times as long as the last checkpoint held up the search if that is longer.
     pub fn checkpoint_every(mut self, interval: Duration) -> Self {
         self.options.checkpoints.every = Some(interval);
         self

@@ -3,10 +3,14 @@
 use super::Unusable;
 
 /// Builds the payload of a section.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Encoder(Vec<u8>);
 
 impl Encoder {
+    pub(super) fn with_room_of(other: &Encoder) -> Self {
+        Encoder(Vec::with_capacity(other.0.capacity()))
+    }
+
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.0
     }

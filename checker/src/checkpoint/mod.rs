@@ -82,7 +82,7 @@ pub(crate) struct Settings {
 impl Settings {
     const USUAL_INTERVAL: Duration = Duration::from_secs(60);
     /// Unless an interval is given, a search runs at least this many times as long as it last stood still.
-    const WORK_PER_PAUSE: u32 = 40;
+    const WORK_PER_PAUSE: u32 = 50;
 
     /// The time from one checkpoint, for which the search stood still for `pause`, to the next.
     pub(crate) fn interval_after(&self, pause: Duration) -> Duration {

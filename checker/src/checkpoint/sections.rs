@@ -4,6 +4,9 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
 
 use xxhash_rust::xxh64::xxh64;
 
@@ -20,6 +23,7 @@ const LAST: Kind = *b"DONE";
 const LARGEST_PAYLOAD: usize = 64 << 20;
 /// Long runs are cut into sections of about this size, which stay in the processor's cache while they are summed.
 const USUAL_PAYLOAD: usize = 256 << 10;
+const SECTIONS_IN_FLIGHT: usize = 8;
 
 /// Why a checkpoint cannot be resumed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,30 +56,27 @@ fn checksum(previous: u64, heading: &[u8], payload: &[u8]) -> u64 {
 
 /// Writes a checkpoint. After an error it writes nothing, and `finish` returns that error.
 pub(crate) struct Writer {
-    file: io::Result<BufWriter<File>>,
+    output: Arc<Mutex<Output>>,
+    /// A large checkpoint is summed and written on a thread of its own, while its next sections are filled.
+    scribe: Option<(SyncSender<(Kind, Encoder)>, JoinHandle<()>)>,
     pub(super) depth: u64,
+}
+
+struct Output {
+    file: io::Result<BufWriter<File>>,
     checksum: u64,
 }
 
 impl Writer {
     pub(super) fn new(file: io::Result<File>, depth: u64) -> Self {
         let file = file.map(BufWriter::new).and_then(|mut file| file.write_all(SIGNATURE).map(|()| file));
-        let mut writer = Writer { file, depth, checksum: 0 };
+        let mut writer = Writer { output: Arc::new(Mutex::new(Output { file, checksum: 0 })), scribe: None, depth };
         writer.section(FIRST, Encoder::default().number(VERSION).number(depth));
         writer
     }
 
     pub(crate) fn section(&mut self, kind: Kind, payload: &Encoder) {
-        let (Ok(file), payload) = (&mut self.file, payload.bytes()) else { return };
-        if payload.len() > LARGEST_PAYLOAD {
-            return self.fail("a section is larger than the limit of 64 MiB");
-        }
-        let heading = [kind, (payload.len() as u32).to_le_bytes()];
-        self.checksum = checksum(self.checksum, heading.as_flattened(), payload);
-        let parts = [heading.as_flattened(), payload, &self.checksum.to_le_bytes()];
-        if let Err(error) = parts.into_iter().try_for_each(|part| file.write_all(part)) {
-            self.file = Err(error);
-        }
+        self.hand_over(kind, payload.clone());
     }
 
     /// Sections of one kind, for any number of items.
@@ -85,18 +86,60 @@ impl Writer {
 
     /// Makes sure that this checkpoint is never committed.
     pub(crate) fn fail(&mut self, reason: &str) {
-        if self.file.is_ok() {
-            self.file = Err(io::Error::other(reason));
-        }
+        lock(&self.output).fail(io::Error::other(reason));
     }
 
     /// Ends the file, and waits until the disk has it. Returns its size.
     pub(super) fn finish(mut self) -> io::Result<u64> {
         self.section(LAST, &Encoder::default());
-        let file = self.file?.into_inner()?;
+        if let Some((queue, thread)) = self.scribe.take() {
+            drop(queue);
+            thread.join().map_err(|_| io::Error::other("the thread that writes it panicked"))?;
+        }
+        let file = std::mem::replace(&mut lock(&self.output).file, Err(ErrorKind::Other.into()))?.into_inner()?;
         file.sync_all()?;
         Ok(file.metadata()?.len())
     }
+
+    fn hand_over(&mut self, kind: Kind, payload: Encoder) {
+        if self.scribe.is_none() && payload.bytes().len() >= USUAL_PAYLOAD {
+            let ((queue, sections), output) = (sync_channel(SECTIONS_IN_FLIGHT), Arc::clone(&self.output));
+            let write_all = move || sections.iter().for_each(|(kind, payload)| lock(&output).write(kind, &payload));
+            self.scribe =
+                thread::Builder::new().name("statepack-save".into()).spawn(write_all).ok().map(|it| (queue, it));
+        }
+        match &self.scribe {
+            // Only a panic closes the queue, and `finish` reports that.
+            Some((queue, _)) => _ = queue.send((kind, payload)),
+            None => lock(&self.output).write(kind, &payload),
+        }
+    }
+}
+
+impl Output {
+    fn write(&mut self, kind: Kind, payload: &Encoder) {
+        let (Ok(file), payload) = (&mut self.file, payload.bytes()) else { return };
+        if payload.len() > LARGEST_PAYLOAD {
+            return self.fail(io::Error::other("a section is larger than the limit of 64 MiB"));
+        }
+        let heading = [kind, (payload.len() as u32).to_le_bytes()];
+        self.checksum = checksum(self.checksum, heading.as_flattened(), payload);
+        let parts = [heading.as_flattened(), payload, &self.checksum.to_le_bytes()];
+        if let Err(error) = parts.into_iter().try_for_each(|part| file.write_all(part)) {
+            self.fail(error);
+        }
+    }
+
+    /// The first error is the one to report.
+    fn fail(&mut self, error: io::Error) {
+        if self.file.is_ok() {
+            self.file = Err(error);
+        }
+    }
+}
+
+fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
+    output.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Items on their way into sections, none of which splits an item. The last is written when this is dropped.
@@ -111,8 +154,8 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn item(&mut self) -> &mut Encoder {
         if self.payload.bytes().len() >= USUAL_PAYLOAD {
-            self.writer.section(self.kind, &self.payload);
-            self.payload.clear();
+            let next = Encoder::with_room_of(&self.payload);
+            self.writer.hand_over(self.kind, std::mem::replace(&mut self.payload, next));
         }
         &mut self.payload
     }
@@ -121,7 +164,7 @@ impl Run<'_> {
 impl Drop for Run<'_> {
     fn drop(&mut self) {
         if !self.payload.bytes().is_empty() {
-            self.writer.section(self.kind, &self.payload);
+            self.writer.hand_over(self.kind, std::mem::take(&mut self.payload));
         }
     }
 }
@@ -186,5 +229,29 @@ impl Reader {
     fn bytes<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
         self.file.read_exact(&mut bytes).map(|()| bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_of_many_sections_comes_back_whole_and_in_order() {
+        let (file, items) = (tempfile::NamedTempFile::new().unwrap(), Vec::from_iter(0..200_000));
+        let mut writer = Writer::new(file.reopen(), 7);
+        let mut run = writer.run(*b"MANY");
+        items.iter().for_each(|&item| run.item().state(64, [item]));
+        drop(run);
+        writer.section(*b"THEN", Encoder::default().number(1));
+        assert_eq!(writer.finish().unwrap(), file.as_file().metadata().unwrap().len());
+
+        let (mut reader, mut sections) = (Reader::new(file.reopen().unwrap(), 7).unwrap(), Vec::new());
+        while let Some(payload) = reader.next_if(*b"MANY").unwrap() {
+            sections.push(Decoder(&payload).states(64).unwrap());
+        }
+        assert!(sections.len() == 7 && sections.concat() == items);
+        assert_eq!(reader.section(*b"THEN").unwrap(), 1_u64.to_le_bytes());
+        reader.finish().unwrap();
     }
 }
