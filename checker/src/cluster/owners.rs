@@ -12,6 +12,8 @@ use crate::search::Successors;
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 /// A model that needs more bits than this to balance is spread by all of them.
 const MOST_BITS: usize = 32;
+/// Shares may be up to so many times less even than was asked, if that keeps the mask out of the window.
+const SLACKS: [f64; 3] = [1.0, 2.0, 4.0];
 /// How many hash functions are tried on the sample.
 const SEEDS: u64 = 16;
 
@@ -28,12 +30,17 @@ impl Owners {
         Owners { members, seed: 0, mask: vec![u64::MAX; words] }
     }
 
-    /// Takes bits that few of the sample's steps change and that balance its levels, or else all bits.
+    /// Takes bits that few of the sample's steps change and that balance its levels, or else all bits. It takes none
+    /// in the `window` if it can, since each member would then hold a copy of every leaf.
     ///
     /// If two states of a level agree on the mask with chance `p`, the share of one member in `m` strays from the mean
     /// by a fraction of about `sqrt((m - 1) * p)`. Bits are added until that is at most `unevenness`.
-    pub(super) fn fitting(members: usize, sample: &Sample, unevenness: f64) -> Self {
-        let Some(mask) = choose_mask(sample, unevenness.powi(2) / (members - 1) as f64) else {
+    pub(super) fn fitting(members: usize, sample: &Sample, window: &[u64], unevenness: f64) -> Self {
+        let choose =
+            |avoided, slack: f64| choose_mask(sample, avoided, (slack * unevenness).powi(2) / (members - 1) as f64);
+        let no_bits = vec![0; sample.words];
+        let outside = SLACKS.into_iter().find_map(|slack| choose(window, slack));
+        let Some(mask) = outside.or_else(|| choose(&no_bits, 1.0)) else {
             return Self::by_whole_state(members, sample.words);
         };
         let candidates = (0..SEEDS).map(|seed| Owners { members, seed, mask: mask.clone() });
@@ -108,42 +115,70 @@ pub(super) fn hash(seed: u64, words: impl Iterator<Item = u64>) -> u64 {
     mix(words.fold((seed + 1).wrapping_mul(MULTIPLIER), |hash, word| mix(hash ^ word)))
 }
 
-/// Adds the bit that tells most states apart for the fewest steps newly changed, until at most `target` of the pairs of
-/// states in a level agree on all the chosen bits.
-fn choose_mask(sample: &Sample, target: f64) -> Option<Vec<u64>> {
-    let has = |state: &[u64], bit: usize| state[bit / 64] >> (bit % 64) & 1 == 1;
-    let pairs = |states: usize| (states * states.saturating_sub(1) / 2) as f64;
-    // The states of a class are in one level, and agree on the mask so far.
-    let mut classes: Vec<Vec<&[u64]>> = sample.levels.iter().map(|l| l.chunks_exact(sample.words).collect()).collect();
-    let mut unchanged: Vec<&[u64]> = sample.changes.chunks_exact(sample.words).collect();
-    let mut agreeing: f64 = classes.iter().map(|class| pairs(class.len())).sum();
-    let (goal, steps) = (target * agreeing, unchanged.len() as f64);
-    let mut mask = vec![0; sample.words];
+/// Adds the bit that tells most states apart for the fewest steps newly changed, until in half of the levels at most
+/// `target` of the pairs of states agree on all the chosen bits.
+///
+/// The sample gives each level the same weight, but the first and last few are small and alike, and do not matter.
+fn choose_mask(sample: &Sample, avoided: &[u64], target: f64) -> Option<Vec<u64>> {
+    let widest = sample.levels.iter().map(Vec::len).max()?;
+    let wide = sample.levels.iter().filter(|level| 2 * level.len() > widest);
+    let mut levels: Vec<Classes> =
+        wide.map(|level| Classes(vec![level.chunks_exact(sample.words).collect()])).collect();
+    let goals: Vec<f64> = levels.iter().map(|level| target * level.pairs() as f64).collect();
     // With so few pairs, none may agree by chance alone.
-    if goal < 8.0 {
+    if goals.iter().all(|&goal| goal < 1.0) {
         return None;
     }
+    let mut unchanged: Vec<&[u64]> = sample.changes.chunks_exact(sample.words).collect();
+    // A bit that no further step changes still has a small price, so that useless ones come last.
+    let least_price = unchanged.len() as f64 / 100.0 + 1.0;
+    let mut mask = vec![0; sample.words];
     for _ in 0..MOST_BITS {
-        let mut parted = vec![0; 64 * sample.words];
-        for class in &classes {
-            let ones = count_ones(class, sample.words);
-            parted.iter_mut().zip(ones).for_each(|(parted, ones)| *parted += ones * (class.len() - ones));
-        }
-        let changed = count_ones(&unchanged, sample.words);
-        // A bit that no further step changes still has a small price, so that useless ones come last.
-        let worth =
-            |bit: usize| -(1.0 - parted[bit] as f64 / agreeing).ln() / (changed[bit] as f64 + steps / 100.0 + 1.0);
-        let bit = (0..parted.len()).filter(|&bit| parted[bit] > 0).max_by(|&a, &b| worth(a).total_cmp(&worth(b)))?;
+        let mut worth = vec![0.0; 64 * sample.words];
+        levels.iter().for_each(|level| level.add_information(&mut worth));
+        let prices = count_ones(&unchanged, sample.words);
+        worth.iter_mut().zip(prices).for_each(|(worth, changed)| *worth /= changed as f64 + least_price);
+        let useful = (0..worth.len()).filter(|&bit| worth[bit] > 0.0 && !has(avoided, bit));
+        let bit = useful.max_by(|&a, &b| worth[a].total_cmp(&worth[b]))?;
         mask[bit / 64] |= 1 << (bit % 64);
-        agreeing -= parted[bit] as f64;
-        if agreeing <= goal {
+        unchanged.retain(|change| !has(change, bit));
+        levels.iter_mut().for_each(|level| level.split(bit));
+        if 2 * levels.iter().zip(&goals).filter(|&(level, &goal)| level.pairs() as f64 <= goal).count() >= levels.len()
+        {
             return Some(mask);
         }
-        unchanged.retain(|change| !has(change, bit));
-        let halves = classes.into_iter().map(|class| class.into_iter().partition(|state| has(state, bit)));
-        classes = halves.flat_map(<[Vec<_>; 2]>::from).filter(|class| class.len() > 1).collect();
     }
     None
+}
+
+/// The states of a level, in classes that agree on the mask so far. A state that is alone is left out.
+struct Classes<'a>(Vec<Vec<&'a [u64]>>);
+
+impl Classes<'_> {
+    fn pairs(&self) -> usize {
+        self.0.iter().map(|class| class.len() * (class.len() - 1) / 2).sum()
+    }
+
+    /// Adds, for each bit, the logarithm of the factor by which it would cut the pairs.
+    fn add_information(&self, sums: &mut [f64]) {
+        let (pairs, mut parted) = (self.pairs() as f64 + 1.0, vec![0; sums.len()]);
+        for class in &self.0 {
+            let ones = count_ones(class, sums.len() / 64);
+            parted.iter_mut().zip(ones).for_each(|(parted, ones)| *parted += ones * (class.len() - ones));
+        }
+        for (sum, parted) in sums.iter_mut().zip(parted).filter(|&(_, parted)| parted > 0) {
+            *sum -= (1.0 - parted as f64 / pairs).ln();
+        }
+    }
+
+    fn split(&mut self, bit: usize) {
+        let halves = self.0.iter().map(|class| class.iter().partition(|state| has(state, bit)));
+        self.0 = halves.flat_map(<[Vec<_>; 2]>::from).filter(|class| class.len() > 1).collect();
+    }
+}
+
+fn has(state: &[u64], bit: usize) -> bool {
+    state[bit / 64] >> (bit % 64) & 1 == 1
 }
 
 /// For each bit, how many of the states have it set.
@@ -157,4 +192,45 @@ fn count_ones(states: &[&[u64]], words: usize) -> Vec<usize> {
         }
     }
     counts
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    const TARGET: f64 = 0.08;
+
+    /// Levels of random states in the `varying` bits. Most steps change the low half of a word, and few the high half.
+    fn sample(varying: u64, states: usize) -> Sample {
+        let mut random = Rng::with_seed(1);
+        let levels = (0..8).map(|_| (0..states).map(|_| random.u64(..) & varying).collect()).collect();
+        let changes = (0..1000).map(|step| 1 << if step % 10 == 0 { random.u32(32..64) } else { random.u32(..32) });
+        Sample { words: 1, levels, changes: changes.collect() }
+    }
+
+    #[test]
+    fn a_few_quiet_bits_outside_the_window_balance_states_that_were_not_sampled() {
+        for members in [2, 3, 4, 16] {
+            let owners = Owners::fitting(members, &sample(u64::MAX, 256), &[0xff << 56], TARGET);
+            assert!(owners.mask[0] & !0x00ff_ffff_0000_0000 == 0 && owners.mask[0].count_ones() < 14, "{owners:x?}");
+            let (mut shares, mut random) = (vec![0; members], Rng::with_seed(2));
+            (0..2000 * members).for_each(|_| shares[owners.of_state([random.u64(..)].into_iter())] += 1);
+            assert!(shares.iter().all(|share| (1500..2500).contains(share)), "{shares:?}");
+        }
+    }
+
+    #[test]
+    fn the_window_is_entered_if_the_other_bits_do_not_balance() {
+        let owners = Owners::fitting(4, &sample(0x3_ffff, 256), &[0xffff], TARGET);
+        assert!(owners.mask[0] & 0xffff != 0 && owners.mask[0] <= 0x3_ffff, "{owners:x?}");
+    }
+
+    #[test]
+    fn all_bits_are_taken_if_no_mask_balances_or_the_sample_cannot_tell() {
+        for sample in [sample(0b111, 256), sample(u64::MAX, 10), sample(0, 0)] {
+            assert_eq!(Owners::fitting(4, &sample, &[0], TARGET), Owners::by_whole_state(4, 1));
+        }
+    }
 }

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use super::owners::hash;
+use crate::Error;
 use crate::program::{Column, LANES, Program};
-use crate::search::Options;
+use crate::search::{Options, first_states};
 use crate::simd::{LaneSet, with_vectors};
 use crate::symmetry::Reducer;
+use crate::visited::Window;
 
 const MOST_LEVELS: usize = 64;
 /// The sample ends early once its successors have had this many words.
@@ -52,6 +54,17 @@ impl Sample {
         }
         sample
     }
+}
+
+/// The bits in which states that share a [leaf](crate::visited::Leaves) are likely to differ, if many will share one.
+///
+/// Only whole levels show which states have such neighbours, so this takes the first levels and not a `Sample`.
+pub(super) fn likely_window(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Vec<u64>, Error> {
+    let words = program.outline().words();
+    let states = first_states(program, initial, options, (MOST_WORDS / words.max(2)) as u64)?;
+    let best = Window::best(&Window::candidates(program.outline()), &states, words);
+    let window = best.filter(|&(_, leaves)| 2.0 * leaves < (states.len() / words) as f64);
+    Ok((0..words).map(|k| window.map_or(0, |(window, _)| window.mask(k))).collect())
 }
 
 /// Up to a block of the states that are not yet `seen`, drawn evenly. The hashes in `seen` never touch a result.

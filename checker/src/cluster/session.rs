@@ -10,7 +10,7 @@ use super::courier::Share;
 use super::mailbox::Mailbox;
 use super::meet::{Terms, meet};
 use super::owners::Owners;
-use super::sample::Sample;
+use super::sample::{Sample, likely_window};
 use super::{Cluster, link};
 use crate::checkpoint::{Identity, Samples};
 use crate::memory::Budget;
@@ -126,7 +126,11 @@ impl Peers for Session {
             0 if self.cluster.spreads_evenly || members == 1 => {
                 Owners::by_whole_state(members, outline.words()).to_note()
             }
-            0 => Owners::fitting(members, &Sample::take(program, initial, options), self.cluster.unevenness).to_note(),
+            0 => {
+                let (sample, window) =
+                    (Sample::take(program, initial, options), likely_window(program, initial, options)?);
+                Owners::fitting(members, &sample, &window, self.cluster.unevenness).to_note()
+            }
             _ => Vec::new(),
         };
         Ok(Arc::new(Share {

@@ -25,6 +25,22 @@ impl Membership {
     }
 }
 
+/// The states of as many of the first levels as make no more than `most`, end to end. This member finds them alone.
+#[cfg(feature = "cluster")]
+pub(crate) fn first_states(
+    program: &dyn crate::program::Program,
+    initial: &[Vec<u64>],
+    options: &Options,
+    most: u64,
+) -> Result<Vec<u64>, Error> {
+    let (group, isa) = (options.group.clone(), options.isa);
+    let mut options = Options { threads: 1, max_states: most, group, isa, ..Options::default() };
+    options.tuning.forms.first_review = u64::MAX;
+    let history = super::History::optional(usize::MAX);
+    let outcome = Search::new(program, &options, Budget::new(None), history, None).run(initial)?;
+    Ok(outcome.history.levels(program.outline().words()).unwrap_or_default().concat())
+}
+
 /// Once this member's workers have returned, receives until those of all the others have too.
 pub(super) fn exchange(shared: &Shared, level: &Level, workers: &mut [Worker]) -> Result<(), Error> {
     let Some(part) = &shared.options.team.part else { return Ok(()) };
