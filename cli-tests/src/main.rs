@@ -5,7 +5,7 @@ mod models;
 
 use std::process::ExitCode;
 
-use models::{Counters, Link, Transfer};
+use models::{Counters, Link, Transfer, Tree};
 use statepack::AnyModel;
 use statepack::cli::Catalogue;
 
@@ -16,6 +16,7 @@ fn catalogue() -> Catalogue {
         .model::<Link<false>>("link", "A message that may be lost every time")
         .model::<Link<true>>("link_fair", "The same, but one gets through in the end")
         .family("counters", "One counter soon overflows, and eight take too long to", statepack::sizes!(Counters: 1, 8))
+        .model::<Tree>("tree", "Wide states that take much memory, of which the last is bad")
         .built("awkward", "Every name is markup", || AnyModel::of_machine(awkward::Awkward))
 }
 

@@ -129,3 +129,29 @@ impl<const FAIR: bool> Link<FAIR> {
         self.arrived
     }
 }
+
+#[protocol]
+pub struct Tree {
+    node: u32,
+    /// It differs from node to node, so that no two states can be stored as one.
+    ballast: [u64; 31],
+}
+
+#[protocol]
+impl Tree {
+    #[init]
+    fn root() -> Self {
+        Self { node: 1, ..Self::default() }
+    }
+
+    #[rule(when = self.node < 1 << 17)]
+    fn descend(&mut self, right: bool) {
+        self.node = 2 * self.node + u32::from(right);
+        self.ballast[0] = u64::from(self.node).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    }
+
+    #[always]
+    fn avoids_the_last_leaf(&self) -> bool {
+        self.node != (1 << 18) - 1
+    }
+}

@@ -65,7 +65,9 @@ pub(super) fn meet(
             let missing: Vec<_> = missing.iter().map(|&member| cluster.name(member) + &excuses[member]).collect();
             return Err(refusal.unwrap_or_else(|| match is_cancelled() {
                 true => format!("cancelled while waiting for {}", missing.join(", ")),
-                false => format!("waited {patience:?} in vain for {}", missing.join(", ")),
+                false => {
+                    format!("waited {patience:?} in vain for {}{}", missing.join(", "), seclusion(cluster, &listener))
+                }
             }));
         }
         while let Ok((socket, _)) = listener.accept() {
@@ -104,6 +106,17 @@ fn listen(cluster: &Cluster) -> Result<TcpListener, String> {
         };
         format!("cannot listen on {address}: {error}{advice}")
     })
+}
+
+/// Debian and others give a machine's own name a loopback address.
+fn seclusion(cluster: &Cluster, listener: &TcpListener) -> String {
+    let host = &cluster.hosts[cluster.process];
+    match listener.local_addr() {
+        Ok(bound) if bound.ip().is_loopback() && host.parse() != Ok(bound) && !host.starts_with("localhost:") => {
+            format!("; here {host} means {bound}, which no other machine can reach")
+        }
+        _ => String::new(),
+    }
 }
 
 fn spawn(job: impl FnOnce() + Send + 'static) -> Result<(), String> {

@@ -66,6 +66,19 @@ impl Member {
         Ran::of(self.0.take().unwrap())
     }
 
+    #[cfg(target_os = "linux")]
+    fn signal_once_searching(&self, signal: &str) {
+        let child = self.0.as_ref().unwrap();
+        let name = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("comm")).unwrap_or_default();
+        let has_met = || {
+            std::thread::sleep(Duration::from_millis(10));
+            let threads = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap();
+            threads.flatten().any(|thread| name(thread).starts_with("timely"))
+        };
+        assert!((0..6000).any(|_| has_met()));
+        super::signal_once_busy(child, signal);
+    }
+
     fn assert_fails_with(self, message: &str) {
         let Ran { status, out, err } = self.wait();
         assert!(status == 2 && out.is_empty() && err.contains(message), "{status}: {out}{err}");
@@ -106,6 +119,47 @@ fn two_three_and_four_processes_report_what_one_does() {
 }
 
 #[test]
+fn four_processes_finish_and_trace_a_graph_that_one_has_no_room_for() {
+    let search = "tree --json --threads 1 --max-memory 88MiB";
+    let alone = run(&format!("check {search}"));
+    assert_eq!((alone.status, &alone.json()["limit"]), (3, &"memory".into()));
+    let together = Hosts::new(4).check(search);
+    let report = together.json();
+    assert_eq!((together.status, &report["states"]), (1, &((1 << 18) - 1).into()));
+    let trace = report["properties"][0]["trace"].as_array().unwrap();
+    assert_eq!(trace[1..].iter().map(|step| &step["label"]).collect::<Vec<_>>(), ["descend(true)"; 17]);
+}
+
+#[test]
+fn a_cluster_that_loses_a_member_again_and_again_resumes_to_the_report_of_one_process() {
+    let (search, directory) = ("counters:8 --json --max-depth 8", tempfile::tempdir().unwrap());
+    let saving = format!("{search} --spread-evenly --checkpoint {} --resume", directory.path().display());
+    assert_eq!(
+        Hosts::new(3).start_all(&saving.replace("depth 8", "depth 1")).into_iter().map(|m| m.wait().status).max(),
+        Some(3)
+    );
+    let newest = || {
+        let names = std::fs::read_dir(directory.path()).unwrap().map(|entry| entry.unwrap().file_name());
+        names.filter(|name| name.to_string_lossy().ends_with(".checkpoint")).max()
+    };
+    for victim in [0, 1, 2, 1] {
+        let (before, hosts) = (newest(), Hosts::new(3));
+        let mut members = hosts.start_all(&format!("{saving} --checkpoint-every 0s"));
+        while newest() == before && members[0].0.as_mut().unwrap().try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        drop(members.remove(victim));
+        for Ran { status, err, .. } in members.into_iter().map(Member::wait) {
+            assert!(status == 3 || status == 2 && err.contains(&hosts.name(victim)), "{status}: {err}");
+        }
+    }
+    let hosts = Hosts::new(3);
+    let ran = hosts.start_all(&saving).into_iter().map(Member::wait).collect::<Vec<_>>().remove(0);
+    assert!(ran.err.starts_with("note: resumed at depth"), "{}", ran.err);
+    assert_eq!(without_measurements(&ran), without_measurements(&run(&format!("check {search}"))));
+}
+
+#[test]
 fn a_process_that_never_starts_is_named() {
     for absent in [0, 2] {
         let hosts = Hosts::new(3);
@@ -121,7 +175,7 @@ fn a_process_that_is_killed_or_stopped_is_named() {
         let hosts = Hosts::new(3);
         let mut members = hosts.start_all(&format!("counters:8 --threads 1 --max-memory 1GiB --patience {patience}"));
         let victim = members.remove(1);
-        super::signal_once_busy(victim.0.as_ref().unwrap(), signal);
+        victim.signal_once_searching(signal);
         members.into_iter().for_each(|member| member.assert_fails_with(&hosts.name(1)));
     }
 }
@@ -131,7 +185,7 @@ fn a_process_that_is_killed_or_stopped_is_named() {
 fn ctrl_c_in_any_process_ends_all_with_a_partial_report() {
     let members = Hosts::new(2);
     let [first, second] = [0, 1].map(|process| members.start(process, "counters:8 --threads 1 --json --timeout 60s"));
-    super::signal_once_busy(second.0.as_ref().unwrap(), "INT");
+    second.signal_once_searching("INT");
     let (first, second) = (first.wait(), second.wait());
     assert_eq!((first.status, second.status, &first.json()["limit"]), (3, 3, &"cancelled".into()));
 }
