@@ -39,7 +39,7 @@ impl Owners {
         let choose =
             |avoided, slack: f64| choose_mask(sample, avoided, (slack * unevenness).powi(2) / (members - 1) as f64);
         let no_bits = vec![0; sample.words];
-        let outside = SLACKS.into_iter().find_map(|slack| choose(window, slack));
+        let outside = SLACKS.into_iter().filter(|_| window != no_bits).find_map(|slack| choose(window, slack));
         let Some(mask) = outside.or_else(|| choose(&no_bits, 1.0)) else {
             return Self::by_whole_state(members, sample.words);
         };
