@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::frontier::Block;
+use super::frontier::{Block, count_states};
+use super::threads;
 use crate::memory::{Budget, OutOfMemory, Pages};
 use crate::visited::with_width;
 
@@ -99,7 +100,7 @@ impl History {
         }
     }
 
-    pub(super) fn push(&mut self, level: &[Block], states: u64, width: usize) {
+    pub(super) fn push(&mut self, level: &[Block], states: u64, width: usize, threads: usize) {
         let needed = states as usize * width + 1;
         match self.when_full {
             WhenFull::Closed => return,
@@ -113,15 +114,14 @@ impl History {
             }
         }
         let chunk = self.chunks.back_mut().expect("room was made");
-        let mut rest = &mut chunk.pages.view_mut::<u64>()[chunk.len..][..needed];
-        with_width!(width, |width| for block in level {
-            let (columns, states) =
-                (block.states(width), rest.split_off_mut(..block.lanes * width).expect("it is counted"));
-            for (k, column) in columns.iter().enumerate() {
-                states.chunks_exact_mut(width).zip(&column.0).for_each(|(state, &word)| state[k] = word);
-            }
+        let (count, mut rest) =
+            chunk.pages.view_mut::<u64>()[chunk.len..][..needed].split_last_mut().expect("it has a count");
+        *count = states;
+        let parts = level.chunks(level.len().div_ceil(threads).max(1));
+        let parts = parts.map(|blocks| {
+            (blocks, rest.split_off_mut(..count_states(blocks) as usize * width).expect("it is counted"))
         });
-        rest[0] = states;
+        threads::share(threads, parts, |(blocks, words)| with_width!(width, |width| write(blocks, width, words)));
         (chunk.len, self.len, self.end) = (chunk.len + needed, self.len + needed, self.end + 1);
     }
 
@@ -178,6 +178,17 @@ impl History {
         }
         let chunk = self.chunks.back().filter(|_| self.end == depth + 1)?;
         Some(&chunk.pages.view()[chunk.last_level(width)])
+    }
+}
+
+/// Lays the states of some blocks end to end.
+#[inline(always)]
+fn write(blocks: &[Block], width: usize, mut words: &mut [u64]) {
+    for block in blocks {
+        let states = words.split_off_mut(..block.lanes * width).expect("it is counted");
+        for (k, column) in block.states(width).iter().enumerate() {
+            states.chunks_exact_mut(width).zip(&column.0).for_each(|(state, &word)| state[k] = word);
+        }
     }
 }
 

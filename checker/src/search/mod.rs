@@ -272,7 +272,7 @@ impl<'a> Search<'a> {
     fn remember(&mut self, blocks: &[Block]) {
         let (Search { shared, outcome, .. }, held) = (self, blocks.iter().map(|block| block.lanes).sum::<usize>());
         outcome.history.plan(held * shared.words, || shared.outlook(), &outcome.budget);
-        outcome.history.push(blocks, held as u64, shared.words);
+        outcome.history.push(blocks, held as u64, shared.words, shared.options.threads_for(held as u64 / 16));
     }
 
     /// Makes a level of `states` states ready for the workers.

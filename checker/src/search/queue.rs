@@ -47,7 +47,7 @@ impl Queue {
         leaves: &Leaves,
         next: &mut Builder,
     ) -> Result<(), OutOfMemory> {
-        let count = leaves.admit(shared.options.isa, &mut self.lookups, shared.options.threads == 1)?;
+        let count = leaves.admit(shared.options.isa, &mut self.lookups)?;
         level.found.fetch_add(count as u64, Relaxed);
         let (mut rows, column) = (self.lookups.fresh(count), |k| self.lookups.column(k));
         if !level.keeps_parents {

@@ -1,5 +1,6 @@
 //! Runs one job on several threads, and returns when all have ended.
 
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use crate::{Error, panics};
@@ -23,4 +24,19 @@ pub(crate) fn for_each<T: Send>(
             threads.into_iter().map(|thread| thread.join().expect("panics are caught")).fold(ours, Result::and)
         }),
     }
+}
+
+/// Runs `job` on each item, on up to `threads` threads. A panic is passed on once all have ended.
+pub(crate) fn share<T>(threads: usize, items: impl Iterator<Item = T> + Send, job: impl Fn(T) + Sync) {
+    let items = Mutex::new(items);
+    let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || std::iter::from_fn(next).for_each(&job);
+    if threads <= 1 {
+        return work();
+    }
+    thread::scope(|scope| {
+        // If a thread cannot start, the others do its share.
+        (1..threads).for_each(|_| _ = thread::Builder::new().name("statepack".into()).spawn_scoped(scope, work));
+        work();
+    });
 }

@@ -1,11 +1,13 @@
 //! Chooses between shards and leaves, and moves the states from one form to the other.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Answers, Batch, Leaves, Lookups, Visited, Window};
 use crate::Isa;
 use crate::memory::OutOfMemory;
 use crate::program::Outline;
+use crate::search::threads;
 
 /// A set is sampled again when it is this many times as large,
 const PATIENCE: u64 = 8;
@@ -19,6 +21,8 @@ const GOOD: f64 = 0.3;
 const COUNTED: usize = 1 << 14;
 /// How many states move at a time.
 const BATCH: usize = 256;
+/// How many batches a thread takes at a time.
+const SHARE: usize = 64;
 
 /// When a set takes which form.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +71,7 @@ impl Visited {
 
     /// Makes a set that is empty use leaves, whose first numbers go to these distinct values of the window.
     pub(crate) fn use_leaves(&mut self, window: Window, values: &[u32]) -> Result<&Leaves, OutOfMemory> {
-        Ok(self.leaves.insert(Leaves::new(window, self.words(), values, &self.budget)?))
+        Ok(self.leaves.insert(Leaves::new(window, self.words(), values, self.threads, &self.budget)?))
     }
 
     /// Moves to leaves with the best window, if they cost less than `most`.
@@ -76,36 +80,28 @@ impl Visited {
         let (_lease, mut sample) = (self.budget.lease(8 * (words + 2) * states as usize)?, Vec::new());
         sample.try_reserve_exact(words * states as usize)?;
         self.for_each_state(|state| sample.extend(state));
-        let Some((window, fewest_leaves)) = Window::best(&Window::candidates(outline), &sample, words) else {
+        let best = Window::best(&Window::candidates(outline), &sample, words, self.threads);
+        let is_new = |window| self.leaves.as_ref().is_none_or(|held| held.window() != window);
+        let Some((window, _)) = best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))
+        else {
             return Ok(());
         };
-        if self.cost(fewest_leaves, states) >= most || self.leaves.as_ref().is_some_and(|held| held.window() == window)
-        {
-            return Ok(());
-        }
 
-        // Values that are common go together, as those that are found early will.
-        let mut seen: Vec<u32> = sample
-            .chunks_exact(words)
-            .step_by(1 + states as usize / COUNTED)
-            .map(|state| window.value_in(state))
-            .collect();
-        seen.sort_unstable();
-        let mut runs: Vec<&[u32]> = seen.chunk_by(|a, b| a == b).collect();
-        runs.sort_by_key(|run| Reverse(run.len()));
-        let values: Vec<u32> = runs.iter().map(|run| run[0]).collect();
-
-        let (mut new, mut lookups) = (self.emptied(), Lookups::new(words));
-        let leaves = new.use_leaves(window, &values)?;
-        for batch in sample.chunks(BATCH * words) {
-            lookups.clear();
-            batch.chunks_exact(words).for_each(|state| lookups.push(state));
-            leaves.admit(isa, &mut lookups, true)?;
-            if self.cost(leaves.len() as f64, states) >= most {
-                return Ok(());
+        let (mut new, has_failed) = (self.emptied(), AtomicBool::new(false));
+        let leaves = new.use_leaves(window, &commonest_first(window, &sample, words))?;
+        threads::share(self.threads, sample.chunks(SHARE * BATCH * words), |share| {
+            let mut lookups = Lookups::new(words);
+            for batch in share.chunks(BATCH * words).take_while(|_| !has_failed.load(Relaxed)) {
+                lookups.clear();
+                batch.chunks_exact(words).for_each(|state| lookups.push(state));
+                if leaves.admit(isa, &mut lookups).is_err() || self.cost(leaves.len() as f64, states) >= most {
+                    has_failed.store(true, Relaxed);
+                }
             }
+        });
+        if !has_failed.into_inner() {
+            *self = new;
         }
-        *self = new;
         Ok(())
     }
 
@@ -132,6 +128,16 @@ impl Visited {
 
     /// An empty set with as many shards.
     fn emptied(&self) -> Visited {
-        Visited { next_review: self.next_review, ..Visited::with_shards(self.bits, self.shards(), &self.budget) }
+        Visited { next_review: self.next_review, ..Visited::new(self.bits, self.threads, &self.budget) }
     }
+}
+
+/// Values of the window in a sample. Common ones then share leaves, as those that a search finds together will.
+fn commonest_first(window: Window, sample: &[u64], words: usize) -> Vec<u32> {
+    let counted = sample.chunks_exact(words).step_by(1 + sample.len() / words / COUNTED);
+    let mut values: Vec<u32> = counted.map(|state| window.value_in(state)).collect();
+    values.sort_unstable();
+    let mut runs: Vec<&[u32]> = values.chunk_by(|a, b| a == b).collect();
+    runs.sort_by_key(|run| Reverse(run.len()));
+    runs.iter().map(|run| run[0]).collect()
 }

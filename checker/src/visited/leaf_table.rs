@@ -10,12 +10,15 @@ use super::lookups::{Lookups, ROWS, Rows};
 use super::sizing::{Sizing, round_lines};
 use super::{AHEAD, with_width};
 use crate::memory::{OutOfMemory, Pages, SharedPages};
+use crate::search::threads;
 use crate::simd::prefetch;
 
 /// Probing is linear, so runs grow quickly in a table that is over half full.
 pub(super) const ENTRIES_A_LEAF: usize = 2;
 /// Odd constants with no pattern in their bits, from the fractional parts of pi and of the golden ratio.
 const FACTORS: [u64; 3] = [0x85A3_08D3, 0xA409_3823, 0x9E37_79B9];
+/// How many entries a thread moves at a time: enough that two seldom wait for one new huge page.
+const STRETCH: usize = 1 << 16;
 /// The first word of a key that is being written. No key has it, because no leaf has the number zero.
 const CLAIMED: u64 = 1 << 63;
 
@@ -60,9 +63,9 @@ impl Table {
 
     /// Makes room for more leaves. If it cannot grow, it takes more than is good for its speed.
     #[cold]
-    pub(super) fn enlarge(&mut self, words: usize, sizing: &Sizing) -> Result<(), OutOfMemory> {
+    pub(super) fn enlarge(&mut self, words: usize, threads: usize, sizing: &Sizing) -> Result<(), OutOfMemory> {
         let crowded = self.entries / 8 * 7;
-        match self.larger(words, sizing) {
+        match self.larger(words, threads, sizing) {
             Ok(larger) => *self = larger,
             Err(OutOfMemory) if self.capacity < crowded => self.capacity = crowded,
             Err(OutOfMemory) => return Err(OutOfMemory),
@@ -70,34 +73,33 @@ impl Table {
         Ok(())
     }
 
-    fn larger(&self, words: usize, sizing: &Sizing) -> Result<Table, OutOfMemory> {
+    fn larger(&self, words: usize, threads: usize, sizing: &Sizing) -> Result<Table, OutOfMemory> {
         let shape = Shape::of(words);
         // A table that is no larger than it must be stays in the caches for longer.
         let wanted = sizing.next_capacity(self.entries, 8 * self.pages.len()).min(2 * self.entries).max(4);
-        let mut pages = Pages::zeroed(round_lines((wanted * shape.entry).div_ceil(8)), &sizing.budget)?;
-        let new = pages.view_mut::<u64>();
-        let entries = u32::try_from((new.len() / shape.entry) & !1).map_err(|_| OutOfMemory)? as usize;
-        with_width!(words, |words| {
-            let shape = Shape::of(words);
-            for leaf in self.leaves(shape) {
-                let mut entry = home_of(
-                    leaf[..words].iter().fold(0, |hash, word| absorb(hash, word.load(Relaxed))),
-                    entries as u32,
-                ) as usize;
-                while new[entry * shape.entry] != 0 {
-                    entry = after(entry, entries);
+        let pages = Pages::zeroed(round_lines((wanted * shape.entry).div_ceil(8)), &sizing.budget)?;
+        let pages = SharedPages::<AtomicU64>::from(pages);
+        let entries = u32::try_from((pages.len() / shape.entry) & !1).map_err(|_| OutOfMemory)?;
+        // Homes rise with the hash, so each stretch of the old table fills one stretch of the new.
+        let stretches = self.pages.chunks(STRETCH * shape.entry);
+        threads::share(threads.min(stretches.len()), stretches, |stretch| {
+            with_width!(words, |words| leaves_in(stretch, Shape::of(words)).for_each(|leaf| {
+                let hash = leaf[..words].iter().fold(0, |hash, word| absorb(hash, word.load(Relaxed)));
+                let (mut entry, first) = (home_of(hash, entries) as usize, leaf[0].load(Relaxed));
+                while pages[entry * leaf.len()].compare_exchange(0, first, Relaxed, Relaxed).is_err() {
+                    entry = after(entry, entries as usize);
                 }
-                let words = new[entry * shape.entry..][..shape.entry].iter_mut();
-                words.zip(leaf).for_each(|(new, old)| *new = old.load(Relaxed));
-            }
+                let rest = pages[entry * leaf.len()..].iter().zip(leaf).skip(1);
+                rest.for_each(|(new, old)| new.store(old.load(Relaxed), Relaxed));
+            }))
         });
-        Ok(Table { pages: pages.into(), entries, capacity: entries / ENTRIES_A_LEAF })
+        Ok(Table { pages, entries: entries as usize, capacity: entries as usize / ENTRIES_A_LEAF })
     }
 
     /// The entries in use. No thread may be adding one.
     #[inline(always)]
     pub(super) fn leaves(&self, shape: Shape) -> impl Iterator<Item = &[AtomicU64]> {
-        self.pages.chunks_exact(shape.entry).filter(|leaf| leaf[0].load(Relaxed) != 0)
+        leaves_in(&self.pages, shape)
     }
 
     /// Sets the bit of each row. Returns how many were clear, and how many leaves are new.
@@ -214,6 +216,11 @@ impl Table {
         }
         kept
     }
+}
+
+#[inline(always)]
+fn leaves_in(entries: &[AtomicU64], shape: Shape) -> impl Iterator<Item = &[AtomicU64]> {
+    entries.chunks_exact(shape.entry).filter(|leaf| leaf[0].load(Relaxed) != 0)
 }
 
 #[inline(always)]

@@ -20,6 +20,8 @@ use crate::simd::with_vectors;
 pub(crate) struct Leaves {
     window: Window,
     words: usize,
+    /// The most threads that add at once. One alone needs no atomic operation for a new state.
+    threads: usize,
     numbering: Numbering,
     /// Only growth takes the write lock.
     table: RwLock<Table>,
@@ -30,10 +32,17 @@ pub(crate) struct Leaves {
 
 impl Leaves {
     /// An empty set, whose first numbers go to these distinct values of the window.
-    pub(super) fn new(window: Window, words: usize, values: &[u32], budget: &Arc<Budget>) -> Result<Self, OutOfMemory> {
+    pub(super) fn new(
+        window: Window,
+        words: usize,
+        values: &[u32],
+        threads: usize,
+        budget: &Arc<Budget>,
+    ) -> Result<Self, OutOfMemory> {
         Ok(Leaves {
             window,
             words,
+            threads,
             numbering: Numbering::new(window, Shape::of(words).states(), values, budget)?,
             table: RwLock::new(Table::empty()),
             reserved: AtomicUsize::new(0),
@@ -54,13 +63,11 @@ impl Leaves {
     }
 
     /// Adds some states, and returns how many were new.
-    ///
-    /// `is_alone` promises that no other thread is adding, which saves an atomic operation for each new state.
-    pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups, is_alone: bool) -> Result<usize, OutOfMemory> {
+    pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups) -> Result<usize, OutOfMemory> {
         let table = self.reserve(lookups.len)?;
         let (fresh, leaves) = with_vectors!(isa, |_vectors| {
             self.write_keys(lookups);
-            with_width!(self.words, |words| table.admit(Shape::of(words), lookups, is_alone))
+            with_width!(self.words, |words| table.admit(Shape::of(words), lookups, self.threads == 1))
         });
         self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
         Ok(fresh)
@@ -92,7 +99,7 @@ impl Leaves {
             let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
             if needed > table.capacity {
                 table
-                    .enlarge(self.words, &self.sizing)
+                    .enlarge(self.words, self.threads, &self.sizing)
                     .inspect_err(|_| _ = self.reserved.fetch_sub(leaves, Relaxed))?;
             }
         }

@@ -57,6 +57,8 @@ pub(crate) use with_width;
 
 pub(crate) struct Visited {
     bits: usize,
+    /// The most threads that will use it at once.
+    threads: usize,
     /// If there are leaves, the shards are empty.
     leaves: Option<Leaves>,
     /// How many states it must hold before its form is considered again.
@@ -74,10 +76,7 @@ struct Padded(Mutex<Shard>);
 
 impl Visited {
     pub(crate) fn new(bits: usize, threads: usize, budget: &Arc<Budget>) -> Self {
-        Self::with_shards(bits, (4 * threads).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS), budget)
-    }
-
-    fn with_shards(bits: usize, shards: usize, budget: &Arc<Budget>) -> Self {
+        let shards = (4 * threads).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS);
         let shard_bits = shards.ilog2();
         // Zeros pad a tiny state, so that a key has bits left once its shard is chosen.
         let router = Router { bits: bits.clamp(shard_bits as usize + 2, 64) as u32, shard_bits };
@@ -89,7 +88,16 @@ impl Visited {
             }))
         };
         let shards = (0..shards).map(shard).collect();
-        Visited { bits, leaves: None, next_review: 0, is_stuck: false, budget: Arc::clone(budget), router, shards }
+        Visited {
+            bits,
+            threads,
+            leaves: None,
+            next_review: 0,
+            is_stuck: false,
+            budget: Arc::clone(budget),
+            router,
+            shards,
+        }
     }
 
     /// The leaves, if the set has taken that form. Its shards must then not be used.

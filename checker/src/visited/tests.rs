@@ -96,10 +96,10 @@ fn every_state_is_given_back_once() {
 }
 
 /// Returns the states that were new.
-fn offer_to_leaves(leaves: &Leaves, isa: Isa, states: &[Vec<u64>], is_alone: bool) -> Vec<Vec<u64>> {
+fn offer_to_leaves(leaves: &Leaves, isa: Isa, states: &[Vec<u64>]) -> Vec<Vec<u64>> {
     let mut lookups = Lookups::new(states[0].len());
     states.iter().for_each(|state| lookups.push(state));
-    let count = leaves.admit(isa, &mut lookups, is_alone).unwrap();
+    let count = leaves.admit(isa, &mut lookups).unwrap();
     assert!(lookups.fresh(count).is_sorted());
     lookups.fresh(count).iter().map(|&row| states[row as usize].clone()).collect()
 }
@@ -112,7 +112,7 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
         let (words, width, threads) = (bits.div_ceil(64), random.usize(1..=bits.min(12)), 1 + round % 3);
         // Every other window straddles two words, if it can.
         let start = if round % 2 == 0 && bits > 80 { 64 - width / 2 } else { random.usize(..=bits - width) };
-        let (window, mut visited) = (Window { start, width }, Visited::new(bits, 1, &Budget::new(None)));
+        let (window, mut visited) = (Window { start, width }, Visited::new(bits, threads, &Budget::new(None)));
         // Keys that share all but one word are those that a partial comparison would confuse.
         let masks: Vec<u64> = (0..words).map(|k| crate::encoding::bits::mask(bits - 64 * k)).collect();
         let mut draw = || -> Vec<u64> {
@@ -129,7 +129,7 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
             (visited.use_leaves(window, &[1]).unwrap(), Isa::available()[round % Isa::available().len()]);
         let offer_all = || {
             let batches = states.chunks(37);
-            batches.flat_map(|batch| offer_to_leaves(leaves, isa, batch, threads == 1)).collect::<Vec<_>>()
+            batches.flat_map(|batch| offer_to_leaves(leaves, isa, batch)).collect::<Vec<_>>()
         };
         let mut fresh: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> = (0..threads).map(|_| scope.spawn(offer_all)).collect();
@@ -153,7 +153,7 @@ fn a_set_takes_leaves_while_they_pay() {
     let mut held = HashSet::new();
     let mut add = |visited: &mut Visited, states: Vec<u64>| {
         if let Some(leaves) = visited.leaves() {
-            states.iter().for_each(|&state| _ = offer_to_leaves(leaves, Isa::best(), &[vec![state]], true));
+            states.iter().for_each(|&state| _ = offer_to_leaves(leaves, Isa::best(), &[vec![state]]));
         }
         for &state in states.iter().filter(|_| visited.leaves().is_none()) {
             let ((shard, key), mut batch) = (visited.router().narrow(state), Batch::new(1, &Budget::new(None)));

@@ -3,6 +3,7 @@
 use super::{MULTIPLIERS, mix};
 use crate::encoding::{Bounds, Layout, bits};
 use crate::program::Outline;
+use crate::search::threads;
 
 /// Some adjacent bits of a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,18 +27,19 @@ impl Window {
     }
 
     /// The window without which the fewest of these states differ, and about how many do.
-    pub(crate) fn best(candidates: &[Window], sample: &[u64], words: usize) -> Option<(Window, f64)> {
+    pub(crate) fn best(candidates: &[Window], sample: &[u64], words: usize, threads: usize) -> Option<(Window, f64)> {
         // A sum of one term a word, so that blanking a window takes the same time in a state of any width.
         let term = |k: usize, word: u64| word.wrapping_mul(mix([k as u64].into_iter()) | 1);
         let sum =
             |state: &[u64]| state.iter().enumerate().fold(0_u64, |sum, (k, &word)| sum.wrapping_add(term(k, word)));
         let sums: Vec<u64> = sample.chunks_exact(words).map(sum).collect();
-        let mut seen = vec![0_u64; (sums.len() / 16).next_power_of_two()];
-        let unused = 64 - (64 * seen.len()).ilog2();
-        let scores = candidates.iter().map(|&window| {
+        let size = (sums.len() / 16).next_power_of_two();
+        let (unused, mut scores) =
+            (64 - (64 * size).ilog2(), Vec::from_iter(candidates.iter().map(|&window| (window, 0.0))));
+        threads::share(threads.min(candidates.len()), scores.iter_mut(), |(window, score)| {
             let (first, last) = (window.start / 64, (window.start + window.width - 1) / 64);
             let (in_first, in_last) = (window.mask(first), if last == first { 0 } else { window.mask(last) });
-            seen.fill(0);
+            let mut seen = vec![0_u64; size];
             for (state, sum) in sample.chunks_exact(words).zip(&sums) {
                 let rest = sum
                     .wrapping_sub(term(first, state[first] & in_first).wrapping_add(term(last, state[last] & in_last)));
@@ -46,9 +48,9 @@ impl Window {
             }
             // Linear counting: after `n` distinct hashes, a share `e^(-n/all)` of the bits is still clear.
             let (all, clear) = (64.0 * seen.len() as f64, seen.iter().map(|word| word.count_zeros()).sum::<u32>());
-            (window, all * (all / f64::from(clear)).ln())
+            *score = all * (all / f64::from(clear)).ln();
         });
-        scores.min_by(|a, b| a.1.total_cmp(&b.1))
+        scores.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// Its bits in word `k` of a state.
