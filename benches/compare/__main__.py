@@ -31,9 +31,9 @@ def measure(graph: Graph, states: int, tool: str, setting: str, threads: int, co
     for result in results:
         if result.states != states:
             raise Refusal(f"{tool} ({setting}) counts {result.states} states in {graph}, and statepack {states}")
-    seconds, peak = statistics.median(r.seconds for r in results), max(r.peak_bytes for r in results)
+    seconds = statistics.median(result.seconds for result in results)
     print(f"{graph}, {tool}, {setting}, {threads} threads: {seconds:.2f} s", file=sys.stderr)
-    return Row(str(graph), states, tool, setting, threads, seconds, peak, command.compile_seconds)
+    return Row(str(graph), states, tool, setting, threads, seconds, command.compile_seconds)
 
 
 def compare(graph: Graph, small: Graph, thread_counts: list[int], margin: float) -> list[Row]:

@@ -17,7 +17,6 @@ class Row:
     setting: str
     threads: int
     seconds: float
-    peak_bytes: int
     compile_seconds: float
 
 

@@ -44,7 +44,6 @@ class Command:
 @dataclass
 class Run:
     seconds: float
-    peak_bytes: int
     states: int
 
 
@@ -55,17 +54,12 @@ Builder = Callable[[Graph, int, int], Command]
 def run(command: Command) -> Run:
     """Times a whole process."""
     start = time.perf_counter()
-    with subprocess.Popen(
-        command.arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=WORK
-    ) as child:
-        assert child.stdout is not None
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
+    child = subprocess.run(command.arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=WORK)
+    seconds, output, status = time.perf_counter() - start, child.stdout, child.returncode
     counts = re.findall(command.count, output)
     if status != 0 or not counts or re.search(r"errors: [1-9]|max search depth too small|Search not completed", output):
         raise Refusal(f"`{' '.join(command.arguments)}` did not finish its search:\n{output[-2000:]}")
-    return Run(seconds, usage.ru_maxrss * 1024, int(counts[-1]) - command.extra_states)
+    return Run(seconds, int(counts[-1]) - command.extra_states)
 
 
 def build(*steps: list[str], folder: Path, flags: str | None = None) -> float:

@@ -1,10 +1,13 @@
 //! Skips the lookup of a successor that another instance is certain to produce.
 //!
-//! Let instance `j` lead from `p` to `s`, and `i < j` from `s` to `t`. If `j(i(p)) == t` too, `t` is not looked up.
-//! No state is lost: `i(p)` is no deeper than `s`, so either `t` is already known, or `j` leads to it from the same
-//! level. So the greatest instance that leads from a level to a new state is never skipped.
+//! Let instance `j` lead from `p` to `s`, and `i` from `s` to `t`, where `i` ranks below `j`.
+//! If `j(i(p)) == t` too, `t` is not looked up.
 //!
-//! If the footprints of `i` and `j` are independent, that holds in every state and is not tested.
+//! No state is lost: `i(p)` is no deeper than `s`, so either `t` is already known, or `j` leads to it from the same
+//! level. So the highest instance that leads from a level to a new state is never skipped.
+//!
+//! If the footprints of `i` and `j` are independent, that holds in every state and is not tested. Other pairs
+//! are tested only in a block that has its parents.
 //!
 //! An instance that is disabled or faults leaves its lane unchanged, so marks need not be read. If `i` does that,
 //! the result is `s`, which is not `t`. If `j` does, a match means that `t` is `i(p)`, which is already known.
@@ -93,19 +96,20 @@ impl Skipper {
     }
 }
 
-/// Decides level by level whether to keep parents, which skipping needs.
+/// Decides level by level whether to keep what skipping needs.
 #[derive(Default)]
 pub(super) struct Policy {
     resting: u32,
 }
 
 impl Policy {
-    pub(super) fn keeps_parents(&mut self, shared: &Shared, level_size: u64, workers: usize) -> bool {
+    pub(super) fn keeps_origins(&mut self, shared: &Shared, level_size: u64, workers: usize) -> bool {
         self.resting = self.resting.saturating_sub(1);
         // Each worker fills a block for each instance, and blocks that are mostly empty run slowly.
         let groups = (shared.program.outline().instances() * workers) as u64;
         level_size >= groups * shared.options.tuning.states_to_skip
-            && self.resting == 0
+            // Leaves keep no parents, so skipping costs them next to nothing.
+            && (self.resting == 0 || shared.visited.leaves().is_some())
             && shared.program.fires_cheaply()
             // A stored state is then a renaming of its parent's successor, and the argument above fails.
             && shared.options.group.is_none()

@@ -11,7 +11,7 @@ pub(super) struct Level {
     pub(super) depth: u64,
     pub(super) blocks: Mutex<Vec<Block>>,
     /// Whether the next level's states are stored with the instance that found them and, in shards, their parents.
-    pub(super) keeps_parents: bool,
+    pub(super) keeps_origins: bool,
     /// The most states that the next level may have and still be searched.
     pub(super) room: AtomicU64,
     /// The states of the next level so far.

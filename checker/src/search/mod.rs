@@ -287,11 +287,11 @@ impl<'a> Search<'a> {
         let stored = if shared.options.team.part.is_some() { outcome.membership.stored } else { outcome.expanded };
         shared.visited.review(shared.program.outline(), stored, tuning.forms, isa);
         shared.sieves.update(shared.program, outcome.expanded, shared.options);
-        let keeps_parents = skipping.keeps_parents(shared, states, threads);
-        if keeps_parents {
+        let keeps_origins = skipping.keeps_origins(shared, states, threads);
+        if keeps_origins {
             shared.precedence.get_or_insert_with(|| Precedence::new(shared.program));
         }
-        Level { depth, blocks: Mutex::new(blocks), keeps_parents, room: room.into(), ..Level::default() }
+        Level { depth, blocks: Mutex::new(blocks), keeps_origins, room: room.into(), ..Level::default() }
     }
 
     /// Returns how many workers so many states are worth, and makes sure that they exist.

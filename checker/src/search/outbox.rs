@@ -124,7 +124,7 @@ impl Outbox {
             with_width!(shared.words, |words| {
                 for &row in self.answers.fresh() {
                     let (instance, state_and_parent) = batch.row(words, row as usize);
-                    if level.keeps_parents {
+                    if level.keeps_origins {
                         self.next.push(Some(instance), state_and_parent)?;
                     } else {
                         self.next.push(None, &state_and_parent[..words])?;

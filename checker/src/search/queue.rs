@@ -50,7 +50,7 @@ impl Queue {
         let count = leaves.admit(shared.options.isa, &mut self.lookups)?;
         level.found.fetch_add(count as u64, Relaxed);
         let (mut rows, column) = (self.lookups.fresh(count), |k| self.lookups.column(k));
-        if !level.keeps_parents {
+        if !level.keeps_origins {
             return next.extend(None, shared.words, column, rows);
         }
         for &(instance, end) in &self.runs {

@@ -194,7 +194,7 @@ impl Worker {
         match &mut self.courier {
             None => self.outbox.send(shared, level, successors),
             Some(courier) => {
-                let with_parents = level.keeps_parents && shared.visited.leaves().is_none();
+                let with_parents = level.keeps_origins && shared.visited.leaves().is_none();
                 courier.send(successors, with_parents, &mut keeper(&mut self.outbox, shared, level));
             }
         }

@@ -15,6 +15,8 @@ use crate::simd::prefetch;
 
 /// Probing is linear, so runs grow quickly in a table that is over half full.
 pub(super) const ENTRIES_A_LEAF: usize = 2;
+/// A table of up to this size has one more entry for each leaf, so that fewer are astray.
+const ROOMY_BYTES: usize = 32 << 20;
 /// Odd constants with no pattern in their bits, from the fractional parts of pi and of the golden ratio.
 const FACTORS: [u64; 3] = [0x85A3_08D3, 0xA409_3823, 0x9E37_79B9];
 /// How many entries a thread moves at a time: enough that two seldom wait for one new huge page.
@@ -93,7 +95,8 @@ impl Table {
                 rest.for_each(|(new, old)| new.store(old.load(Relaxed), Relaxed));
             }))
         });
-        Ok(Table { pages, entries: entries as usize, capacity: entries as usize / ENTRIES_A_LEAF })
+        let capacity = entries as usize / (ENTRIES_A_LEAF + usize::from(8 * pages.len() <= ROOMY_BYTES));
+        Ok(Table { pages, entries: entries as usize, capacity })
     }
 
     /// The entries in use. No thread may be adding one.
