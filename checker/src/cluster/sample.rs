@@ -62,7 +62,7 @@ impl Sample {
 pub(super) fn likely_window(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Vec<u64>, Error> {
     let words = program.outline().words();
     let states = first_states(program, initial, options, (MOST_WORDS / words.max(2)) as u64)?;
-    let best = Window::best(&Window::candidates(program.outline()), &states, words);
+    let best = Window::best(&Window::candidates(program.outline()), &states, words, 1);
     let window = best.filter(|&(_, leaves)| 2.0 * leaves < (states.len() / words) as f64);
     Ok((0..words).map(|k| window.map_or(0, |(window, _)| window.mask(k))).collect())
 }
