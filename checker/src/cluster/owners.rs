@@ -7,6 +7,7 @@
 use super::sample::Sample;
 use crate::program::Column;
 use crate::search::Successors;
+use crate::visited::Window;
 
 /// Odd, with no pattern in its bits: the fractional part of the golden ratio.
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -31,16 +32,18 @@ impl Owners {
     }
 
     /// Takes bits that few of the sample's steps change and that balance its levels, or else all bits. It takes none
-    /// in the `window` if it can, since each member would then hold a copy of every leaf.
+    /// in the `windows` if it can, since each member would then hold a copy of every leaf.
     ///
     /// If two states of a level agree on the mask with chance `p`, the share of one member in `m` strays from the mean
     /// by a fraction of about `sqrt((m - 1) * p)`. Bits are added until that is at most `unevenness`.
-    pub(super) fn fitting(members: usize, sample: &Sample, window: &[u64], unevenness: f64) -> Self {
-        let choose =
-            |avoided, slack: f64| choose_mask(sample, avoided, (slack * unevenness).powi(2) / (members - 1) as f64);
-        let no_bits = vec![0; sample.words];
-        let outside = SLACKS.into_iter().filter(|_| window != no_bits).find_map(|slack| choose(window, slack));
-        let Some(mask) = outside.or_else(|| choose(&no_bits, 1.0)) else {
+    pub(super) fn fitting(members: usize, sample: &Sample, windows: &[Window], unevenness: f64) -> Self {
+        let choose = |avoided: &[Window], slack: f64| {
+            let bits = |k| avoided.iter().fold(0, |bits, window| bits | window.mask(k));
+            let avoided: Vec<u64> = (0..sample.words).map(bits).collect();
+            choose_mask(sample, &avoided, (slack * unevenness).powi(2) / (members - 1) as f64)
+        };
+        let outside = |count| SLACKS.into_iter().find_map(|slack| choose(&windows[..count], slack));
+        let Some(mask) = (1..=windows.len()).rev().find_map(outside).or_else(|| choose(&[], 1.0)) else {
             return Self::by_whole_state(members, sample.words);
         };
         let candidates = (0..SEEDS).map(|seed| Owners { members, seed, mask: mask.clone() });
@@ -213,7 +216,7 @@ mod tests {
     #[test]
     fn a_few_quiet_bits_outside_the_window_balance_states_that_were_not_sampled() {
         for members in [2, 3, 4, 16] {
-            let owners = Owners::fitting(members, &sample(u64::MAX, 256), &[0xff << 56], TARGET);
+            let owners = Owners::fitting(members, &sample(u64::MAX, 256), &[Window { start: 56, width: 8 }], TARGET);
             assert!(owners.mask[0] & !0x00ff_ffff_0000_0000 == 0 && owners.mask[0].count_ones() < 14, "{owners:x?}");
             let (mut shares, mut random) = (vec![0; members], Rng::with_seed(2));
             (0..2000 * members).for_each(|_| shares[owners.of_state([random.u64(..)].into_iter())] += 1);
@@ -223,14 +226,14 @@ mod tests {
 
     #[test]
     fn the_window_is_entered_if_the_other_bits_do_not_balance() {
-        let owners = Owners::fitting(4, &sample(0x3_ffff, 256), &[0xffff], TARGET);
+        let owners = Owners::fitting(4, &sample(0x3_ffff, 256), &[Window { start: 0, width: 16 }], TARGET);
         assert!(owners.mask[0] & 0xffff != 0 && owners.mask[0] <= 0x3_ffff, "{owners:x?}");
     }
 
     #[test]
     fn all_bits_are_taken_if_no_mask_balances_or_the_sample_cannot_tell() {
         for sample in [sample(0b111, 256), sample(u64::MAX, 10), sample(0, 0)] {
-            assert_eq!(Owners::fitting(4, &sample, &[0], TARGET), Owners::by_whole_state(4, 1));
+            assert_eq!(Owners::fitting(4, &sample, &[], TARGET), Owners::by_whole_state(4, 1));
         }
     }
 }

@@ -15,6 +15,9 @@ const MOST_LEVELS: usize = 64;
 const MOST_WORDS: usize = 1 << 18;
 /// One step in so many is kept.
 const STEPS_A_CHANGE: usize = 17;
+/// With fewer states a leaf than the first, the set keeps to shards. With fewer than the second, it may change windows.
+const USEFUL_LEAF: f64 = 2.0;
+const GOOD_LEAF: f64 = 16.0;
 
 pub(super) struct Sample {
     pub(super) words: usize,
@@ -56,15 +59,26 @@ impl Sample {
     }
 }
 
-/// The bits in which states that share a [leaf](crate::visited::Leaves) are likely to differ, if many will share one.
+/// The windows that the visited set is likely to take for its leaves, the likeliest first.
 ///
 /// Only whole levels show which states have such neighbours, so this takes the first levels and not a `Sample`.
-pub(super) fn likely_window(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Vec<u64>, Error> {
+pub(super) fn likely_windows(
+    program: &dyn Program,
+    initial: &[Vec<u64>],
+    options: &Options,
+) -> Result<Vec<Window>, Error> {
     let words = program.outline().words();
     let states = first_states(program, initial, options, (MOST_WORDS / words.max(2)) as u64)?;
-    let best = Window::best(&Window::candidates(program.outline()), &states, words, 1);
-    let window = best.filter(|&(_, leaves)| 2.0 * leaves < (states.len() / words) as f64);
-    Ok((0..words).map(|k| window.map_or(0, |(window, _)| window.mask(k))).collect())
+    let best = |candidates: &[Window]| Window::best(candidates, &states, words, options.threads);
+    let mut candidates = Window::candidates(program.outline());
+    let Some((first, leaves)) = best(&candidates) else { return Ok(Vec::new()) };
+    let states_a_leaf = (states.len() / words) as f64 / leaves;
+    if states_a_leaf >= GOOD_LEAF {
+        return Ok(vec![first]);
+    }
+    candidates.retain(|other| (0..words).all(|k| other.mask(k) & first.mask(k) == 0));
+    let both = [first].into_iter().chain(best(&candidates).map(|(second, _)| second));
+    Ok(both.filter(|_| states_a_leaf >= USEFUL_LEAF).collect())
 }
 
 /// Up to a block of the states that are not yet `seen`, drawn evenly. The hashes in `seen` never touch a result.

@@ -10,7 +10,7 @@ use super::courier::Share;
 use super::mailbox::Mailbox;
 use super::meet::{Terms, meet};
 use super::owners::Owners;
-use super::sample::{Sample, likely_window};
+use super::sample::{Sample, likely_windows};
 use super::{Cluster, link};
 use crate::checkpoint::{Identity, Samples};
 use crate::memory::Budget;
@@ -127,9 +127,9 @@ impl Peers for Session {
                 Owners::by_whole_state(members, outline.words()).to_note()
             }
             0 => {
-                let (sample, window) =
-                    (Sample::take(program, initial, options), likely_window(program, initial, options)?);
-                Owners::fitting(members, &sample, &window, self.cluster.unevenness).to_note()
+                let (sample, windows) =
+                    (Sample::take(program, initial, options), likely_windows(program, initial, options)?);
+                Owners::fitting(members, &sample, &windows, self.cluster.unevenness).to_note()
             }
             _ => Vec::new(),
         };
