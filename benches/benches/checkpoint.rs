@@ -6,10 +6,37 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use statepack::{AnyState, Checker, CheckpointEvent, Report};
+use statepack::{AnyState, Checker, CheckpointEvent, Report, protocol};
 use statepack_protocols::catalogue;
 
-const MODELS: [&str; 4] = ["two_phase:10", "german:5", "rlc_fixed:8", "kanban:10"];
+const MODELS: [&str; 5] = ["two_phase:10", "german:5", "rlc_fixed:8", "scatter", "kanban:10"];
+
+/// A hard case: cheap steps among 2^25 residues of a prime, whose bits have no pattern for leaves to use.
+#[protocol]
+struct Scatter(#[range(0..3_221_225_473)] u64);
+
+#[protocol(branch_free)]
+impl Scatter {
+    #[init]
+    fn start() -> Self {
+        Self(1)
+    }
+
+    #[rule]
+    fn step(&mut self) {
+        self.0 = self.0 * 1_838_654_099 % 3_221_225_473;
+    }
+
+    #[rule]
+    fn hop(&mut self) {
+        self.0 = self.0 * 2_869_414_506 % 3_221_225_473;
+    }
+
+    #[rule]
+    fn leap(&mut self) {
+        self.0 = self.0 * 230_058_117 % 3_221_225_473;
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 struct Costs {
@@ -40,7 +67,7 @@ fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for name in if named.is_empty() { MODELS.map(String::from).to_vec() } else { named } {
         // A witness would add a second search, which takes no checkpoints and so would flatter them.
-        let model = catalogue().find(&name).unwrap();
+        let model = catalogue().model::<Scatter>("scatter", "").find(&name).unwrap();
         let invariants = model.properties().filter(|(_, kind)| kind.name() == "always").map(|(name, _)| name);
         let checker = model.checker().properties(invariants);
 

@@ -127,6 +127,14 @@ impl Visited {
         self.shards[shard].0.try_lock().ok()
     }
 
+    /// Grows the shards ahead of a load. Keys that come in the order of a larger table would pile up in a smaller one.
+    pub(crate) fn make_room(&self, states: usize) -> Result<(), OutOfMemory> {
+        (0..self.shards()).try_for_each(|shard| match &mut *self.own(shard) {
+            Shard::Narrow(keys) => keys.make_room(states / self.shards()),
+            Shard::Wide(_) => Ok(()),
+        })
+    }
+
     /// Gives back every state once, in no fixed order.
     pub(crate) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
         self.leaves.iter().for_each(|leaves| leaves.for_each_state(&mut visit));

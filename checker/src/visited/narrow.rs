@@ -39,11 +39,7 @@ impl Narrow {
     pub(super) fn admit(&mut self, isa: Isa, batch: &Batch, answers: &mut Answers) -> Result<(), OutOfMemory> {
         let rows = batch.narrow_rows();
         loop {
-            while !matches!(self.format, Format::Bitmap(_))
-                && self.len + rows.len() > (self.slots as u64 * LOAD_PERCENT as u64 / 100) as usize
-            {
-                self.grow()?;
-            }
+            self.make_room(rows.len())?;
             let before = answers.fresh_len;
             let all_placed = match &mut self.format {
                 Format::Unallocated => rows.is_empty(),
@@ -65,6 +61,16 @@ impl Narrow {
 
     pub(super) fn for_each_key(&self, visit: impl FnMut(u64)) {
         self.format.for_each_key(self.key_bits, visit);
+    }
+
+    #[inline]
+    pub(super) fn make_room(&mut self, keys: usize) -> Result<(), OutOfMemory> {
+        while !matches!(self.format, Format::Bitmap(_))
+            && self.len + keys > (self.slots as u64 * LOAD_PERCENT as u64 / 100) as usize
+        {
+            self.grow()?;
+        }
+        Ok(())
     }
 
     #[cold]

@@ -37,6 +37,7 @@ impl Search<'_> {
     pub(super) fn read_visited(&mut self, reader: &mut Reader, expected: u64) -> Result<u64, Stop> {
         let bits = self.shared.program.outline().bits;
         let Some(heading) = reader.next_if(WINDOW)? else {
+            self.shared.visited.make_room(expected as usize)?;
             return self.read_on_all_threads(reader, VISITED, expected, |worker, shared, payload| {
                 admit(worker, shared, &Decoder(payload).states(bits)?)
             });
