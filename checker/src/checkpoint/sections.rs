@@ -58,9 +58,11 @@ fn checksum(previous: u64, heading: &[u8], payload: &[u8]) -> u64 {
 pub(crate) struct Writer {
     output: Arc<Mutex<Output>>,
     /// A large checkpoint is summed and written on a thread of its own, while its next sections are filled.
-    scribe: Option<(SyncSender<(Kind, Encoder)>, JoinHandle<()>)>,
+    scribe: Option<(SyncSender<Section>, JoinHandle<()>)>,
     pub(super) depth: u64,
 }
+
+type Section = (Kind, Encoder);
 
 struct Output {
     file: io::Result<BufWriter<File>>,
