@@ -145,7 +145,7 @@ pub mod prelude {
     pub use crate::{Checker, Error, Fairness, Fault, Machine, Model, PropertyKind, Report, Trace, Verdict};
 }
 
-/// What generated code needs. None of it is stable.
+/// What generated code and this project's other crates need. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::annotation::{Annotation, Piece};
@@ -153,6 +153,7 @@ pub mod __private {
     pub use crate::lowered::*;
     pub use crate::model::{Call, Codes, Defined, Definition, Method, overflow, program, unpack};
     pub use crate::program::Program;
+    pub use crate::report::Escaped;
 
     /// For this project's tests.
     pub mod audit {

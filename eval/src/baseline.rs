@@ -7,7 +7,7 @@ use crate::guess::Clue;
 use crate::parallel::map_in_order;
 use crate::random::Random;
 use crate::walk::first_bad_walk;
-use crate::{Error, Kind, Score, Submission, Task, TaskSet};
+use crate::{Error, Score, Submission, SubmissionKind, Task, TaskSet};
 
 const WALKS: usize = 1_000;
 
@@ -37,9 +37,10 @@ impl Baseline {
         let claim = |violated: bool| json!({"violated": violated});
         let guessed = |clue: Clue| clue.guesses(tasks).map(|guesses| guesses.into_iter().map(claim).collect());
         let answers: Vec<Value> = match self {
-            Baseline::Bfs => {
-                tasks.iter().map(|task| json!({"violated": task.violated(), "trace": task.counterexample()})).collect()
-            }
+            Baseline::Bfs => tasks
+                .iter()
+                .map(|task| json!({"violated": task.is_violated(), "trace": task.counterexample()}))
+                .collect(),
             Baseline::AlwaysSafe => vec![claim(false); tasks.iter().len()],
             Baseline::AlwaysViolated => vec![claim(true); tasks.iter().len()],
             Baseline::RandomWalk => map_in_order(&Vec::from_iter(tasks.iter()), |task| task.walked(), |_| {})?,
@@ -52,7 +53,7 @@ impl Baseline {
 
     /// Scores its answers like any others, by replay.
     pub fn score(self, tasks: &TaskSet) -> Result<Score, Error> {
-        Submission::of(Kind::Answers, &self.answers(tasks)?).score(tasks)
+        Submission::of(SubmissionKind::Answers, &self.answers(tasks)?).score(tasks)
     }
 }
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::error::printable;
 use crate::files::write_whole;
 use crate::progress::Progress;
-use crate::{Baseline, Difficulty, Error, Kind, Mode, Submission, TaskSet, generate};
+use crate::{Baseline, Difficulty, Error, Mode, Submission, SubmissionKind, TaskSet, generate};
 
 const BAD_INPUT: u8 = 2;
 const STDOUT: &str = "-";
@@ -187,10 +187,10 @@ impl Bench {
                         return Ok(());
                     }
                 }
-                format.report(&Submission::of(Kind::Answers, &answers).score(&tasks)?)
+                format.report(&Submission::of(SubmissionKind::Answers, &answers).score(&tasks)?)
             }
-            Bench::Score(scoring) => scoring.run(Kind::Answers),
-            Bench::ScoreCompletions(scoring) => scoring.run(Kind::Completions),
+            Bench::Score(scoring) => scoring.run(SubmissionKind::Answers),
+            Bench::ScoreCompletions(scoring) => scoring.run(SubmissionKind::Completions),
             Bench::Compare { first, second, tasks, format } => {
                 let tasks = tasks.open()?;
                 let read = |path| Submission::read_either(path, &tasks).inspect(|run| warn(run, &tasks));
@@ -226,7 +226,7 @@ impl Prompting {
 }
 
 impl Scoring {
-    fn run(&self, kind: Kind) -> Result<(), Error> {
+    fn run(&self, kind: SubmissionKind) -> Result<(), Error> {
         let tasks = self.tasks.open()?;
         let submission = Submission::read(&self.file, kind, &tasks)?;
         warn(&submission, &tasks);

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use statepack::__private::Escaped;
+
 /// The most characters of other people's text that a message quotes.
 const LONGEST_QUOTE: usize = 200;
 
@@ -37,14 +39,5 @@ pub(crate) fn excerpt(text: &str) -> String {
 
 /// Escapes whatever could move the cursor, reorder a line or hide in it.
 pub(crate) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        let invisible = matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
-        if c.is_control() || invisible {
-            shown.extend(c.escape_unicode());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
+    Escaped(text).to_string()
 }

@@ -61,7 +61,7 @@ impl Task {
             prompt: self.prompt(mode)?,
             state_machine: if is_listed { self.state_machine()? } else { self.rules()? },
             label: self.label(),
-            violated: self.violated(),
+            violated: self.is_violated(),
             citation: facts.citation.as_deref(),
             known_finding: facts.known_finding.as_deref(),
             has_fixed_twin: self.twin_holds().is_some(),

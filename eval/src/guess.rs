@@ -30,7 +30,7 @@ impl Clue {
             Clue::Rules => tasks.iter().map(|task| vec![task.model().rules().count() as f64]).collect(),
             Clue::Words => word_counts(&prompts),
         };
-        Ok(self.cross_validated(&features, &tasks.iter().map(Task::violated).collect::<Vec<_>>(), &tasks.groups()))
+        Ok(self.cross_validated(&features, &tasks.iter().map(Task::is_violated).collect::<Vec<_>>(), &tasks.groups()))
     }
 
     fn cross_validated(self, features: &[Vec<f64>], labels: &[bool], groups: &[Vec<usize>]) -> Vec<bool> {

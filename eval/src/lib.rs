@@ -1,10 +1,10 @@
 //! Protocol-Bench: protocol verification tasks for language models, scored by replay.
 //!
 //! ```
-//! use protocol_bench::{Kind, Mode, Submission, published};
+//! use protocol_bench::{SubmissionKind, Mode, Submission, published};
 //!
 //! let tasks = published()?;
-//! let mut replies = Submission::new(Kind::Completions);
+//! let mut replies = Submission::new(SubmissionKind::Completions);
 //! for task in tasks.iter() {
 //!     let prompt = task.prompt(Mode::Spec)?;
 //! #   let ask = |_| r#"It holds: {"violated": false}"#;
@@ -54,7 +54,7 @@ pub use published::published;
 pub use replay::Replay;
 pub use score::{Outcome, Score, TaskScore};
 pub use statistics::{FamilyScore, Interval, LengthScore, Shares};
-pub use submission::{Kind, Submission};
+pub use submission::{Submission, SubmissionKind};
 pub use task::{Edge, Facts, Field, Label, Step, Task};
 pub use task_set::{Info, TaskSet};
 pub use wireless::wireless;

@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::error::excerpt;
 use crate::files::{standard_json, write_whole};
-use crate::{Answer, Baseline, Error, Kind, Mode, Submission, Task, TaskSet, cli};
+use crate::{Answer, Baseline, Error, Mode, Submission, SubmissionKind, Task, TaskSet, cli};
 
 /// A fixed set's name or a file's absolute path, and the ids of the tasks to use, or none for all.
 type Choice = (PathBuf, Option<Vec<String>>);
@@ -75,7 +75,8 @@ fn module(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         to_json(&opened(&set)?.find(&id)?.replay(&from_json(&trace)?)?)
     })?;
     add(&module, c"compare", |(first, second, choice): (String, String, Choice)| {
-        let (first, second) = (submission(&first, Kind::Completions)?, submission(&second, Kind::Completions)?);
+        let (first, second) =
+            (submission(&first, SubmissionKind::Completions)?, submission(&second, SubmissionKind::Completions)?);
         let warnings = [&first, &second].map(|run| opened(&choice.0).map(|all| run.warnings(&all)));
         let warnings = warnings.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
         Ok((to_json(&first.compare(&second, &chosen(choice)?)?)?, warnings))
@@ -109,12 +110,13 @@ fn exit_status(status: ExitCode) -> u8 {
 
 /// The report, and the warnings about unknown ids.
 fn score((entries, completions, choice): (String, bool, Choice)) -> PyResult<(String, Vec<String>)> {
-    let submission = submission(&entries, if completions { Kind::Completions } else { Kind::Answers })?;
+    let submission =
+        submission(&entries, if completions { SubmissionKind::Completions } else { SubmissionKind::Answers })?;
     let warnings = submission.warnings(&*opened(&choice.0)?);
     Ok((to_json(&submission.score(&chosen(choice)?)?)?, warnings))
 }
 
-fn submission(entries: &str, kind: Kind) -> Result<Submission, Error> {
+fn submission(entries: &str, kind: SubmissionKind) -> Result<Submission, Error> {
     Ok(Submission::of(kind, &from_json(entries)?))
 }
 

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use crate::statistics::{Tally, bootstrap, by_family, by_trace_length, share};
 use crate::{
-    Answer, Error, FamilyScore, Interval, Kind, Label, LengthScore, Replay, Shares, Status, Submission, Task, TaskSet,
+    Answer, Error, FamilyScore, Interval, Label, LengthScore, Replay, Shares, Status, Submission, SubmissionKind, Task,
+    TaskSet,
 };
 
 /// The report on a submission. `Display` gives the text form. A share of no tasks is 0.
@@ -117,7 +118,7 @@ impl Task {
         } else {
             Replay::refused(false, "no violation is claimed")
         };
-        let outcome = match (self.violated(), answer.violated) {
+        let outcome = match (self.is_violated(), answer.violated) {
             (true, true) if trace.valid => Outcome::TruePositive,
             (true, true) => Outcome::FalseNegativeUnreplayed,
             (true, false) => Outcome::FalseNegative,
@@ -153,7 +154,7 @@ impl Score {
         Shares { balanced_accuracy, accuracy, recall_violated, recall_safe, pairs_both_right }
     }
 
-    fn of(per_task: Vec<TaskScore>, kind: Kind, tasks: &TaskSet) -> Self {
+    fn of(per_task: Vec<TaskScore>, kind: SubmissionKind, tasks: &TaskSet) -> Self {
         let outcomes = |outcome| per_task.iter().filter(|task| task.outcome == outcome).count();
         let statuses = |status| per_task.iter().filter(|task| task.status == status).count();
 
@@ -182,7 +183,7 @@ impl Score {
             accuracy_ignoring_replay: share(true_positives + unreplayed + true_negatives, n_tasks),
             balanced_accuracy_ignoring_replay: (share(true_positives + unreplayed, violated) + recall_safe) / 2.0,
             trivial_always_safe_accuracy: share(safe, n_tasks),
-            n_unparseable: (kind == Kind::Completions).then(|| n_tasks - statuses(Status::Read)),
+            n_unparseable: (kind == SubmissionKind::Completions).then(|| n_tasks - statuses(Status::Read)),
             n_missing: statuses(Status::Missing),
             n_cut_off: statuses(Status::CutOff),
             n_unreadable: statuses(Status::Unreadable),

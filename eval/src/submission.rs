@@ -12,7 +12,7 @@ const MOST_WARNINGS: usize = 20;
 /// What the entries of a submission are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Kind {
+pub enum SubmissionKind {
     /// `{"violated": bool, "trace": [...]}`, as `score` takes.
     Answers,
     /// Replies, as `score-completions` takes.
@@ -22,17 +22,17 @@ pub enum Kind {
 /// The answers of one run, by task id.
 #[derive(Clone, Debug)]
 pub struct Submission {
-    pub(crate) kind: Kind,
+    pub(crate) kind: SubmissionKind,
     pub(crate) answers: BTreeMap<String, Answer>,
 }
 
 impl Submission {
     /// A submission with no entries.
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(kind: SubmissionKind) -> Self {
         Submission { kind, answers: BTreeMap::new() }
     }
 
-    pub(crate) fn of(kind: Kind, entries: &Map<String, Value>) -> Self {
+    pub(crate) fn of(kind: SubmissionKind, entries: &Map<String, Value>) -> Self {
         let mut submission = Self::new(kind);
         entries.iter().for_each(|(id, entry)| drop(submission.insert(id, entry)));
         submission
@@ -41,8 +41,8 @@ impl Submission {
     /// Reads a task's entry, and returns the answer that it replaces.
     pub fn insert(&mut self, id: &str, entry: &Value) -> Option<Answer> {
         let answer = match self.kind {
-            Kind::Answers => Answer::from_json(entry),
-            Kind::Completions => Answer::from_completion(entry),
+            SubmissionKind::Answers => Answer::from_json(entry),
+            SubmissionKind::Completions => Answer::from_completion(entry),
         };
         self.answers.insert(id.to_owned(), answer)
     }

@@ -194,13 +194,13 @@ impl Task {
     }
 
     /// Whether a reachable state makes the property false.
-    pub fn violated(&self) -> bool {
+    pub fn is_violated(&self) -> bool {
         self.counterexample.is_some()
     }
 
     /// The verdict, and whether it is published.
     pub fn label(&self) -> Label {
-        match (self.violated(), &self.facts.citation) {
+        match (self.is_violated(), &self.facts.citation) {
             (false, _) => Label::ProvenSafe,
             (true, Some(_)) => Label::KnownCounterexample,
             (true, None) => Label::CandidateCounterexample,
@@ -255,7 +255,7 @@ impl Task {
 
     /// Takes the verdict of a repaired model that is already a task.
     pub(crate) fn with_twin_task(self, twin: &Task) -> Self {
-        Task { twin_holds: Some(!twin.violated()), ..self }
+        Task { twin_holds: Some(!twin.is_violated()), ..self }
     }
 
     fn size(&self) -> Result<Size, Error> {

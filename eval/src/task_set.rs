@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
+use statepack::cli::files::is_standard_stream;
 
 use crate::error::excerpt;
 use crate::{Error, Label, Mode, Task, published, wireless};
@@ -58,6 +59,12 @@ impl TaskSet {
         match name.to_str() {
             Some("published") => published(),
             Some("wireless") => wireless(),
+            _ if name.extension().is_none() && !is_standard_stream(name) && matches!(name.try_exists(), Ok(false)) => {
+                Err(Error::at(
+                    name.display(),
+                    "there is no such file, and the fixed sets are `published` and `wireless`",
+                ))
+            }
             _ => Self::read(name, progress),
         }
     }

@@ -30,7 +30,7 @@ pub fn wireless() -> Result<TaskSet, Error> {
 impl Family {
     fn tasks(&self) -> Result<Vec<Task>, Error> {
         let tasks = self.models.iter().map(|id| self.task(id)).collect::<Result<Vec<_>, _>>()?;
-        let twinned = |task: &Task| match tasks.last().filter(|_| task.violated()) {
+        let twinned = |task: &Task| match tasks.last().filter(|_| task.is_violated()) {
             Some(repaired) => task.clone().with_twin_task(repaired),
             None => task.clone(),
         };

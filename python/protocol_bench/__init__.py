@@ -5,8 +5,8 @@ Every function runs the same Rust code as the `protocol-bench` command. The defa
 
 from . import export
 from .baseline import BASELINES, always_safe_baseline, always_violated_baseline, bfs_baseline, run_baseline
-from .llm import MODES, ParsedReply, build_prompt, build_prompts, parse_response, render_model, score_completions
-from .score import Comparison, Replay, Report, TaskReport, compare, score, validate_trace
+from .llm import MODES, Answer, build_prompt, build_prompts, parse_response, render_model, score_completions
+from .score import Comparison, Replay, Score, TaskScore, compare, score, validate_trace
 from .tasks import CANDIDATE, KNOWN, LABELS, SAFE, Task, dataset_info, iter_tasks, load_tasks
 
 __version__: str = dataset_info()["version"]
@@ -18,12 +18,12 @@ __all__ = [
     "LABELS",
     "MODES",
     "SAFE",
+    "Answer",
     "Comparison",
-    "ParsedReply",
     "Replay",
-    "Report",
+    "Score",
     "Task",
-    "TaskReport",
+    "TaskScore",
     "__version__",
     "always_safe_baseline",
     "always_violated_baseline",

@@ -6,13 +6,13 @@ from typing import Any, TypedDict, cast
 
 from . import _native
 from ._bridge import to_json
-from .score import Report, _score
+from .score import Score, _score
 from .tasks import Task, _choice
 
 MODES = ("model", "spec", "rules")
 
 
-class ParsedReply(TypedDict):
+class Answer(TypedDict):
     """The answer in a reply. `status` is `read`, `missing`, `cut_off` or `unreadable`."""
 
     violated: bool
@@ -38,12 +38,12 @@ def render_model(task: Task) -> str:
     return _native.state_machine(task.source, task.id)
 
 
-def parse_response(text: str | None) -> ParsedReply:
+def parse_response(text: str | None) -> Answer:
     """Read the last answer after the reasoning in a reply."""
     answer = json.loads(_native.read_reply(to_json(text)))
-    return cast(ParsedReply, {**answer, "parse_error": answer["status"] != "read"})
+    return cast(Answer, {**answer, "parse_error": answer["status"] != "read"})
 
 
-def score_completions(completions: Mapping[str, object], tasks: Iterable[Task] | None = None) -> Report:
+def score_completions(completions: Mapping[str, object], tasks: Iterable[Task] | None = None) -> Score:
     """Score `{task id: reply}`, where a reply is text or already an object."""
     return _score(completions, tasks, completions=True)

@@ -25,7 +25,7 @@ class _TaskExtras(TypedDict, total=False):
     problem: str
 
 
-class TaskReport(_TaskExtras):
+class TaskScore(_TaskExtras):
     """How one task went."""
 
     id: str
@@ -38,11 +38,11 @@ class TaskReport(_TaskExtras):
     disagreed: bool
 
 
-class _ReportExtras(TypedDict, total=False):
+class _ScoreExtras(TypedDict, total=False):
     n_unparseable: int
 
 
-class Report(_ReportExtras):
+class Score(_ScoreExtras):
     """The score of a submission. The headline is `balanced_accuracy`."""
 
     n_tasks: int
@@ -69,7 +69,7 @@ class Report(_ReportExtras):
     intervals: dict[str, Any]
     by_family: list[dict[str, Any]]
     by_trace_length: list[dict[str, int]]
-    per_task: list[TaskReport]
+    per_task: list[TaskScore]
 
 
 class Comparison(TypedDict):
@@ -79,11 +79,11 @@ class Comparison(TypedDict):
     intervals: dict[str, Any]
     only_first: list[str]
     only_second: list[str]
-    first: Report
-    second: Report
+    first: Score
+    second: Score
 
 
-def score(submission: Mapping[str, object], tasks: Iterable[Task] | None = None) -> Report:
+def score(submission: Mapping[str, object], tasks: Iterable[Task] | None = None) -> Score:
     """Score `{task id: {"violated": bool, "trace": [...]}}`. An id that names no task gets a warning."""
     return _score(submission, tasks, completions=False)
 
@@ -103,8 +103,8 @@ def validate_trace(task: Task, trace: object) -> Replay:
     return cast(Replay, json.loads(_native.replay(task.source, task.id, to_json(trace))))
 
 
-def _score(entries: Mapping[str, object], tasks: Iterable[Task] | None, *, completions: bool) -> Report:
+def _score(entries: Mapping[str, object], tasks: Iterable[Task] | None, *, completions: bool) -> Score:
     report, notes = _native.score(to_json(entries), completions, _choice(tasks))
     for note in notes:
         warnings.warn(note, stacklevel=3)
-    return cast(Report, json.loads(report))
+    return cast(Score, json.loads(report))

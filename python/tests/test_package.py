@@ -38,10 +38,10 @@ def test_replies_are_read_and_the_report_has_the_keys_that_its_type_declares() -
         {KRACK: reply, "ieee_ft_handshake_802_11r": "{'viol", "3gpp_drx_timers": float("nan")}
     )
     assert (report["true_positives"], report["n_cut_off"], report["n_missing"]) == (1, 1, 13)
-    assert set(report) == set(bench.Report.__annotations__)
-    assert set(report["per_task"][1]) == set(bench.TaskReport.__annotations__)
+    assert set(report) == set(bench.Score.__annotations__)
+    assert set(report["per_task"][1]) == set(bench.TaskScore.__annotations__)
     parsed = bench.parse_response(reply)
-    assert set(parsed) == set(bench.ParsedReply.__annotations__)
+    assert set(parsed) == set(bench.Answer.__annotations__)
     assert bench.validate_trace(bench.load_tasks()[0], parsed["trace"]) == {
         "supplied": True,
         "valid": True,

@@ -122,6 +122,10 @@ impl Catalogue {
     }
 
     fn unknown(&self, name: &str, size: Option<&str>) -> LookupError {
+        if std::path::Path::new(name).is_file() {
+            let advice = "a model is compiled in, so put it in a crate whose `main` runs a `statepack::cli::Catalogue`";
+            return LookupError(format!("`{name}` is a file, but {advice}"));
+        }
         let typed = name.to_lowercase();
         let similarity = |entry: &Entry| {
             let known = entry.name.to_lowercase();
@@ -228,6 +232,7 @@ mod tests {
         ] {
             assert_eq!(catalogue.find(typed).unwrap_err().to_string(), message);
         }
+        assert!(catalogue.find("src/lib.rs").unwrap_err().to_string().contains("a model is compiled in"));
         assert!(catalogue.find("ieee_4way_handshake_krack:2").unwrap_err().to_string().contains("takes no size"));
     }
 }

@@ -35,14 +35,7 @@ use std::process::ExitCode;
 use clap::Subcommand;
 
 pub use catalogue::{Build, Catalogue, Entry, LookupError};
-pub use check::Check;
-pub use explore::Explore;
-pub use graph::Graph;
-pub use models::Models;
 pub use program::Completions;
-pub use replay::Replay;
-pub use simulate::Simulate;
-pub use trace::ShowTrace;
 
 use crate::report::Escaped;
 
@@ -58,24 +51,24 @@ const BAD_INPUT: u8 = 2;
 pub enum Command {
     /// Search every reachable state of a model and judge its properties
     #[command(after_help = "Exit status: 0 holds, 1 violated, 2 bad usage or input, 3 incomplete.")]
-    Check(Check),
+    Check(check::Check),
     /// Look for violations on seeded random walks, in a model too large to search
     #[command(after_help = "Exit status: 1 violated, 2 bad usage or input, 3 nothing found. Walks prove nothing.")]
-    Simulate(Simulate),
+    Simulate(simulate::Simulate),
     /// Print the trace of the first violation, as text, JSON, ITF or a sequence diagram
     #[command(after_help = "Without a violation or a fault, it prints the witness of a `sometimes`.\n\
                             Exit status: 0 holds, 1 violated, 2 bad usage or input, 3 incomplete.")]
-    Trace(ShowTrace),
+    Trace(trace::ShowTrace),
     /// Print the state graph of a small model, for Graphviz or Mermaid
-    Graph(Graph),
+    Graph(graph::Graph),
     /// Run a saved trace on the model as it is now, and name the first step that no longer holds
     #[command(after_help = "Exit status: 0 replays, 1 diverges, 2 bad usage or input, 3 undecided.")]
-    Replay(Replay),
+    Replay(replay::Replay),
     /// Walk a model of any size in a browser
     #[command(after_help = "It looks for counterexamples meanwhile, by default for up to 60s and in up to 1GiB.")]
-    Explore(Explore),
+    Explore(explore::Explore),
     /// List the models and their sizes
-    Models(Models),
+    Models(models::Models),
 }
 
 impl Command {

@@ -11,7 +11,8 @@ use serde::Serialize;
 
 pub use simulation::Simulation;
 pub(crate) use summary::{FaultResult, PropertyResult, Summary};
-pub(crate) use text::{Count, Escaped};
+pub(crate) use text::Count;
+pub use text::Escaped;
 
 use crate::trace::check_label;
 use crate::{Fallback, PropertyKind, Trace};

@@ -177,13 +177,14 @@ impl<M> fmt::Debug for PropertyReport<M> {
     }
 }
 
-/// Text from a model, with the characters that could steer a terminal or reorder a line written as escapes.
-pub(crate) struct Escaped<T>(pub(crate) T);
+/// Text from a model, with the characters that could steer a terminal, reorder a line or hide in it written as escapes.
+pub struct Escaped<T>(pub T);
 
 impl<T: Display> Display for Escaped<T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.0.to_string().chars().try_for_each(|c| {
-            if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            let is_hidden = matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+            if c.is_control() || is_hidden || matches!(c, '\u{2028}'..='\u{202e}') {
                 write!(f, "{}", c.escape_default())
             } else {
                 f.write_char(c)

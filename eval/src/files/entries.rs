@@ -8,15 +8,15 @@ use serde_json::{Map, Value};
 
 use super::decode;
 use crate::error::excerpt;
-use crate::{Error, Kind, Submission};
+use crate::{Error, Submission, SubmissionKind};
 
 /// How many characters a message quotes from where JSON breaks.
 const CONTEXT: usize = 20;
 
 impl Submission {
     /// Reads `{task id: entry}`, or records of `{id, completion}` as JSON Lines or a list, in any Unicode encoding.
-    /// For [`Kind::Answers`] a record may be `{id, violated, trace}`. A repeated id is an error.
-    pub fn parse(bytes: &[u8], kind: Kind) -> Result<Self, Error> {
+    /// For [`SubmissionKind::Answers`] a record may be `{id, violated, trace}`. A repeated id is an error.
+    pub fn parse(bytes: &[u8], kind: SubmissionKind) -> Result<Self, Error> {
         let text = decode::standard_json(&statepack::cli::files::decode(bytes));
         let mut reader = Reader { submission: Submission::new(kind), places: HashMap::new() };
         let mut documents = serde_json::Deserializer::from_str(&text).into_iter::<Document>();
@@ -57,8 +57,8 @@ impl Reader {
         match (object.get("completion"), self.submission.kind) {
             (Some(completion), _) => self.insert(id, completion, place),
             // Only for answers: a row of the dataset has `violated` too, and its label is not a model's reply.
-            (None, Kind::Answers) => self.insert(id, &object.into(), place),
-            (None, Kind::Completions) => {
+            (None, SubmissionKind::Answers) => self.insert(id, &object.into(), place),
+            (None, SubmissionKind::Completions) => {
                 let keys = excerpt(&format!("{:?}", object.keys().collect::<Vec<_>>()));
                 Err(Error::at(place, format_args!("the record has no \"completion\"; beside \"id\" it has {keys}")))
             }

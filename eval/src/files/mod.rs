@@ -9,21 +9,21 @@ use std::path::Path;
 
 use statepack::cli::files::{is_standard_stream, read_bounded};
 
-use crate::{Error, Kind, Submission, TaskSet};
+use crate::{Error, Submission, SubmissionKind, TaskSet};
 #[cfg(feature = "python")]
 pub(crate) use decode::standard_json;
 
 impl Submission {
     /// Reads a file of up to 256 MiB, or stdin for `-`, as [`parse`](Self::parse) does.
     /// It is an error if no entry is for one of `tasks`.
-    pub fn read(path: &Path, kind: Kind, tasks: &TaskSet) -> Result<Self, Error> {
+    pub fn read(path: &Path, kind: SubmissionKind, tasks: &TaskSet) -> Result<Self, Error> {
         Self::read_with(path, tasks, |bytes| Self::parse(bytes, kind))
     }
 
     /// The same for a file of either kind.
     pub(crate) fn read_either(path: &Path, tasks: &TaskSet) -> Result<Self, Error> {
         Self::read_with(path, tasks, |bytes| {
-            Self::parse(bytes, Kind::Completions).or_else(|_| Self::parse(bytes, Kind::Answers))
+            Self::parse(bytes, SubmissionKind::Completions).or_else(|_| Self::parse(bytes, SubmissionKind::Answers))
         })
     }
 
@@ -35,7 +35,10 @@ impl Submission {
             return Ok(submission);
         }
         Err(match submission.warnings(tasks).first() {
-            Some(example) => Error::at(name, format_args!("no id in it is a task's: {example}")),
+            Some(example) => {
+                let advice = "If it answers other tasks, name them with --tasks";
+                Error::at(name, format_args!("no id in it is a task's: {example}. {advice}"))
+            }
             None => Error::at(name, "it has no entries"),
         })
     }

@@ -28,7 +28,7 @@ const MOST_TASKS: usize = 5_000;
 /// use protocol_bench::{Baseline, Difficulty, generate};
 ///
 /// let tasks = generate(7, 4, Difficulty::Easy, |_| {})?;
-/// assert_eq!(tasks.iter().filter(|task| task.violated()).count(), 2);
+/// assert_eq!(tasks.iter().filter(|task| task.is_violated()).count(), 2);
 /// assert_eq!(Baseline::Bfs.score(&tasks)?.balanced_accuracy, 1.0);
 /// # Ok::<(), protocol_bench::Error>(())
 /// ```

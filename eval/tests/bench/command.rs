@@ -3,7 +3,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use protocol_bench::{Baseline, Kind, Mode, Submission};
+use protocol_bench::{Baseline, Mode, Submission, SubmissionKind};
 use serde_json::{Map, Value, json};
 
 use crate::{FILS, KRACK, TASKS};
@@ -62,7 +62,7 @@ fn a_file_scores_the_same_however_it_was_saved() {
     let records: Vec<_> = replies.iter().map(|(id, reply)| json!({"id": id, "completion": reply, "n": 1})).collect();
     let clean = format!("{:#}", json!(replies));
     let lines = |before: &str, after: &str| records.iter().map(|r| format!("{before}{r}{after}")).collect::<String>();
-    let score = |bytes: &[u8]| Submission::parse(bytes, Kind::Completions).unwrap().score(&TASKS).unwrap();
+    let score = |bytes: &[u8]| Submission::parse(bytes, SubmissionKind::Completions).unwrap().score(&TASKS).unwrap();
     let expected = score(clean.as_bytes());
     assert_eq!((expected.balanced_accuracy, expected.n_unparseable), (1.0, Some(0)));
     for text in [
@@ -97,6 +97,7 @@ fn a_bad_file_exits_2_with_the_place_and_the_cause() {
         (format!("{{\"{FILS}\": {}", "[".repeat(200)), "nests beyond the limit of 127 levels"),
         ("7".into(), "line 1 column 1: invalid type: integer `7`, expected an object by task id"),
         (format!("```json\n{record}\n```"), "line 1 column 1: broken JSON: expected value, at \"```json\""),
+        (r#"{"gen_0123": ""}"#.into(), "If it answers other tasks, name them with --tasks"),
         ("{}".into(), "it has no entries"),
         (String::new(), "it has no entries"),
     ] {
@@ -104,6 +105,7 @@ fn a_bad_file_exits_2_with_the_place_and_the_cause() {
         assert_eq!((status, out.as_str()), (2, ""), "{input}");
         assert!(error.starts_with("error: stdin: ") && error.contains(message), "{error}");
     }
+    assert!(run(&["list", "--tasks", "wirless"], "").2.contains("the fixed sets are `published` and `wireless`"));
     let huge = scratch("huge").join("huge.json");
     fs::File::create(&huge).unwrap().set_len((256 << 20) + 1).unwrap();
     assert!(run(&["score", huge.to_str().unwrap()], "").2.contains("larger than the limit of 256 MiB"));

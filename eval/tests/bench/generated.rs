@@ -1,6 +1,6 @@
 use std::fs;
 
-use protocol_bench::{Baseline, Difficulty, Kind, Label, Mode, Submission, TaskSet, generate};
+use protocol_bench::{Baseline, Difficulty, Label, Mode, Submission, SubmissionKind, TaskSet, generate};
 use serde_json::{Value, json};
 
 use crate::command::{printed, run, scratch};
@@ -62,7 +62,7 @@ fn a_seed_gives_the_same_bytes() {
 #[test]
 fn a_version_1_file_scores_however_it_was_saved() {
     let rows: Vec<Value> = FIXTURE.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let mut submission = Submission::new(Kind::Answers);
+    let mut submission = Submission::new(SubmissionKind::Answers);
     for row in &rows {
         assert_eq!(row.as_object().unwrap().len(), 22);
         submission
@@ -110,7 +110,7 @@ fn the_commands_take_a_task_file_and_compare_two_runs() {
     assert!(run(&["run", "bfs", "--tasks", tasks, "-o", tasks], "").2.contains("this is the task file"));
     assert_eq!(printed(&["run", "bfs", "--tasks", tasks, "-o", best, "--json"])["balanced_accuracy"], 1.0);
 
-    let missed = set.iter().find(|task| task.violated()).unwrap();
+    let missed = set.iter().find(|task| task.is_violated()).unwrap();
     let mut answers = Baseline::Bfs.answers(&set).unwrap();
     answers[&missed.facts().id] = json!("I think that it holds. {\"violated\": false}");
     fs::write(half, json!(answers).to_string()).unwrap();

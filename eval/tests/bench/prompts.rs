@@ -66,7 +66,7 @@ fn a_reader_of_a_spec_prompt_reaches_the_graph_and_the_verdicts_of_the_model() {
         assert_eq!(edges, task.edges().unwrap().into_iter().map(|e| (e.from, e.to)).collect::<Vec<_>>(), "{id}");
         let condition = line_after("Its condition on a state is:");
         let holds = |state: &State| condition.split(" or ").any(|part| is_true(part, state));
-        assert_eq!(states.iter().all(holds), !task.violated(), "{id}");
+        assert_eq!(states.iter().all(holds), !task.is_violated(), "{id}");
     }
 }
 

@@ -1,9 +1,9 @@
-use protocol_bench::{Baseline, Kind, Outcome, Score, Submission};
+use protocol_bench::{Baseline, Outcome, Score, Submission, SubmissionKind};
 use serde_json::{Value, json};
 
 use crate::{FILS, KRACK, TASKS, XN, task};
 
-fn score(kind: Kind, entries: &Value) -> Score {
+fn score(kind: SubmissionKind, entries: &Value) -> Score {
     Submission::parse(entries.to_string().as_bytes(), kind).unwrap().score(&TASKS).unwrap()
 }
 
@@ -66,7 +66,7 @@ fn a_failed_trace_names_its_step_its_cause_and_the_possible_moves() {
 #[test]
 fn outcomes_add_up_to_the_totals() {
     let proof = json!({"violated": true, "trace": task(KRACK).counterexample()});
-    let found = score(Kind::Answers, &json!({KRACK: proof, XN: proof, FILS: proof}));
+    let found = score(SubmissionKind::Answers, &json!({KRACK: proof, XN: proof, FILS: proof}));
     let outcomes = [0, 14, 7, 1].map(|position| found.per_task[position].outcome);
     use Outcome::*;
     assert_eq!(outcomes, [TruePositive, FalseNegativeUnreplayed, FalsePositive, TrueNegative]);
@@ -85,7 +85,7 @@ fn outcomes_add_up_to_the_totals() {
     assert_eq!(totals, expected);
 
     let denied = json!({KRACK: {"violated": "false", "trace": proof["trace"]}});
-    assert_eq!(score(Kind::Answers, &denied).per_task[0].outcome, FalseNegative);
+    assert_eq!(score(SubmissionKind::Answers, &denied).per_task[0].outcome, FalseNegative);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn the_text_report_leads_with_each_task_and_names_what_went_wrong() {
         "ieee_mlo_tid_to_link": "I think it holds.",
         XN: {"violated": false},
     });
-    let found = score(Kind::Completions, &replies);
+    let found = score(SubmissionKind::Completions, &replies);
     assert_eq!([found.n_missing, found.n_cut_off, found.n_unreadable, found.n_disagreed], [11, 1, 1, 1]);
     assert_eq!(found.n_unparseable, Some(13));
     let expected = r#"ieee_4way_handshake_krack           false_negative_unreplayed

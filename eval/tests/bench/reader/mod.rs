@@ -35,8 +35,10 @@ fn every_wireless_family_has_both_verdicts_and_no_other_model_is_left_out() {
     let ids = WIRELESS.iter().map(|task| task.facts().id.clone());
     assert_eq!(smallest.filter(has_source).collect::<BTreeSet<_>>(), ids.collect());
     for task in WIRELESS.iter() {
-        assert!(WIRELESS.iter().any(|other| other.family() == task.family() && other.violated() != task.violated()));
-        assert_eq!(task.twin_holds(), task.violated().then_some(true));
+        assert!(
+            WIRELESS.iter().any(|other| other.family() == task.family() && other.is_violated() != task.is_violated())
+        );
+        assert_eq!(task.twin_holds(), task.is_violated().then_some(true));
     }
 }
 

@@ -86,12 +86,12 @@ fn a_published_prompt_gives_the_whole_graph_of_its_model() {
 
 #[test]
 fn a_safe_wireless_prompt_gives_the_whole_graph_of_its_model() {
-    assert_whole_graphs_agree(WIRELESS.iter().filter(|task| !task.violated()));
+    assert_whole_graphs_agree(WIRELESS.iter().filter(|task| !task.is_violated()));
 }
 
 #[test]
 fn a_violated_wireless_prompt_gives_the_whole_graph_of_its_model() {
-    assert_whole_graphs_agree(WIRELESS.iter().filter(|task| task.violated() && !VAST.contains(&&*task.facts().id)));
+    assert_whole_graphs_agree(WIRELESS.iter().filter(|task| task.is_violated() && !VAST.contains(&&*task.facts().id)));
 }
 
 #[test]
