@@ -12,7 +12,7 @@ fn hard_tasks(criterion: &mut Criterion) {
     for &count in counts {
         group.throughput(Throughput::Elements(count as u64));
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
-            bencher.iter(|| generate(1, count, Difficulty::Hard, |_| {}).unwrap().export(Mode::Rules).unwrap());
+            bencher.iter(|| generate(1, count, Difficulty::Hard, |_, _| {}).unwrap().export(Mode::Rules).unwrap());
         });
     }
     group.finish();

@@ -18,7 +18,7 @@ fn stages(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(name.replace(':', "_"));
         group.throughput(Throughput::Elements(stages.states())).sampling_mode(SamplingMode::Flat);
         for isa in Isa::available() {
-            let checker = model.checker().threads(1).instruction_set(isa);
+            let checker = model.checker().threads(1).isa(isa);
             group.bench_function(format!("search/{isa}"), |bencher| bencher.iter(|| checker.run().unwrap()));
             group.bench_function(format!("successors/{isa}"), |bencher| bencher.iter(|| stages.successors(isa)));
             group.bench_function(format!("table/{isa}"), |bencher| bencher.iter(|| stages.table(isa)));

@@ -144,7 +144,7 @@ impl<M> Checker<M> {
     }
 
     /// Runs on this instruction set instead of the fastest. The result is the same.
-    pub fn instruction_set(mut self, isa: Isa) -> Self {
+    pub fn isa(mut self, isa: Isa) -> Self {
         self.options.isa = isa;
         self
     }

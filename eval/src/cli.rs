@@ -164,7 +164,7 @@ impl Bench {
             Bench::List(tasks) => print(&list(&tasks.open()?)),
             Bench::Generate { seed, count, difficulty, out } => {
                 let progress = Progress::new("generated");
-                let tasks = generate(seed, count, difficulty, |done| progress.show(done, count))?;
+                let tasks = generate(seed, count, difficulty, |done, all| progress.show(done, all))?;
                 let rows = tasks.export(Mode::Rules)?;
                 drop(progress);
                 save(&out, &rows, &tasks, "tasks")

@@ -97,6 +97,7 @@ pub struct TaskScore {
 /// A claim set against the truth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(into = "&str")]
+#[non_exhaustive]
 pub enum Outcome {
     /// Violated, claimed, and the trace replays.
     TruePositive,

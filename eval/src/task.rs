@@ -136,6 +136,29 @@ pub(crate) enum Origin {
 impl Task {
     /// Searches the whole model to label the task. The model needs one initial state, the fields and the
     /// property that `facts` names, and no fault.
+    ///
+    /// ```
+    /// use protocol_bench::{Facts, Field, Label, Task};
+    /// # use statepack::{AnyModel, protocol};
+    /// # #[protocol]
+    /// # struct Door { open: bool }
+    /// # #[protocol]
+    /// # impl Door {
+    /// #     #[init]
+    /// #     fn start() -> Self { Self::default() }
+    /// #     #[rule]
+    /// #     fn push(&mut self) { self.open = true }
+    /// #     #[always]
+    /// #     fn shut(&self) -> bool { !self.open }
+    /// # }
+    ///
+    /// let (mut facts, mut open) = (Facts::default(), Field::default());
+    /// open.name = "open".into();
+    /// (facts.id, facts.property, facts.fields) = ("door".into(), "shut".into(), vec![open]);
+    /// let task = Task::new(facts, AnyModel::of::<Door>()?)?;
+    /// assert_eq!(task.label(), Label::CandidateCounterexample);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(facts: Facts, model: AnyModel) -> Result<Self, Error> {
         Self::within(WHOLE, facts, model)
     }

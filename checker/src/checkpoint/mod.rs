@@ -28,6 +28,7 @@ pub enum CheckpointEvent {
     /// The search was told to resume, but nothing is saved.
     StartedAfresh,
     /// The search goes on from a checkpoint.
+    #[non_exhaustive]
     Resumed {
         /// The level that it goes on with.
         depth: u64,
@@ -35,6 +36,7 @@ pub enum CheckpointEvent {
         states: u64,
     },
     /// A checkpoint is damaged, so the one before it is tried.
+    #[non_exhaustive]
     Damaged {
         /// Its file.
         path: PathBuf,
@@ -42,6 +44,7 @@ pub enum CheckpointEvent {
         reason: String,
     },
     /// A checkpoint is on the disk, and synced.
+    #[non_exhaustive]
     Saved {
         /// The level that a resumed search would go on with.
         depth: u64,
@@ -51,6 +54,7 @@ pub enum CheckpointEvent {
         pause: Duration,
     },
     /// A checkpoint could not be written. The earlier ones are intact, and the search goes on.
+    #[non_exhaustive]
     NotSaved {
         /// Why not.
         reason: String,

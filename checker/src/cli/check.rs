@@ -160,7 +160,7 @@ impl Search {
         let checker = self.timeout.into_iter().fold(checker, Checker::timeout);
         let checker = self.checkpoint.iter().fold(checker.resume(self.resume), Checker::checkpoint);
         let checker = self.checkpoint_every.into_iter().fold(checker, Checker::checkpoint_every);
-        self.isa.into_iter().fold(checker, Checker::instruction_set)
+        self.isa.into_iter().fold(checker, Checker::isa)
     }
 }
 

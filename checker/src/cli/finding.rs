@@ -88,7 +88,7 @@ pub(super) enum About<'a> {
 /// Vacuity, gaps in coverage, and the model's warnings.
 pub(super) fn doubts(report: &Report<AnyState>) -> Vec<Doubt<'_>> {
     let doubt = |about, message: String| Doubt { about, message: Escaped(message).to_string() };
-    let vacuous = report.properties().iter().filter(|property| property.vacuous()).map(|property| {
+    let vacuous = report.properties().iter().filter(|property| property.is_vacuous()).map(|property| {
         let name = property.name();
         doubt(
             About::VacuousProperty(name),

@@ -1,13 +1,25 @@
 //! The commands `check`, `simulate`, `trace`, `graph`, `replay`, `explore` and `models`, for any crate's models.
 //!
-//! ```no_run
-//! # fn catalogue() -> statepack::cli::Catalogue { statepack::cli::Catalogue::new() }
-//! fn main() -> std::process::ExitCode {
-//!     catalogue().main()
-//! }
+//! ```
+//! use statepack::cli::Catalogue;
+//! # use statepack::prelude::*;
+//! # #[protocol]
+//! # struct Votes<const N: usize>(ById<bool, N>);
+//! # #[protocol]
+//! # impl<const N: usize> Votes<N> {
+//! #     #[init]
+//! #     fn start() -> Self { Self::default() }
+//! # }
+//!
+//! let catalogue = Catalogue::new()
+//!     .model::<Votes<1>>("vote", "One voter")
+//!     .family("votes", "Several voters", statepack::sizes!(Votes: 2, 3));
+//! assert_eq!(catalogue.find("votes:3")?.name(), "Votes<3>");
+//! # Ok::<(), statepack::cli::LookupError>(())
 //! ```
 //!
-//! A program with commands of its own flattens [`Command`] into its parser instead.
+//! A program's `main` then returns [`Catalogue::main`]. One with commands of its own flattens [`Command`] into its
+//! parser instead, and may add [`Completions`].
 
 mod catalogue;
 mod check;

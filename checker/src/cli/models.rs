@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 
+use super::export::json::FORMAT_VERSION;
 use super::{Catalogue, Entry, Failure, print, write_json};
 use crate::report::Escaped;
 
@@ -22,8 +23,9 @@ impl Models {
         let entries = catalogue.entries();
         let object =
             |entry: &Entry| json!({ "name": entry.name(), "description": entry.description(), "sizes": entry.sizes() });
+        let models: Vec<_> = entries.iter().map(object).collect();
         print(ExitCode::SUCCESS, |out| match self.json {
-            true => write_json(out, &entries.iter().map(object).collect::<Vec<_>>()),
+            true => write_json(out, &json!({ "format_version": FORMAT_VERSION, "models": models })),
             false => write_table(out, entries),
         })
     }

@@ -129,7 +129,7 @@ fn properties<M>(report: &Report<M>) -> Vec<Property<'_, M>> {
         name: &property.name,
         kind: property.kind,
         verdict: property.verdict,
-        vacuous: property.vacuous(),
+        vacuous: property.is_vacuous(),
         trace: property.trace(),
         loop_start: property.trace().and_then(Trace::loop_start),
     });

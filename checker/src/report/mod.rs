@@ -253,7 +253,7 @@ impl<M> PropertyReport<M> {
     }
 
     /// Whether it holds only because no step changes any field that it reads, or because its `after` is never true.
-    pub fn vacuous(&self) -> bool {
+    pub fn is_vacuous(&self) -> bool {
         self.is_vacuous
     }
 

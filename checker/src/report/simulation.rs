@@ -28,6 +28,15 @@ impl<M> Simulation<M> {
         self.report.verdict()
     }
 
+    /// `Violated` if a walk broke this property, and else `Incomplete`.
+    ///
+    /// # Panics
+    /// If the model has no such property.
+    #[track_caller]
+    pub fn verdict_of(&self, property: &str) -> Verdict {
+        self.report.verdict_of(property)
+    }
+
     /// A run that breaks a property, or that satisfies a `sometimes`. It is shortened, but may not be the shortest.
     ///
     /// # Panics

@@ -27,7 +27,7 @@ impl<M> Display for Report<M> {
             None => {}
         }
 
-        write_findings(f, self, |property| if property.vacuous() { " (vacuous)" } else { "" })?;
+        write_findings(f, self, |property| if property.is_vacuous() { " (vacuous)" } else { "" })?;
         write_coverage(f, self)?;
         write_notes(f, self)
     }
@@ -73,7 +73,7 @@ fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
     }
     write_list(f, "Never enabled:", report.never_enabled().map(str::to_owned).collect())?;
     write_list(f, "Never changed:", report.unchanging_fields().to_vec())?;
-    if report.properties.iter().any(PropertyReport::vacuous) {
+    if report.properties.iter().any(PropertyReport::is_vacuous) {
         writeln!(f, "A vacuous property reads only fields that never change, or its `after` is never true.")?;
     }
     if report.properties.is_empty() && report.verdict() == Verdict::Holds {
@@ -108,7 +108,7 @@ fn write_evidence<M>(f: &mut Formatter<'_>, property: &PropertyReport<M>) -> fmt
         PropertyKind::Sometimes => "is true",
         PropertyKind::Terminal => "is false, and no rule is enabled,",
         PropertyKind::Recoverable => "can never again become true",
-        PropertyKind::Eventually => "stays false on a fair run that loops",
+        PropertyKind::Eventually => "stays false on a fair run that closes its loop",
     };
     write!(f, "\n`{label}` {finding} after {}:\n{trace}", Count(trace.steps() as u64, "step"))
 }

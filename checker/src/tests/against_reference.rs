@@ -115,7 +115,7 @@ fn whole_graphs_agree_on_every_thread_count_and_instruction_set() {
         assert_agrees(&plain, model, levels, levels.len());
         for isa in Isa::available() {
             for threads in 1..=3 {
-                let report = strained(checker.clone(), random).threads(threads).instruction_set(isa).run().unwrap();
+                let report = strained(checker.clone(), random).threads(threads).isa(isa).run().unwrap();
                 assert_eq!(without_measurements(&report), without_measurements(&plain), "{threads} threads on {isa}");
             }
         }

@@ -30,6 +30,7 @@ fn walks_find_most_of_what_a_search_finds_and_nothing_else() {
     for_random_models(0..90, |checker, seed| {
         let checker = checker.keep_going(true);
         let (report, walked) = (checker.run().unwrap(), checker.max_depth(30).simulate(seed, 100).unwrap());
+        assert!(walked.properties().iter().all(|property| walked.verdict_of(property.name()) == property.verdict()));
         assert!(walked.verdict() != Verdict::Holds && !walked.to_string().contains("holds"));
         for (searched, walked) in report.properties().iter().zip(walked.properties()) {
             let is_refuted = walked.trace().is_some() && walked.kind() != PropertyKind::Sometimes;
@@ -61,7 +62,7 @@ fn a_seed_gives_one_result_on_any_threads_and_instruction_set() {
         let checker = checker.keep_going(seed % 2 == 0).max_depth(3);
         let first = without_time(&checker.clone().threads(1).simulate(seed, 1000).unwrap());
         for (isa, threads) in Isa::available().into_iter().zip(2..) {
-            let again = checker.clone().threads(threads).instruction_set(isa).simulate(seed, 1000).unwrap();
+            let again = checker.clone().threads(threads).isa(isa).simulate(seed, 1000).unwrap();
             assert_eq!(without_time(&again), first, "{threads} threads on {isa}");
         }
         others_differ += usize::from(without_time(&checker.simulate(!seed, 1000).unwrap())["rules"] != first["rules"]);

@@ -106,7 +106,7 @@ fn every_format_shows_the_loop_of_a_lasso() {
         ("check link", "repeat for ever"),
         ("trace link", "repeat for ever"),
         ("check link --sarif -", "repeat for ever"),
-        ("check link --junit -", "loops"),
+        ("check link --junit -", "repeat for ever"),
     ] {
         assert!(run(arguments).out.contains(mark), "{arguments}");
     }

@@ -22,12 +22,12 @@ pub(crate) use record::{Generated, Record};
 const MOST_TASKS: usize = 5_000;
 
 /// Makes `count` tasks, the same for a seed on any machine. `count` is even, from 2 to 5,000.
-/// `progress` hears how many are done.
+/// `progress` hears how many are done, and of how many.
 ///
 /// ```
 /// use protocol_bench::{Baseline, Difficulty, generate};
 ///
-/// let tasks = generate(7, 4, Difficulty::Easy, |_| {})?;
+/// let tasks = generate(7, 4, Difficulty::Easy, |_, _| {})?;
 /// assert_eq!(tasks.iter().filter(|task| task.is_violated()).count(), 2);
 /// assert_eq!(Baseline::Bfs.score(&tasks)?.balanced_accuracy, 1.0);
 /// # Ok::<(), protocol_bench::Error>(())
@@ -36,7 +36,7 @@ pub fn generate(
     seed: u64,
     count: usize,
     difficulty: Difficulty,
-    progress: impl Fn(usize) + Sync,
+    progress: impl Fn(usize, usize) + Sync,
 ) -> Result<TaskSet, Error> {
     if !count.is_multiple_of(2) || !(2..=MOST_TASKS).contains(&count) {
         let rule = format!("tasks come in pairs, so the count must be an even number from 2 to {MOST_TASKS}");
@@ -58,7 +58,7 @@ pub fn generate(
         };
         Ok([labelled(&safe)?, labelled(&violated)?])
     };
-    let pairs = map_in_order(&Vec::from_iter(0..count / 2), make_pair, |done| progress(2 * done))?;
+    let pairs = map_in_order(&Vec::from_iter(0..count / 2), make_pair, |done| progress(2 * done, count))?;
     let mut tasks: Vec<Task> = pairs.into_iter().flatten().collect();
     stream("order").shuffle(&mut tasks);
     TaskSet::new(tasks)

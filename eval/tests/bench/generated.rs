@@ -14,7 +14,7 @@ fn parse(text: &str) -> Result<TaskSet, String> {
 }
 
 fn check_set(difficulty: Difficulty, count: usize, steps: std::ops::RangeInclusive<usize>) -> TaskSet {
-    let tasks = generate(2, count, difficulty, |_| {}).unwrap();
+    let tasks = generate(2, count, difficulty, |_, _| {}).unwrap();
     for task in tasks.iter() {
         assert_reads_back(task);
         assert!(task.counterexample().is_none_or(|states| steps.contains(&(states.len() - 1))));
@@ -56,7 +56,7 @@ fn a_seed_gives_the_same_bytes() {
     let arguments = |seed| ["generate", "--seed", seed, "--count", "4", "--difficulty", "easy", "-o", "-"];
     assert_eq!(run(&arguments("1"), "").1, FIXTURE);
     assert_ne!(run(&arguments("2"), "").1, FIXTURE);
-    assert!(generate(1, 3, Difficulty::Easy, |_| {}).unwrap_err().to_string().contains("even number"));
+    assert!(generate(1, 3, Difficulty::Easy, |_, _| {}).unwrap_err().to_string().contains("even number"));
 }
 
 #[test]

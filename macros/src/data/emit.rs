@@ -38,13 +38,15 @@ pub fn encoding(item: &DeriveInput, data: &Data) -> TokenStream {
     let packed = packed(name, &shapes);
     let accessors = shapes.iter().map(Shape::accessors);
     let discriminant = discriminant(item, data)
-        .map(|items| quote!(impl #parameters __sp::Discriminant for #self_type #bounds { #items }));
+        .map(|items| quote!(#[doc(hidden)] impl #parameters __sp::Discriminant for #self_type #bounds { #items }));
     // Without generics there is no need to wait until the type is used.
     let eager =
         item.generics.params.is_empty().then(|| quote!(const _: __sp::Layout = <#name as __sp::Packed>::LAYOUT;));
     names::hidden_scope(quote! {
         #markers
+        #[doc(hidden)]
         impl #parameters __sp::Packed for #self_type #bounds { #packed }
+        #[doc(hidden)]
         impl #parameters __sp::Declared for #self_type #bounds {
             #[inline(always)]
             fn probe() -> &'static Self {

@@ -56,6 +56,7 @@ pub fn write(
     let source_hash = super::source::hash(as_written);
     quote! {
         impl #parameters #self_type #bounds { #functions }
+        #[doc(hidden)]
         impl #parameters __sp::Defined for #self_type #packed {
             fn define<const __V: usize>(__definition: &mut __sp::Definition<Self>) {
                 #forbid
@@ -79,7 +80,7 @@ pub fn stub(block: &Block, owner: Owner<'_>) -> TokenStream {
 /// With this bound, a type that lacks `#[protocol]` is one error, and not one for each declaration.
 fn where_packed(generics: &Generics) -> TokenStream {
     let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-    quote!(where for<'__any> Self: __sp::Packed, #(#predicates),*)
+    quote!(where for<'a> Self: __sp::Packed, #(#predicates),*)
 }
 
 fn model_impl(Owner { generics, self_type }: Owner<'_>, program: TokenStream, from_words: TokenStream) -> TokenStream {

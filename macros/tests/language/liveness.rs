@@ -86,7 +86,7 @@ fn a_report_names_what_never_happens() {
     let report = Checker::<Lock<false>>::new().run().unwrap();
     assert_eq!(report.never_enabled().collect::<Vec<_>>(), ["insist"]);
     assert_eq!(report.unchanging_fields(), ["jammed[0].0", "jammed[1].0"]);
-    let vacuous: Vec<_> = report.properties().iter().filter(|p| p.vacuous()).map(|p| p.name()).collect();
+    let vacuous: Vec<_> = report.properties().iter().filter(|p| p.is_vacuous()).map(|p| p.name()).collect();
     assert_eq!(vacuous, ["unasked", "unjammed"]);
     let text = report.to_string();
     assert!(text.contains("unjammed (vacuous)") && text.contains("Never enabled: insist"), "{text}");

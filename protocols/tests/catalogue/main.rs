@@ -69,7 +69,7 @@ fn published_sizes_come_out_on_any_threads_and_instruction_set() {
         let checker = catalogue().find(name).unwrap().checker();
         let mut counts = HashSet::new();
         for (threads, isa) in (1..=3).zip(Isa::available().into_iter().cycle()) {
-            let report = checker.clone().threads(threads).instruction_set(isa).run().unwrap();
+            let report = checker.clone().threads(threads).isa(isa).run().unwrap();
             report.assert_holds();
             assert_eq!((report.states(), report.transitions()), (states, transitions.unwrap_or(report.transitions())));
             counts.insert((report.transitions(), report.depth()));
@@ -106,7 +106,8 @@ fn seven_published_tasks_are_vacuous_and_six_have_a_goal_that_stays_in_reach() {
         let (id, property) = paragraph.lines().next().unwrap().split_once(' ').unwrap();
         let report = catalogue().find(id).unwrap().checker().keep_going(true).run().unwrap();
         for checked in report.properties() {
-            vacuous.extend((checked.name() == property && checked.vacuous() && !id.ends_with("_fixed")).then_some(id));
+            vacuous
+                .extend((checked.name() == property && checked.is_vacuous() && !id.ends_with("_fixed")).then_some(id));
             if checked.kind() == statepack::PropertyKind::Recoverable {
                 assert_eq!(checked.verdict(), Verdict::Holds, "{id}");
                 recoverable += 1;

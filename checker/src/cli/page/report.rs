@@ -19,7 +19,7 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
             "name": shown(property.name()),
             "kind": property.kind(),
             "verdict": property.verdict(),
-            "vacuous": property.vacuous(),
+            "vacuous": property.is_vacuous(),
             "headline": headline(property),
         })
     });
