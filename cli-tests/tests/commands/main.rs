@@ -8,6 +8,7 @@ mod explore;
 mod formats;
 mod replay;
 mod simulate;
+mod snapshots;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

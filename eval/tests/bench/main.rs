@@ -7,6 +7,7 @@ mod generated;
 mod prompts;
 mod reader;
 mod scoring;
+mod snapshots;
 
 use std::sync::LazyLock;
 
