@@ -23,7 +23,7 @@ fn bash_completes_commands_options_and_models() {
         String::from_utf8(bash.output().unwrap().stdout).unwrap()
     };
     assert_eq!(complete("expl"), "explore");
-    assert_eq!(complete("check tr"), "transfer transfer_fixed");
+    assert_eq!(complete("check tra"), "transfer transfer_fixed");
     assert_eq!(complete("trace cou"), "counters:1 counters:8");
     assert_eq!(complete("check link --keep"), "--keep-going");
 }
