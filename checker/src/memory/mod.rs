@@ -89,6 +89,13 @@ impl Drop for Lease {
     }
 }
 
+/// Zeros that a thread will write often. Spare room keeps the next such vector off their cache lines.
+pub(crate) fn apart(len: usize) -> Vec<u64> {
+    let mut zeros = vec![0; len + 16];
+    zeros.truncate(len);
+    zeros
+}
+
 /// `vec![value; len]` that does not abort.
 pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, OutOfMemory> {
     let mut items = Vec::new();

@@ -27,7 +27,7 @@ pub(super) struct Changes(Vec<u64>);
 
 impl Changes {
     pub(super) fn new(words: usize) -> Self {
-        Changes(vec![0; words])
+        Changes(crate::memory::apart(words))
     }
 
     pub(super) fn bits(&self) -> &[u64] {

@@ -1,10 +1,11 @@
 //! What the workers share while they expand one level.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::frontier::Block;
+use super::piles::Piles;
 
 #[derive(Default)]
 pub(super) struct Level {
@@ -26,19 +27,34 @@ pub(super) struct Level {
 }
 
 impl Level {
-    pub(super) fn take_block(&self) -> Option<Block> {
+    /// Runs `job` with the blocks dealt to so many workers, and takes back those that it leaves.
+    pub(super) fn with_piles<T>(&self, workers: usize, job: impl FnOnce(Option<&Piles>) -> T) -> T {
+        if workers == 1 {
+            return job(None);
+        }
+        let piles = Piles::deal(std::mem::take(&mut self.blocks()), workers);
+        let result = job(Some(&piles));
+        self.blocks().extend(piles.into_rest());
+        result
+    }
+
+    fn blocks(&self) -> MutexGuard<'_, Vec<Block>> {
+        self.blocks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn take_block(&self, piles: Option<&Piles>, worker: usize) -> Option<Block> {
         // One block is always taken, so that even the shortest interval gets somewhere.
         let is_paused =
             |(at, has_moved): &(Instant, AtomicBool)| has_moved.swap(true, Relaxed) && Instant::now() >= *at;
         if self.abandoned.load(Relaxed) || self.pause.as_ref().is_some_and(is_paused) {
             return None;
         }
-        self.blocks.lock().unwrap_or_else(PoisonError::into_inner).pop()
+        piles.map_or_else(|| self.blocks().pop(), |piles| piles.take(worker))
     }
 
     /// Gives back a block that was taken and not expanded, and leaves it with the rest.
     pub(super) fn abandon(&self, block: Block) {
-        self.blocks.lock().unwrap_or_else(PoisonError::into_inner).push(block);
+        self.blocks().push(block);
         self.abandoned.store(true, Relaxed);
     }
 

@@ -8,6 +8,7 @@ mod history;
 mod level;
 mod options;
 mod outbox;
+mod piles;
 mod precedence;
 mod queue;
 mod retrace;
@@ -181,7 +182,7 @@ impl<'a> Search<'a> {
             visited: Visited::new(outline.bits, options.threads, &budget),
             findings: SharedFindings::new(outline.checks()),
         };
-        let workers = vec![Worker::new(&shared, &budget)];
+        let workers = vec![Worker::new(0, &shared, &budget)];
         let outcome = Outcome {
             states: 0,
             depth: 0,
@@ -298,14 +299,20 @@ impl<'a> Search<'a> {
     fn hire(&mut self, states: u64) -> usize {
         let threads = self.shared.options.threads_for(states);
         while self.workers.len() < threads {
-            self.workers.push(Worker::new(&self.shared, &self.outcome.budget));
+            self.workers.push(Worker::new(self.workers.len(), &self.shared, &self.outcome.budget));
         }
         threads
     }
 
     fn work(&mut self, level: &Level, states: u64) -> Result<(), Error> {
         let (shared, workers) = (&self.shared, &mut self.workers[..self.shared.options.threads_for(states)]);
-        threads::for_each(workers, |worker| worker.expand(shared, level), || level.abandoned.store(true, Relaxed))?;
+        level.with_piles(workers.len(), |piles| {
+            threads::for_each(
+                workers,
+                |worker| worker.expand(shared, level, piles),
+                || level.abandoned.store(true, Relaxed),
+            )
+        })?;
         together::exchange(shared, level, workers)
     }
 

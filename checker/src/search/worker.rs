@@ -11,17 +11,19 @@ use super::findings::{Place, Site};
 use super::frontier::Block;
 use super::level::Level;
 use super::outbox::{Outbox, Successors};
+use super::piles::Piles;
 use super::precedence::Precedence;
 use super::sifting::Sifter;
 use super::team::Courier;
 use crate::PropertyKind;
-use crate::memory::Budget;
+use crate::memory::{Budget, apart};
 use crate::program::{Column, FAULT, LANES, NO, Tally, YES};
 use crate::sieve::Sifted;
 use crate::simd::{LaneSet, Vectors, with_vectors};
 use crate::symmetry::{Reducer, Tester};
 
 pub(super) struct Worker {
+    number: usize,
     pub(super) outbox: Outbox,
     pub(super) skipper: Skipper,
     /// How often each rule fired in this level.
@@ -39,11 +41,12 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub(super) fn new(shared: &Shared, budget: &Arc<Budget>) -> Self {
+    pub(super) fn new(number: usize, shared: &Shared, budget: &Arc<Budget>) -> Self {
         Worker {
+            number,
             outbox: Outbox::new(shared, budget),
             skipper: Skipper::new(shared.words),
-            fired: vec![0; shared.program.outline().rules.len()],
+            fired: apart(shared.program.outline().rules.len()),
             changes: Changes::new(shared.words),
             courier: shared.options.team.part.as_ref().map(|part| part.courier()),
             reducer: shared.options.group.as_ref().map(Reducer::new),
@@ -69,9 +72,9 @@ impl Worker {
         self.outbox.flush(shared, level);
     }
 
-    pub(super) fn expand(&mut self, shared: &Shared, level: &Level) {
+    pub(super) fn expand(&mut self, shared: &Shared, level: &Level, piles: Option<&Piles>) {
         while self.receive(shared, level)
-            && let Some(block) = level.take_block()
+            && let Some(block) = level.take_block(piles, self.number)
         {
             shared.watch.tick(level.depth, || level.found.load(Relaxed));
             if shared.options.hooks.is_cancelled() || shared.deadline.is_some_and(|end| Instant::now() >= end) {

@@ -12,6 +12,10 @@ pub(crate) trait Vectors: Copy {
 
     fn equal_pairs(self, left: &[u64; 8], right: &[u64; 8]) -> u32;
 
+    /// Starts to take the cache line of `item` from other cores, to write it. It may be any address.
+    #[inline(always)]
+    fn prefetch_to_write<T>(self, _item: *const T) {}
+
     #[inline(always)]
     fn equal_u64(self, line: &[u64; 8], value: u64) -> u32 {
         self.equal_pairs(line, &[value; 8])

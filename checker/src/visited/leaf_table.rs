@@ -11,7 +11,7 @@ use super::sizing::{Sizing, round_lines};
 use super::{AHEAD, with_width};
 use crate::memory::{OutOfMemory, Pages, SharedPages};
 use crate::search::threads;
-use crate::simd::prefetch;
+use crate::simd::{Vectors, prefetch};
 
 /// Probing is linear, so runs grow quickly in a table that is over half full.
 pub(super) const ENTRIES_A_LEAF: usize = 2;
@@ -109,9 +109,22 @@ impl Table {
     ///
     /// Each pass is a short loop, and only the one for rows that are astray branches on what it reads.
     #[inline(always)]
-    pub(super) fn admit(&self, shape: Shape, lookups: &mut Lookups, is_alone: bool) -> (usize, usize) {
+    pub(super) fn admit(
+        &self,
+        vectors: impl Vectors,
+        shape: Shape,
+        lookups: &mut Lookups,
+        is_alone: bool,
+    ) -> (usize, usize) {
         self.find_homes(lookups);
         let unseen = self.look_at_home(shape, lookups);
+        if !is_alone {
+            for &row in &lookups.fresh[..unseen] {
+                vectors.prefetch_to_write(
+                    self.pages.as_ptr().wrapping_add(lookups.entries[row as usize] as usize * shape.entry),
+                );
+            }
+        }
         let leaves = self.look_further(shape, unseen, lookups);
         let fresh = if is_alone {
             self.mark::<true>(shape, unseen, lookups)
@@ -206,7 +219,8 @@ impl Table {
         let (table, fresh, mut kept) = (&*self.pages, &mut lookups.fresh[..unseen], 0);
         for i in 0..unseen {
             let (entry, number) = (lookups.entries[fresh[i] as usize], lookups.numbers[fresh[i] as usize]);
-            let (word, bit) = (&table[entry as usize * shape.entry + shape.word_of(number)], 1 << (number % 64));
+            let (word, bit) =
+                (&table[entry as usize * shape.entry + shape.word_of(number)], 1_u64 << (u64::from(number) & 63));
             let is_new = if IS_ALONE {
                 let old = word.load(Relaxed);
                 word.store(old | bit, Relaxed);

@@ -15,7 +15,7 @@ use super::with_width;
 use crate::Isa;
 use crate::encoding::bits;
 use crate::memory::{Budget, OutOfMemory};
-use crate::simd::with_vectors;
+use crate::simd::{Portable, with_vectors};
 
 pub(crate) struct Leaves {
     window: Window,
@@ -65,9 +65,9 @@ impl Leaves {
     /// Adds some states, and returns how many were new.
     pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups) -> Result<usize, OutOfMemory> {
         let table = self.reserve(lookups.len)?;
-        let (fresh, leaves) = with_vectors!(isa, |_vectors| {
+        let (fresh, leaves) = with_vectors!(isa, |vectors| {
             self.write_keys(lookups);
-            with_width!(self.words, |words| table.admit(Shape::of(words), lookups, self.threads == 1))
+            with_width!(self.words, |words| table.admit(vectors, Shape::of(words), lookups, self.threads == 1))
         });
         self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
         Ok(fresh)
@@ -77,7 +77,7 @@ impl Leaves {
     pub(crate) fn admit_bitmaps(&self, lookups: &mut Lookups, bitmaps: &[u64]) -> Result<u64, OutOfMemory> {
         let (shape, table) = (Shape::of(self.words), self.reserve(lookups.len)?);
         self.write_keys(lookups);
-        let (fresh, leaves) = table.admit(shape, lookups, false);
+        let (fresh, leaves) = table.admit(Portable, shape, lookups, false);
         self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
         Ok(fresh as u64 + table.merge(shape, lookups, fresh, bitmaps))
     }
