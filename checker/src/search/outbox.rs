@@ -99,7 +99,8 @@ impl Outbox {
     /// Delivers all that is left.
     pub(super) fn flush(&mut self, shared: &Shared, level: &Level) {
         if let Some((leaves, queue)) = shared.visited.leaves().zip(self.queue.as_mut()) {
-            return queue.deliver(shared, level, leaves, &mut self.next);
+            queue.deliver(shared, level, leaves, &mut self.next);
+            return queue.report(level);
         }
         self.ready.clear();
         for shard in 0..self.batches.len() {

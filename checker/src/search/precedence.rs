@@ -31,7 +31,7 @@ impl Precedence {
         order
     }
 
-    /// The instance that no other is below.
+    /// The instance that no other is below. A state that is credited to it has nothing skipped by commuting.
     pub(super) fn lowest(&self) -> usize {
         self.lowest
     }

@@ -11,15 +11,19 @@ use super::outbox::Successors;
 use crate::memory::OutOfMemory;
 use crate::visited::{Leaves, Lookups};
 
+const MOST_UNREPORTED: u64 = 4096;
+
 pub(super) struct Queue {
     lookups: Box<Lookups>,
     /// The instance of each run of rows, and where the run ends.
     runs: Vec<(usize, usize)>,
+    /// New states that the level does not yet count. Its counter is slow to reach from two cores.
+    unreported: u64,
 }
 
 impl Queue {
     pub(super) fn new(words: usize) -> Self {
-        Queue { lookups: Lookups::new(words), runs: Vec::new() }
+        Queue { lookups: Lookups::new(words), runs: Vec::new(), unreported: 0 }
     }
 
     /// Returns whether the queue must now be delivered.
@@ -40,6 +44,10 @@ impl Queue {
         self.runs.clear();
     }
 
+    pub(super) fn report(&mut self, level: &Level) {
+        level.found.fetch_add(std::mem::take(&mut self.unreported), Relaxed);
+    }
+
     fn keep_new(
         &mut self,
         shared: &Shared,
@@ -48,7 +56,10 @@ impl Queue {
         next: &mut Builder,
     ) -> Result<(), OutOfMemory> {
         let count = leaves.admit(shared.options.isa, &mut self.lookups)?;
-        level.found.fetch_add(count as u64, Relaxed);
+        self.unreported += count as u64;
+        if self.unreported >= MOST_UNREPORTED {
+            self.report(level);
+        }
         let (mut rows, column) = (self.lookups.fresh(count), |k| self.lookups.column(k));
         if !level.keeps_origins {
             return next.extend(None, shared.words, column, rows);

@@ -70,12 +70,17 @@ pub(crate) fn retrace(
         for (path, _) in paths.iter_mut().zip(places).filter(|(_, place)| place.depth > depth) {
             target.clear();
             target.extend(path.states.iter().rev().take(words));
-            let reach = if level.len() > LANES * words { *reach } else { u32::MAX };
-            let scan = Scan { program, options, level, target: &target, reach, next: 0.into(), latest: 0.into() };
-            threads::for_each(&mut scanners[..threads], |scanner| scanner.run(&scan), || ())?;
-            let best = scanners.iter_mut().filter_map(|scanner| scanner.best.take()).min();
-            let best = options.team.best_step(best.map(|(Reverse(instance), place)| (instance, place.state)))?;
-            let (instance, predecessor) = best.ok_or_else(not_repeatable)?;
+            let mut find = |reach| {
+                let scan = Scan { program, options, level, target: &target, reach, next: 0.into(), latest: 0.into() };
+                threads::for_each(&mut scanners[..threads], |scanner| scanner.run(&scan), || ())?;
+                let best = scanners.iter_mut().filter_map(|scanner| scanner.best.take()).min();
+                options.team.best_step(best.map(|(Reverse(instance), place)| (instance, place.state)))
+            };
+            let (instance, predecessor) = match find(*reach)? {
+                Some(step) => step,
+                // A step that escaped to its plain method may have changed more.
+                None => find(u32::MAX)?.ok_or_else(not_repeatable)?,
+            };
             path.states.try_reserve(words).and(path.instances.try_reserve(1)).map_err(|_| Error::NoMemoryForTrace)?;
             path.states.extend(predecessor.iter().rev());
             path.instances.push(instance);
@@ -88,7 +93,7 @@ pub(crate) fn retrace(
     Ok(paths)
 }
 
-/// The most bits in which a stored state can differ from its predecessor.
+/// The most bits that lowered code can change in a stored state.
 fn reach(program: &dyn Program, options: &Options) -> u32 {
     let written = |instance| program.footprint(instance).map_or(u32::MAX, |footprint| footprint.bits_written());
     let most = (0..program.outline().instances()).map(written).max();

@@ -31,7 +31,11 @@ impl Sieves {
             return;
         }
         self.sieves.resize_with(program.outline().instances(), || None);
-        let is_due = |bits: &Vec<usize>| (self.tried..affordable).contains(&(bits.len() as u32));
+        let is_due = |bits: &Vec<usize>| {
+            // An item of an empty array may lie beyond the state.
+            (self.tried..affordable).contains(&(bits.len() as u32))
+                && bits.iter().all(|&bit| bit < program.outline().bits)
+        };
         for (instance, sieve) in self.sieves.iter_mut().enumerate() {
             let Some(footprint) = program.footprint(instance) else { continue };
             let (all, guard) = (Some(footprint.bits()).filter(is_due), Some(footprint.guard_bits()).filter(is_due));

@@ -154,8 +154,11 @@ impl Worker {
                 if watches_steps {
                     self.changes.note_steps(block.states(shared.words), &self.to, block.lanes);
                 }
-                if tally.yes > 0 && !self.skipper.skips_all(shared, block, instance, tally.yes) {
-                    self.send_successors(vectors, shared, level, block, instance);
+                // A footprint is that of lowered code. The plain method of a lane that escapes may touch other bits.
+                let keeps_to_footprint = tally.escaped == 0;
+                if tally.yes > 0 && !(keeps_to_footprint && self.skipper.skips_all(shared, block, instance, tally.yes))
+                {
+                    self.send_successors(vectors, shared, level, (block, instance), keeps_to_footprint);
                 }
             }
         }
@@ -181,8 +184,8 @@ impl Worker {
         vectors: impl Vectors,
         shared: &Shared,
         level: &Level,
-        block: &Block,
-        instance: usize,
+        (block, instance): (&Block, usize),
+        keeps_to_footprint: bool,
     ) {
         let (from, mut list) = (block.states(shared.words), [0; LANES + 8]);
         let changed = LaneSet::differing(vectors, block.lanes, from, &self.to);
@@ -193,6 +196,8 @@ impl Worker {
             reducer.reduce(&mut self.to, changed);
         }
         let lanes = self.skipper.needed(vectors, shared, (block, instance), (&self.to, changed), &mut list);
+        let instance =
+            if keeps_to_footprint { instance } else { shared.precedence.as_ref().map_or(0, Precedence::lowest) };
         let successors = Successors { instance, from, to: &self.to, lanes };
         match &mut self.courier {
             None => self.outbox.send(shared, level, successors),

@@ -91,13 +91,13 @@ impl Visited {
         let leaves = new.use_leaves(window, &commonest_first(window, &sample, words))?;
         threads::share(self.threads, sample.chunks(SHARE * BATCH * words), |share| {
             let mut lookups = Lookups::new(words);
-            for batch in share.chunks(BATCH * words).take_while(|_| !has_failed.load(Relaxed)) {
+            let mut admit = |batch: &[u64]| {
                 lookups.clear();
                 batch.chunks_exact(words).for_each(|state| lookups.push(state));
-                if leaves.admit(isa, &mut lookups).is_err() || self.cost(leaves.len() as f64, states) >= most {
-                    has_failed.store(true, Relaxed);
-                }
-            }
+                leaves.admit(isa, &mut lookups).is_ok()
+            };
+            let goes_on = !has_failed.load(Relaxed) && share.chunks(BATCH * words).all(&mut admit);
+            has_failed.fetch_or(!goes_on || self.cost(leaves.len() as f64, states) >= most, Relaxed);
         });
         if !has_failed.into_inner() {
             *self = new;

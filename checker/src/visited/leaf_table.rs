@@ -27,8 +27,6 @@ const CLAIMED: u64 = 1 << 63;
 pub(super) struct Table {
     pages: SharedPages<AtomicU64>,
     entries: usize,
-    /// The most leaves that it may hold.
-    pub(super) capacity: usize,
 }
 
 /// An entry is the words of a key, then the words of a bitmap. A small one does not straddle two cache lines.
@@ -60,22 +58,20 @@ impl Shape {
 
 impl Table {
     pub(super) fn empty() -> Self {
-        Table { pages: Pages::EMPTY.into(), entries: 0, capacity: 0 }
+        Table { pages: Pages::EMPTY.into(), entries: 0 }
     }
 
-    /// Makes room for more leaves. If it cannot grow, it takes more than is good for its speed.
-    #[cold]
-    pub(super) fn enlarge(&mut self, words: usize, threads: usize, sizing: &Sizing) -> Result<(), OutOfMemory> {
-        let crowded = self.entries / 8 * 7;
-        match self.larger(words, threads, sizing) {
-            Ok(larger) => *self = larger,
-            Err(OutOfMemory) if self.capacity < crowded => self.capacity = crowded,
-            Err(OutOfMemory) => return Err(OutOfMemory),
-        }
-        Ok(())
+    /// The most leaves that it holds at full speed.
+    pub(super) fn capacity(&self) -> usize {
+        self.entries / (ENTRIES_A_LEAF + usize::from(8 * self.pages.len() <= ROOMY_BYTES))
     }
 
-    fn larger(&self, words: usize, threads: usize, sizing: &Sizing) -> Result<Table, OutOfMemory> {
+    /// The most that it can hold at all.
+    pub(super) fn crowded_capacity(&self) -> usize {
+        self.entries / 8 * 7
+    }
+
+    pub(super) fn larger(&self, words: usize, threads: usize, sizing: &Sizing) -> Result<Table, OutOfMemory> {
         let shape = Shape::of(words);
         // A table that is no larger than it must be stays in the caches for longer.
         let wanted = sizing.next_capacity(self.entries, 8 * self.pages.len()).min(2 * self.entries).max(4);
@@ -95,8 +91,7 @@ impl Table {
                 rest.for_each(|(new, old)| new.store(old.load(Relaxed), Relaxed));
             }))
         });
-        let capacity = entries as usize / (ENTRIES_A_LEAF + usize::from(8 * pages.len() <= ROOMY_BYTES));
-        Ok(Table { pages, entries: entries as usize, capacity })
+        Ok(Table { pages, entries: entries as usize })
     }
 
     /// The entries in use. No thread may be adding one.

@@ -3,12 +3,13 @@
 //! A state is rotated so that the window comes first, and the window's value is replaced by its number. The low bits of
 //! that number choose a bit in the leaf, and all else is the leaf's key. Each step can be undone, so the set is exact.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::leaf_table::{ENTRIES_A_LEAF, Shape, Table};
+use super::leaf_table::{ENTRIES_A_LEAF, Shape};
 use super::lookups::Lookups;
 use super::numbering::Numbering;
+use super::seats::Seats;
 use super::sizing::Sizing;
 use super::window::Window;
 use super::with_width;
@@ -20,14 +21,8 @@ use crate::simd::{Portable, with_vectors};
 pub(crate) struct Leaves {
     window: Window,
     words: usize,
-    /// The most threads that add at once. One alone needs no atomic operation for a new state.
-    threads: usize,
     numbering: Numbering,
-    /// Only growth takes the write lock.
-    table: RwLock<Table>,
-    /// The leaves, and one more for each state that is being looked up.
-    reserved: AtomicUsize,
-    sizing: Sizing,
+    seats: Seats,
 }
 
 impl Leaves {
@@ -42,11 +37,8 @@ impl Leaves {
         Ok(Leaves {
             window,
             words,
-            threads,
             numbering: Numbering::new(window, Shape::of(words).states(), values, budget)?,
-            table: RwLock::new(Table::empty()),
-            reserved: AtomicUsize::new(0),
-            sizing: Sizing { shards: 1, budget: Arc::clone(budget) },
+            seats: Seats::new(threads, words, Sizing { shards: 1, budget: Arc::clone(budget) }),
         })
     }
 
@@ -55,7 +47,7 @@ impl Leaves {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.reserved.load(Relaxed)
+        self.seats.leaves()
     }
 
     pub(super) fn bytes_a_leaf(words: usize) -> usize {
@@ -64,50 +56,27 @@ impl Leaves {
 
     /// Adds some states, and returns how many were new.
     pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups) -> Result<usize, OutOfMemory> {
-        let table = self.reserve(lookups.len)?;
+        let mut seat = self.seats.take(&mut lookups.seat, lookups.len)?;
         let (fresh, leaves) = with_vectors!(isa, |vectors| {
             self.write_keys(lookups);
-            with_width!(self.words, |words| table.admit(vectors, Shape::of(words), lookups, self.threads == 1))
+            with_width!(self.words, |words| seat.table.admit(vectors, Shape::of(words), lookups, self.seats.is_alone()))
         });
-        self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
+        seat.quota -= leaves;
         Ok(fresh)
     }
 
     /// Adds bitmaps as `for_each_bitmap` gives them, each with one of its states. Returns how many states were new.
     pub(crate) fn admit_bitmaps(&self, lookups: &mut Lookups, bitmaps: &[u64]) -> Result<u64, OutOfMemory> {
-        let (shape, table) = (Shape::of(self.words), self.reserve(lookups.len)?);
+        let (shape, mut seat) = (Shape::of(self.words), self.seats.take(&mut lookups.seat, lookups.len)?);
         self.write_keys(lookups);
-        let (fresh, leaves) = table.admit(Portable, shape, lookups, false);
-        self.reserved.fetch_sub(lookups.len - leaves, Relaxed);
-        Ok(fresh as u64 + table.merge(shape, lookups, fresh, bitmaps))
+        let (fresh, leaves) = seat.table.admit(Portable, shape, lookups, false);
+        seat.quota -= leaves;
+        Ok(fresh as u64 + seat.table.merge(shape, lookups, fresh, bitmaps))
     }
 
     /// Grows ahead of a load. Leaves that come in the order of a larger table would pile up in a smaller one.
     pub(crate) fn make_room(&self, leaves: usize) -> Result<(), OutOfMemory> {
-        self.reserve(leaves).map(|_| _ = self.reserved.fetch_sub(leaves, Relaxed))
-    }
-
-    /// The table, with room for this many more leaves.
-    fn reserve(&self, leaves: usize) -> Result<RwLockReadGuard<'_, Table>, OutOfMemory> {
-        let needed = self.reserved.fetch_add(leaves, Relaxed) + leaves;
-        loop {
-            let table = self.table();
-            if needed <= table.capacity {
-                return Ok(table);
-            }
-            drop(table);
-            let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
-            if needed > table.capacity {
-                table
-                    .enlarge(self.words, self.threads, &self.sizing)
-                    .inspect_err(|_| _ = self.reserved.fetch_sub(leaves, Relaxed))?;
-            }
-        }
-    }
-
-    /// Poison is ignored: a panic discards the whole search.
-    fn table(&self) -> RwLockReadGuard<'_, Table> {
-        self.table.read().unwrap_or_else(PoisonError::into_inner)
+        self.seats.take(&mut 0, leaves).map(drop)
     }
 
     /// Works out the key and the number of each state.
@@ -141,7 +110,7 @@ impl Leaves {
         let (shape, mask) = (Shape::of(self.words), bits::mask(self.window.width));
         let back = (64 * self.words - self.window.start) % (64 * self.words);
         let (mut key, mut rest) = (vec![0; self.words], vec![0; self.words]);
-        for leaf in self.table().leaves(shape) {
+        for leaf in self.seats.table().leaves(shape) {
             let number = (leaf[0].load(Relaxed) & mask) as usize - 1;
             key.iter_mut().zip(leaf).for_each(|(key, word)| *key = word.load(Relaxed));
             key[0] &= !mask;

@@ -10,6 +10,8 @@ pub(super) type Rows<T> = [T; ROWS];
 
 pub(crate) struct Lookups {
     pub(super) len: usize,
+    /// The seat at the table that was used last.
+    pub(super) seat: usize,
     pub(super) states: Vec<Rows<u64>>,
     pub(super) keys: Vec<Rows<u64>>,
     pub(super) hashes: Rows<u64>,
@@ -31,6 +33,7 @@ impl Lookups {
         let (states, keys, rows) = (vec![[0; ROWS]; words], vec![[0; ROWS]; words], [0; ROWS]);
         Box::new(Lookups {
             len: 0,
+            seat: 0,
             states,
             keys,
             hashes: [0; ROWS],

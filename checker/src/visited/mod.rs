@@ -10,6 +10,7 @@ mod lookups;
 mod narrow;
 mod numbering;
 mod quotient;
+mod seats;
 mod sizing;
 mod wide;
 mod window;

@@ -128,3 +128,59 @@ fn a_model_beyond_a_limit_is_refused() {
     assert!(message(Checker::<Vast<3>>::new().run().unwrap_err()).contains("`choose` has more than 65536 choices"));
     assert_eq!(Checker::<Vast<0>>::new().run().unwrap().states(), 1);
 }
+
+/// While `count` is beyond its range, `fill` writes a cell that its lowered code never does.
+#[protocol]
+struct Strays<const FAILS: bool> {
+    #[range(0..=2)]
+    count: usize,
+    cells: [bool; 40],
+    cleared: bool,
+    switches: [bool; 16],
+}
+
+#[protocol]
+impl<const FAILS: bool> Strays<FAILS> {
+    #[init]
+    fn start() -> Self {
+        Self { count: 2, ..Self::default() }
+    }
+
+    fn is_late(&self) -> bool {
+        self.switches[0] && self.switches[1] && self.switches[2]
+    }
+
+    #[rule]
+    fn switch(&mut self, #[range(0..16)] which: usize) {
+        self.switches[which] = true;
+    }
+
+    #[rule(when = self.count == 2 && self.is_late())]
+    fn fill(&mut self) {
+        self.count += 38;
+        for cell in 0..self.count {
+            self.cells[cell] = true;
+        }
+        self.count = 0;
+    }
+
+    #[rule(when = !self.cleared && self.is_late())]
+    fn clear(&mut self) {
+        self.cells[2] = false;
+        self.cleared = true;
+    }
+
+    #[always]
+    fn unfilled(&self) -> bool {
+        !FAILS || self.count == 2
+    }
+}
+
+#[test]
+fn a_rule_that_strays_beyond_a_range_loses_no_state_and_no_trace() {
+    let report = Checker::<Strays<false>>::new().threads(1).run().unwrap();
+    // Once it is late there are four more states: one step, the other, and both in either order.
+    assert_eq!((report.states(), report.fallbacks()), ((1 << 16) + 4 * (1 << 13), &[][..]));
+    let report = Checker::<Strays<true>>::new().run().unwrap();
+    assert_eq!(report.trace("unfilled").unwrap().steps(), 4);
+}

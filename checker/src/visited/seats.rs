@@ -1,0 +1,103 @@
+//! How threads share a table that grows, without touching a common cache line for each batch.
+//!
+//! A thread uses the table from a seat of its own, and adds leaves out of that seat's quota. Growth takes every seat.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::leaf_table::Table;
+use super::sizing::Sizing;
+use crate::memory::OutOfMemory;
+
+/// The most that a quota is raised by, beyond what is needed at once.
+const MOST_SPARE: usize = 4096;
+
+pub(super) struct Seats {
+    seats: Vec<Padded>,
+    /// It is locked before any seat.
+    ledger: Mutex<Ledger>,
+    words: usize,
+    sizing: Sizing,
+}
+
+#[repr(align(128))]
+struct Padded(Mutex<Seat>);
+
+pub(super) struct Seat {
+    pub(super) table: Arc<Table>,
+    /// How many more leaves may be added from here.
+    pub(super) quota: usize,
+}
+
+struct Ledger {
+    /// The leaves, and all quotas.
+    granted: usize,
+    capacity: usize,
+}
+
+impl Seats {
+    pub(super) fn new(threads: usize, words: usize, sizing: Sizing) -> Self {
+        let table = Arc::new(Table::empty());
+        let seats = (0..threads).map(|_| Padded(Mutex::new(Seat { table: Arc::clone(&table), quota: 0 }))).collect();
+        Seats { seats, ledger: Mutex::new(Ledger { granted: 0, capacity: 0 }), words, sizing }
+    }
+
+    pub(super) fn is_alone(&self) -> bool {
+        self.seats.len() == 1
+    }
+
+    pub(super) fn leaves(&self) -> usize {
+        let ledger = lock(&self.ledger);
+        ledger.granted - self.seats.iter().map(|seat| lock(&seat.0).quota).sum::<usize>()
+    }
+
+    /// The table as it is now.
+    pub(super) fn table(&self) -> Arc<Table> {
+        Arc::clone(&lock(&self.seats[0].0).table)
+    }
+
+    /// A seat from which this many leaves may be added. `usual` is the caller's, which moves on if it is taken.
+    pub(super) fn take(&self, usual: &mut usize, leaves: usize) -> Result<MutexGuard<'_, Seat>, OutOfMemory> {
+        *usual %= self.seats.len();
+        let seat = self.seats[*usual].0.try_lock().unwrap_or_else(|_| {
+            *usual = (*usual + 1) % self.seats.len();
+            lock(&self.seats[*usual].0)
+        });
+        if seat.quota > leaves {
+            return Ok(seat);
+        }
+        drop(seat);
+        self.raise_quota(*usual, leaves + 1)
+    }
+
+    #[cold]
+    fn raise_quota(&self, number: usize, needed: usize) -> Result<MutexGuard<'_, Seat>, OutOfMemory> {
+        let mut ledger = lock(&self.ledger);
+        if ledger.granted + needed > ledger.capacity {
+            let mut seats: Vec<_> = self.seats.iter().map(|seat| lock(&seat.0)).collect();
+            ledger.granted -= seats.iter_mut().map(|seat| std::mem::take(&mut seat.quota)).sum::<usize>();
+            // With less to spare than this, the next quota would take every seat again.
+            while ledger.granted + needed + ledger.capacity / 64 > ledger.capacity {
+                ledger.capacity = self.enlarge(&mut seats, ledger.capacity)?;
+            }
+        }
+        let spare = MOST_SPARE.min((ledger.capacity - ledger.granted - needed) / (2 * self.seats.len()));
+        ledger.granted += needed + spare;
+        let mut seat = lock(&self.seats[number].0);
+        seat.quota += needed + spare;
+        Ok(seat)
+    }
+
+    /// Returns a greater capacity. If the table cannot grow, it takes more than is good for its speed.
+    fn enlarge(&self, seats: &mut [MutexGuard<'_, Seat>], capacity: usize) -> Result<usize, OutOfMemory> {
+        let Ok(larger) = seats[0].table.larger(self.words, seats.len(), &self.sizing).map(Arc::new) else {
+            return Some(seats[0].table.crowded_capacity()).filter(|&crowded| crowded > capacity).ok_or(OutOfMemory);
+        };
+        seats.iter_mut().for_each(|seat| seat.table = Arc::clone(&larger));
+        Ok(larger.capacity())
+    }
+}
+
+/// Poison is ignored: a panic discards the whole search.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
