@@ -6,9 +6,9 @@ use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::lookups::{Lookups, ROWS, Rows};
+use super::lookups::{AHEAD, Lookups, ROWS, Rows};
 use super::sizing::{Sizing, round_lines};
-use super::{AHEAD, with_width};
+use super::with_width;
 use crate::memory::{OutOfMemory, Pages, SharedPages};
 use crate::search::threads;
 use crate::simd::{Vectors, prefetch};

@@ -1,8 +1,9 @@
 //! States on their way to the leaves, stored as columns so that their keys and hashes are worked out in vectors.
 
-use super::AHEAD;
 use crate::program::{Column, LANES};
 
+/// How many lookups ahead a cache line is requested. One that another core holds may take 400 ns to come.
+pub(super) const AHEAD: usize = 96;
 /// The rows of a column. It is no multiple of a page, so that the same row of each column is not in one cache set.
 pub(super) const ROWS: usize = Lookups::MOST + LANES + AHEAD + 8;
 
