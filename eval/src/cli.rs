@@ -30,7 +30,7 @@ enum Command {
     #[command(flatten)]
     Bench(Bench),
     #[command(flatten)]
-    Checker(statepack::cli::Command),
+    Checker(Box<statepack::cli::Command>),
     Completions(statepack::cli::Completions),
 }
 
