@@ -7,6 +7,8 @@ use crate::encoding::{Bounds, Layout, Variant};
 use crate::program::{Outline, Property};
 use crate::search::Options;
 
+const DIVISION: &str = "division among processes";
+
 /// Facts with names. Both are part of the format, and a value that starts with `#` is a hash.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Identity(Vec<(&'static str, String)>);
@@ -39,13 +41,23 @@ impl Identity {
             ("symmetry option", switch(options.group.is_some())),
             ("keep-going option", switch(options.keep_going)),
         ];
-        facts.extend(division.map(|division| ("division among processes", hash(division))));
+        let spell = |words: Vec<u64>| words.iter().map(|word| format!("{word:x}")).collect::<Vec<_>>().join(" ");
+        facts.extend(division.map(|division| (DIVISION, spell(division))));
         Identity(facts)
     }
 
     #[cfg(feature = "cluster")]
     pub(crate) fn into_facts(self) -> Vec<(&'static str, String)> {
         self.0
+    }
+
+    /// How the states were divided, if a saved identity is that of a member of a cluster.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn division(saved: &[u8]) -> Option<Vec<u64>> {
+        let mut saved = Decoder(saved);
+        let mut facts = (0..saved.number().ok()?).map_while(|_| saved.text().ok().zip(saved.text().ok()));
+        let (_, words) = facts.find(|(name, _)| *name == DIVISION)?;
+        words.split(' ').map(|word| u64::from_str_radix(word, 16).ok()).collect()
     }
 
     pub(crate) fn encode(&self) -> Encoder {

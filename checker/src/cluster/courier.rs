@@ -36,8 +36,8 @@ impl Share {
 }
 
 impl Part for Share {
-    fn identity(&self) -> (String, u64) {
-        (format!("process {} of {}", self.process, self.owners.members()), self.owners.digest())
+    fn identity(&self) -> (String, Vec<u64>) {
+        (format!("process {} of {}", self.process, self.owners.members()), self.owners.to_note())
     }
 
     fn owns(&self, states: &[Column]) -> bool {

@@ -58,11 +58,6 @@ impl Owners {
         Owners { members, seed: note[0], mask: note[1..].to_vec() }
     }
 
-    /// It goes through `hash`, so it also changes if that does.
-    pub(super) fn digest(&self) -> u64 {
-        hash(self.seed, self.mask.iter().copied())
-    }
-
     pub(super) fn members(&self) -> usize {
         self.members
     }
@@ -109,13 +104,14 @@ impl Owners {
 }
 
 /// It must be unlike the hash of the visited set, or a member would fill only some of its shards.
+/// Checkpoints are divided by it, so it must never change.
 #[inline(always)]
 pub(super) fn hash(seed: u64, words: impl Iterator<Item = u64>) -> u64 {
     let mix = |word: u64| {
         let product = u128::from(word) * u128::from(MULTIPLIER);
         product as u64 ^ (product >> 64) as u64
     };
-    mix(words.fold((seed + 1).wrapping_mul(MULTIPLIER), |hash, word| mix(hash ^ word)))
+    mix(words.fold(seed.wrapping_add(1).wrapping_mul(MULTIPLIER), |hash, word| mix(hash ^ word)))
 }
 
 /// Adds the bit that tells most states apart for the fewest steps newly changed, until in half of the levels at most
@@ -222,6 +218,13 @@ mod tests {
             (0..2000 * members).for_each(|_| shares[owners.of_state([random.u64(..)].into_iter())] += 1);
             assert!(shares.iter().all(|share| (1500..2500).contains(share)), "{shares:?}");
         }
+    }
+
+    #[test]
+    fn a_saved_division_keeps_its_meaning() {
+        let owners = Owners::from_note(5, &[3, 0xff, 1]);
+        let shares: Vec<_> = (250..262).map(|word| owners.of_state([word, word >> 1].into_iter())).collect();
+        assert_eq!(shares, [0, 2, 3, 1, 0, 1, 2, 0, 2, 3, 2, 4]);
     }
 
     #[test]

@@ -122,7 +122,11 @@ struct Session {
 impl Peers for Session {
     fn divide(&self, program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Arc<dyn Part>, Error> {
         let (process, members, outline) = (self.cluster.process, self.cluster.processes(), program.outline());
+        // A search goes on as it was divided, whichever release or option divided it.
+        let saved =
+            crate::search::saved_division(&options.checkpoints).filter(|note| note.len() == 1 + outline.words());
         let proposal = match process {
+            0 if saved.is_some() => saved.unwrap_or_default(),
             0 if self.cluster.spreads_evenly || members == 1 => {
                 Owners::by_whole_state(members, outline.words()).to_note()
             }

@@ -30,7 +30,7 @@ pub(crate) use retrace::{Path, retrace};
 pub use team::Member;
 pub use watch::Progress;
 #[cfg(feature = "cluster")]
-pub(crate) use {outbox::Successors, team::*, together::first_states};
+pub(crate) use {outbox::Successors, saved::saved_division, team::*, together::first_states};
 
 use crate::memory::Budget;
 use crate::program::{Program, Property};

@@ -51,8 +51,8 @@ pub(crate) enum Topic {
 
 /// One member's part of one search.
 pub(crate) trait Part: Send + Sync + fmt::Debug {
-    /// Which member this is, such as `process 1 of 3`, and a hash of which states are whose.
-    fn identity(&self) -> (String, u64);
+    /// Which member this is, such as `process 1 of 3`, and the words that say which states are whose.
+    fn identity(&self) -> (String, Vec<u64>);
 
     /// Whether the state in the first lane belongs here.
     fn owns(&self, states: &[Column]) -> bool;

@@ -18,8 +18,8 @@ type Reported = Report<Vec<u64>>;
 pub(super) fn run_together(checkers: Vec<Check>, random: &mut Rng) -> Vec<Result<Reported, Error>> {
     let listeners: Vec<_> = checkers.iter().map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
     let hosts: Vec<_> = listeners.iter().map(|listener| listener.local_addr().unwrap().to_string()).collect();
-    // Owners must stay the same from one run to the next, for the sake of checkpoints.
-    let (window, unevenness) = (1 << random.usize(9..16), if checkers.len() == 3 { 0.08 } else { 0.8 });
+    // A run that resumes may prefer other owners than those that it must keep.
+    let (window, unevenness) = (1 << random.usize(9..16), if random.bool() { 0.08 } else { 0.8 });
     std::thread::scope(|scope| {
         let start = |(process, (checker, listener))| {
             let mut cluster = Cluster::new(&hosts, process).unwrap().listen_on(listener);

@@ -110,6 +110,16 @@ impl<'a> Task<'a> {
     }
 }
 
+/// How the checkpoint to be resumed is divided. Whatever is wrong with it is reported when it is loaded.
+#[cfg(feature = "cluster")]
+pub(crate) fn saved_division(settings: &crate::checkpoint::Settings) -> Option<Vec<u64>> {
+    use crate::checkpoint::{Identity, Store};
+
+    let store = Store::open(settings.directory.as_ref().filter(|_| settings.resume)?, true).ok()?;
+    let division = |&generation| Identity::division(&store.read(generation).ok()?.section(IDENTITY).ok()?);
+    store.generations().iter().find_map(division)
+}
+
 fn read_joint(generation: Generation, keeper: &mut Keeper) -> Result<Joint, Unusable> {
     let mut reader = keeper.shelf().store.read(generation)?;
     keeper.identity.confirm(&reader.section(IDENTITY)?)?;

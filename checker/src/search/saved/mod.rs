@@ -23,6 +23,8 @@ use crate::checkpoint::{Identity, Kind};
 use crate::memory::OutOfMemory;
 use crate::program::{Program, Property};
 use crate::{CheckpointEvent, Error, Limit};
+#[cfg(feature = "cluster")]
+pub(crate) use joint::saved_division;
 use keeper::Keeper;
 use load::Start;
 
