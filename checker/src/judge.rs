@@ -1,7 +1,7 @@
 //! Turns what a search saw into verdicts, each with a trace that the plain methods confirm.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::coverage::Field;
 use crate::program::{Outline, Program, Property};
@@ -25,8 +25,6 @@ pub(crate) struct Case<'a> {
     pub(crate) initial: &'a [Vec<u64>],
     pub(crate) options: &'a Options,
     pub(crate) properties: &'a [Property],
-    /// When the whole check began, which is what a timeout counts from.
-    pub(crate) started: Instant,
 }
 
 pub(crate) fn check(
@@ -42,7 +40,7 @@ pub(crate) fn check(
     let options = &Options { group, ..options.clone() };
     let mut summary = match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
-        Ok(initial) => Case { program, initial: &initial, options, properties, started }.decide()?,
+        Ok(initial) => Case { program, initial: &initial, options, properties }.decide()?.0,
         Err(message) => {
             Summary { fault: Some(FaultResult::in_an_init(message)), ..Summary::unsearched(program, properties) }
         }
@@ -66,7 +64,8 @@ pub(crate) fn choose(outline: &Outline, names: Option<&[String]>) -> Result<Vec<
 }
 
 impl Case<'_> {
-    fn decide(self) -> Result<Summary, Error> {
+    /// Also returns what remains of the timeout.
+    fn decide(self) -> Result<(Summary, Option<Duration>), Error> {
         let program = &**self.program;
         let mut outcome = search::search(program, self.initial, self.options, self.properties)?;
         let findings = std::mem::take(&mut outcome.findings);
@@ -101,13 +100,14 @@ impl Case<'_> {
         for (position, property) in self.properties.iter().enumerate().filter(|(_, property)| is_personal(property)) {
             if is_whole || (property.kind == PropertyKind::Sometimes && states > 0) {
                 let max_depth = if is_exhaustive { u64::MAX } else { depth };
-                summary.properties[position] = self.decide_personal(property, max_depth, &mut summary)?;
+                summary.properties[position] =
+                    self.decide_personal(property, max_depth, &mut summary, &mut outcome.time_left)?;
             }
         }
         if is_whole {
             self.find_vacuity(&mut summary, &changed, &findings);
         }
-        Ok(summary)
+        Ok((summary, outcome.time_left))
     }
 
     fn with_traces(
@@ -150,20 +150,26 @@ impl Case<'_> {
     }
 
     /// Decides each check of a property in a search of its own, which leaves the parties that it names in place.
-    fn decide_personal(self, property: &Property, max_depth: u64, main: &mut Summary) -> Result<PropertyResult, Error> {
+    fn decide_personal(
+        self,
+        property: &Property,
+        max_depth: u64,
+        main: &mut Summary,
+        time_left: &mut Option<Duration>,
+    ) -> Result<PropertyResult, Error> {
         let group = self.options.group.as_ref().expect("a property is personal only under symmetry");
         let mut results = Vec::new();
         for (check, group) in group.personal_searches(property, self.initial) {
-            let timeout = self.options.timeout.map(|timeout| timeout.saturating_sub(self.started.elapsed()));
             // A depth that a limit chose may be less next time, and a checkpoint beyond it would be refused.
             let checkpoints = match max_depth {
                 u64::MAX => self.options.checkpoints.within(&format!("statepack-check-{check}")),
                 _ => Default::default(),
             };
-            let group = Some(Arc::new(group));
+            let (group, timeout) = (Some(Arc::new(group)), *time_left);
             let options = &Options { group, keep_going: true, max_depth, timeout, checkpoints, ..self.options.clone() };
             let properties = &[Property { checks: check..check + 1, ..property.clone() }];
-            let mut part = Case { options, properties, started: Instant::now(), ..self }.decide()?;
+            let mut part;
+            (part, *time_left) = Case { options, properties, ..self }.decide()?;
             let mut result = part.properties.remove(0);
             if !main.is_whole && result.verdict == Verdict::Violated {
                 result.verdict = Verdict::Incomplete;

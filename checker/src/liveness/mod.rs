@@ -18,7 +18,7 @@ pub(crate) use confirm::{is_fair_failure, looks_trapped};
 use crate::judge::{Case, Witness};
 use crate::memory::{Budget, OutOfMemory};
 use crate::program::{Outline, Program, Property};
-use crate::search::{Options, Outcome};
+use crate::search::{Options, Outcome, deadline_after, time_until};
 use crate::{Error, Limit, PropertyKind, Verdict};
 use build::Store;
 use fairness::{Actions, FairSets};
@@ -54,9 +54,11 @@ pub(crate) fn decide(case: Case, outcome: &mut Outcome, pending: Vec<Pending>) -
         options: case.options,
         words: case.program.outline().words(),
         budget: Arc::clone(&outcome.budget),
-        deadline: case.options.timeout.and_then(|timeout| case.started.checked_add(timeout)),
+        deadline: deadline_after(outcome.time_left),
     };
-    match decide_all(&context, outcome, pending) {
+    let decided = decide_all(&context, outcome, pending);
+    outcome.time_left = time_until(context.deadline);
+    match decided {
         Ok(()) => Ok(None),
         Err(Stop::Limit(limit)) => Ok(Some(limit)),
         Err(Stop::Error(error)) => Err(error),

@@ -72,9 +72,9 @@ impl History {
         }
     }
 
-    /// Keeps the last level, and as many before it as fit in `capacity`.
-    pub(super) fn latest(capacity: usize) -> Self {
-        Self::optional(0).with(capacity, WhenFull::DropOldest)
+    /// Keeps the last level, and as many before it as fit in `capacity` and the budget.
+    pub(super) fn latest(capacity: usize, budget: &Arc<Budget>) -> Self {
+        Self::leased(budget).with(capacity, WhenFull::DropOldest)
     }
 
     fn with(self, capacity: usize, when_full: WhenFull) -> Self {

@@ -22,10 +22,10 @@ mod worker;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub(crate) use findings::{Findings, Place, Site};
-pub(crate) use options::Options;
+pub(crate) use options::{Options, deadline_after, time_until};
 pub(crate) use retrace::{Path, retrace};
 pub use team::Member;
 pub use watch::Progress;
@@ -67,6 +67,10 @@ pub(crate) struct Outcome {
     pub(crate) findings: Findings,
     pub(crate) warnings: Vec<String>,
     pub(crate) budget: Arc<Budget>,
+    /// Whether the graph is known to fit the budget. That of a checkpoint may have been searched with a larger one.
+    has_fitted: bool,
+    /// What remains of the timeout, which loading a checkpoint and rebuilding a trace do not use up.
+    pub(crate) time_left: Option<Duration>,
     /// What each process of a cluster did.
     pub(crate) members: Vec<Member>,
     membership: Membership,
@@ -195,6 +199,8 @@ impl<'a> Search<'a> {
             warnings: Vec::new(),
             membership: Membership::new(options, &budget),
             budget,
+            has_fitted: true,
+            time_left: None,
             members: Vec::new(),
             expanded: 0,
             widest_level: 0,
@@ -232,7 +238,8 @@ impl<'a> Search<'a> {
     }
 
     fn into_outcome(self) -> Outcome {
-        Outcome { changed: self.changed(), findings: self.shared.findings.into_inner(), ..self.outcome }
+        let time_left = time_until(self.shared.deadline);
+        Outcome { time_left, changed: self.changed(), findings: self.shared.findings.into_inner(), ..self.outcome }
     }
 
     /// The level after one that is done, and its size. If the search ends here, records why.
@@ -261,7 +268,7 @@ impl<'a> Search<'a> {
         let Options { max_depth, max_states, .. } = *self.shared.options;
         self.remember(&blocks);
         let room = if depth == max_depth { 0 } else { max_states - self.outcome.expanded - states };
-        let level = self.begin(blocks, states, depth, room);
+        let level = self.begin(blocks, states, depth, room, 0);
         self.work(&level, states)?;
         if !level.abandoned.load(Relaxed) {
             self.count(&level, states);
@@ -276,8 +283,8 @@ impl<'a> Search<'a> {
         outcome.history.push(blocks, held as u64, shared.words, shared.options.threads_for(held as u64 / 16));
     }
 
-    /// Makes a level of `states` states ready for the workers.
-    fn begin(&mut self, blocks: Vec<Block>, states: u64, depth: u64, room: u64) -> Level {
+    /// Makes a level of `states` states ready for the workers. If it is resumed, it has `found` successors already.
+    fn begin(&mut self, blocks: Vec<Block>, states: u64, depth: u64, room: u64, found: u64) -> Level {
         let threads = self.hire(states);
         let Search { shared, skipping, outcome, .. } = self;
         outcome.expanded += states;
@@ -286,13 +293,20 @@ impl<'a> Search<'a> {
 
         let Options { isa, ref tuning, .. } = *shared.options;
         let stored = if shared.options.team.part.is_some() { outcome.membership.stored } else { outcome.expanded };
-        shared.visited.review(shared.program.outline(), stored, tuning.forms, isa);
+        shared.visited.review(shared.program.outline(), stored + found, tuning.forms, isa);
         shared.sieves.update(shared.program, outcome.expanded, shared.options);
         let keeps_origins = skipping.keeps_origins(shared, states, threads);
         if keeps_origins {
             shared.precedence.get_or_insert_with(|| Precedence::new(shared.program));
         }
-        Level { depth, blocks: Mutex::new(blocks), keeps_origins, room: room.into(), ..Level::default() }
+        Level {
+            depth,
+            blocks: Mutex::new(blocks),
+            keeps_origins,
+            room: room.into(),
+            found: found.into(),
+            ..Level::default()
+        }
     }
 
     /// Returns how many workers so many states are worth, and makes sure that they exist.

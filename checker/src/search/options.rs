@@ -57,13 +57,21 @@ impl Default for Options {
 impl Options {
     /// When time runs out for a search that starts now.
     pub(crate) fn deadline(&self) -> Option<Instant> {
-        self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
+        deadline_after(self.timeout)
     }
 
     /// How many threads a level of this size is worth.
     pub(crate) fn threads_for(&self, states: u64) -> usize {
         (states / self.tuning.states_a_thread).clamp(1, self.threads as u64) as usize
     }
+}
+
+pub(crate) fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
+    timeout.and_then(|timeout| Instant::now().checked_add(timeout))
+}
+
+pub(crate) fn time_until(deadline: Option<Instant>) -> Option<Duration> {
+    deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
 }
 
 /// Thresholds that change speed but never a result. Tests lower them to take every path on small graphs.

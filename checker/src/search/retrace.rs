@@ -115,22 +115,25 @@ fn search_again(
     let words = program.outline().words() as u64;
     let affordable = (first.budget.limit().saturating_sub(first.budget.peak()) / 8).min(options.tuning.later_history);
     let everything = first.expanded * words + depth + 1;
-    let least = first.widest_level * words + 1;
+    // A violation outranks a limit, but only a graph that has fitted once is sure not to overwhelm the machine.
+    let limit = if first.has_fitted { usize::MAX } else { first.budget.limit() };
+    // The widest level may be deeper than this search goes, so it must not claim much of a budget.
+    let least = (first.widest_level * words + 1).min(limit as u64 / 8 / 8);
     let mut capacity = everything.min(affordable as u64).max(least);
-    // This much of the graph fitted once, and a violation outranks a limit.
     let mut options = Options { max_depth: depth, max_states: u64::MAX, timeout: None, ..options.clone() };
     options.hooks.cancel = None;
     let options = options.divided(program, initial)?;
     loop {
-        let history = History::latest(capacity as usize);
-        let again = Search::new(program, &options, Budget::new(Some(usize::MAX)), history, None).run(initial)?;
+        let budget = Budget::new(Some(limit));
+        let history = History::latest(capacity as usize, &budget);
+        let again = Search::new(program, &options, budget, history, None).run(initial)?;
         let is_deep_enough = again.depth == depth && again.states > 0;
         if is_deep_enough && !options.team.any(again.history.has_given_up())? {
             return Ok(again.history);
         } else if !is_deep_enough && again.limit != Some(Limit::Memory) {
             return Err(not_repeatable());
         }
-        // The allocator refused sooner than the budget said it would.
+        // The history left too little for the search.
         if !options.team.any(capacity > least)? {
             return Err(Error::NoMemoryForTrace);
         }

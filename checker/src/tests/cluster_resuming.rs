@@ -107,10 +107,16 @@ fn the_last_whole_checkpoint_outlives_any_number_that_one_member_fails_to_save()
 
 #[test]
 fn a_member_that_has_no_room_to_load_its_part_stops_all() {
-    let (search, directory) = (large_model().checker().keep_going(true), tempdir().unwrap());
-    let (saved, _) = sitting(vec![search.clone().max_depth(3); 2], directory.path()).unwrap();
-    let (report, _) = sitting(vec![search.clone(), search.max_memory(100)], directory.path()).unwrap();
+    let resumed_without_room = |search: Check| {
+        let directory = tempdir().unwrap();
+        let (saved, _) = sitting(vec![search.clone().max_depth(3); 2], directory.path()).unwrap();
+        sitting(vec![search.clone(), search.max_memory(100)], directory.path()).map(|(report, _)| (report, saved))
+    };
+    let search = large_model().checker().keep_going(true);
+    let (report, saved) = resumed_without_room(search.clone().properties([""; 0])).unwrap();
     assert_eq!((report.limit(), report.states()), (Some(Limit::Memory), saved.states()));
+    // Its properties have witnesses by that depth, whose traces have no room either.
+    assert_eq!(resumed_without_room(search).err(), Some(Error::NoMemoryForTrace));
 }
 
 #[test]

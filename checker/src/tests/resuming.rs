@@ -1,18 +1,18 @@
 //! A search that is stopped anywhere and resumed gives the report of an unbroken one, on seeded random models.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fastrand::Rng;
-use tempfile::tempdir;
+use tempfile::{TempDir, tempdir};
 
 use super::against_reference::{strained, without_measurements};
 use super::counters::Counters;
 use super::parties::{KINDS, Parties};
 use crate::program::{Column, Outline, Program, Tally};
-use crate::{AnyModel, Checker, CheckpointEvent, Isa, Limit, Machine, PropertyKind, Value};
+use crate::{AnyModel, Checker, CheckpointEvent, Error, Isa, Limit, Machine, PropertyKind, Value};
 
 type Search = Checker<Vec<u64>>;
 
@@ -216,6 +216,74 @@ fn every_checkpoint_of_a_search_that_saves_after_each_block_resumes_to_the_same_
         }
     });
     assert!(checkpoints > 30, "only {checkpoints} checkpoints");
+}
+
+/// Tests a search that resumes with a violation at depth 9, from a checkpoint midway and from one at the end.
+fn with_a_saved_violation(test: impl Fn(Search)) {
+    let model = AnyModel::of_machine(Cube { bad: 0b1_1111_1111, faulty: 1 << 13 }).unwrap();
+    let search = Checker::of_program(Ok(model.program), <[u64]>::to_vec).keep_going(true);
+    let files = |directory: &TempDir| -> HashMap<_, _> {
+        let paths = std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
+        paths.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
+    };
+    for depth in [10, u64::MAX] {
+        let directory = tempdir().unwrap();
+        let saving = search.clone().checkpoint(directory.path()).resume(true).max_depth(depth);
+        let (first, saved) = (saving.run().unwrap(), files(&directory));
+        assert!(first.trace("good").is_some());
+        test(saving.clone());
+        assert!(files(&directory) == saved);
+        assert_eq!(without_measurements(&saving.max_memory(64 << 20).run().unwrap()), without_measurements(&first));
+    }
+}
+
+#[test]
+fn the_trace_of_a_saved_violation_is_not_rebuilt_beyond_the_budget() {
+    with_a_saved_violation(|search| assert_eq!(search.max_memory(4096).run().err(), Some(Error::NoMemoryForTrace)));
+}
+
+#[test]
+fn a_search_that_is_cancelled_while_it_loads_searches_nothing_and_claims_nothing() {
+    with_a_saved_violation(|search| {
+        let report = search.cancel_on(Arc::new(true.into())).run().unwrap();
+        assert_eq!((report.limit(), report.states(), report.transitions()), (Some(Limit::Cancelled), 0, 0));
+        assert!(report.trace("good").is_none());
+    });
+}
+
+#[test]
+fn a_slow_trace_leaves_the_searches_for_named_parties_their_time() {
+    const TIMEOUT: Duration = Duration::from_millis(200);
+    let has_shown_it = |seed| {
+        // With liveness, the checkpoint would hold the levels that a trace needs.
+        let search =
+            Parties::random(&mut Rng::with_seed(seed)).checker().properties(KINDS[..3].iter().map(|kind| kind.0));
+        let (directory, search) = (tempdir().unwrap(), search.symmetry(true).keep_going(true));
+        let search = search.checkpoint(directory.path()).resume(true);
+        let unbroken = search.run().unwrap();
+        let paths = std::fs::read_dir(&directory).unwrap().map(|entry| entry.unwrap().path());
+        if paths.filter(|path| path.is_dir()).map(|path| std::fs::remove_dir_all(path).unwrap()).count() == 0 {
+            return false;
+        }
+        // The main search has ended, so any progress between its event and the next is that of rebuilding a trace.
+        let has_slept = Arc::new(AtomicBool::new(false));
+        let sitting = |_| {
+            let (events, has_slept) = (Arc::new(AtomicUsize::new(0)), Arc::clone(&has_slept));
+            let counter = Arc::clone(&events);
+            let dawdle = move |progress: crate::Progress| {
+                if events.load(Relaxed) == 1 && progress.depth == 0 {
+                    has_slept.store(true, Relaxed);
+                    std::thread::sleep(TIMEOUT);
+                }
+            };
+            let search = search.clone().on_checkpoint(move |_| _ = counter.fetch_add(1, Relaxed));
+            search.on_progress(dawdle).timeout(TIMEOUT).run().unwrap()
+        };
+        let report = (0..50).map(sitting).find(|report| report.limit().is_none()).expect("some run finishes");
+        assert_eq!(without_measurements(&report), without_measurements(&unbroken));
+        has_slept.load(Relaxed)
+    };
+    assert!((0..40).any(has_shown_it), "no model had both a trace and a property about named parties");
 }
 
 /// The fixture is never written again: a release that cannot open it has broken the format.

@@ -80,6 +80,7 @@ impl Visited {
         let (_lease, mut sample) = (self.budget.lease(8 * (words + 2) * states as usize)?, Vec::new());
         sample.try_reserve_exact(words * states as usize)?;
         self.for_each_state(|state| sample.extend(state));
+        debug_assert!(sample.len() <= words * states as usize, "the sample has outgrown its lease");
         let best = Window::best(&Window::candidates(outline), &sample, words, self.threads);
         let is_new = |window| self.leaves.as_ref().is_none_or(|held| held.window() != window);
         let Some((window, _)) = best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))

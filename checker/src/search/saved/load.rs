@@ -1,7 +1,6 @@
 //! Rebuilds a search from the newest checkpoint that is sound.
 
 use std::path::Path;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::joint::Joint;
@@ -92,11 +91,15 @@ impl<'a> Task<'a> {
         let mut search = Search::checking(program, options, properties);
         search.set_baseline(initial);
         search.restore_counts(&position);
-        let start = match search.restore_states(reader, &position, self.needs_history()) {
+        let restored = search.restore_states(reader, &position, self.needs_history());
+        // Time spent loading is not counted, or a short timeout would never get anywhere.
+        search.shared.deadline = options.deadline();
+        let start = match search.heed_cancel().and(restored) {
             Ok(Some(underway)) => Start::Within(search, underway),
             Ok(None) => Start::Stopped(search, position.depth),
             Err(Stop::Limit(limit)) => {
                 (search.outcome.limit, search.outcome.history) = (Some(limit), History::optional(0));
+                search.outcome.is_exhaustive = false;
                 Start::Stopped(search, position.depth)
             }
             Err(stop) => return Err(stop),
@@ -137,6 +140,7 @@ impl Search<'_> {
         outcome.membership.stored = position.joint.map_or(0, |joint| joint.stored);
         // A search that rebuilds a trace must leave room for what this one needed.
         outcome.budget.raise_peak(usize::try_from(position.peak_memory).unwrap_or(usize::MAX));
+        outcome.has_fitted = outcome.budget.peak() <= outcome.budget.limit();
         self.workers[0].fired.clone_from(&position.fired_within);
         self.workers[0].changes.note_bits(&position.changed);
         for (check, place) in position.findings.witnesses.iter().enumerate() {
@@ -169,14 +173,15 @@ impl Search<'_> {
             self.outcome.is_exhaustive = position.stage == Stage::Exhausted;
             return Ok(None);
         }
-        // Time spent loading is not counted, or a short timeout would never get anywhere.
-        self.shared.deadline = self.shared.options.deadline();
-        let underway = Underway { next, ..self.begin_unbounded(left, position.size, position.depth) };
-        underway.level.found.store(position.found, Relaxed);
+        let underway = Underway { next, ..self.begin_unbounded(left, position.size, position.depth, position.found) };
         if position.stage == Stage::WithinLast {
             underway.level.make_last();
         }
         Ok(Some(underway))
+    }
+
+    fn heed_cancel(&self) -> Result<(), Stop> {
+        if self.shared.options.hooks.is_cancelled() { Err(Stop::Limit(Limit::Cancelled)) } else { Ok(()) }
     }
 
     fn read_history(&mut self, reader: &mut Reader, position: &Position) -> Result<(), Stop> {
@@ -196,6 +201,7 @@ impl Search<'_> {
     fn read_blocks(&self, reader: &mut Reader, kind: Kind, expected: u64) -> Result<Vec<Block>, Stop> {
         let (mut builder, mut blocks) = (Builder::new(&self.outcome.budget), Vec::new());
         while let Some(payload) = reader.next_if(kind)? {
+            self.heed_cancel()?;
             let states = Decoder(&payload).states(self.shared.program.outline().bits)?;
             states.chunks(self.shared.words).try_for_each(|state| builder.push(None, state))?;
         }

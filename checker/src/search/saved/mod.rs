@@ -18,7 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::frontier::{Block, count_states};
 use super::history::History;
 use super::level::Level;
-use super::{Options, Outcome, Search};
+use super::{Findings, Options, Outcome, Search};
 use crate::checkpoint::{Identity, Kind};
 use crate::memory::OutOfMemory;
 use crate::program::{Program, Property};
@@ -113,7 +113,7 @@ impl Task<'_> {
                 (search, first)
             }
             Start::Within(search, underway) => (search, Some(underway)),
-            Start::Stopped(search, _) => return Ok(search.into_outcome()),
+            Start::Stopped(search, _) => return Ok(search.into_saved_outcome()),
         };
         while let Some(mut current) = underway {
             if self.needs_history() && search.outcome.history.has_given_up() {
@@ -138,15 +138,28 @@ impl Task<'_> {
 }
 
 impl Search<'_> {
+    /// The outcome of a search that only loaded, or tried to.
+    fn into_saved_outcome(self) -> Outcome {
+        let mut outcome = Outcome { has_fitted: false, ..self.into_outcome() };
+        if outcome.limit == Some(Limit::Cancelled) {
+            // Each finding would need a search for its trace. The counts go too, or they would read as free of any.
+            outcome.findings =
+                Findings { witnesses: vec![None; outcome.findings.witnesses.len()], ..Findings::default() };
+            (outcome.states, outcome.depth, outcome.levels) = (0, 0, Vec::new());
+            outcome.fired.fill(0);
+        }
+        outcome
+    }
+
     fn begin_next(&mut self, done: Level, depth: u64, keeper: &mut Keeper) -> Result<Option<Underway>, Error> {
         let Some((blocks, size)) = self.settle(done).map(|done| self.collect_next(done))? else { return Ok(None) };
         keeper.sample(&blocks, count_states(&blocks), self.shared.words);
         self.remember(&blocks);
-        Ok(Some(self.begin_unbounded(blocks, size, depth)))
+        Ok(Some(self.begin_unbounded(blocks, size, depth, 0)))
     }
 
-    fn begin_unbounded(&mut self, blocks: Vec<Block>, size: u64, depth: u64) -> Underway {
-        Underway { level: self.begin(blocks, size, depth, u64::MAX), size, next: Vec::new() }
+    fn begin_unbounded(&mut self, blocks: Vec<Block>, size: u64, depth: u64, found: u64) -> Underway {
+        Underway { level: self.begin(blocks, size, depth, u64::MAX, found), size, next: Vec::new() }
     }
 
     /// The limit that leaves out the level that was begun last.
