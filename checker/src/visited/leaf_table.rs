@@ -145,7 +145,8 @@ impl Table {
         let (table, keys, mut unseen) = (&*self.pages, &keys[..shape.key], 0);
         let request = |entry: u32| prefetch(table.as_ptr().wrapping_add(entry as usize * shape.entry));
         entries[..AHEAD].iter().copied().for_each(request);
-        for row in 0..(*len).min(ROWS - AHEAD) {
+        assert!(*len <= ROWS - AHEAD, "too many lookups at once");
+        for row in 0..*len {
             request(entries[row + AHEAD]);
             let (start, number) = (entries[row] as usize * shape.entry, numbers[row]);
             let (first, second) = table[start..start + 2 * shape.entry].split_at(shape.entry);
