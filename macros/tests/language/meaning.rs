@@ -146,8 +146,9 @@ impl<const FAILS: bool> Strays<FAILS> {
         Self { count: 2, ..Self::default() }
     }
 
+    /// By then the levels are large enough for lookups to be skipped.
     fn is_late(&self) -> bool {
-        self.switches[0] && self.switches[1] && self.switches[2]
+        (0..5).all(|which| self.switches[which])
     }
 
     #[rule]
@@ -180,7 +181,7 @@ impl<const FAILS: bool> Strays<FAILS> {
 fn a_rule_that_strays_beyond_a_range_loses_no_state_and_no_trace() {
     let report = Checker::<Strays<false>>::new().threads(1).run().unwrap();
     // Once it is late there are four more states: one step, the other, and both in either order.
-    assert_eq!((report.states(), report.fallbacks()), ((1 << 16) + 4 * (1 << 13), &[][..]));
+    assert_eq!((report.states(), report.fallbacks()), ((1 << 16) + 4 * (1 << 11), &[][..]));
     let report = Checker::<Strays<true>>::new().run().unwrap();
-    assert_eq!(report.trace("unfilled").unwrap().steps(), 4);
+    assert_eq!(report.trace("unfilled").unwrap().steps(), 6);
 }
