@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::coverage::Field;
 use crate::program::{Outline, Program, Property};
 use crate::report::{FaultResult, PropertyResult, Summary};
-use crate::search::{self, Findings, Options, Outcome, Path, Place};
+use crate::search::{self, Findings, Options, Outcome, Path, Place, threads};
 use crate::symmetry::{self, Group};
 use crate::{Error, PropertyKind, Verdict, liveness, replay};
 
@@ -40,7 +40,7 @@ pub(crate) fn check(
     let options = &Options { group, ..options.clone() };
     let mut summary = match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
-        Ok(initial) => Case { program, initial: &initial, options, properties }.decide()?.0,
+        Ok(initial) => threads::keep(|| Case { program, initial: &initial, options, properties }.decide())?.0,
         Err(message) => {
             Summary { fault: Some(FaultResult::in_an_init(message)), ..Summary::unsearched(program, properties) }
         }

@@ -84,6 +84,7 @@ mod simd;
 mod simulate;
 mod stages;
 mod symmetry;
+mod sync;
 #[cfg(test)]
 mod tests;
 mod trace;

@@ -5,12 +5,13 @@
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 
 use xxhash_rust::xxh64::xxh64;
 
 use super::{Decoder, Encoder};
+use crate::sync::lock;
 
 /// What a section holds, as four ASCII letters.
 pub(crate) type Kind = [u8; 4];
@@ -58,7 +59,7 @@ fn checksum(previous: u64, heading: &[u8], payload: &[u8]) -> u64 {
 pub(crate) struct Writer {
     output: Arc<Mutex<Output>>,
     /// A large checkpoint is summed and written on a thread of its own, while its next sections are filled.
-    scribe: Option<(SyncSender<Section>, JoinHandle<()>)>,
+    scribe: OnceLock<Option<(SyncSender<Section>, JoinHandle<()>)>>,
     pub(super) depth: u64,
 }
 
@@ -72,7 +73,8 @@ struct Output {
 impl Writer {
     pub(super) fn new(file: io::Result<File>, depth: u64) -> Self {
         let file = file.map(BufWriter::new).and_then(|mut file| file.write_all(SIGNATURE).map(|()| file));
-        let mut writer = Writer { output: Arc::new(Mutex::new(Output { file, checksum: 0 })), scribe: None, depth };
+        let mut writer =
+            Writer { output: Arc::new(Mutex::new(Output { file, checksum: 0 })), scribe: OnceLock::new(), depth };
         writer.section(FIRST, Encoder::default().number(VERSION).number(depth));
         writer
     }
@@ -81,8 +83,8 @@ impl Writer {
         self.hand_over(kind, payload.clone());
     }
 
-    /// Sections of one kind, for any number of items.
-    pub(crate) fn run(&mut self, kind: Kind) -> Run<'_> {
+    /// Sections of one kind, for any number of items. The sections of runs that are open at once may interleave.
+    pub(crate) fn run(&self, kind: Kind) -> Run<'_> {
         Run { writer: self, kind, payload: Encoder::default() }
     }
 
@@ -94,7 +96,7 @@ impl Writer {
     /// Ends the file, and waits until the disk has it. Returns its size.
     pub(super) fn finish(mut self) -> io::Result<u64> {
         self.section(LAST, &Encoder::default());
-        if let Some((queue, thread)) = self.scribe.take() {
+        if let Some((queue, thread)) = self.scribe.take().flatten() {
             drop(queue);
             thread.join().map_err(|_| io::Error::other("the thread that writes it panicked"))?;
         }
@@ -103,14 +105,18 @@ impl Writer {
         Ok(file.metadata()?.len())
     }
 
-    fn hand_over(&mut self, kind: Kind, payload: Encoder) {
-        if self.scribe.is_none() && payload.bytes().len() >= USUAL_PAYLOAD {
+    fn hand_over(&self, kind: Kind, payload: Encoder) {
+        let hire = || {
             let ((queue, sections), output) = (sync_channel(SECTIONS_IN_FLIGHT), Arc::clone(&self.output));
             let write_all = move || sections.iter().for_each(|(kind, payload)| lock(&output).write(kind, &payload));
-            self.scribe =
-                thread::Builder::new().name("statepack-save".into()).spawn(write_all).ok().map(|it| (queue, it));
-        }
-        match &self.scribe {
+            thread::Builder::new().name("statepack-save".into()).spawn(write_all).ok().map(|it| (queue, it))
+        };
+        let scribe = if payload.bytes().len() >= USUAL_PAYLOAD {
+            Some(self.scribe.get_or_init(hire))
+        } else {
+            self.scribe.get()
+        };
+        match scribe.and_then(Option::as_ref) {
             // Only a panic closes the queue, and `finish` reports that.
             Some((queue, _)) => _ = queue.send((kind, payload)),
             None => lock(&self.output).write(kind, &payload),
@@ -140,13 +146,9 @@ impl Output {
     }
 }
 
-fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
-    output.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Items on their way into sections, none of which splits an item. The last is written when this is dropped.
 pub(crate) struct Run<'a> {
-    writer: &'a mut Writer,
+    writer: &'a Writer,
     kind: Kind,
     payload: Encoder,
 }

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use clap::Args;
@@ -15,6 +15,7 @@ use serde_json::{Value as Json, json};
 use super::check::Search;
 use super::page::{self, walk};
 use super::{Catalogue, Failure, print, progress};
+use crate::sync::lock;
 use crate::{AnyModel, AnyState, Checker, panics};
 
 /// The limits of the search for counterexamples, unless others are given.
@@ -68,7 +69,7 @@ impl Explore {
 }
 
 fn search_into(checker: Checker<AnyState>, shared: Arc<Mutex<Json>>) {
-    let publish = move |news: Json| *shared.lock().unwrap_or_else(PoisonError::into_inner) = news;
+    let publish = move |news: Json| *lock(&shared) = news;
     let on_progress = publish.clone();
     publish(match checker.on_progress(move |at| on_progress(json!({ "progress": progress::describe(at) }))).run() {
         Ok(report) => walk::findings(&report),
@@ -100,7 +101,7 @@ impl Site {
         }
         match (request.method(), request.uri().path()) {
             (&Method::GET, "/") => Ok(("text/html; charset=utf-8", self.page.clone())),
-            (&Method::GET, "/search") => Ok(as_json(&self.search.lock().unwrap_or_else(PoisonError::into_inner))),
+            (&Method::GET, "/search") => Ok(as_json(&lock(&self.search))),
             (&Method::POST, "/walk") => {
                 let bad = |problem: String| (StatusCode::BAD_REQUEST, problem);
                 let mut body = Vec::new();

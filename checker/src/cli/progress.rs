@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -13,6 +13,7 @@ use signal_hook::{flag, low_level};
 
 use super::note;
 use crate::report::Count;
+use crate::sync::lock;
 use crate::{AnyState, Checker, CheckpointEvent, Error, Progress, Report};
 
 /// The line is drawn this often, so a shorter search draws nothing.
@@ -67,7 +68,7 @@ pub(super) fn watch<T>(
 pub(super) fn run_watched(checker: Checker<AnyState>) -> Result<Report<AnyState>, Error> {
     let saved = Arc::new(Mutex::new(None));
     let report = watch(checker, describe, |checker, line| checker.on_checkpoint(announcer(line, &saved)).run())?;
-    if let (Some(saved), Some(_)) = (&*saved.lock().unwrap_or_else(PoisonError::into_inner), report.limit()) {
+    if let (Some(saved), Some(_)) = (&*lock(&saved), report.limit()) {
         note(format_args!("note: {saved}. Run again with --resume to go on"));
     }
     Ok(report)
@@ -77,7 +78,7 @@ pub(super) fn run_watched(checker: Checker<AnyState>) -> Result<Report<AnyState>
 fn announcer(line: &ProgressBar, saved: &Arc<Mutex<Option<CheckpointEvent>>>) -> impl Fn(CheckpointEvent) + use<> {
     let (line, saved) = (line.clone(), Arc::clone(saved));
     move |event| match event {
-        CheckpointEvent::Saved { .. } => *saved.lock().unwrap_or_else(PoisonError::into_inner) = Some(event),
+        CheckpointEvent::Saved { .. } => *lock(&saved) = Some(event),
         CheckpointEvent::StartedAfresh | CheckpointEvent::Resumed { .. } => {
             line.suspend(|| note(format_args!("note: {event}")))
         }

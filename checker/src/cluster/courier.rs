@@ -7,13 +7,15 @@ use super::link::SLAB;
 use super::mailbox::{Mailbox, Wait};
 use super::owners::Owners;
 use crate::Error;
-use crate::program::Column;
+use crate::program::{Column, LANES};
 use crate::search::{Courier, Keep, Part, Stopped, Successors, Topic};
 
 /// A batch is posted when it has this fraction of the window, so that several are on their way at once.
 const BATCHES_A_WINDOW: usize = 16;
 /// A larger batch saves no more calls to the kernel, and leaves the cache.
-const LARGEST_BATCH: usize = 64 << 10;
+const LARGEST_BATCH: usize = 128 << 10;
+/// With so few members, a pass over the lanes for each is faster than one that counts in memory.
+const MOST_PASSES: usize = 3;
 
 const PAUSED: &[u64] = &[0];
 const ABANDONED: &[u64] = &[1];
@@ -41,7 +43,7 @@ impl Part for Share {
     }
 
     fn owns(&self, states: &[Column]) -> bool {
-        self.owners.of(states, 0) == self.process
+        self.owners.of_state(states.iter().map(|column| column.0[0])) == self.process
     }
 
     fn bytes_in_flight(&self) -> usize {
@@ -58,8 +60,14 @@ impl Part for Share {
 
     fn courier(&self) -> Box<dyn Courier> {
         let (members, words) = (self.owners.members(), self.owners.words());
-        let (lanes, batches) = (vec![Vec::new(); members], vec![Vec::new(); members]);
-        Box::new(Postman { share: self.clone(), lanes, batches, scratch: vec![Column::ZERO; 2 * words] })
+        let (lanes, batches) = (vec![[0; LANES]; members], vec![Vec::new(); members]);
+        Box::new(Postman {
+            share: self.clone(),
+            lanes,
+            counts: vec![0; members],
+            batches,
+            scratch: vec![Column::ZERO; 2 * words],
+        })
     }
 
     fn stop_sending(&self, why: Stopped) {
@@ -78,8 +86,9 @@ impl Part for Share {
 
 struct Postman {
     share: Share,
-    /// For each member, its lanes of the successors in hand.
-    lanes: Vec<Vec<u8>>,
+    /// For each member, its lanes of the successors in hand, and how many they are.
+    lanes: Vec<[u8; LANES]>,
+    counts: Vec<usize>,
     /// For each member, the batch being filled.
     batches: Vec<Vec<u8>>,
     scratch: Vec<Column>,
@@ -91,10 +100,9 @@ impl Courier for Postman {
         if !owners.may_change(successors) {
             return keep(successors);
         }
-        self.lanes.iter_mut().for_each(Vec::clear);
-        owners.sort(successors.to, successors.lanes, &mut self.lanes);
+        self.sort(successors);
         for member in 0..self.lanes.len() {
-            let run = Successors { lanes: &self.lanes[member], ..successors };
+            let run = Successors { lanes: &self.lanes[member][..self.counts[member]], ..successors };
             if member == process {
                 keep(run);
             } else if !run.lanes.is_empty() {
@@ -127,6 +135,27 @@ impl Courier for Postman {
 }
 
 impl Postman {
+    /// Puts each lane in the list of its owner.
+    fn sort(&mut self, Successors { to, lanes, .. }: Successors) {
+        let mut owners = [0; LANES];
+        let owned = lanes.iter().zip(self.share.owners.of_lanes(to, lanes, &mut owners));
+        if self.lanes.len() > MOST_PASSES {
+            self.counts.fill(0);
+            for (&lane, &owner) in owned {
+                let count = &mut self.counts[usize::from(owner)];
+                self.lanes[usize::from(owner)][*count] = lane;
+                *count += 1;
+            }
+            return;
+        }
+        for (member, (list, count)) in self.lanes.iter_mut().zip(&mut self.counts).enumerate() {
+            *count = owned.clone().fold(0, |count, (&lane, &owner)| {
+                list[count % LANES] = lane;
+                count + usize::from(usize::from(owner) == member)
+            });
+        }
+    }
+
     /// Two members that wait for each other's credit both receive meanwhile, so neither waits for ever.
     fn post(&mut self, member: usize, keep: Keep) {
         self.take(Wait::ForCredit(member), keep);

@@ -127,28 +127,33 @@ impl<'a> Link<'a> {
     }
 
     fn run(mut self) {
-        // Those who are still in the last round need our part of its progress, so we stay until all have left.
-        while !(self.has_left && self.present.is_empty()) {
+        let mut frontier = 0;
+        loop {
             for order in self.mailbox.take_orders() {
                 self.obey(order);
+            }
+            // This comes before the step, which may sleep until the next heartbeat.
+            if let Some(end) = self.end.as_ref().filter(|end| frontier >= end.rounds && !self.has_left).cloned() {
+                self.mailbox.fail(&end.reason);
+                self.send_to_others(Body::Farewell(end));
+                self.has_left = true;
+            }
+            // Those who are still in the last round need our part of its progress, so we stay until all have left.
+            // Our own farewell may not be on its way yet, but whoever would read it has left.
+            if self.has_left && self.present.is_empty() {
+                return;
             }
             // A farewell arrives before its connection breaks, so the step comes between seeing a break and judging it.
             let broken = self.present.iter().find(|other| other.wire.is_broken()).map(|other| other.member);
             self.worker.step_or_park(Some(if broken.is_some() { Duration::ZERO } else { HEARTBEAT }));
-            let frontier = self.receive();
+            frontier = self.receive();
             if let Some(member) = broken {
                 self.lose(member, format!("{} has gone: its connection closed", self.cluster.name(member)));
             }
             if self.last_heartbeat.elapsed() >= HEARTBEAT {
                 self.beat();
             }
-            if let Some(end) = self.end.as_ref().filter(|end| frontier >= end.rounds && !self.has_left).cloned() {
-                self.mailbox.fail(&end.reason);
-                self.send_to_others(Body::Farewell(end));
-                self.has_left = true;
-            }
         }
-        // Our own farewell may not be on its way yet, but whoever would read it has left.
     }
 
     fn obey(&mut self, order: Order) {

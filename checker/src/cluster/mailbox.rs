@@ -7,13 +7,14 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 use std::thread::Thread;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::search::Topic;
+use crate::search::{Topic, threads};
+use crate::sync::{lock, unpoisoned};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Letter {
@@ -177,12 +178,14 @@ impl Mailbox {
     }
 
     fn wait_until(&self, is_over: impl Fn(&mut Mail) -> bool) -> MutexGuard<'_, Mail> {
-        let mail = self.changed.wait_while(self.lock(), |mail| !is_over(mail) && mail.failure.is_none());
-        mail.unwrap_or_else(PoisonError::into_inner)
+        let must_wait = |mail: &mut Mail| !is_over(mail) && mail.failure.is_none();
+        let ready =
+            threads::stay_alert(|| Some(self.lock()).and_then(|mut mail| (!must_wait(&mut mail)).then_some(mail)));
+        ready.unwrap_or_else(|| unpoisoned(self.changed.wait_while(self.lock(), must_wait)))
     }
 
     fn lock(&self) -> MutexGuard<'_, Mail> {
-        self.mail.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.mail)
     }
 
     fn refresh(&self, mail: &mut Mail) {

@@ -76,7 +76,7 @@ impl Cluster {
             patience,
             spreads_evenly: false,
             window: 2 << 20,
-            unevenness: 0.12,
+            unevenness: 0.2,
             listener: None,
         })
     }

@@ -5,18 +5,19 @@
 //! same result; a poor one only costs time, or fills one member before the others.
 
 use super::sample::Sample;
-use crate::program::Column;
+use crate::encoding::bits;
+use crate::program::{Column, LANES};
 use crate::search::Successors;
-use crate::visited::Window;
+use crate::visited::{Window, home, with_width};
 
 /// Odd, with no pattern in its bits: the fractional part of the golden ratio.
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 /// A model that needs more bits than this to balance is spread by all of them.
 const MOST_BITS: usize = 32;
 /// Shares may be up to so many times less even than was asked, if that keeps the mask out of the window.
-const SLACKS: [f64; 3] = [1.0, 2.0, 4.0];
+const SLACKS: [f64; 3] = [1.0, 1.5, 2.5];
 /// How many hash functions are tried on the sample.
-const SEEDS: u64 = 16;
+const SEEDS: u64 = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Owners {
@@ -66,30 +67,32 @@ impl Owners {
         self.mask.len()
     }
 
-    #[inline(always)]
-    pub(super) fn of(&self, states: &[Column], lane: u8) -> usize {
-        self.of_state(states.iter().map(|column| column.0[usize::from(lane)]))
-    }
-
     /// Whether any successor differs from its parent in the mask.
     pub(super) fn may_change(&self, Successors { from, to, lanes, .. }: Successors) -> bool {
         self.mask.iter().zip(from.iter().zip(to)).filter(|(mask, _)| **mask != 0).any(|(mask, (from, to))| {
-            lanes.iter().any(|&lane| (from.0[usize::from(lane)] ^ to.0[usize::from(lane)]) & mask != 0)
+            let changed = |lanes: &[u8]| {
+                lanes.iter().fold(0, |bits, &lane| bits | from.0[usize::from(lane)] ^ to.0[usize::from(lane)]) & mask
+                    != 0
+            };
+            // An instance that changes the mask at all mostly does so in every lane.
+            lanes.split_at_checked(1).is_some_and(|(first, others)| changed(first) || changed(others))
         })
     }
 
-    /// Adds each lane to the list of its owner.
-    pub(super) fn sort(&self, states: &[Column], lanes: &[u8], lists: &mut [Vec<u8>]) {
-        match states {
-            [_] => lanes.iter().for_each(|&lane| lists[self.of(&states[..1], lane)].push(lane)),
-            _ => lanes.iter().for_each(|&lane| lists[self.of(states, lane)].push(lane)),
-        }
+    /// Writes the owner of each lane in turn, and returns that part of `owners`.
+    pub(super) fn of_lanes<'a>(&self, states: &[Column], lanes: &[u8], owners: &'a mut [u8; LANES]) -> &'a [u8] {
+        with_width!(states.len(), |words| {
+            let (states, mask) = (&states[..words], &self.mask[..words]);
+            for (owner, &lane) in owners.iter_mut().zip(lanes) {
+                let masked = (0..words).map(|k| states[k].0[usize::from(lane)] & mask[k]);
+                *owner = home(hash(self.seed, masked), self.members) as u8;
+            }
+        });
+        &owners[..lanes.len()]
     }
 
-    #[inline(always)]
-    fn of_state(&self, state: impl Iterator<Item = u64>) -> usize {
-        let hash = hash(self.seed, state.zip(&self.mask).map(|(word, mask)| word & mask));
-        ((u128::from(hash) * self.members as u128) >> 64) as usize
+    pub(super) fn of_state(&self, state: impl Iterator<Item = u64>) -> usize {
+        home(hash(self.seed, state.zip(&self.mask).map(|(word, mask)| word & mask)), self.members)
     }
 
     /// A level takes as long as its largest share.
@@ -184,11 +187,7 @@ fn has(state: &[u64], bit: usize) -> bool {
 fn count_ones(states: &[&[u64]], words: usize) -> Vec<usize> {
     let mut counts = vec![0; 64 * words];
     for (k, &word) in states.iter().flat_map(|state| state.iter().enumerate()) {
-        let mut rest = word;
-        while rest != 0 {
-            counts[64 * k + rest.trailing_zeros() as usize] += 1;
-            rest &= rest - 1;
-        }
+        bits::ones(word).for_each(|bit| counts[64 * k + bit] += 1);
     }
     counts
 }
@@ -225,6 +224,27 @@ mod tests {
         let owners = Owners::from_note(5, &[3, 0xff, 1]);
         let shares: Vec<_> = (250..262).map(|word| owners.of_state([word, word >> 1].into_iter())).collect();
         assert_eq!(shares, [0, 2, 3, 1, 0, 1, 2, 0, 2, 3, 2, 4]);
+    }
+
+    #[test]
+    fn lanes_have_the_owners_of_their_states_and_a_change_of_mask_is_seen_in_any() {
+        let mut random = Rng::with_seed(3);
+        for (members, words) in [(2, 1), (3, 2), (5, 3), (256, 7)] {
+            let owners = Owners { members, seed: 9, mask: (0..words).map(|_| random.u64(..) | 1).collect() };
+            let from: Vec<_> = (0..words).map(|_| Column(std::array::from_fn(|_| random.u64(..)))).collect();
+            let lanes: Vec<u8> = (0..=u8::MAX).filter(|_| random.bool()).collect();
+            let plain = lanes.iter().map(|&lane| owners.of_state(from.iter().map(|column| column.0[lane as usize])));
+            assert!(owners.of_lanes(&from, &lanes, &mut [0; LANES]).iter().map(|&owner| owner as usize).eq(plain));
+            for lane in 0..=u8::MAX {
+                let (mut to, word, bit) = (from.clone(), random.usize(..words), 1 << random.u32(..64));
+                to[word].0[lane as usize] ^= bit;
+                let is_changed = lanes.contains(&lane) && owners.mask[word] & bit != 0;
+                assert_eq!(
+                    owners.may_change(Successors { instance: 0, from: &from, to: &to, lanes: &lanes }),
+                    is_changed
+                );
+            }
+        }
     }
 
     #[test]

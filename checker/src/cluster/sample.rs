@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::owners::hash;
 use crate::Error;
 use crate::program::{Column, LANES, Program};
-use crate::search::{Options, first_states};
+use crate::search::{Options, Precedence, first_states};
 use crate::simd::{LaneSet, with_vectors};
 use crate::symmetry::Reducer;
 use crate::visited::Window;
@@ -13,7 +13,7 @@ use crate::visited::Window;
 const MOST_LEVELS: usize = 64;
 /// The sample ends early once its successors have had this many words.
 const MOST_WORDS: usize = 1 << 18;
-/// One step in so many is kept.
+/// At most one step in so many is kept.
 const STEPS_A_CHANGE: usize = 17;
 /// With fewer states a leaf than the first, the set keeps to shards. With fewer than the second, it may change windows.
 const USEFUL_LEAF: f64 = 2.0;
@@ -23,7 +23,7 @@ pub(super) struct Sample {
     pub(super) words: usize,
     /// The states of each level, end to end.
     pub(super) levels: Vec<Vec<u64>>,
-    /// The bits that some of their steps change, end to end.
+    /// The bits that some of their steps change, end to end. Steps that a search would seldom skip are drawn most.
     pub(super) changes: Vec<u64>,
 }
 
@@ -35,24 +35,34 @@ impl Sample {
         let (mut from, mut to, mut marks) = (vec![Column::ZERO; words], vec![Column::ZERO; words], Column::ZERO);
         let mut reducer = options.group.as_ref().map(Reducer::new);
         let (mut next, mut seen, mut steps) = (initial.concat(), HashSet::new(), 0);
+        let order = Precedence::new(program);
         while !next.is_empty() && sample.levels.len() < MOST_LEVELS && steps * words < MOST_WORDS {
             let level = thin(&std::mem::take(&mut next), words, &mut seen, sample.levels.len() as u64);
             let lanes = Column::load(&mut from, &level);
             sample.levels.push(level);
-            for instance in 0..program.outline().instances() {
+            let mut higher: Vec<(usize, LaneSet)> = Vec::new();
+            for instance in order.highest_first() {
                 if lanes == 0 || next.len() > MOST_WORDS {
                     break;
                 }
                 program.fire(options.isa, instance, lanes, &from, &mut to, &mut marks);
                 let changed = with_vectors!(options.isa, |vectors| LaneSet::differing(vectors, lanes, &from, &to));
                 reducer.iter_mut().for_each(|reducer| reducer.reduce(&mut to, changed));
+                // The more instances could make a step redundant, the less often it is sent.
+                let odds = |lane: u8| {
+                    let is_rival = |&&(other, lanes): &&(usize, LaneSet)| {
+                        lanes.contains(lane) && order.are_independent(instance, other)
+                    };
+                    1 + higher.iter().filter(is_rival).count()
+                };
                 for lane in changed.list(&mut [0; LANES + 8]).iter().map(|&lane| usize::from(lane)) {
                     next.extend(to.iter().map(|column| column.0[lane]));
-                    if steps % STEPS_A_CHANGE == 0 {
+                    if steps % STEPS_A_CHANGE == 0 && (steps / STEPS_A_CHANGE).is_multiple_of(odds(lane as u8)) {
                         sample.changes.extend(from.iter().zip(&to).map(|(from, to)| from.0[lane] ^ to.0[lane]));
                     }
                     steps += 1;
                 }
+                higher.extend((!changed.is_empty()).then_some((instance, changed)));
             }
         }
         sample

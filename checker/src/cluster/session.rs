@@ -17,10 +17,11 @@ use crate::memory::Budget;
 use crate::program::{Program, Property};
 use crate::report::Summary;
 use crate::search::{Options, Part, Peers, Team, Topic};
+use crate::visited::Window;
 use crate::{Error, judge, panics};
 
 /// Raise it with any change to what members send each other.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 /// However many members there are, each may send another this fraction of the whole window.
 const MOST_WINDOWS: usize = 8;
 
@@ -119,24 +120,37 @@ struct Session {
     mailbox: Arc<Mailbox>,
 }
 
+impl Session {
+    /// Process 0 gets the result. Process 1 does half of the work, since all wait for it.
+    fn fit_owners(
+        &self,
+        program: &dyn Program,
+        initial: &[Vec<u64>],
+        options: &Options,
+    ) -> Result<Option<Owners>, Error> {
+        let Cluster { process, unevenness, .. } = self.cluster;
+        let sample = (process == 0).then(|| Sample::take(program, initial, options));
+        let windows = if process == 1 { likely_windows(program, initial, options)? } else { Vec::new() };
+        let note = windows.iter().flat_map(|window| [window.start as u64, window.width as u64]);
+        let notes = self.gather(Topic::Windows, &note.collect::<Vec<_>>())?;
+        let window = |&[start, width]: &[u64; 2]| Window { start: start as usize, width: width as usize };
+        let windows: Vec<_> = notes[1].as_chunks().0.iter().map(window).collect();
+        Ok(sample.map(|sample| Owners::fitting(self.cluster.processes(), &sample, &windows, unevenness)))
+    }
+}
+
 impl Peers for Session {
     fn divide(&self, program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Arc<dyn Part>, Error> {
         let (process, members, outline) = (self.cluster.process, self.cluster.processes(), program.outline());
         // A search goes on as it was divided, whichever release or option divided it.
         let saved =
             crate::search::saved_division(&options.checkpoints).filter(|note| note.len() == 1 + outline.words());
-        let proposal = match process {
-            0 if saved.is_some() => saved.unwrap_or_default(),
-            0 if self.cluster.spreads_evenly || members == 1 => {
-                Owners::by_whole_state(members, outline.words()).to_note()
-            }
-            0 => {
-                let (sample, windows) =
-                    (Sample::take(program, initial, options), likely_windows(program, initial, options)?);
-                Owners::fitting(members, &sample, &windows, self.cluster.unevenness).to_note()
-            }
-            _ => Vec::new(),
+        let fitting = if self.cluster.spreads_evenly || members == 1 {
+            Some(Owners::by_whole_state(members, outline.words()))
+        } else {
+            self.fit_owners(program, initial, options)?
         };
+        let proposal = fitting.map_or(Vec::new(), |owners| saved.unwrap_or(owners.to_note()));
         Ok(Arc::new(Share {
             process,
             threads: options.threads,

@@ -1,7 +1,7 @@
 //! Builds the graph of the states that are not settled, a block at a time and on all threads.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use super::graph::{Graph, Instance};
 use super::index::{self, AHEAD, Finder, Index};
@@ -12,6 +12,7 @@ use crate::program::{Column, LANES};
 use crate::search::threads;
 use crate::simd::{LaneSet, Vectors, with_vectors};
 use crate::symmetry::Reducer;
+use crate::sync::{lock, unpoisoned};
 
 /// What a [`Graph`] borrows.
 pub(super) struct Store {
@@ -59,7 +60,7 @@ impl Store {
         )?;
         match workers.into_iter().find_map(|worker| worker.stop) {
             Some(stop) => Err(stop),
-            None => Ok(Store { states, level_ends, edges: edges.into_inner().unwrap_or_else(PoisonError::into_inner) }),
+            None => Ok(Store { states, level_ends, edges: unpoisoned(edges.into_inner()) }),
         }
     }
 
@@ -185,7 +186,7 @@ impl Worker {
                 let degrees = self.stepper.fire(vectors, job.context, lanes);
                 self.look_up(vectors, job, degrees)
             });
-            let mut edges = job.edges.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut edges = lock(job.edges);
             edges.block_starts[block] = edges.targets.len() as u64;
             edges.ends[block * LANES..][..lanes].copy_from_slice(&ends[..lanes]);
             edges.targets.extend(&self.targets)?;

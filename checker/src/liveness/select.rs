@@ -4,8 +4,8 @@
 //! level decide all the properties: any one step for `recoverable`; all of them, one being fair, for `eventually`.
 //! That needs a table of one level, which caches hold far better than one of all states, and stores no edge.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use super::build::Stepper;
 use super::index::{AHEAD, Finder, Index};
@@ -16,6 +16,7 @@ use crate::memory::OutOfMemory;
 use crate::program::{Column, LANES, NO};
 use crate::search::threads;
 use crate::simd::{LaneSet, Vectors, with_vectors};
+use crate::sync::lock;
 
 /// Steps are no longer tried once one state in so many is kept, and a level keeps more than it settles.
 const PATIENCE: usize = 64;
@@ -128,7 +129,7 @@ impl Worker {
             for (state, is_settled) in states.chunks_exact(words).zip(is_settled) {
                 if is_settled { self.settled.extend(state) } else { self.kept.extend(state.iter().rev()) }
             }
-            let mut sorted = job.sorted.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut sorted = lock(&job.sorted);
             sorted.kept.extend(&self.kept)?;
             sorted.settled.extend(&self.settled)?;
         }

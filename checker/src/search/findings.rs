@@ -1,11 +1,12 @@
 //! The states that decide properties, and the first fault. Of several, the shallowest and then the least is kept.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use super::frontier::state_in;
 use crate::program::{Column, LANES};
 use crate::simd::LaneSet;
+use crate::sync::{lock, unpoisoned};
 
 /// A state, and the number of steps to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,23 +71,23 @@ impl SharedFindings {
 
     pub(super) fn add_witness(&self, check: usize, place: Place) {
         self.depths[check].fetch_min(place.depth, Relaxed);
-        keep_least(&mut self.findings.lock().unwrap_or_else(PoisonError::into_inner).witnesses[check], place);
+        keep_least(&mut lock(&self.findings).witnesses[check], place);
     }
 
     pub(super) fn add_fault(&self, site: Site, place: Place) {
-        keep_least(&mut self.findings.lock().unwrap_or_else(PoisonError::into_inner).fault, (place, site));
+        keep_least(&mut lock(&self.findings).fault, (place, site));
     }
 
     pub(super) fn add_asymmetry(&self, site: Site, place: Place) {
-        keep_least(&mut self.findings.lock().unwrap_or_else(PoisonError::into_inner).asymmetry, (place, site));
+        keep_least(&mut lock(&self.findings).asymmetry, (place, site));
     }
 
     pub(super) fn so_far(&self) -> Findings {
-        self.findings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.findings).clone()
     }
 
     pub(super) fn into_inner(self) -> Findings {
-        self.findings.into_inner().unwrap_or_else(PoisonError::into_inner)
+        unpoisoned(self.findings.into_inner())
     }
 }
 

@@ -1,11 +1,13 @@
 //! What the workers share while they expand one level.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
 use super::frontier::Block;
 use super::piles::Piles;
+use super::precedence::Precedence;
+use crate::sync::lock;
 
 #[derive(Default)]
 pub(super) struct Level {
@@ -28,24 +30,32 @@ pub(super) struct Level {
 
 impl Level {
     /// Runs `job` with the blocks dealt to so many workers, and takes back those that it leaves.
-    pub(super) fn with_piles<T>(&self, workers: usize, job: impl FnOnce(Option<&Piles>) -> T) -> T {
+    pub(super) fn with_piles<T>(
+        &self,
+        workers: usize,
+        order: Option<&Precedence>,
+        job: impl FnOnce(Option<&Piles>) -> T,
+    ) -> T {
         if workers == 1 {
+            order.inspect(|order| order.arrange(&mut self.blocks()));
             return job(None);
         }
-        let piles = Piles::deal(std::mem::take(&mut self.blocks()), workers);
+        let piles = Piles::deal(std::mem::take(&mut self.blocks()), workers, order);
         let result = job(Some(&piles));
         self.blocks().extend(piles.into_rest());
         result
     }
 
-    fn blocks(&self) -> MutexGuard<'_, Vec<Block>> {
-        self.blocks.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn blocks(&self) -> MutexGuard<'_, Vec<Block>> {
+        lock(&self.blocks)
     }
 
     pub(super) fn take_block(&self, piles: Option<&Piles>, worker: usize) -> Option<Block> {
         // One block is always taken, so that even the shortest interval gets somewhere.
-        let is_paused =
-            |(at, has_moved): &(Instant, AtomicBool)| has_moved.swap(true, Relaxed) && Instant::now() >= *at;
+        // The flag is read before it is written, so that it stays in every core's cache.
+        let is_paused = |(at, has_moved): &(Instant, AtomicBool)| {
+            (has_moved.load(Relaxed) || has_moved.swap(true, Relaxed)) && Instant::now() >= *at
+        };
         if self.abandoned.load(Relaxed) || self.pause.as_ref().is_some_and(is_paused) {
             return None;
         }

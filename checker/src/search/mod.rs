@@ -2,6 +2,7 @@
 
 mod changes;
 mod commuting;
+mod crew;
 mod findings;
 mod frontier;
 mod history;
@@ -21,7 +22,7 @@ mod watch;
 mod worker;
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub(crate) use findings::{Findings, Place, Site};
@@ -34,6 +35,7 @@ pub(crate) use {outbox::Successors, saved::saved_division, team::*, together::fi
 
 use crate::memory::Budget;
 use crate::program::{Program, Property};
+use crate::sync::unpoisoned;
 use crate::visited::Visited;
 use crate::{Error, Limit, PropertyKind};
 use changes::Baseline;
@@ -42,7 +44,7 @@ use findings::SharedFindings;
 use frontier::{Block, count_states};
 use history::{History, Outlook};
 use level::Level;
-use precedence::Precedence;
+pub(crate) use precedence::Precedence;
 use sifting::Sieves;
 use together::Membership;
 use watch::Watch;
@@ -50,6 +52,8 @@ use worker::Worker;
 
 /// The sizes of deeper levels are not kept, so that a long chain costs no memory for them.
 const MOST_LEVELS: usize = 10_000;
+/// Levels are kept in vain if the graph outgrows the history. A search that is quick to repeat keeps this much less.
+const QUICK_SEARCH_SHARE: usize = 6;
 
 /// What a search saw. Its counts cover whole levels only.
 pub(crate) struct Outcome {
@@ -157,8 +161,10 @@ impl<'a> Search<'a> {
             let history = History::leased(&budget);
             return Search::new(program, options, budget, history, Some(properties));
         }
+        let is_quick = program.fires_cheaply() && options.group.is_none();
+        let history = options.tuning.first_history / if is_quick { QUICK_SEARCH_SHARE } else { 1 };
         // The history is small and optional, so it takes its share of a given budget up front.
-        let history = options.tuning.first_history.min(options.max_memory.map_or(usize::MAX, |bytes| bytes / 8 / 64));
+        let history = history.min(options.max_memory.map_or(usize::MAX, |bytes| bytes / 8 / 64));
         let budget = Budget::new(options.max_memory.map(|bytes| bytes - 8 * history));
         Search::new(program, options, budget, History::optional(history), Some(properties))
     }
@@ -245,7 +251,7 @@ impl<'a> Search<'a> {
     /// The level after one that is done, and its size. If the search ends here, records why.
     fn collect_next(&mut self, done: Level) -> Option<(Vec<Block>, u64)> {
         let (states, room) = (done.found.into_inner(), done.room.into_inner());
-        let mut blocks = done.blocks.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut blocks = unpoisoned(done.blocks.into_inner());
         self.outcome.limit = if done.abandoned.into_inner() {
             Some(self.shared.options.hooks.interruption())
         } else if states > room {
@@ -278,9 +284,9 @@ impl<'a> Search<'a> {
 
     /// Offers a level to the history.
     fn remember(&mut self, blocks: &[Block]) {
-        let (Search { shared, outcome, .. }, held) = (self, blocks.iter().map(|block| block.lanes).sum::<usize>());
-        outcome.history.plan(held * shared.words, || shared.outlook(), &outcome.budget);
-        outcome.history.push(blocks, held as u64, shared.words, shared.options.threads_for(held as u64 / 16));
+        let (Search { shared, outcome, .. }, held) = (self, count_states(blocks));
+        outcome.history.plan(held as usize * shared.words, || shared.outlook(), &outcome.budget);
+        outcome.history.push(blocks, held, shared.words, shared.options.threads_for(held / 4));
     }
 
     /// Makes a level of `states` states ready for the workers. If it is resumed, it has `found` successors already.
@@ -320,7 +326,8 @@ impl<'a> Search<'a> {
 
     fn work(&mut self, level: &Level, states: u64) -> Result<(), Error> {
         let (shared, workers) = (&self.shared, &mut self.workers[..self.shared.options.threads_for(states)]);
-        level.with_piles(workers.len(), |piles| {
+        let order = shared.precedence.as_ref().filter(|_| level.keeps_origins);
+        level.with_piles(workers.len(), order, |piles| {
             threads::for_each(
                 workers,
                 |worker| worker.expand(shared, level, piles),

@@ -3,23 +3,22 @@
 //! Those share leaves with the states before them, and a leaf that one thread writes stays in that thread's cache.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::frontier::Block;
+use super::precedence::Precedence;
+use crate::sync::{Padded, lock, unpoisoned};
 
-pub(super) struct Piles(Vec<Pile>);
-
-/// Keeps the locks of two piles off one cache line.
-#[repr(align(128))]
-struct Pile(Mutex<VecDeque<Block>>);
+pub(super) struct Piles(Vec<Padded<VecDeque<Block>>>);
 
 impl Piles {
     /// `blocks` are in the order of the workers that made them.
-    pub(super) fn deal(mut blocks: Vec<Block>, workers: usize) -> Self {
+    pub(super) fn deal(mut blocks: Vec<Block>, workers: usize, order: Option<&Precedence>) -> Self {
         let all = blocks.len();
         let mut piles: Vec<_> = (1..workers).rev().map(|pile| blocks.split_off(pile * all / workers)).collect();
         piles.push(blocks);
-        Piles(piles.into_iter().rev().map(|blocks| Pile(Mutex::new(blocks.into()))).collect())
+        order.inspect(|order| piles.iter_mut().for_each(|pile| order.arrange(pile)));
+        Piles(piles.into_iter().rev().map(|blocks| Padded(Mutex::new(blocks.into()))).collect())
     }
 
     /// A block from a worker's own pile, or else from the far end of another.
@@ -29,11 +28,11 @@ impl Piles {
     }
 
     fn pile(&self, worker: usize) -> MutexGuard<'_, VecDeque<Block>> {
-        self.0[worker].0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0[worker].0)
     }
 
     /// The blocks that were not taken.
     pub(super) fn into_rest(self) -> impl Iterator<Item = Block> {
-        self.0.into_iter().flat_map(|pile| pile.0.into_inner().unwrap_or_else(PoisonError::into_inner))
+        self.0.into_iter().flat_map(|pile| unpoisoned(pile.0.into_inner()))
     }
 }

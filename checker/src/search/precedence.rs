@@ -5,10 +5,13 @@
 //!
 //! Any order is sound if a whole level uses it. This one depends on the model alone, so members of a cluster agree.
 
+use std::cmp::Reverse;
+
+use super::frontier::Block;
 use crate::lowered::Footprint;
 use crate::program::Program;
 
-pub(super) struct Precedence {
+pub(crate) struct Precedence {
     ranks: Vec<u32>,
     lowest: usize,
     /// One for each instance, or none if some are not known.
@@ -16,7 +19,7 @@ pub(super) struct Precedence {
 }
 
 impl Precedence {
-    pub(super) fn new(program: &dyn Program) -> Self {
+    pub(crate) fn new(program: &dyn Program) -> Self {
         let instances = 0..program.outline().instances();
         let footprints: Option<_> = instances.clone().map(|instance| program.footprint(instance)).collect();
         let mut order =
@@ -36,13 +39,32 @@ impl Precedence {
         self.lowest
     }
 
+    #[cfg(feature = "cluster")]
+    pub(crate) fn highest_first(&self) -> Vec<usize> {
+        let mut instances = Vec::from_iter(0..self.ranks.len());
+        instances.sort_by_key(|&instance| Reverse(self.ranks[instance]));
+        instances
+    }
+
+    /// Puts a pile in the order in which it is best expanded, the first block last.
+    ///
+    /// The higher a state's finder ranks, the more is skipped. The highest step into a state mostly comes from one with a
+    /// low finder, so those go first. Blocks with one finder keep the order of their making, which carries that further.
+    pub(super) fn arrange(&self, pile: &mut [Block]) {
+        for (position, block) in pile.iter_mut().enumerate() {
+            block.turn = (block.found_by.map_or(0, |instance| self.ranks[instance]), position as u32);
+        }
+        // A stable sort would allocate, and abort if it could not.
+        pile.sort_unstable_by_key(|block| Reverse(block.turn));
+    }
+
     #[inline(always)]
     pub(super) fn is_below(&self, i: usize, j: usize) -> bool {
         self.ranks[i] < self.ranks[j]
     }
 
     #[inline(always)]
-    pub(super) fn are_independent(&self, i: usize, j: usize) -> bool {
+    pub(crate) fn are_independent(&self, i: usize, j: usize) -> bool {
         !self.footprints.is_empty() && self.footprints[i].is_independent_of(&self.footprints[j])
     }
 }

@@ -1,7 +1,7 @@
 //! When a search makes sieves, and what a worker needs to use them.
 
-use super::Options;
 use super::frontier::Block;
+use super::{Options, threads};
 use crate::program::{LANES, Program};
 use crate::sieve::{Planes, Sieve, Sifted, Values};
 use crate::simd::LaneSet;
@@ -36,12 +36,12 @@ impl Sieves {
             (self.tried..affordable).contains(&(bits.len() as u32))
                 && bits.iter().all(|&bit| bit < program.outline().bits)
         };
-        for (instance, sieve) in self.sieves.iter_mut().enumerate() {
-            let Some(footprint) = program.footprint(instance) else { continue };
+        threads::share(options.threads_for(expanded), self.sieves.iter_mut().enumerate(), |(instance, sieve)| {
+            let Some(footprint) = program.footprint(instance) else { return };
             let (all, guard) = (Some(footprint.bits()).filter(is_due), Some(footprint.guard_bits()).filter(is_due));
             let whole = all.and_then(|bits| Sieve::of_rule(program, options.isa, instance, &bits));
             *sieve = whole.or(sieve.take()).or_else(|| Sieve::of_guard(program, options.isa, instance, &guard?));
-        }
+        });
         self.count = self.sieves.iter().flatten().count();
         self.tried = affordable;
     }

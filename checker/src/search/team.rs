@@ -47,6 +47,8 @@ pub(crate) enum Topic {
     Owners,
     #[cfg(feature = "cluster")]
     Successors,
+    #[cfg(feature = "cluster")]
+    Windows,
 }
 
 /// One member's part of one search.

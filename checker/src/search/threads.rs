@@ -1,8 +1,12 @@
 //! Runs one job on several threads, and returns when all have ended.
 
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::sync::{Mutex, OnceLock};
 
+use super::crew;
+pub(crate) use super::crew::keep;
+#[cfg(feature = "cluster")]
+pub(crate) use super::crew::stay_alert;
+use crate::sync::lock;
 use crate::{Error, panics};
 
 /// Runs `job` on each item, the first on this thread. A panic calls `release`, which must make the others return.
@@ -13,30 +17,26 @@ pub(crate) fn for_each<T: Send>(
     job: impl Fn(&mut T) + Sync,
     release: impl Fn() + Sync,
 ) -> Result<(), Error> {
-    let run = |item: &mut T| panics::catch(|| job(item)).inspect_err(|_| release()).map_err(Error::Panic);
+    let run = |item: &mut T| panics::catch(|| job(item)).map_err(Error::Panic);
     match items {
         [] => Ok(()),
-        [only] => run(only),
-        [first, others @ ..] => thread::scope(|scope| {
-            let spawn = |item| thread::Builder::new().name("statepack".into()).spawn_scoped(scope, || run(item)).ok();
-            let threads: Vec<_> = others.iter_mut().map_while(spawn).collect();
-            let ours = run(first);
-            threads.into_iter().map(|thread| thread.join().expect("panics are caught")).fold(ours, Result::and)
-        }),
+        [only] => run(only).inspect_err(|_| release()),
+        several => {
+            let (items, failure) = (Vec::from_iter(several.iter_mut().map(Mutex::new)), OnceLock::new());
+            crew::run(items.len(), &|number| {
+                if let Err(error) = run(&mut lock(&items[number])) {
+                    _ = failure.set(error);
+                    release();
+                }
+            });
+            failure.into_inner().map_or(Ok(()), Err)
+        }
     }
 }
 
 /// Runs `job` on each item, on up to `threads` threads. A panic is passed on once all have ended.
 pub(crate) fn share<T>(threads: usize, items: impl Iterator<Item = T> + Send, job: impl Fn(T) + Sync) {
     let items = Mutex::new(items);
-    let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work = || std::iter::from_fn(next).for_each(&job);
-    if threads <= 1 {
-        return work();
-    }
-    thread::scope(|scope| {
-        // If a thread cannot start, the others do its share.
-        (1..threads).for_each(|_| _ = thread::Builder::new().name("statepack".into()).spawn_scoped(scope, work));
-        work();
-    });
+    let work = |_| std::iter::from_fn(|| lock(&items).next()).for_each(&job);
+    if threads <= 1 { work(0) } else { crew::run(threads, &work) }
 }

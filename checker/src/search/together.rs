@@ -1,7 +1,7 @@
 //! The steps that a search adds when it is one member of a cluster. Alone, each does nothing.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, PoisonError};
 
 use super::findings::{Findings, Place, SharedFindings, Site};
 use super::level::Level;
@@ -9,6 +9,7 @@ use super::team::{Member, Stopped, Team, Topic};
 use super::worker::Worker;
 use super::{Options, Outcome, Search, Shared, threads};
 use crate::memory::{Budget, Lease, OutOfMemory};
+use crate::sync::unpoisoned;
 use crate::{Error, Limit};
 
 /// What a member holds of a search.
@@ -46,7 +47,7 @@ pub(super) fn exchange(shared: &Shared, level: &Level, workers: &mut [Worker]) -
     let Some(part) = &shared.options.team.part else { return Ok(()) };
     part.stop_sending(if level.abandoned.load(Relaxed) {
         Stopped::Abandoned
-    } else if level.blocks.lock().unwrap_or_else(PoisonError::into_inner).is_empty() {
+    } else if level.blocks().is_empty() {
         Stopped::Done
     } else {
         Stopped::Paused
@@ -61,7 +62,7 @@ impl Search<'_> {
     pub(super) fn settle(&mut self, mut level: Level) -> Result<Level, Error> {
         let Some(peers) = &self.shared.options.team.peers else { return Ok(level) };
         let member = &mut self.outcome.membership;
-        let blocks = level.blocks.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let blocks = unpoisoned(level.blocks.get_mut());
         // Nothing may fail on one member after all have agreed to go on.
         let is_lost = self.workers.iter_mut().any(|worker| worker.outbox.next.finish(blocks).is_err());
         let (found, room) = (level.found.get_mut(), level.room.get_mut());

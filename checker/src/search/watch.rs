@@ -72,8 +72,13 @@ impl Watch {
     }
 
     /// Called between blocks. `found` counts the next level so far.
-    pub(super) fn tick(&self, depth: u64, found: impl FnOnce() -> u64) {
-        self.report(depth, found, PAUSE);
+    ///
+    /// `tried` is the caller's own. It keeps workers from passing the lock to and fro after every block.
+    pub(super) fn tick(&self, tried: &mut Instant, depth: u64, found: impl FnOnce() -> u64) {
+        if self.on_progress.is_some() && tried.elapsed() >= PAUSE / 8 {
+            *tried = Instant::now();
+            self.report(depth, found, PAUSE);
+        }
     }
 
     fn report(&self, depth: u64, found: impl FnOnce() -> u64, pause: Duration) {

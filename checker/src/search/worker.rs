@@ -38,6 +38,7 @@ pub(super) struct Worker {
     picked: Option<Block>,
     to: Vec<Column>,
     marks: Column,
+    ticked: Instant,
 }
 
 impl Worker {
@@ -55,6 +56,7 @@ impl Worker {
             picked: Some(Block::scratch(budget)),
             to: vec![Column::ZERO; shared.words],
             marks: Column::ZERO,
+            ticked: Instant::now(),
         }
     }
 
@@ -76,7 +78,7 @@ impl Worker {
         while self.receive(shared, level)
             && let Some(block) = level.take_block(piles, self.number)
         {
-            shared.watch.tick(level.depth, || level.found.load(Relaxed));
+            shared.watch.tick(&mut self.ticked, level.depth, || level.found.load(Relaxed));
             if shared.options.hooks.is_cancelled() || shared.deadline.is_some_and(|end| Instant::now() >= end) {
                 level.abandon(block);
                 break;

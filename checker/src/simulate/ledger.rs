@@ -1,13 +1,14 @@
 //! Adds up batches of walks in their own order, whichever thread ends first, so that a seed has one result.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use crate::Progress;
 use crate::program::Outline;
 use crate::search::{Options, Site};
+use crate::sync::{lock, unpoisoned};
 
 /// A state, as the steps to it on a walk. Of two, the lesser is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,7 +85,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn enter(&self, batch: u64, tally: Tally, is_whole: bool) {
-        let book = &mut *self.book.lock().unwrap_or_else(PoisonError::into_inner);
+        let book = &mut *lock(&self.book);
         if tally.has_failure && !self.options.keep_going {
             self.end.fetch_min(batch + 1, Relaxed);
         }
@@ -103,7 +104,7 @@ impl<'a> Ledger<'a> {
 
     /// The total, and whether time or a cancellation cut it short. If so, it has all that any walk saw by then.
     pub(super) fn close(self) -> (Tally, bool) {
-        let Book { mut total, entered, waiting } = self.book.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Book { mut total, entered, waiting } = unpoisoned(self.book.into_inner());
         let is_cut_short = entered < self.end.into_inner();
         if is_cut_short {
             waiting.into_values().for_each(|(tally, _)| total.add(tally));

@@ -94,10 +94,11 @@ impl Table {
         Ok(Table { pages, entries: entries as usize })
     }
 
-    /// The entries in use. No thread may be adding one.
+    /// The entries in use in one of so many equal parts. No thread may be adding one.
     #[inline(always)]
-    pub(super) fn leaves(&self, shape: Shape) -> impl Iterator<Item = &[AtomicU64]> {
-        leaves_in(&self.pages, shape)
+    pub(super) fn leaves(&self, shape: Shape, part: usize, parts: usize) -> impl Iterator<Item = &[AtomicU64]> {
+        let start = |part: usize| (self.entries as u64 * part as u64 / parts as u64) as usize * shape.entry;
+        leaves_in(&self.pages[start(part)..start(part + 1)], shape)
     }
 
     /// Sets the bit of each row. Returns how many were clear, and how many leaves are new.

@@ -106,11 +106,13 @@ impl Leaves {
 
     /// Gives each word of each bitmap that is not zero, with a state whose window is zero and an index `n` into
     /// `values`. Bit `b` of the word stands for that state with `values[64 * n + b]` in its window.
-    pub(crate) fn for_each_bitmap(&self, mut visit: impl FnMut(&[u64], usize, u64)) {
+    ///
+    /// It covers one of so many parts of the set.
+    pub(crate) fn for_each_bitmap(&self, part: usize, parts: usize, mut visit: impl FnMut(&[u64], usize, u64)) {
         let (shape, mask) = (Shape::of(self.words), bits::mask(self.window.width));
         let back = (64 * self.words - self.window.start) % (64 * self.words);
         let (mut key, mut rest) = (vec![0; self.words], vec![0; self.words]);
-        for leaf in self.seats.table().leaves(shape) {
+        for leaf in self.seats.table().leaves(shape, part, parts) {
             let number = (leaf[0].load(Relaxed) & mask) as usize - 1;
             key.iter_mut().zip(leaf).for_each(|(key, word)| *key = word.load(Relaxed));
             key[0] &= !mask;
@@ -128,7 +130,7 @@ impl Leaves {
 
     pub(super) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
         let (values, mut state) = (self.values(), vec![0; self.words]);
-        self.for_each_bitmap(|rest, index, bitmap| {
+        self.for_each_bitmap(0, 1, |rest, index, bitmap| {
             for bit in bits::ones(bitmap) {
                 state.copy_from_slice(rest);
                 bits::set(&mut state, self.window.start, self.window.width, values[64 * index + bit].into());

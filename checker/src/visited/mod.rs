@@ -15,7 +15,7 @@ mod sizing;
 mod wide;
 mod window;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use batch::{Answers, Batch};
 pub(crate) use form::Forms;
@@ -25,6 +25,7 @@ pub(crate) use window::Window;
 
 use crate::Isa;
 use crate::memory::{Budget, OutOfMemory};
+use crate::sync::{Padded, lock};
 use narrow::Narrow;
 use sizing::Sizing;
 use wide::Wide;
@@ -68,12 +69,8 @@ pub(crate) struct Visited {
     is_stuck: bool,
     budget: Arc<Budget>,
     router: Router,
-    shards: Vec<Padded>,
+    shards: Vec<Padded<Shard>>,
 }
-
-/// Keeps the locks of two shards off one cache line.
-#[repr(align(128))]
-struct Padded(Mutex<Shard>);
 
 impl Visited {
     pub(crate) fn new(bits: usize, threads: usize, budget: &Arc<Budget>) -> Self {
@@ -119,9 +116,9 @@ impl Visited {
         self.shards.len()
     }
 
-    /// Waits to own a shard. Poison is ignored: a panic discards the whole search.
+    /// Waits to own a shard.
     pub(crate) fn own(&self, shard: usize) -> MutexGuard<'_, Shard> {
-        self.shards[shard].0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.shards[shard].0)
     }
 
     pub(crate) fn try_own(&self, shard: usize) -> Option<MutexGuard<'_, Shard>> {
@@ -139,11 +136,18 @@ impl Visited {
     /// Gives back every state once, in no fixed order.
     pub(crate) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
         self.leaves.iter().for_each(|leaves| leaves.for_each_state(&mut visit));
-        for shard in 0..self.shards() {
-            match &*self.own(shard) {
-                Shard::Narrow(keys) => keys.for_each_key(|key| visit(&[self.router.narrow_state(shard, key)])),
-                Shard::Wide(states) => states.states().for_each(&mut visit),
-            }
+        (0..self.shards()).for_each(|shard| self.for_each_state_in(shard, &mut visit));
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_each_state_in(&self, shard: usize, mut visit: impl FnMut(&[u64])) {
+        let router = self.router;
+        match &*self.own(shard) {
+            Shard::Narrow(keys) => keys.for_each_key(
+                #[inline(always)]
+                |key| visit(&[router.narrow_state(shard, key)]),
+            ),
+            Shard::Wide(states) => states.states().for_each(visit),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Numbers the values of a window as they turn up, so that a leaf has no bits for values that never do.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::window::Window;
 use crate::memory::{Budget, OutOfMemory, Pages, SharedPages};
+use crate::sync::lock;
 
 pub(super) struct Numbering {
     /// For each value, its number or zero.
@@ -31,7 +32,7 @@ impl Numbering {
     /// The number of a value that had none a moment ago.
     #[cold]
     pub(super) fn assign(&self, value: usize) -> u32 {
-        let (mut values, number) = (self.values.lock().unwrap_or_else(PoisonError::into_inner), &self.numbers()[value]);
+        let (mut values, number) = (lock(&self.values), &self.numbers()[value]);
         if number.load(Relaxed) == 0 {
             number.store(self.first + values.len() as u32, Relaxed);
             values.push(value as u32);
@@ -40,6 +41,6 @@ impl Numbering {
     }
 
     pub(super) fn values(&self) -> Vec<u32> {
-        self.values.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.values).clone()
     }
 }

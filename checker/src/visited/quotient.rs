@@ -15,6 +15,7 @@ use crate::simd::{Vectors, prefetch};
 /// With fewer hops than these bits count, a table would run out of them well before it is full.
 const FEWEST_HOP_BITS: u32 = 4;
 const MOST_HOP_BITS: u32 = 8;
+const RECENT_LINES: usize = 64;
 
 /// The slots of one cache line. They fill from the front and are never freed.
 pub(super) trait Bucket: Pod {
@@ -135,12 +136,16 @@ impl<B: Bucket> Quotient<B> {
     #[inline(always)]
     pub(super) fn for_each_key(&self, mut visit: impl FnMut(u64)) {
         let shape = self.shape;
+        // The least keys of the lines just before this one, where nearly every key that hopped has its home.
+        let mut recent = [0; RECENT_LINES];
         for (line, bucket) in self.pages.view::<B>().iter().enumerate() {
-            let least_here = shape.least_key(line);
+            recent[line % RECENT_LINES] = shape.least_key(line);
             for tag in (0..B::SLOTS).map(|slot| bucket.get(slot)).take_while(|&tag| tag != 0) {
-                let least = match (tag >> shape.remainder_bits) as usize - 1 {
-                    0 => least_here,
-                    hop => shape.least_key((line + shape.lines - hop * hop % shape.lines) % shape.lines),
+                let distance = ((tag >> shape.remainder_bits) as usize - 1).pow(2);
+                let least = if distance <= line.min(RECENT_LINES - 1) {
+                    recent[(line - distance) % RECENT_LINES]
+                } else {
+                    shape.least_key((line + shape.lines - distance % shape.lines) % shape.lines)
                 };
                 visit((least + (tag.wrapping_sub(least) & shape.remainder_mask())) << (64 - shape.key_bits));
             }

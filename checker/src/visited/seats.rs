@@ -2,25 +2,23 @@
 //!
 //! A thread uses the table from a seat of its own, and adds leaves out of that seat's quota. Growth takes every seat.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::leaf_table::Table;
 use super::sizing::Sizing;
 use crate::memory::OutOfMemory;
+use crate::sync::{Padded, lock};
 
 /// The most that a quota is raised by, beyond what is needed at once.
 const MOST_SPARE: usize = 4096;
 
 pub(super) struct Seats {
-    seats: Vec<Padded>,
+    seats: Vec<Padded<Seat>>,
     /// It is locked before any seat.
     ledger: Mutex<Ledger>,
     words: usize,
     sizing: Sizing,
 }
-
-#[repr(align(128))]
-struct Padded(Mutex<Seat>);
 
 pub(super) struct Seat {
     pub(super) table: Arc<Table>,
@@ -95,9 +93,4 @@ impl Seats {
         seats.iter_mut().for_each(|seat| seat.table = Arc::clone(&larger));
         Ok(larger.capacity())
     }
-}
-
-/// Poison is ignored: a panic discards the whole search.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

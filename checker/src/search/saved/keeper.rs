@@ -1,7 +1,7 @@
 //! Decides when a checkpoint is due, and commits it while the search goes on.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -9,6 +9,7 @@ use crate::checkpoint::{Generation, Identity, Samples, Settings, Store, Writer};
 use crate::program::{LANES, Outline};
 use crate::search::frontier::{Block, state_in};
 use crate::search::team::Team;
+use crate::sync::lock;
 use crate::{CheckpointEvent, Error};
 
 /// How far a search had come: its depth, and the states of that level that were left.
@@ -103,7 +104,7 @@ impl Keeper {
         if let Some(Err(panic)) = self.committing.take().map(JoinHandle::join) {
             std::panic::resume_unwind(panic);
         }
-        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.shelf)
     }
 
     /// Commits a draft, for which the search has stood still since `paused`.
@@ -112,8 +113,8 @@ impl Keeper {
         self.schedule(pause);
         let draft = Arc::new(Mutex::new(Some(draft)));
         let commit = move || {
-            let draft = draft.lock().unwrap_or_else(PoisonError::into_inner).take().expect("a draft is committed once");
-            let mut shelf = shelf.lock().unwrap_or_else(PoisonError::into_inner);
+            let draft = lock(&draft).take().expect("a draft is committed once");
+            let mut shelf = lock(&shelf);
             let event = match shelf.store.commit(draft) {
                 Ok(bytes) => {
                     (shelf.mark, shelf.failure) = (Some(mark), None);

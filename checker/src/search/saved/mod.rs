@@ -12,7 +12,6 @@ mod save;
 mod visited;
 
 use std::path::Path;
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::frontier::{Block, count_states};
@@ -22,6 +21,7 @@ use super::{Findings, Options, Outcome, Search};
 use crate::checkpoint::{Identity, Kind};
 use crate::memory::OutOfMemory;
 use crate::program::{Program, Property};
+use crate::sync::unpoisoned;
 use crate::{CheckpointEvent, Error, Limit};
 #[cfg(feature = "cluster")]
 pub(crate) use joint::saved_division;
@@ -203,6 +203,6 @@ impl Search<'_> {
 impl Underway {
     /// The blocks that are yet to be expanded.
     fn left(&mut self) -> &[Block] {
-        self.level.blocks.get_mut().unwrap_or_else(PoisonError::into_inner)
+        unpoisoned(self.level.blocks.get_mut()).as_slice()
     }
 }

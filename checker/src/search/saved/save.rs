@@ -35,7 +35,7 @@ impl Search<'_> {
         if let Some(underway) = &mut underway {
             match self.gather(underway) {
                 Ok(()) => {
-                    let written = self.write_visited(&mut draft);
+                    let written = self.write_visited(&mut draft, position.visited());
                     confirm_count(&mut draft, written, position.visited());
                 }
                 Err(_) => draft.fail("memory ran out within this level"),

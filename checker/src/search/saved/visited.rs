@@ -3,7 +3,7 @@
 //! Neither form says where the table keeps a state, so any table and any number of threads can load both.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::load::Stop;
 use super::{BITMAPS, VISITED, WINDOW};
@@ -16,21 +16,29 @@ use crate::search::level::Level;
 use crate::search::outbox::Successors;
 use crate::search::worker::Worker;
 use crate::search::{Search, Shared, threads};
+use crate::sync::lock;
 use crate::visited::{Leaves, Lookups, Window};
 
 impl Search<'_> {
-    /// Returns how many states it wrote.
-    pub(super) fn write_visited(&self, draft: &mut Writer) -> u64 {
-        let (bits, mut written) = (self.shared.program.outline().bits, 0);
-        if let Some(leaves) = self.shared.visited.leaves() {
-            return write_leaves(draft, leaves, bits);
+    /// Returns how many states it wrote, which should be `states`.
+    pub(super) fn write_visited(&self, draft: &mut Writer, states: u64) -> u64 {
+        let (bits, visited) = (self.shared.program.outline().bits, &self.shared.visited);
+        let threads = self.shared.options.threads_for(states);
+        if let Some(leaves) = visited.leaves() {
+            return write_leaves(draft, leaves, bits, threads);
         }
-        let mut run = draft.run(VISITED);
-        self.shared.visited.for_each_state(|state| {
-            run.item().state(bits, state.iter().copied());
-            written += 1;
-        });
-        written
+        sum_on(threads, visited.shards(), |shard| {
+            let (mut run, mut written) = (draft.run(VISITED), 0);
+            visited.for_each_state_in(
+                shard,
+                #[inline(always)]
+                |state| {
+                    run.item().state(bits, state.iter().copied());
+                    written += 1;
+                },
+            );
+            written
+        })
     }
 
     /// Returns how many distinct states it read, of which there should be `expected`.
@@ -61,7 +69,7 @@ impl Search<'_> {
         let threads = self.hire(expected);
         let (shared, reader, stop, total) = (&self.shared, Mutex::new(reader), OnceLock::new(), AtomicU64::new(0));
         let load_all = |worker: &mut Worker| {
-            let next_section = || reader.lock().unwrap_or_else(PoisonError::into_inner).next_if(kind);
+            let next_section = || lock(&reader).next_if(kind);
             while stop.get().is_none()
                 && let Some(payload) = next_section()?
             {
@@ -79,20 +87,29 @@ impl Search<'_> {
 }
 
 /// An item is a bitmap, and then a state whose window says which 64 values the bitmap is about.
-fn write_leaves(draft: &mut Writer, leaves: &Leaves, bits: usize) -> u64 {
+fn write_leaves(draft: &mut Writer, leaves: &Leaves, bits: usize, threads: usize) -> u64 {
     let (Window { start, width }, values) =
         (leaves.window(), Vec::from_iter(leaves.values().into_iter().map(u64::from)));
     let mut heading = Encoder::default();
     draft.section(WINDOW, heading.number(start as u64).number(width as u64).number(leaves.len() as u64).list(&values));
-    let (mut run, mut item, mut written) = (draft.run(BITMAPS), vec![0; 1 + bits.div_ceil(64)], 0);
-    leaves.for_each_bitmap(|rest, index, bitmap| {
-        item[0] = bitmap;
-        item[1..].iter_mut().zip(rest).for_each(|(word, rest)| *word = *rest);
-        bits::set(&mut item[1..], start, width, index as u64);
-        run.item().state(64 + bits, item.iter().copied());
-        written += u64::from(bitmap.count_ones());
-    });
-    written
+    sum_on(threads, threads, |part| {
+        let (mut run, mut item, mut written) = (draft.run(BITMAPS), vec![0; 1 + bits.div_ceil(64)], 0);
+        leaves.for_each_bitmap(part, threads, |rest, index, bitmap| {
+            item[0] = bitmap;
+            item[1..].iter_mut().zip(rest).for_each(|(word, rest)| *word = *rest);
+            bits::set(&mut item[1..], start, width, index as u64);
+            run.item().state(64 + bits, item.iter().copied());
+            written += u64::from(bitmap.count_ones());
+        });
+        written
+    })
+}
+
+/// Adds up what `job` gives for each of so many parts.
+fn sum_on(threads: usize, parts: usize, job: impl Fn(usize) -> u64 + Sync) -> u64 {
+    let total = AtomicU64::new(0);
+    threads::share(threads, 0..parts, |part| _ = total.fetch_add(job(part), Relaxed));
+    total.into_inner()
 }
 
 /// The window, about how many leaves there are, and the window's values.
