@@ -1,5 +1,7 @@
 //! Checkpoints as files: what is refused, what survives damage, and what every later release must still open.
 
+#[cfg(feature = "cluster")]
+mod cluster;
 mod damage;
 mod frozen;
 mod refusals;
@@ -52,10 +54,15 @@ fn results<M>(report: &Report<M>) -> serde_json::Value {
 
 fn copy_of_fixture(name: &str) -> TempDir {
     let directory = tempdir().unwrap();
-    for path in checkpoints(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints/fixtures").join(name)) {
-        fs::copy(&path, directory.path().join(path.file_name().unwrap())).unwrap();
-    }
+    copy_fixture(name, directory.path());
     directory
+}
+
+fn copy_fixture(name: &str, directory: &Path) {
+    fs::create_dir_all(directory).unwrap();
+    for path in checkpoints(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints/fixtures").join(name)) {
+        fs::copy(&path, directory.join(path.file_name().unwrap())).unwrap();
+    }
 }
 
 /// The fixtures are never written again: a release that cannot open them has broken the format.
