@@ -1,8 +1,9 @@
 //! Runs the Rust in a `rules` prompt, as far as the models use the language. Anything else is a panic.
 //!
 //! Tests compare its graph with the checker's. It is a crate of its own so that it can use nothing of statepack, and
-//! so that it alone is optimised.
+//! so that it is optimised.
 
+mod fields;
 mod methods;
 mod run;
 mod types;
@@ -57,23 +58,28 @@ impl Program {
 
     /// Whether the property is true.
     pub fn holds(&self, state: &Data) -> bool {
-        let property = self.methods.iter().find(|method| is_marked(method, "property")).unwrap();
-        self.call(property, &mut state.clone(), Vec::new()).int() != 0
+        self.call(self.property(), &mut state.clone(), Vec::new()).int() != 0
     }
 
     /// Sorted, with one for each enabled rule and choice of arguments.
     pub fn successors(&self, state: &Data) -> Vec<Data> {
-        let (mut successors, unmet) = (Vec::new(), Data::unmet());
-        for (rule, parameters) in &self.rules {
-            for arguments in self.choices(parameters, state) {
-                let mut next = state.clone();
-                if self.call(&self.methods[*rule], &mut next, arguments) != unmet {
-                    successors.push(next);
-                }
-            }
-        }
+        let mut successors: Vec<_> = (0..self.rules.len()).flat_map(|rule| self.successors_by(rule, state)).collect();
         successors.sort();
         successors
+    }
+
+    /// Those of one rule, counted from 0.
+    pub fn successors_by(&self, rule: usize, state: &Data) -> Vec<Data> {
+        let (method, parameters) = &self.rules[rule];
+        let step = |arguments| {
+            let mut next = state.clone();
+            (self.call(&self.methods[*method], &mut next, arguments) != Data::unmet()).then_some(next)
+        };
+        self.choices(parameters, state).into_iter().filter_map(step).collect()
+    }
+
+    fn property(&self) -> &ImplItemFn {
+        self.methods.iter().find(|method| is_marked(method, "property")).unwrap()
     }
 
     fn declare(&mut self, item: Item) {

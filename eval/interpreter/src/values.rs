@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 /// A value. Copies share their parts until one of them changes.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Data {
     /// A `bool` is 0 or 1.
     Int(i64),
@@ -16,6 +16,17 @@ pub enum Data {
 impl Data {
     /// What a statement gives. No model looks at it.
     pub(crate) const UNIT: Data = Data::Int(0);
+
+    /// A state, which may lack fields.
+    pub fn model<'a>(fields: impl Iterator<Item = (&'a str, Data)>) -> Data {
+        Data::record("Model", fields.map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// A field of a state.
+    pub fn get(&self, wanted: &str) -> &Data {
+        let Data::Named(_, fields) = self else { panic!("{self:?} has no fields") };
+        &fields.iter().find(|(name, _)| **name == *wanted).unwrap().1
+    }
 
     /// What a rule gives if its `require` is not met.
     pub(crate) fn unmet() -> Data {
