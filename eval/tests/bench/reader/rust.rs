@@ -10,7 +10,7 @@ use statepack::AnyState;
 use super::line_after;
 use crate::{TASKS, WIRELESS, task};
 
-/// Their flaws open graphs of millions of states.
+/// Their flaws open graphs of millions of states, so each has an ignored test, which `.ci/checks/25-vast` runs.
 const VAST: [&str; 3] = ["block_ack:6", "rlc_wide:4", "rlc_delayed:4"];
 
 /// A prompt beside the model that it should describe.
@@ -54,28 +54,24 @@ impl<'a> Reading<'a> {
         Ok(successors)
     }
 
-    /// Compares up to `most` states breadth first, and says how many there were.
-    fn breadth_first(&mut self, most: u64) -> Result<u64, String> {
+    /// Compares every reachable state, and says how many there are.
+    fn breadth_first(&mut self) -> Result<u64, String> {
         let (mut queue, mut seen) = (VecDeque::from([self.start.clone()]), HashSet::from([self.start.clone()]));
-        for compared in 0..most {
-            let Some(state) = queue.pop_front() else { return Ok(compared) };
+        while let Some(state) = queue.pop_front() {
             queue.extend(self.compare(&state)?.into_iter().filter(|next| seen.insert(next.clone())));
         }
-        Ok(most)
+        Ok(seen.len() as u64)
     }
 
-    /// Compares each state of the counterexample, and returns the last.
-    fn along_counterexample(&mut self) -> AnyState {
-        self.task.counterexample().unwrap()[1..].iter().fold(self.start.clone(), |state, step| {
-            let mut successors = self.compare(&state).unwrap().into_iter();
-            successors.find(|next| json!(self.task.model().view(next)) == json!(step.state)).unwrap()
-        })
+    /// The same on packed states, which is much faster. It counts the transitions too.
+    fn packed(&self) -> Result<(u64, u64), String> {
+        vast_graphs::compare(&self.program, self.task.model().name(), &self.task.facts().property)
     }
 }
 
 fn assert_whole_graphs_agree<'a>(tasks: impl Iterator<Item = &'a Task>) {
     for task in tasks {
-        assert_eq!(Reading::of(task).breadth_first(u64::MAX), Ok(task.states().unwrap()), "{}", task.facts().id);
+        assert_eq!(Reading::of(task).breadth_first(), Ok(task.states().unwrap()), "{}", task.facts().id);
     }
 }
 
@@ -94,30 +90,55 @@ fn a_violated_wireless_prompt_gives_the_whole_graph_of_its_model() {
     assert_whole_graphs_agree(WIRELESS.iter().filter(|task| task.is_violated() && !VAST.contains(&&*task.facts().id)));
 }
 
+fn compare_packed(id: &str) -> Result<(u64, u64), String> {
+    Reading::of(WIRELESS.find(id).unwrap()).packed()
+}
+
 #[test]
-fn a_prompt_with_a_vast_graph_agrees_near_the_start_on_the_way_to_the_flaw_and_far_beyond_it() {
-    let mut random = fastrand::Rng::with_seed(7);
-    for id in VAST {
-        let mut reading = Reading::of(WIRELESS.find(id).unwrap());
-        assert_eq!(reading.breadth_first(5_000), Ok(5_000));
-        let broken = reading.along_counterexample();
-        for _ in 0..10 {
-            (0..500).try_fold(broken.clone(), |state, _| random.choice(reading.compare(&state).unwrap()));
-        }
-    }
+#[ignore = "slow"]
+fn the_vast_prompt_of_block_ack_gives_the_whole_graph_of_its_model() {
+    assert_eq!(compare_packed(VAST[0]), Ok((1_988_796, 16_384_632)));
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_vast_prompt_of_a_wide_rlc_window_gives_the_whole_graph_of_its_model() {
+    assert_eq!(compare_packed(VAST[1]), Ok((135_024_128, 763_227_072)));
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_vast_prompt_of_a_delaying_rlc_channel_gives_the_whole_graph_of_its_model() {
+    assert_eq!(compare_packed(VAST[2]), Ok((179_868_960, 1_122_957_696)));
+}
+
+#[test]
+fn the_packed_comparison_reaches_all_that_the_checker_does() {
+    let rlc = WIRELESS.find("rlc_fixed:4").unwrap();
+    assert_eq!(Reading::of(rlc).packed(), Ok((rlc.states().unwrap(), rlc.transitions().unwrap())));
+}
+
+fn drifted<'a>(task: &'a Task, right: &str, wrong: &str) -> Reading<'a> {
+    let prompt = task.prompt(Mode::Rules).unwrap();
+    assert!(prompt.contains(right), "{prompt}");
+    Reading::new(task, &prompt.replacen(right, wrong, 1))
 }
 
 #[test]
 fn a_drift_in_a_guard_an_assignment_or_the_property_is_caught() {
-    let caught = |task: &Task, right: &str, wrong: &str| {
-        let prompt = task.prompt(Mode::Rules).unwrap();
-        assert!(prompt.contains(right), "{prompt}");
-        Reading::new(task, &prompt.replacen(right, wrong, 1)).breadth_first(u64::MAX).unwrap_err()
-    };
-    let rlc = WIRELESS.find("rlc_fixed:4").unwrap();
-    assert!(caught(rlc, "covered > self.outstanding()", "covered >= self.outstanding()").contains("successors"));
-    // This one shows only once the numbers wrap.
-    assert!(caught(rlc, "(self.rx_next + 1) % (2 * SPACE)", "self.rx_next + 1").contains("successors"));
-    assert!(caught(rlc, "sdu) < WINDOW", "sdu) < 1").contains("property"));
-    assert!(caught(task(crate::KRACK), "!self.nonce_reused", "true").contains("property"));
+    let drifts = [
+        ("covered > self.outstanding()", "covered >= self.outstanding()", "successors"),
+        // This one shows only once the numbers wrap.
+        ("(self.rx_next + 1) % (2 * SPACE)", "self.rx_next + 1", "successors"),
+        // The rule no longer names a field that the model's rule reads.
+        ("self.outstanding() < WINDOW && ", "", "successors"),
+        ("sdu) < WINDOW", "sdu) < 1", "property"),
+    ];
+    for (right, wrong, what) in drifts {
+        let mut reading = drifted(WIRELESS.find("rlc_fixed:4").unwrap(), right, wrong);
+        assert!(reading.breadth_first().unwrap_err().contains(what), "{wrong}");
+        assert!(reading.packed().unwrap_err().contains(what), "{wrong}");
+    }
+    let mut krack = drifted(task(crate::KRACK), "!self.nonce_reused", "true");
+    assert!(krack.breadth_first().unwrap_err().contains("property"));
 }
