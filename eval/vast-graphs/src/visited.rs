@@ -10,7 +10,7 @@ use crate::HashMap;
 pub struct Visited {
     offset: u32,
     groups: HashMap<u64, Group>,
-    /// The groups in which some state waits. Taking the lowest first keeps the search among like states, in the cache.
+    /// The groups in which some state waits, lowest first.
     queue: BinaryHeap<Reverse<u64>>,
     /// The group that is being handed out, and the states left in it.
     current: (u64, u64),
