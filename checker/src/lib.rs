@@ -153,7 +153,7 @@ pub mod __private {
     pub use crate::encoding::*;
     pub use crate::lowered::*;
     pub use crate::model::{Call, Codes, Defined, Definition, Method, overflow, program, unpack};
-    pub use crate::program::Program;
+    pub use crate::program::{Column, LANES, Program, YES};
     pub use crate::report::Escaped;
 
     /// For this project's tests.

@@ -14,8 +14,6 @@ use crate::search::{Courier, Keep, Part, Stopped, Successors, Topic};
 const BATCHES_A_WINDOW: usize = 16;
 /// A larger batch saves no more calls to the kernel, and leaves the cache.
 const LARGEST_BATCH: usize = 128 << 10;
-/// With so few members, a pass over the lanes for each is faster than one that counts in memory.
-const MOST_PASSES: usize = 3;
 
 const PAUSED: &[u64] = &[0];
 const ABANDONED: &[u64] = &[1];
@@ -39,11 +37,15 @@ impl Share {
 
 impl Part for Share {
     fn identity(&self) -> (String, Vec<u64>) {
-        (format!("process {} of {}", self.process, self.owners.members()), self.owners.to_note())
+        (format!("process {} of {}", self.process, self.owners.members), self.owners.to_note())
     }
 
     fn owns(&self, states: &[Column]) -> bool {
         self.owners.of_state(states.iter().map(|column| column.0[0])) == self.process
+    }
+
+    fn deciding_bits(&self) -> &[u64] {
+        &self.owners.mask
     }
 
     fn bytes_in_flight(&self) -> usize {
@@ -51,7 +53,7 @@ impl Part for Share {
         let open = self.threads * (self.batch_bytes() + self.format.longest_run());
         let unread = self.mailbox.window + open;
         // Each way, what is unread may lie in timely's slabs, with one partly used at either end. On arrival it is copied.
-        (self.owners.members() - 1) * (open + 2 * (unread + 2 * SLAB) + unread)
+        (self.owners.members - 1) * (open + 2 * (unread + 2 * SLAB) + unread)
     }
 
     fn bytes_sent(&self) -> u64 {
@@ -59,7 +61,7 @@ impl Part for Share {
     }
 
     fn courier(&self) -> Box<dyn Courier> {
-        let (members, words) = (self.owners.members(), self.owners.words());
+        let (members, words) = (self.owners.members, self.owners.mask.len());
         let (lanes, batches) = (vec![[0; LANES]; members], vec![Vec::new(); members]);
         Box::new(Postman {
             share: self.clone(),
@@ -139,20 +141,19 @@ impl Postman {
     fn sort(&mut self, Successors { to, lanes, .. }: Successors) {
         let mut owners = [0; LANES];
         let owned = lanes.iter().zip(self.share.owners.of_lanes(to, lanes, &mut owners));
-        if self.lanes.len() > MOST_PASSES {
-            self.counts.fill(0);
-            for (&lane, &owner) in owned {
-                let count = &mut self.counts[usize::from(owner)];
-                self.lanes[usize::from(owner)][*count] = lane;
-                *count += 1;
-            }
+        if let ([first, second], [first_count, second_count]) = (&mut self.lanes[..], &mut self.counts[..]) {
+            // Two counts fit in registers, which is much faster.
+            (*first_count, *second_count) = owned.fold((0, 0), |(i, j), (&lane, &owner)| {
+                (first[i % LANES], second[j % LANES]) = (lane, lane);
+                (i + usize::from(1 - owner), j + usize::from(owner))
+            });
             return;
         }
-        for (member, (list, count)) in self.lanes.iter_mut().zip(&mut self.counts).enumerate() {
-            *count = owned.clone().fold(0, |count, (&lane, &owner)| {
-                list[count % LANES] = lane;
-                count + usize::from(usize::from(owner) == member)
-            });
+        self.counts.fill(0);
+        for (&lane, &owner) in owned {
+            let count = &mut self.counts[usize::from(owner)];
+            self.lanes[usize::from(owner)][*count] = lane;
+            *count += 1;
         }
     }
 

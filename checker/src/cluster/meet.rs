@@ -80,7 +80,7 @@ pub(super) fn meet(
             Ok(News::Met(greeting, socket)) => {
                 let member = greeting.statepack_process;
                 let is_taken = member == cluster.process
-                    || sockets.get_mut(member).is_none_or(|slot| slot.replace(socket).is_some());
+                    || sockets.get_mut(member).is_none_or(|slot| slot.replace(socket).is_some_and(|old| is_open(&old)));
                 let clash = || is_taken.then(|| format!("two processes were started as process {member}"));
                 if let Some(problem) = difference(&own, &greeting).or_else(clash) {
                     refusal.get_or_insert(problem);
@@ -89,6 +89,14 @@ pub(super) fn meet(
             }
             Err(_) => {}
         }
+    }
+}
+
+/// A member that was started again has left a connection that is not.
+fn is_open(socket: &TcpStream) -> bool {
+    match socket.set_nonblocking(true).and_then(|()| socket.peek(&mut [0])) {
+        Ok(waiting) => waiting > 0,
+        Err(error) => error.kind() == io::ErrorKind::WouldBlock,
     }
 }
 
@@ -167,4 +175,32 @@ fn difference(own: &Greeting, other: &Greeting) -> Option<String> {
     let (name, ours) = own.terms.iter().find(|(name, ours)| value(name) != ours)?;
     let (us, them, theirs) = (own.statepack_process, other.statepack_process, value(name));
     Some(format!("the processes differ in the {name}: process {us} has {ours}, and process {them} has {theirs}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How process 0 of three fares if process 1 greets it twice, and process 2 after that.
+    fn meeting(closes_the_first: bool) -> Result<usize, String> {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        let cluster = Cluster::new([&address, "127.0.0.1:1", "127.0.0.1:2"], 0).unwrap().listen_on(listener);
+        let host = thread::spawn(move || meet(&cluster, Vec::new(), || false));
+        let greet_as = |statepack_process| {
+            let own = Arc::new(Greeting { statepack_process, terms: Vec::new() });
+            let news = greet(call(&address).unwrap(), &Arc::downgrade(&own), Duration::from_secs(30)).unwrap();
+            // The host reads each greeting on a thread of its own, and this keeps them in order.
+            thread::sleep(Duration::from_millis(200));
+            news
+        };
+        let _open = (Some(greet_as(1)).filter(|_| !closes_the_first), greet_as(1), greet_as(2));
+        host.join().unwrap().map(|sockets| sockets.iter().flatten().count())
+    }
+
+    #[test]
+    fn a_member_may_start_again_while_another_is_awaited_but_not_run_twice() {
+        assert_eq!(meeting(true), Ok(2));
+        assert_eq!(meeting(false), Err("two processes were started as process 1".into()));
+    }
 }

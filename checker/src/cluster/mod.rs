@@ -2,6 +2,7 @@
 
 mod batch;
 mod courier;
+mod fitting;
 mod hosts;
 mod link;
 mod mailbox;
@@ -76,7 +77,7 @@ impl Cluster {
             patience,
             spreads_evenly: false,
             window: 2 << 20,
-            unevenness: 0.2,
+            unevenness: 0.12,
             listener: None,
         })
     }

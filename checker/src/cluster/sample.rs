@@ -1,5 +1,6 @@
 //! A look at the whole depth of a graph, in a few milliseconds: a search that keeps one block of each level.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::owners::hash;
@@ -15,6 +16,8 @@ const MOST_LEVELS: usize = 64;
 const MOST_WORDS: usize = 1 << 18;
 /// At most one step in so many is kept.
 const STEPS_A_CHANGE: usize = 17;
+/// More instances are not ranked, since that compares every pair.
+const MOST_RANKED: usize = 1024;
 /// With fewer states a leaf than the first, the set keeps to shards. With fewer than the second, it may change windows.
 const USEFUL_LEAF: f64 = 2.0;
 const GOOD_LEAF: f64 = 16.0;
@@ -28,6 +31,12 @@ pub(super) struct Sample {
 }
 
 impl Sample {
+    /// The levels that are over half as large as the largest.
+    pub(super) fn wide_levels(&self) -> impl Iterator<Item = &[u64]> {
+        let widest = self.levels.iter().map(Vec::len).max().unwrap_or(0);
+        self.levels.iter().map(Vec::as_slice).filter(move |level| 2 * level.len() > widest)
+    }
+
     /// It is the same on every run.
     pub(super) fn take(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Self {
         let words = program.outline().words();
@@ -35,13 +44,15 @@ impl Sample {
         let (mut from, mut to, mut marks) = (vec![Column::ZERO; words], vec![Column::ZERO; words], Column::ZERO);
         let mut reducer = options.group.as_ref().map(Reducer::new);
         let (mut next, mut seen, mut steps) = (initial.concat(), HashSet::new(), 0);
-        let order = Precedence::new(program);
+        let mut instances = Vec::from_iter(0..program.outline().instances());
+        let order = (instances.len() <= MOST_RANKED && options.group.is_none()).then(|| Precedence::new(program));
+        order.iter().for_each(|order| instances.sort_by_key(|&instance| Reverse(order.rank(instance))));
         while !next.is_empty() && sample.levels.len() < MOST_LEVELS && steps * words < MOST_WORDS {
             let level = thin(&std::mem::take(&mut next), words, &mut seen, sample.levels.len() as u64);
             let lanes = Column::load(&mut from, &level);
             sample.levels.push(level);
             let mut higher: Vec<(usize, LaneSet)> = Vec::new();
-            for instance in order.highest_first() {
+            for &instance in &instances {
                 if lanes == 0 || next.len() > MOST_WORDS {
                     break;
                 }
@@ -51,7 +62,7 @@ impl Sample {
                 // The more instances could make a step redundant, the less often it is sent.
                 let odds = |lane: u8| {
                     let is_rival = |&&(other, lanes): &&(usize, LaneSet)| {
-                        lanes.contains(lane) && order.are_independent(instance, other)
+                        lanes.contains(lane) && order.as_ref().is_some_and(|it| it.are_independent(instance, other))
                     };
                     1 + higher.iter().filter(is_rival).count()
                 };
@@ -62,7 +73,7 @@ impl Sample {
                     }
                     steps += 1;
                 }
-                higher.extend((!changed.is_empty()).then_some((instance, changed)));
+                higher.extend((order.is_some() && !changed.is_empty()).then_some((instance, changed)));
             }
         }
         sample

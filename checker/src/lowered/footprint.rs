@@ -46,8 +46,11 @@ impl Footprint {
 
     /// Whether neither instance changes what the other reads or writes. Their order then makes no difference.
     pub(crate) fn is_independent_of(&self, other: &Footprint) -> bool {
-        let overlap = |left: &[u64], right: &[u64]| left.iter().zip(right).any(|(left, right)| left & right != 0);
-        !overlap(&self.written, &other.touched) && !overlap(&other.written, &self.touched)
+        !self.may_write(&other.touched) && !other.may_write(&self.touched)
+    }
+
+    pub(crate) fn may_write(&self, bits: &[u64]) -> bool {
+        self.written.iter().zip(bits).any(|(written, bits)| written & bits != 0)
     }
 }
 

@@ -121,6 +121,8 @@ struct Shared<'a> {
     /// Set once lookups are skipped.
     precedence: Option<Precedence>,
     sieves: Sieves,
+    /// The instances whose successors need no courier.
+    staying: Vec<bool>,
     deadline: Option<Instant>,
     watch: Watch,
     visited: Visited,
@@ -187,6 +189,7 @@ impl<'a> Search<'a> {
             baseline: Baseline::default(),
             precedence: None,
             sieves: Sieves::default(),
+            staying: together::staying_instances(program, options),
             deadline: options.deadline(),
             watch: Watch::new(&options.hooks, &budget),
             visited: Visited::new(outline.bits, options.threads, &budget),

@@ -39,11 +39,8 @@ impl Precedence {
         self.lowest
     }
 
-    #[cfg(feature = "cluster")]
-    pub(crate) fn highest_first(&self) -> Vec<usize> {
-        let mut instances = Vec::from_iter(0..self.ranks.len());
-        instances.sort_by_key(|&instance| Reverse(self.ranks[instance]));
-        instances
+    pub(crate) fn rank(&self, instance: usize) -> u32 {
+        self.ranks[instance]
     }
 
     /// Puts a pile in the order in which it is best expanded, the first block last.
@@ -52,7 +49,7 @@ impl Precedence {
     /// low finder, so those go first. Blocks with one finder keep the order of their making, which carries that further.
     pub(super) fn arrange(&self, pile: &mut [Block]) {
         for (position, block) in pile.iter_mut().enumerate() {
-            block.turn = (block.found_by.map_or(0, |instance| self.ranks[instance]), position as u32);
+            block.turn = (block.found_by.map_or(0, |instance| self.rank(instance)), position as u32);
         }
         // A stable sort would allocate, and abort if it could not.
         pile.sort_unstable_by_key(|block| Reverse(block.turn));

@@ -59,6 +59,9 @@ pub(crate) trait Part: Send + Sync + fmt::Debug {
     /// Whether the state in the first lane belongs here.
     fn owns(&self, states: &[Column]) -> bool;
 
+    /// The bits of a state that decide its owner.
+    fn deciding_bits(&self) -> &[u64];
+
     /// The most memory that successors on their way can take.
     fn bytes_in_flight(&self) -> usize;
 

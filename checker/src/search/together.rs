@@ -9,6 +9,7 @@ use super::team::{Member, Stopped, Team, Topic};
 use super::worker::Worker;
 use super::{Options, Outcome, Search, Shared, threads};
 use crate::memory::{Budget, Lease, OutOfMemory};
+use crate::program::Program;
 use crate::sync::unpoisoned;
 use crate::{Error, Limit};
 
@@ -26,10 +27,18 @@ impl Membership {
     }
 }
 
+/// For each instance, whether its lowered code is sure to leave a state with its owner. Empty if no such thing is known.
+pub(super) fn staying_instances(program: &dyn Program, options: &Options) -> Vec<bool> {
+    // A renaming may change any bit.
+    let Some(part) = options.team.part.as_ref().filter(|_| options.group.is_none()) else { return Vec::new() };
+    let stays = |instance| program.footprint(instance).is_some_and(|it| !it.may_write(part.deciding_bits()));
+    (0..program.outline().instances()).map(stays).collect()
+}
+
 /// The states of as many of the first levels as make no more than `most`, end to end. This member finds them alone.
 #[cfg(feature = "cluster")]
 pub(crate) fn first_states(
-    program: &dyn crate::program::Program,
+    program: &dyn Program,
     initial: &[Vec<u64>],
     options: &Options,
     most: u64,

@@ -198,10 +198,11 @@ impl Worker {
             reducer.reduce(&mut self.to, changed);
         }
         let lanes = self.skipper.needed(vectors, shared, (block, instance), (&self.to, changed), &mut list);
+        let stays = keeps_to_footprint && shared.staying.get(instance) == Some(&true);
         let instance =
             if keeps_to_footprint { instance } else { shared.precedence.as_ref().map_or(0, Precedence::lowest) };
         let successors = Successors { instance, from, to: &self.to, lanes };
-        match &mut self.courier {
+        match self.courier.as_mut().filter(|_| !stays) {
             None => self.outbox.send(shared, level, successors),
             Some(courier) => {
                 let with_parents = level.keeps_origins && shared.visited.leaves().is_none();

@@ -56,7 +56,8 @@ impl Seats {
     /// A seat from which this many leaves may be added. `usual` is the caller's, which moves on if it is taken.
     pub(super) fn take(&self, usual: &mut usize, leaves: usize) -> Result<MutexGuard<'_, Seat>, OutOfMemory> {
         *usual %= self.seats.len();
-        let seat = self.seats[*usual].0.try_lock().unwrap_or_else(|_| {
+        // The error of a poisoned lock holds that lock, so it is dropped before another is awaited.
+        let seat = self.seats[*usual].0.try_lock().ok().unwrap_or_else(|| {
             *usual = (*usual + 1) % self.seats.len();
             lock(&self.seats[*usual].0)
         });

@@ -9,8 +9,9 @@ mod reading;
 mod visited;
 
 use prompt_interpreter::Program;
+use statepack::__private::LANES;
 
-use model::{BLOCK, Outcome, Packed};
+use model::{Outcome, Packed};
 use reading::Reading;
 use visited::Visited;
 
@@ -23,10 +24,10 @@ pub fn compare(prompt: &Program, model: &str, property: &str) -> Result<(u64, u6
     let model = Packed::named(model, property);
     let (mut reading, mut visited) = (Reading::new(prompt, &model), Visited::new(model.queue_offset()));
     let (mut states, mut transitions) = (0, 0);
-    let (mut outcomes, mut found) = (vec![Outcome::default(); BLOCK], Vec::new());
+    let (mut outcomes, mut found) = (vec![Outcome::default(); LANES], Vec::new());
     visited.insert(model.start());
     loop {
-        let block: Vec<_> = std::iter::from_fn(|| visited.pop()).take(BLOCK).collect();
+        let block: Vec<_> = std::iter::from_fn(|| visited.pop()).take(LANES).collect();
         if block.is_empty() {
             return Ok((states, transitions));
         }

@@ -6,20 +6,13 @@ mod block_ack;
 #[path = "../../../protocols/src/wireless/rlc.rs"]
 mod rlc;
 
-use std::mem::zeroed;
 use std::ops::Range;
 
-use statepack::__private::{Layout, Program};
+use statepack::__private::{Column, LANES, Layout, Program, YES};
 use statepack::{Isa, Model, Value};
 
 use block_ack::BlockAck;
 use rlc::Rlc;
-
-/// The most states that lowered code takes at once.
-pub const BLOCK: usize = 256;
-
-/// The mark of a state in which an instance is enabled, or a check is true.
-const YES: u64 = 1;
 
 /// What the model makes of one state.
 #[derive(Clone, Default)]
@@ -53,15 +46,14 @@ impl Packed {
     }
 
     pub fn start(&self) -> u64 {
-        self.program.initial().unwrap()[0][0]
+        let [state] = self.program.initial().unwrap().concat()[..] else { panic!("a task has one initial state") };
+        state
     }
 
     /// Overwrites an outcome for each state of a block.
     pub fn run(&self, states: &[u64], outcomes: &mut [Outcome]) {
-        // SAFETY: each is a `Column`, an array of integers whose type has no public name.
-        let (mut from, mut to, mut marks) = unsafe { ([zeroed()], [zeroed()], zeroed()) };
-        // This call on no states tells the compiler that type.
-        self.program.fire(self.isa, 0, 0, &from, &mut to, &mut marks);
+        let zeros = Column([0; LANES]);
+        let (mut from, mut to, mut marks) = ([zeros], [zeros], zeros);
         from[0].0[..states.len()].copy_from_slice(states);
         for outcome in &mut *outcomes {
             outcome.successors.clear();

@@ -19,11 +19,14 @@ use crate::search::{Search, Shared, threads};
 use crate::sync::lock;
 use crate::visited::{Leaves, Lookups, Window};
 
+/// One thread writes what they fill, and the budget does not count their buffers.
+const MOST_WRITERS: usize = 8;
+
 impl Search<'_> {
     /// Returns how many states it wrote, which should be `states`.
     pub(super) fn write_visited(&self, draft: &mut Writer, states: u64) -> u64 {
         let (bits, visited) = (self.shared.program.outline().bits, &self.shared.visited);
-        let threads = self.shared.options.threads_for(states);
+        let threads = self.shared.options.threads_for(states).min(MOST_WRITERS);
         if let Some(leaves) = visited.leaves() {
             return write_leaves(draft, leaves, bits, threads);
         }
