@@ -7,6 +7,7 @@ import statistics
 import sys
 
 import report
+import scaling
 import tools
 from report import OURS, Row
 from tools import Command, Graph, Refusal
@@ -65,20 +66,29 @@ def main() -> int:
     parser.add_argument("--threads", type=int, action="append", help="a thread count (default: 1 and 2)")
     parser.add_argument("--small", action="store_true", help="use only the small graphs")
     parser.add_argument("--all", action="store_true", help="run even the slow peers on the large graphs")
+    parser.add_argument("--scaling", action="store_true", help="leave out the peers: threads and instruction sets only")
     options = parser.parse_args()
     tools.WORK.mkdir(parents=True, exist_ok=True)
     rows: list[Row] = []
+    graphs = [graph for graph in GRAPHS if options.only is None or graph.family in options.only]
+    is_whole = not (options.only or options.threads or options.small)
     try:
-        for graph, small in GRAPHS.items():
-            if options.only is None or graph.family in options.only:
-                margin = math.inf if options.all else MARGIN
-                rows += compare(small if options.small else graph, small, options.threads or [1, 2], margin)
-                (tools.WORK / "rows.json").write_text(json.dumps([vars(row) for row in rows], indent=1))
+        if options.scaling or is_whole:
+            table = scaling.table([GRAPHS[graph] if options.small else graph for graph in graphs])
+            print(table, end="\n\n")
+            if is_whole:
+                report.fill(tools.ROOT / "docs", report.SCALING_MARKER, table)
+        if options.scaling:
+            return 0
+        for graph in graphs:
+            margin, small = math.inf if options.all else MARGIN, GRAPHS[graph]
+            rows += compare(small if options.small else graph, small, options.threads or [1, 2], margin)
+            (tools.WORK / "rows.json").write_text(json.dumps([vars(row) for row in rows], indent=1))
     except Refusal as refusal:
         print(f"error: {refusal}", file=sys.stderr)
         return 1
     print(report.table(rows))
-    if not (options.only or options.threads or options.small):
+    if is_whole:
         report.write(rows, [str(graph) for graph in GRAPHS], tools.ROOT / "docs")
     return 0
 

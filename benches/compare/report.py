@@ -7,6 +7,7 @@ from pathlib import Path
 
 OURS = "statepack"
 MARKER = "<!-- written by benches/compare -->"
+SCALING_MARKER = "<!-- written by benches/compare: scaling -->"
 
 
 @dataclass
@@ -72,8 +73,12 @@ def plot(rows: list[Row]) -> str:
     return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>\n"])
 
 
-def write(rows: list[Row], plotted: list[str], docs: Path) -> None:
+def fill(docs: Path, marker: str, text: str) -> None:
     page = docs / "performance.md"
-    page.write_text(re.sub(f"(?s){MARKER}.*{MARKER}", f"{MARKER}\n{table(rows)}\n{MARKER}", page.read_text()))
+    page.write_text(re.sub(f"(?s){marker}.*{marker}", f"{marker}\n{text}\n{marker}", page.read_text()))
+
+
+def write(rows: list[Row], plotted: list[str], docs: Path) -> None:
+    fill(docs, MARKER, table(rows))
     (docs / "images").mkdir(exist_ok=True)
     (docs / "images" / "comparison.svg").write_text(plot([row for row in rows if row.graph in plotted]))
