@@ -14,15 +14,13 @@ pub(super) struct Block {
     pub(super) lanes: usize,
     /// The instance that led from each parent to its state.
     pub(super) found_by: Option<usize>,
-    /// Its place among the blocks of its pile, once they are arranged.
-    pub(super) turn: (u32, u32),
     _lease: Lease,
 }
 
 impl Block {
     /// A block that no budget counts.
     pub(super) fn scratch(budget: &Arc<Budget>) -> Self {
-        Block { columns: Vec::new(), lanes: 0, found_by: None, turn: (0, 0), _lease: budget.empty_lease() }
+        Block { columns: Vec::new(), lanes: 0, found_by: None, _lease: budget.empty_lease() }
     }
 
     /// Becomes some lanes of another block.
@@ -131,7 +129,7 @@ impl Builder {
             Some(block) => Block { lanes: 0, found_by, ..block },
             None => {
                 let lease = self.budget.lease(columns * size_of::<Column>())?;
-                Block { columns: filled(Column::ZERO, columns)?, lanes: 0, found_by, turn: (0, 0), _lease: lease }
+                Block { columns: filled(Column::ZERO, columns)?, lanes: 0, found_by, _lease: lease }
             }
         };
         let group = found_by.unwrap_or(0);

@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use super::frontier::Block;
 use super::piles::Piles;
-use super::precedence::Precedence;
 use crate::sync::lock;
 
 #[derive(Default)]
@@ -30,17 +29,11 @@ pub(super) struct Level {
 
 impl Level {
     /// Runs `job` with the blocks dealt to so many workers, and takes back those that it leaves.
-    pub(super) fn with_piles<T>(
-        &self,
-        workers: usize,
-        order: Option<&Precedence>,
-        job: impl FnOnce(Option<&Piles>) -> T,
-    ) -> T {
+    pub(super) fn with_piles<T>(&self, workers: usize, job: impl FnOnce(Option<&Piles>) -> T) -> T {
         if workers == 1 {
-            order.inspect(|order| order.arrange(&mut self.blocks()));
             return job(None);
         }
-        let piles = Piles::deal(std::mem::take(&mut self.blocks()), workers, order);
+        let piles = Piles::deal(std::mem::take(&mut self.blocks()), workers);
         let result = job(Some(&piles));
         self.blocks().extend(piles.into_rest());
         result

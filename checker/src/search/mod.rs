@@ -329,8 +329,7 @@ impl<'a> Search<'a> {
 
     fn work(&mut self, level: &Level, states: u64) -> Result<(), Error> {
         let (shared, workers) = (&self.shared, &mut self.workers[..self.shared.options.threads_for(states)]);
-        let order = shared.precedence.as_ref().filter(|_| level.keeps_origins);
-        level.with_piles(workers.len(), order, |piles| {
+        level.with_piles(workers.len(), |piles| {
             threads::for_each(
                 workers,
                 |worker| worker.expand(shared, level, piles),

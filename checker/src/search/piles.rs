@@ -6,18 +6,16 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard};
 
 use super::frontier::Block;
-use super::precedence::Precedence;
 use crate::sync::{Padded, lock, unpoisoned};
 
 pub(super) struct Piles(Vec<Padded<VecDeque<Block>>>);
 
 impl Piles {
     /// `blocks` are in the order of the workers that made them.
-    pub(super) fn deal(mut blocks: Vec<Block>, workers: usize, order: Option<&Precedence>) -> Self {
+    pub(super) fn deal(mut blocks: Vec<Block>, workers: usize) -> Self {
         let all = blocks.len();
         let mut piles: Vec<_> = (1..workers).rev().map(|pile| blocks.split_off(pile * all / workers)).collect();
         piles.push(blocks);
-        order.inspect(|order| piles.iter_mut().for_each(|pile| order.arrange(pile)));
         Piles(piles.into_iter().rev().map(|blocks| Padded(Mutex::new(blocks.into()))).collect())
     }
 

@@ -5,9 +5,6 @@
 //!
 //! Any order is sound if a whole level uses it. This one depends on the model alone, so members of a cluster agree.
 
-use std::cmp::Reverse;
-
-use super::frontier::Block;
 use crate::lowered::Footprint;
 use crate::program::Program;
 
@@ -39,20 +36,9 @@ impl Precedence {
         self.lowest
     }
 
+    #[cfg(feature = "cluster")]
     pub(crate) fn rank(&self, instance: usize) -> u32 {
         self.ranks[instance]
-    }
-
-    /// Puts a pile in the order in which it is best expanded, the first block last.
-    ///
-    /// The higher a state's finder ranks, the more is skipped. The highest step into a state mostly comes from one with a
-    /// low finder, so those go first. Blocks with one finder keep the order of their making, which carries that further.
-    pub(super) fn arrange(&self, pile: &mut [Block]) {
-        for (position, block) in pile.iter_mut().enumerate() {
-            block.turn = (block.found_by.map_or(0, |instance| self.rank(instance)), position as u32);
-        }
-        // A stable sort would allocate, and abort if it could not.
-        pile.sort_unstable_by_key(|block| Reverse(block.turn));
     }
 
     #[inline(always)]
