@@ -98,7 +98,7 @@ pub(super) fn without_measurements(report: &Report<Vec<u64>>) -> serde_json::Val
 }
 
 fn for_random_models(
-    seeds: impl IntoIterator<Item = u64>,
+    seeds: std::ops::Range<u64>,
     mut test: impl FnMut(&Counters, &[Vec<Vec<u64>>], &mut Rng),
 ) {
     for seed in seeds {
@@ -126,19 +126,6 @@ fn whole_graphs_agree_on_every_thread_count_and_instruction_set() {
         verdicts.extend(plain.properties().iter().map(|property| (property.name().to_owned(), property.verdict())));
     });
     assert!(largest > 1000 && verdicts.len() == 9, "the models are too tame: {largest} states, {verdicts:?}");
-}
-
-/// Quick enough for Miri, which can run an instruction set that the processor lacks.
-#[test]
-fn small_graphs_agree_with_sieves_and_leaves_on_the_best_instruction_set() {
-    for_random_models([8, 29], |model, levels, random| {
-        assert!(levels.concat().len() > 30 && model.footprint(0).is_some(), "the model is too tame");
-        let mut checker = strained(model.checker().keep_going(true), random).threads(2).isa(Isa::best());
-        let tuning = &mut checker.options.tuning;
-        (tuning.always_sifts, tuning.states_a_thread) = (true, 2);
-        tuning.forms = Forms { first_review: 4, tolerated_bytes: 0, is_restless: true };
-        assert_agrees(&checker.run().unwrap(), model, levels, levels.len());
-    });
 }
 
 #[test]

@@ -52,8 +52,8 @@ impl Packed {
 
     /// Overwrites an outcome for each state of a block.
     pub fn run(&self, states: &[u64], outcomes: &mut [Outcome]) {
-        let zeros = Column([0; LANES]);
-        let (mut from, mut to, mut marks) = ([zeros], [zeros], zeros);
+        let zeros = || Column([0; LANES]);
+        let (mut from, mut to, mut marks) = ([zeros()], [zeros()], zeros());
         from[0].0[..states.len()].copy_from_slice(states);
         for outcome in &mut *outcomes {
             outcome.successors.clear();
