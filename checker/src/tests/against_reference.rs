@@ -97,10 +97,7 @@ pub(super) fn without_measurements(report: &Report<Vec<u64>>) -> serde_json::Val
     json
 }
 
-fn for_random_models(
-    seeds: std::ops::Range<u64>,
-    mut test: impl FnMut(&Counters, &[Vec<Vec<u64>>], &mut Rng),
-) {
+fn for_random_models(seeds: std::ops::Range<u64>, mut test: impl FnMut(&Counters, &[Vec<Vec<u64>>], &mut Rng)) {
     for seed in seeds {
         let mut random = Rng::with_seed(seed);
         let model = Counters::random(WIDTHS[seed as usize % WIDTHS.len()], &mut random);
