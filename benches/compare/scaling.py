@@ -1,4 +1,4 @@
-"""statepack against itself: one thread and two, and AVX2 and AVX-512. Runs alternate, so that all meet the same noise."""
+"""statepack against itself: one thread and two, AVX2 and AVX-512. Runs alternate, to meet the same noise."""
 
 import statistics
 import time
