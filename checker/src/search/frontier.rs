@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::memory::{Budget, Lease, OutOfMemory, filled};
 use crate::program::{Column, LANES};
+use crate::simd::pick;
 
 /// Expanded blocks that a worker keeps to fill again.
 const SPARE_BLOCKS: usize = 64;
@@ -57,11 +58,7 @@ pub(super) fn state_in(columns: &[Column], lane: usize) -> impl DoubleEndedItera
 /// Packs some lanes into the first lanes of `to`.
 #[inline(always)]
 pub(super) fn gather(from: &[Column], lanes: &[u8], to: &mut [Column]) {
-    for (from, to) in from.iter().zip(to) {
-        for (to, &lane) in to.0.iter_mut().zip(lanes) {
-            *to = from.0[usize::from(lane)];
-        }
-    }
+    from.iter().zip(to).for_each(|(from, to)| pick(from, lanes, &mut to.0));
 }
 
 /// Collects one worker's part of the next level.

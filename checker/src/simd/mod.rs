@@ -57,6 +57,24 @@ macro_rules! with_vectors {
 }
 pub(crate) use with_vectors;
 
+/// The same with AVX2 at most, for code that is mostly scalar but multiplies in vectors.
+///
+/// Some processors lower their clock after a 512-bit multiplication, which costs such code more than the width saves.
+macro_rules! with_narrow_vectors {
+    ($isa:expr, |$vectors:ident| $body:expr) => {
+        match $crate::simd::Chosen::from($isa) {
+            $crate::simd::Chosen::Portable($vectors) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Chosen::Avx2($vectors)
+            | $crate::simd::Chosen::Avx512($crate::simd::x86::Avx512 { avx2: $vectors, .. }) => $vectors.enter(
+                #[inline(always)]
+                || $body,
+            ),
+        }
+    };
+}
+pub(crate) use with_narrow_vectors;
+
 pub(crate) enum Chosen {
     Portable(Portable),
     #[cfg(target_arch = "x86_64")]
@@ -84,6 +102,20 @@ pub(crate) fn prefetch<T>(item: *const T) {
     x86::prefetch(item);
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
+}
+
+/// Keeps the compiler from vectorising the loop that calls it. The body may still use vectors.
+///
+/// With AVX-512 it would read scattered words with gathers, which many processors run slower than single loads.
+#[inline(always)]
+pub(crate) fn no_gathers() {
+    std::hint::black_box(());
+}
+
+/// Copies some lanes to the front of `to`. It is not inlined, so that it is never compiled with gathers.
+#[inline(never)]
+pub(crate) fn pick(from: &Column, lanes: &[u8], to: &mut [u64]) {
+    to.iter_mut().zip(lanes).for_each(|(to, &lane)| *to = from.0[usize::from(lane)]);
 }
 
 /// Some of the lanes of a block.

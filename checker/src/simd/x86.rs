@@ -11,14 +11,17 @@ use crate::isa::{Isa, Level};
 pub(crate) struct Avx2(());
 
 #[derive(Clone, Copy)]
-pub(crate) struct Avx512(());
+pub(crate) struct Avx512 {
+    pub(crate) avx2: Avx2,
+    _proof: (),
+}
 
 #[inline(always)]
 pub(super) fn choose(isa: Isa) -> Chosen {
     match isa.level() {
         Level::Portable => Chosen::Portable(Portable),
         Level::Avx2 => Chosen::Avx2(Avx2(())),
-        Level::Avx512 => Chosen::Avx512(Avx512(())),
+        Level::Avx512 => Chosen::Avx512(Avx512 { avx2: Avx2(()), _proof: () }),
     }
 }
 

@@ -61,6 +61,7 @@ impl Visited {
             let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) };
             _ = self.try_leaves(outline, states, most, isa);
         }
+        self.leaves.iter().for_each(Leaves::loosen);
     }
 
     /// The memory of so many leaves, as a share of what so many states take in shards.

@@ -11,18 +11,20 @@ use super::lookups::Lookups;
 use super::numbering::Numbering;
 use super::seats::Seats;
 use super::sizing::Sizing;
+use super::turns::Turns;
 use super::window::Window;
 use super::with_width;
 use crate::Isa;
 use crate::encoding::bits;
 use crate::memory::{Budget, OutOfMemory};
-use crate::simd::{Portable, with_vectors};
+use crate::simd::with_narrow_vectors;
 
 pub(crate) struct Leaves {
     window: Window,
     words: usize,
     numbering: Numbering,
     seats: Seats,
+    turns: Turns,
 }
 
 impl Leaves {
@@ -39,6 +41,7 @@ impl Leaves {
             words,
             numbering: Numbering::new(window, Shape::of(words).states(), values, budget)?,
             seats: Seats::new(threads, words, Sizing { shards: 1, budget: Arc::clone(budget) }),
+            turns: Turns::new(threads),
         })
     }
 
@@ -57,9 +60,9 @@ impl Leaves {
     /// Adds some states, and returns how many were new.
     pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups) -> Result<usize, OutOfMemory> {
         let mut seat = self.seats.take(&mut lookups.seat, lookups.len)?;
-        let (fresh, leaves) = with_vectors!(isa, |vectors| {
+        let (fresh, leaves) = with_narrow_vectors!(isa, |vectors| {
             self.write_keys(lookups);
-            with_width!(self.words, |words| seat.table.admit(vectors, Shape::of(words), lookups, self.seats.is_alone()))
+            with_width!(self.words, |words| seat.table.admit(vectors, Shape::of(words), lookups, &self.turns))
         });
         seat.quota -= leaves;
         Ok(fresh)
@@ -69,9 +72,14 @@ impl Leaves {
     pub(crate) fn admit_bitmaps(&self, lookups: &mut Lookups, bitmaps: &[u64]) -> Result<u64, OutOfMemory> {
         let (shape, mut seat) = (Shape::of(self.words), self.seats.take(&mut lookups.seat, lookups.len)?);
         self.write_keys(lookups);
-        let (fresh, leaves) = seat.table.admit(Portable, shape, lookups, false);
+        let (fresh, leaves) = seat.table.merge(shape, lookups, bitmaps, &self.turns);
         seat.quota -= leaves;
-        Ok(fresh as u64 + seat.table.merge(shape, lookups, fresh, bitmaps))
+        Ok(fresh)
+    }
+
+    /// Grows a table that would soon have to. Between levels all threads can help, and none is put to sleep.
+    pub(super) fn loosen(&self) {
+        self.seats.loosen();
     }
 
     /// Grows ahead of a load. Leaves that come in the order of a larger table would pile up in a smaller one.

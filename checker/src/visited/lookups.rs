@@ -1,6 +1,7 @@
 //! States on their way to the leaves, stored as columns so that their keys and hashes are worked out in vectors.
 
 use crate::program::{Column, LANES};
+use crate::simd::pick;
 
 /// How many lookups ahead a cache line is requested. One that another core holds may take 400 ns to come.
 pub(super) const AHEAD: usize = 96;
@@ -18,12 +19,12 @@ pub(crate) struct Lookups {
     pub(super) hashes: Rows<u64>,
     /// The number of the value in each state's window.
     pub(super) numbers: Rows<u32>,
-    /// The home of each state's leaf, and later the leaf itself.
-    pub(super) entries: Rows<u32>,
-    /// Rows that are not known to be old, and in the end those that were new.
-    pub(super) fresh: Rows<u32>,
-    /// Rows whose leaf is not at home.
+    /// Each row at its home, and later those that are not known to be old at their leaves.
+    pub(super) spots: Rows<Spot>,
+    /// Positions in `spots` whose leaf is not at home.
     pub(super) astray: Rows<u32>,
+    /// The rows that were new.
+    pub(super) fresh: Rows<u32>,
 }
 
 impl Lookups {
@@ -39,7 +40,7 @@ impl Lookups {
             keys,
             hashes: [0; ROWS],
             numbers: rows,
-            entries: rows,
+            spots: [Spot(0); ROWS],
             fresh: rows,
             astray: rows,
         })
@@ -62,10 +63,7 @@ impl Lookups {
     #[inline(always)]
     pub(crate) fn extend(&mut self, words: usize, block: &[Column], lanes: &[u8]) {
         for (column, from) in self.states[..words].iter_mut().zip(&block[..words]) {
-            column[self.len..][..lanes.len()]
-                .iter_mut()
-                .zip(lanes)
-                .for_each(|(word, &lane)| *word = from.0[usize::from(lane)]);
+            pick(from, lanes, &mut column[self.len..][..lanes.len()]);
         }
         self.len += lanes.len();
     }
@@ -79,5 +77,54 @@ impl Lookups {
     /// The rows whose states were new, in order, given how many there were.
     pub(crate) fn fresh(&self, count: usize) -> &[u32] {
         &self.fresh[..count]
+    }
+}
+
+/// A row, an entry of the table and a bit of its bitmap, in one word so that a pass moves them together.
+#[derive(Clone, Copy)]
+pub(super) struct Spot(u64);
+
+impl Spot {
+    const ASTRAY: u64 = 1 << 15;
+
+    /// Of `number`, only the bits that can choose within a leaf are kept.
+    #[inline(always)]
+    pub(super) fn new(entry: u32, row: usize, number: u32) -> Self {
+        Spot(u64::from(entry) << 32 | (row as u64) << 16 | u64::from(number as u8))
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn row(self) -> usize {
+        (self.0 as u32 >> 16) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn number(self) -> u32 {
+        u32::from(self.0 as u8)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_astray(self) -> bool {
+        self.0 & Self::ASTRAY != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn astray(self) -> Self {
+        Spot(self.0 | Self::ASTRAY)
+    }
+
+    #[inline(always)]
+    pub(super) fn next(self) -> Self {
+        Spot(self.0 + (1 << 32))
+    }
+
+    #[inline(always)]
+    pub(super) fn at(self, entry: usize) -> Self {
+        Spot((entry as u64) << 32 | u64::from(self.0 as u32))
     }
 }

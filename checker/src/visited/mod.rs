@@ -9,9 +9,11 @@ mod leaves;
 mod lookups;
 mod narrow;
 mod numbering;
+mod probing;
 mod quotient;
 mod seats;
 mod sizing;
+mod turns;
 mod wide;
 mod window;
 

@@ -39,10 +39,6 @@ impl Seats {
         Seats { seats, ledger: Mutex::new(Ledger { granted: 0, capacity: 0 }), words, sizing }
     }
 
-    pub(super) fn is_alone(&self) -> bool {
-        self.seats.len() == 1
-    }
-
     pub(super) fn leaves(&self) -> usize {
         let ledger = lock(&self.ledger);
         ledger.granted - self.seats.iter().map(|seat| lock(&seat.0).quota).sum::<usize>()
@@ -68,11 +64,23 @@ impl Seats {
         self.raise_quota(*usual, leaves + 1)
     }
 
+    /// Grows the table if it is past its roomy capacity and the budget allows.
+    pub(super) fn loosen(&self) {
+        if self.leaves() > self.table().roomy_capacity() {
+            let mut ledger = lock(&self.ledger);
+            ledger.capacity = self.grow(&mut self.lock_all()).unwrap_or(ledger.capacity);
+        }
+    }
+
+    fn lock_all(&self) -> Vec<MutexGuard<'_, Seat>> {
+        self.seats.iter().map(|seat| lock(&seat.0)).collect()
+    }
+
     #[cold]
     fn raise_quota(&self, number: usize, needed: usize) -> Result<MutexGuard<'_, Seat>, OutOfMemory> {
         let mut ledger = lock(&self.ledger);
         if ledger.granted + needed > ledger.capacity {
-            let mut seats: Vec<_> = self.seats.iter().map(|seat| lock(&seat.0)).collect();
+            let mut seats = self.lock_all();
             ledger.granted -= seats.iter_mut().map(|seat| std::mem::take(&mut seat.quota)).sum::<usize>();
             // With less to spare than this, the next quota would take every seat again.
             while ledger.granted + needed + ledger.capacity / 64 > ledger.capacity {
@@ -88,9 +96,14 @@ impl Seats {
 
     /// Returns a greater capacity. If the table cannot grow, it takes more than is good for its speed.
     fn enlarge(&self, seats: &mut [MutexGuard<'_, Seat>], capacity: usize) -> Result<usize, OutOfMemory> {
-        let Ok(larger) = seats[0].table.larger(self.words, seats.len(), &self.sizing).map(Arc::new) else {
-            return Some(seats[0].table.crowded_capacity()).filter(|&crowded| crowded > capacity).ok_or(OutOfMemory);
-        };
+        self.grow(seats).or_else(|_| {
+            Some(seats[0].table.crowded_capacity()).filter(|&crowded| crowded > capacity).ok_or(OutOfMemory)
+        })
+    }
+
+    /// Returns the new capacity.
+    fn grow(&self, seats: &mut [MutexGuard<'_, Seat>]) -> Result<usize, OutOfMemory> {
+        let larger = Arc::new(seats[0].table.larger(self.words, seats.len(), &self.sizing)?);
         seats.iter_mut().for_each(|seat| seat.table = Arc::clone(&larger));
         Ok(larger.capacity())
     }
