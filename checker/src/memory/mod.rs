@@ -46,6 +46,12 @@ impl Budget {
         self.used.load(Relaxed)
     }
 
+    /// Whether so little is in use that some may be spent on speed alone.
+    pub(crate) fn is_plentiful(&self) -> bool {
+        let used = 4 * self.used();
+        (used <= ALWAYS_AFFORDABLE && self.limit.get().is_none()) || used <= self.limit()
+    }
+
     pub(crate) fn peak(&self) -> usize {
         self.peak.load(Relaxed)
     }

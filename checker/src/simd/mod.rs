@@ -13,6 +13,8 @@ pub(crate) trait Vectors: Copy {
     fn equal_pairs(self, left: &[u64; 8], right: &[u64; 8]) -> u32;
 
     /// Starts to take the cache line of `item` from other cores, to write it. It may be any address.
+    ///
+    /// It acts only with AVX2, which is what `with_narrow_vectors` runs.
     #[inline(always)]
     fn prefetch_to_write<T>(self, _item: *const T) {}
 

@@ -31,15 +31,6 @@ pub(super) fn prefetch<T>(item: *const T) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(item.cast()) }
 }
 
-/// The intrinsic for this needs a target feature that is not stable.
-#[inline(always)]
-fn prefetch_to_write<T>(item: *const T) {
-    if !cfg!(miri) {
-        // SAFETY: every processor with AVX2 runs this instruction or ignores it, and a program can see no effect.
-        unsafe { std::arch::asm!("prefetchw [{}]", in(reg) item, options(nostack, preserves_flags, readonly)) }
-    }
-}
-
 impl Avx2 {
     #[inline(always)]
     pub(crate) fn enter<T>(self, body: impl FnOnce() -> T) -> T {
@@ -53,9 +44,13 @@ impl Avx2 {
 }
 
 impl Vectors for Avx2 {
+    /// The intrinsic for this needs a target feature that is not stable.
     #[inline(always)]
     fn prefetch_to_write<T>(self, item: *const T) {
-        prefetch_to_write(item);
+        if !cfg!(miri) {
+            // SAFETY: every processor with AVX2 runs this instruction or ignores it, and a program can see no effect.
+            unsafe { std::arch::asm!("prefetchw [{}]", in(reg) item, options(nostack, preserves_flags, readonly)) }
+        }
     }
 
     #[inline(always)]
@@ -95,11 +90,6 @@ impl Avx512 {
 }
 
 impl Vectors for Avx512 {
-    #[inline(always)]
-    fn prefetch_to_write<T>(self, item: *const T) {
-        prefetch_to_write(item);
-    }
-
     #[inline(always)]
     fn equal_u32(self, line: &[u32; 16], value: u32) -> u32 {
         // SAFETY: `self` proves that the processor has AVX-512F.

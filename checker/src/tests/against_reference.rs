@@ -114,7 +114,7 @@ fn whole_graphs_agree_on_every_thread_count_and_instruction_set() {
         let plain = checker.run().unwrap();
         assert_agrees(&plain, model, levels, levels.len());
         for isa in Isa::available() {
-            for threads in 1..=3 {
+            for threads in [1, 2, 3, 5] {
                 let report = strained(checker.clone(), random).threads(threads).isa(isa).run().unwrap();
                 assert_eq!(without_measurements(&report), without_measurements(&plain), "{threads} threads on {isa}");
             }

@@ -123,7 +123,7 @@ fn a_search_that_is_cancelled_again_and_again_ends_as_an_unbroken_one_does() {
     for_random_searches(0..48, |search, model, random| {
         let (directory, unbroken) = (tempdir().unwrap(), search.run().unwrap());
         let depths = Arc::new(Mutex::new(Vec::new()));
-        for _ in 0..6 {
+        for _ in 0..12 {
             let (fuse, depths, calls) = (Arc::clone(model), Arc::clone(&depths), random.i64(0..60));
             let light = move |event| {
                 if let CheckpointEvent::Resumed { depth, .. } = event {

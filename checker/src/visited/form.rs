@@ -1,13 +1,15 @@
 //! Chooses between shards and leaves, and moves the states from one form to the other.
 
 use std::cmp::Reverse;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Answers, Batch, Leaves, Lookups, Visited, Window};
+use super::{Answers, Batch, Leaves, Lookups, Visited, Window, with_width};
 use crate::Isa;
-use crate::memory::OutOfMemory;
+use crate::memory::{OutOfMemory, Pages};
 use crate::program::Outline;
 use crate::search::threads;
+use crate::sync::{lock, unpoisoned};
 
 /// A set is sampled again when it is this many times as large,
 const PATIENCE: u64 = 8;
@@ -23,6 +25,8 @@ const COUNTED: usize = 1 << 14;
 const BATCH: usize = 256;
 /// How many batches a thread takes at a time.
 const SHARE: usize = 64;
+/// How much a thread adds to a sample at a time.
+const COPIED_WORDS: usize = 1 << 13;
 
 /// When a set takes which form.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +48,11 @@ impl Default for Forms {
 impl Visited {
     /// Takes the form that suits the states so far, of which there are `states`. If memory is short, nothing changes.
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
+        // Counting the leaves locks every thread's seat, which is too slow for each level of a long chain.
+        if states < self.next_count {
+            return;
+        }
+        self.next_count = states + states / 1024;
         let leaves = self.leaves.as_ref().map(Leaves::len);
         let cost = leaves.map(|leaves| self.cost(leaves as f64, states));
         let is_due = states >= forms.first_review.max(self.next_review);
@@ -78,19 +87,21 @@ impl Visited {
     /// Moves to leaves with the best window, if they cost less than `most`.
     fn try_leaves(&mut self, outline: &Outline, states: u64, most: f64, isa: Isa) -> Result<(), OutOfMemory> {
         let words = self.words();
-        let (_lease, mut sample) = (self.budget.lease(8 * (words + 2) * states as usize)?, Vec::new());
-        sample.try_reserve_exact(words * states as usize)?;
-        self.for_each_state(|state| sample.extend(state));
-        debug_assert!(sample.len() <= words * states as usize, "the sample has outgrown its lease");
-        let best = Window::best(&Window::candidates(outline), &sample, words, self.threads);
+        // Choosing a window takes up to two more words a state.
+        let _lease = self.budget.lease(8 * 2 * states as usize)?;
+        let mut pages = Pages::zeroed((words * states as usize).div_ceil(8), &self.budget)?;
+        let sample = self.copy_states(pages.view_mut())?;
+        let best = Window::best(&Window::candidates(outline), sample, words, self.threads);
         let is_new = |window| self.leaves.as_ref().is_none_or(|held| held.window() != window);
-        let Some((window, _)) = best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))
+        let Some((window, fewest)) =
+            best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))
         else {
             return Ok(());
         };
 
         let (mut new, has_failed) = (self.emptied(), AtomicBool::new(false));
-        let leaves = new.use_leaves(window, &commonest_first(window, &sample, words))?;
+        let leaves = new.use_leaves(window, &commonest_first(window, sample, words))?;
+        leaves.make_room((fewest as usize).min(sample.len() / words))?;
         threads::share(self.threads, sample.chunks(SHARE * BATCH * words), |share| {
             let mut lookups = Lookups::new(words);
             let mut admit = |batch: &[u64]| {
@@ -107,6 +118,29 @@ impl Visited {
         Ok(())
     }
 
+    /// Lays every state end to end at the start of `room`, and returns that part of it.
+    pub(super) fn copy_states<'a>(&self, room: &'a mut [u64]) -> Result<&'a [u64], OutOfMemory> {
+        let (words, parts) = (self.words(), self.threads.min(self.shards()));
+        let (free, has_overflowed) = (Mutex::new(&mut *room), AtomicBool::new(false));
+        let put = |states: &mut Vec<u64>| {
+            let own = lock(&free).split_off_mut(..states.len());
+            own.map_or_else(|| has_overflowed.store(true, Relaxed), |own| own.copy_from_slice(states));
+            states.clear();
+        };
+        threads::share(parts, 0..parts, |part| {
+            let mut states = Vec::new();
+            self.for_each_state(part, parts, |state| {
+                with_width!(words, |words| states.extend_from_slice(&state[..words]));
+                if states.len() >= COPIED_WORDS {
+                    put(&mut states);
+                }
+            });
+            put(&mut states);
+        });
+        let unused = unpoisoned(free.into_inner()).len();
+        if has_overflowed.into_inner() { Err(OutOfMemory) } else { Ok(&room[..room.len() - unused]) }
+    }
+
     fn move_to_shards(&mut self, isa: Isa) -> Result<(), OutOfMemory> {
         let (new, words, mut answers) = (self.emptied(), self.words(), Answers::default());
         let mut batches: Vec<_> = (0..new.shards()).map(|_| Batch::new(words, &self.budget)).collect();
@@ -121,7 +155,7 @@ impl Visited {
             Ok::<_, OutOfMemory>(())
         };
         let mut outcome = Ok(());
-        self.for_each_state(|state| outcome = outcome.and_then(|()| add(state)));
+        self.for_each_state(0, 1, |state| outcome = outcome.and_then(|()| add(state)));
         outcome?;
         batches.iter().enumerate().try_for_each(|(shard, batch)| new.own(shard).admit(isa, batch, &mut answers))?;
         *self = new;

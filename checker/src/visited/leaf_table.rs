@@ -19,8 +19,8 @@ pub(super) const ENTRIES_A_LEAF: usize = 2;
 const ROOMY_BYTES: usize = 32 << 20;
 /// Odd constants with no pattern in their bits, from the fractional parts of pi and of the golden ratio.
 const FACTORS: [u64; 3] = [0x85A3_08D3, 0xA409_3823, 0x9E37_79B9];
-/// How many entries a thread moves at a time: enough that two seldom wait for one new huge page.
-const STRETCH: usize = 1 << 16;
+/// How many entries a thread moves at a time: enough that two seldom wait for one new huge page. Tests cross many ends.
+const STRETCH: usize = if cfg!(test) { 1 << 4 } else { 1 << 16 };
 const WORDS_A_PAGE: usize = 4096 / 8;
 
 pub(super) struct Table {
@@ -78,7 +78,8 @@ impl Table {
     pub(super) fn larger(&self, words: usize, threads: usize, sizing: &Sizing) -> Result<Table, OutOfMemory> {
         let shape = Shape::of(words);
         // A table that is no larger than it must be stays in the caches for longer. Small pages are slow to fill.
-        let most = if 4 * 8 * self.pages.len() <= HUGE_PAGE { 4 * self.entries } else { 2 * self.entries };
+        let is_small = 4 * 8 * self.pages.len() <= HUGE_PAGE && sizing.budget.is_plentiful();
+        let most = self.entries * if is_small { 4 } else { 2 };
         let wanted = sizing.next_capacity(self.entries, 8 * self.pages.len()).min(most).max(4);
         let pages = Pages::zeroed(round_lines((wanted * shape.entry).div_ceil(8)), &sizing.budget)?;
         let pages = SharedPages::<AtomicU64>::from(pages);

@@ -77,7 +77,7 @@ impl Leaves {
         Ok(fresh)
     }
 
-    /// Grows a table that would soon have to. Between levels all threads can help, and none is put to sleep.
+    /// Grows a small table that would soon have to. Between levels all threads can help, and none is put to sleep.
     pub(super) fn loosen(&self) {
         self.seats.loosen();
     }
@@ -136,9 +136,9 @@ impl Leaves {
         }
     }
 
-    pub(super) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
+    pub(super) fn for_each_state(&self, part: usize, parts: usize, mut visit: impl FnMut(&[u64])) {
         let (values, mut state) = (self.values(), vec![0; self.words]);
-        self.for_each_bitmap(0, 1, |rest, index, bitmap| {
+        self.for_each_bitmap(part, parts, |rest, index, bitmap| {
             for bit in bits::ones(bitmap) {
                 state.copy_from_slice(rest);
                 bits::set(&mut state, self.window.start, self.window.width, values[64 * index + bit].into());

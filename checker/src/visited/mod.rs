@@ -65,7 +65,8 @@ pub(crate) struct Visited {
     threads: usize,
     /// If there are leaves, the shards are empty.
     leaves: Option<Leaves>,
-    /// How many states it must hold before its form is considered again.
+    /// How many states it must hold before its leaves are counted again, and before it is sampled again.
+    next_count: u64,
     next_review: u64,
     /// Whether there was no room to move back to shards, which is then not tried again.
     is_stuck: bool,
@@ -92,6 +93,7 @@ impl Visited {
             bits,
             threads,
             leaves: None,
+            next_count: 0,
             next_review: 0,
             is_stuck: false,
             budget: Arc::clone(budget),
@@ -135,10 +137,10 @@ impl Visited {
         })
     }
 
-    /// Gives back every state once, in no fixed order.
-    pub(crate) fn for_each_state(&self, mut visit: impl FnMut(&[u64])) {
-        self.leaves.iter().for_each(|leaves| leaves.for_each_state(&mut visit));
-        (0..self.shards()).for_each(|shard| self.for_each_state_in(shard, &mut visit));
+    /// Gives back the states of one of so many parts, in no fixed order. Each state is in one part.
+    fn for_each_state(&self, part: usize, parts: usize, mut visit: impl FnMut(&[u64])) {
+        self.leaves.iter().for_each(|leaves| leaves.for_each_state(part, parts, &mut visit));
+        (part..self.shards()).step_by(parts).for_each(|shard| self.for_each_state_in(shard, &mut visit));
     }
 
     #[inline(always)]

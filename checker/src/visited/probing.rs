@@ -32,11 +32,7 @@ impl Table {
         }
         let leaves = self.look_further(shape, unseen, lookups);
         let fresh = match turns.take() {
-            Turn::Alone { _guard } => self.mark(shape, unseen, lookups, |word, bit| {
-                let old = word.load(Relaxed);
-                word.store(old | bit, Relaxed);
-                old & bit == 0
-            }),
+            Turn::Alone { _guard } => self.mark(shape, unseen, lookups, |word, bit| set_alone(word, bit) & bit == 0),
             Turn::AmongOthers => self.mark(shape, unseen, lookups, |word, bit| word.fetch_or(bit, Relaxed) & bit == 0),
         };
         (fresh, leaves)
@@ -46,10 +42,15 @@ impl Table {
     pub(super) fn merge(&self, shape: Shape, lookups: &mut Lookups, bitmaps: &[u64], turns: &Turns) -> (u64, usize) {
         let unseen = self.look_at_home(shape, lookups);
         let leaves = self.look_further(shape, unseen, lookups);
-        let _turn = turns.take();
+        let turn = turns.take();
         let added = lookups.spots[..unseen].iter().map(|spot| {
-            let (word, bits) = (spot.entry() * shape.entry + shape.word_of(spot.number()), bitmaps[spot.row()]);
-            u64::from((bits & !self.pages[word].fetch_or(bits, Relaxed)).count_ones())
+            let word = &self.pages[spot.entry() * shape.entry + shape.word_of(spot.number())];
+            let bits = bitmaps[spot.row()];
+            let old = match turn {
+                Turn::Alone { .. } => set_alone(word, bits),
+                Turn::AmongOthers => word.fetch_or(bits, Relaxed),
+            };
+            u64::from((bits & !old).count_ones())
         });
         (added.sum(), leaves)
     }
@@ -145,6 +146,14 @@ impl Table {
         }
         kept
     }
+}
+
+/// `fetch_or`, for a thread that has the turn.
+#[inline(always)]
+fn set_alone(word: &AtomicU64, bits: u64) -> u64 {
+    let old = word.load(Relaxed);
+    word.store(old | bits, Relaxed);
+    old
 }
 
 #[inline(always)]

@@ -64,9 +64,9 @@ impl Seats {
         self.raise_quota(*usual, leaves + 1)
     }
 
-    /// Grows the table if it is past its roomy capacity and the budget allows.
+    /// Grows the table if it is past its roomy capacity. Memory that is scarce is left for the frontier.
     pub(super) fn loosen(&self) {
-        if self.leaves() > self.table().roomy_capacity() {
+        if self.leaves() > self.table().roomy_capacity() && self.sizing.budget.is_plentiful() {
             let mut ledger = lock(&self.ledger);
             ledger.capacity = self.grow(&mut self.lock_all()).unwrap_or(ledger.capacity);
         }
@@ -106,5 +106,40 @@ impl Seats {
         let larger = Arc::new(seats[0].table.larger(self.words, seats.len(), &self.sizing)?);
         seats.iter_mut().for_each(|seat| seat.table = Arc::clone(&larger));
         Ok(larger.capacity())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::resume_unwind;
+
+    use super::*;
+    use crate::memory::Budget;
+    use crate::panics;
+
+    #[test]
+    fn a_table_grows_early_only_while_memory_is_plentiful() {
+        for (others, grows) in [(0, true), (1 << 19, false)] {
+            let budget = Budget::new(Some(1 << 20));
+            let seats = Seats::new(2, 1, Sizing { shards: 1, budget: Arc::clone(&budget) });
+            drop(seats.take(&mut 0, 100));
+            let (entries, leaves) = (seats.table().entries, seats.table().roomy_capacity() + 1);
+            seats.take(&mut 0, leaves).unwrap().quota -= leaves;
+            let _others = budget.lease(others).unwrap();
+            assert_eq!(seats.table().entries, entries);
+            seats.loosen();
+            assert_eq!((seats.table().entries > entries, seats.leaves()), (grows, leaves));
+        }
+    }
+
+    #[test]
+    fn the_only_seat_can_be_taken_after_a_panic_in_it() {
+        let seats = Seats::new(1, 1, Sizing { shards: 1, budget: Budget::new(None) });
+        let panicked = panics::catch(|| {
+            let _seat = seats.take(&mut 0, 1);
+            resume_unwind(Box::new("broken"))
+        });
+        assert!(panicked.is_err() && seats.seats[0].0.is_poisoned());
+        assert!(seats.take(&mut 0, 1).is_ok_and(|seat| seat.quota > 1));
     }
 }

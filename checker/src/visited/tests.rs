@@ -73,12 +73,20 @@ fn routing_a_narrow_state_loses_nothing() {
     }
 }
 
+/// In order. There must be no more than `most`.
+fn stored_in(visited: &Visited, most: usize) -> Vec<Vec<u64>> {
+    let mut room = vec![0; most * visited.words()];
+    let mut states: Vec<_> = visited.copy_states(&mut room).unwrap().chunks(visited.words()).map(Vec::from).collect();
+    states.sort();
+    states
+}
+
 #[test]
 fn every_state_is_given_back_once() {
     let mut random = fastrand::Rng::with_seed(7);
     for bits in [0_usize, 5, 13, 20, 33, 47, 64, 65, 190] {
         let (words, budget) = (bits.div_ceil(64).max(1), Budget::new(None));
-        let visited = Visited::new(bits, 1, &budget);
+        let visited = Visited::new(bits, 1 + bits % 3, &budget);
         let mut word = |k: usize| random.u64(..) & crate::encoding::bits::mask(bits - 64 * k);
         let count = if cfg!(miri) { 30 } else { 3000 };
         let states: HashSet<Vec<u64>> = (0..count).map(|_| (0..words).map(&mut word).collect()).collect();
@@ -89,9 +97,10 @@ fn every_state_is_given_back_once() {
             batch.push(words, key, 0).unwrap()[..words].copy_from_slice(state);
             visited.own(shard).admit(Isa::best(), &batch, &mut Answers::default()).unwrap();
         }
-        let mut stored = HashSet::new();
-        visited.for_each_state(|state| assert!(stored.insert(state.to_vec())));
-        assert_eq!(stored, states, "{bits} bits");
+        let mut states = Vec::from_iter(states);
+        states.sort();
+        assert_eq!(stored_in(&visited, states.len()), states, "{bits} bits");
+        assert_eq!(visited.copy_states(&mut vec![0; words * states.len() - 1]), Err(OutOfMemory));
     }
 }
 
@@ -104,12 +113,15 @@ fn offer_to_leaves(leaves: &Leaves, isa: Isa, states: &[Vec<u64>]) -> Vec<Vec<u6
     lookups.fresh(count).iter().map(|&row| states[row as usize].clone()).collect()
 }
 
+/// On both sides of the count at which threads stop taking turns.
+const THREADS: [usize; 5] = [1, 2, turns::MOST_IN_TURN + 1, 3, turns::MOST_IN_TURN];
+
 #[test]
 fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
     let mut random = fastrand::Rng::with_seed(11);
     for round in 0..if cfg!(miri) { 4 } else { 90 } {
         let bits = [1_usize, 7, 40, 64, 65, 128, 150, 256, 300, 449, 600][round % 11];
-        let (words, width, threads) = (bits.div_ceil(64), random.usize(1..=bits.min(12)), 1 + round % 3);
+        let (words, width, threads) = (bits.div_ceil(64), random.usize(1..=bits.min(12)), THREADS[round % 5]);
         // Every other window straddles two words, if it can.
         let start = if round % 2 == 0 && bits > 80 { 64 - width / 2 } else { random.usize(..=bits - width) };
         let (window, mut visited) = (Window { start, width }, Visited::new(bits, threads, &Budget::new(None)));
@@ -135,9 +147,8 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
             let threads: Vec<_> = (0..threads).map(|_| scope.spawn(offer_all)).collect();
             threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
         });
-        let (mut expected, mut stored) = (states.clone(), Vec::new());
-        visited.for_each_state(|state| stored.push(state.to_vec()));
-        [&mut fresh, &mut expected, &mut stored].into_iter().for_each(|states| states.sort());
+        let (mut expected, stored) = (states.clone(), stored_in(&visited, states.len()));
+        [&mut fresh, &mut expected].into_iter().for_each(|states| states.sort());
         expected.dedup();
         assert!(fresh == expected && stored == expected, "{window:?} of {bits} bits on {threads} threads");
     }
@@ -163,7 +174,7 @@ fn a_set_takes_leaves_while_they_pay() {
         held.extend(states);
         visited.review(&outline, held.len() as u64, forms, Isa::best());
         let mut stored = HashSet::new();
-        visited.for_each_state(|state| assert!(stored.insert(state[0])));
+        visited.for_each_state(0, 1, |state| assert!(stored.insert(state[0])));
         assert_eq!(stored, held);
         visited.leaves().map(Leaves::window)
     };

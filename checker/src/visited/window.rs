@@ -14,6 +14,8 @@ pub(crate) struct Window {
 
 /// Bits with no known structure are cut into parts of this many.
 const STEP: usize = 4;
+/// How many states a thread sums at a time.
+const STRETCH: usize = 1 << 15;
 
 impl Window {
     /// Each value of a window takes four bytes, whether or not it occurs.
@@ -32,7 +34,11 @@ impl Window {
         let term = |k: usize, word: u64| word.wrapping_mul(mix([k as u64].into_iter()) | 1);
         let sum =
             |state: &[u64]| state.iter().enumerate().fold(0_u64, |sum, (k, &word)| sum.wrapping_add(term(k, word)));
-        let sums: Vec<u64> = sample.chunks_exact(words).map(sum).collect();
+        let mut sums = vec![0; sample.len() / words];
+        let stretches = sums.chunks_mut(STRETCH).zip(sample.chunks(STRETCH * words));
+        threads::share(threads.min(stretches.len()), stretches, |(sums, states)| {
+            sums.iter_mut().zip(states.chunks_exact(words)).for_each(|(own, state)| *own = sum(state));
+        });
         let size = (sums.len() / 16).next_power_of_two();
         let (unused, mut scores) =
             (64 - (64 * size).ilog2(), Vec::from_iter(candidates.iter().map(|&window| (window, 0.0))));
