@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import tools
 from tools import Command, Graph, Refusal
 
-ROUNDS = 15
+ROUNDS = 31
 
 
 def at_once(commands: list[Command], states: int) -> float:

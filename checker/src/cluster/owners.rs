@@ -10,6 +10,7 @@ use crate::visited::{home, with_width};
 
 /// Odd, with no pattern in its bits: the fractional part of the golden ratio.
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Owners {
     pub(super) members: usize,
@@ -46,15 +47,15 @@ impl Owners {
     /// Writes the owner of each lane in turn, and returns that part of `owners`.
     pub(super) fn of_lanes<'a>(&self, states: &[Column], lanes: &[u8], owners: &'a mut [u8; LANES]) -> &'a [u8] {
         with_width!(states.len(), |words| {
-            let (states, mask) = (&states[..words], &self.mask[..words]);
+            assert!(states.len() == words && self.mask.len() == words, "equal lengths let the hash unroll");
             for (owner, &lane) in owners.iter_mut().zip(lanes) {
-                let masked = (0..words).map(|k| states[k].0[usize::from(lane)] & mask[k]);
-                *owner = home(hash(self.seed, masked), self.members) as u8;
+                *owner = self.of_state(states.iter().map(|column| column.0[usize::from(lane)])) as u8;
             }
         });
         &owners[..lanes.len()]
     }
 
+    #[inline(always)]
     pub(super) fn of_state(&self, state: impl Iterator<Item = u64>) -> usize {
         home(hash(self.seed, state.zip(&self.mask).map(|(word, mask)| word & mask)), self.members)
     }
