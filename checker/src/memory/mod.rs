@@ -2,6 +2,7 @@
 
 mod machine;
 mod pages;
+mod pool;
 mod shared;
 
 use std::collections::TryReserveError;
@@ -9,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use pages::{HUGE_PAGE, Line, Pages};
+pub(crate) use pool::{Pool, Pooled};
 pub(crate) use shared::SharedPages;
 
 /// A search this small does not stop to ask how much memory the machine has.
@@ -48,8 +50,13 @@ impl Budget {
 
     /// Whether so little is in use that some may be spent on speed alone.
     pub(crate) fn is_plentiful(&self) -> bool {
-        let used = 4 * self.used();
-        (used <= ALWAYS_AFFORDABLE && self.limit.get().is_none()) || used <= self.limit()
+        self.fits_in_a_part(0, 4)
+    }
+
+    /// Whether what is in use, and `more`, would fit in one of so many equal parts of the budget.
+    fn fits_in_a_part(&self, more: usize, parts: usize) -> bool {
+        let whole = (self.used() + more).saturating_mul(parts);
+        (whole <= ALWAYS_AFFORDABLE && self.limit.get().is_none()) || whole <= self.limit()
     }
 
     pub(crate) fn peak(&self) -> usize {

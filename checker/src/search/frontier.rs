@@ -1,8 +1,10 @@
 //! The states of one level, in blocks that rules run on as they are.
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use crate::memory::{Budget, Lease, OutOfMemory, filled};
+use super::Shared;
+use crate::memory::{Budget, Lease, OutOfMemory, Pool, Pooled, filled};
 use crate::program::{Column, LANES};
 use crate::simd::pick;
 
@@ -11,24 +13,51 @@ const SPARE_BLOCKS: usize = 64;
 
 pub(super) struct Block {
     /// A column for each word of the states, then of their parents if `found_by` is set.
-    columns: Vec<Column>,
+    columns: Columns,
     pub(super) lanes: usize,
     /// The instance that led from each parent to its state.
     pub(super) found_by: Option<usize>,
-    _lease: Lease,
+}
+
+enum Columns {
+    Allocated { columns: Vec<Column>, _lease: Option<Lease> },
+    Pooled(Pooled),
+}
+
+impl Deref for Columns {
+    type Target = [Column];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Column] {
+        match self {
+            Columns::Allocated { columns, .. } => columns,
+            Columns::Pooled(columns) => columns,
+        }
+    }
+}
+
+impl DerefMut for Columns {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Column] {
+        match self {
+            Columns::Allocated { columns, .. } => columns,
+            Columns::Pooled(columns) => columns,
+        }
+    }
 }
 
 impl Block {
     /// A block that no budget counts.
-    pub(super) fn scratch(budget: &Arc<Budget>) -> Self {
-        Block { columns: Vec::new(), lanes: 0, found_by: None, _lease: budget.empty_lease() }
+    pub(super) fn scratch(columns: usize) -> Self {
+        let columns = Columns::Allocated { columns: vec![Column::ZERO; columns], _lease: None };
+        Block { columns, lanes: 0, found_by: None }
     }
 
     /// Becomes some lanes of another block.
     #[inline(always)]
     pub(super) fn pick(&mut self, other: &Block, lanes: &[u8]) {
         if self.columns.len() != other.columns.len() {
-            self.columns.resize(other.columns.len(), Column::ZERO);
+            *self = Block::scratch(other.columns.len());
         }
         gather(&other.columns, lanes, &mut self.columns);
         (self.lanes, self.found_by) = (lanes.len(), other.found_by);
@@ -69,11 +98,22 @@ pub(super) struct Builder {
     full: Vec<Block>,
     spare: Vec<Block>,
     budget: Arc<Budget>,
+    /// For the blocks of wide levels that keep no parents.
+    pool: Arc<Pool>,
+    blocks_to_pool: usize,
 }
 
 impl Builder {
-    pub(super) fn new(budget: &Arc<Budget>) -> Self {
-        Builder { open: Vec::new(), opened: Vec::new(), full: Vec::new(), spare: Vec::new(), budget: budget.clone() }
+    pub(super) fn new(shared: &Shared, budget: &Arc<Budget>) -> Self {
+        Builder {
+            open: Vec::new(),
+            opened: Vec::new(),
+            full: Vec::new(),
+            spare: Vec::new(),
+            budget: Arc::clone(budget),
+            pool: Pool::new(shared.words, budget),
+            blocks_to_pool: shared.options.tuning.blocks_to_pool,
+        }
     }
 
     /// Adds a state, which is followed in `words` by its parent if `found_by` is set.
@@ -124,10 +164,7 @@ impl Builder {
     fn start_block(&mut self, found_by: Option<usize>, columns: usize) -> Result<&mut Block, OutOfMemory> {
         let block = match self.spare.pop().filter(|block| block.columns.len() == columns) {
             Some(block) => Block { lanes: 0, found_by, ..block },
-            None => {
-                let lease = self.budget.lease(columns * size_of::<Column>())?;
-                Block { columns: filled(Column::ZERO, columns)?, lanes: 0, found_by, _lease: lease }
-            }
+            None => Block { columns: self.new_columns(columns)?, lanes: 0, found_by },
         };
         let group = found_by.unwrap_or(0);
         if group >= self.open.len() {
@@ -139,6 +176,16 @@ impl Builder {
             None => self.opened.push(group),
         }
         Ok(self.open[group].insert(block))
+    }
+
+    fn new_columns(&self, count: usize) -> Result<Columns, OutOfMemory> {
+        if self.full.len() >= self.blocks_to_pool
+            && let Some(columns) = self.pool.take(count)
+        {
+            return Ok(Columns::Pooled(columns));
+        }
+        let lease = self.budget.lease(count * size_of::<Column>())?;
+        Ok(Columns::Allocated { columns: filled(Column::ZERO, count)?, _lease: Some(lease) })
     }
 
     pub(super) fn recycle(&mut self, block: Block) {

@@ -87,6 +87,8 @@ pub(crate) struct Tuning {
     pub(crate) always_sifts: bool,
     /// A batch for one shard has this many rows, divided by one more than the words in a state.
     pub(crate) batch_words: usize,
+    /// Once a worker has filled this many blocks of a level, it takes more from huge pages.
+    pub(crate) blocks_to_pool: usize,
     /// The words of history that a first search keeps, to save a second one.
     pub(crate) first_history: usize,
     /// The most words of history that a later search keeps.
@@ -110,6 +112,7 @@ impl Default for Tuning {
             states_to_sift: 1 << 15,
             always_sifts: false,
             batch_words: 768,
+            blocks_to_pool: 128,
             first_history: 3 << 20,
             later_history: usize::MAX,
             repeats_sweeps: true,

@@ -42,7 +42,7 @@ impl Outbox {
             batch_rows: shared.options.tuning.batch_rows(shared.words),
             answers: Answers::default(),
             queue: None,
-            next: Builder::new(budget),
+            next: Builder::new(shared, budget),
         }
     }
 

@@ -53,7 +53,7 @@ impl Worker {
             reducer: shared.options.group.as_ref().map(Reducer::new),
             tester: shared.options.group.as_ref().filter(|_| shared.is_checking).map(Tester::new),
             sifter: Sifter::new(shared.words),
-            picked: Some(Block::scratch(budget)),
+            picked: Some(Block::scratch(0)),
             to: vec![Column::ZERO; shared.words],
             marks: Column::ZERO,
             ticked: Instant::now(),

@@ -199,7 +199,7 @@ impl Search<'_> {
     }
 
     fn read_blocks(&self, reader: &mut Reader, kind: Kind, expected: u64) -> Result<Vec<Block>, Stop> {
-        let (mut builder, mut blocks) = (Builder::new(&self.outcome.budget), Vec::new());
+        let (mut builder, mut blocks) = (Builder::new(&self.shared, &self.outcome.budget), Vec::new());
         while let Some(payload) = reader.next_if(kind)? {
             self.heed_cancel()?;
             let states = Decoder(&payload).states(self.shared.program.outline().bits)?;
