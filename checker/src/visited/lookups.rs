@@ -14,6 +14,8 @@ pub(crate) struct Lookups {
     pub(super) len: usize,
     /// The seat at the table that was used last.
     pub(super) seat: usize,
+    /// Whether most rows of the last batch went on to set a bit.
+    pub(super) were_mostly_unseen: bool,
     pub(super) states: Vec<Rows<u64>>,
     pub(super) keys: Vec<Rows<u64>>,
     pub(super) hashes: Rows<u64>,
@@ -36,6 +38,7 @@ impl Lookups {
         Box::new(Lookups {
             len: 0,
             seat: 0,
+            were_mostly_unseen: false,
             states,
             keys,
             hashes: [0; ROWS],

@@ -25,10 +25,19 @@ impl Table {
         lookups: &mut Lookups,
         turns: &Turns,
     ) -> (usize, usize) {
-        let unseen = self.look_at_home(shape, lookups);
+        // A line that another core wrote crosses once if it is requested for writing, and twice if it is read first.
+        let takes_lines = turns.is_shared() && lookups.were_mostly_unseen;
+        let unseen = if takes_lines {
+            self.look_at_home(shape, lookups, |line| vectors.prefetch_to_write(line))
+        } else {
+            self.look_at_home(shape, lookups, prefetch)
+        };
+        lookups.were_mostly_unseen = 2 * unseen > lookups.len;
         if turns.is_shared() {
             turns.prepare(vectors);
-            lookups.spots[..unseen].iter().for_each(|&spot| vectors.prefetch_to_write(self.address(shape, spot)));
+            if !takes_lines {
+                lookups.spots[..unseen].iter().for_each(|&spot| vectors.prefetch_to_write(self.address(shape, spot)));
+            }
         }
         let leaves = self.look_further(shape, unseen, lookups);
         let fresh = match turns.take() {
@@ -40,7 +49,7 @@ impl Table {
 
     /// Sets a word of bits for each row whose own bit is clear. Returns how many were clear, and how many leaves are new.
     pub(super) fn merge(&self, shape: Shape, lookups: &mut Lookups, bitmaps: &[u64], turns: &Turns) -> (u64, usize) {
-        let unseen = self.look_at_home(shape, lookups);
+        let unseen = self.look_at_home(shape, lookups, prefetch);
         let leaves = self.look_further(shape, unseen, lookups);
         let turn = turns.take();
         let added = lookups.spots[..unseen].iter().map(|spot| {
@@ -74,11 +83,11 @@ impl Table {
 
     /// Looks in the two entries of each row's home. Keeps the spots of rows that may be new, and returns how many.
     #[inline(always)]
-    fn look_at_home(&self, shape: Shape, lookups: &mut Lookups) -> usize {
+    fn look_at_home(&self, shape: Shape, lookups: &mut Lookups, fetch: impl Fn(*const AtomicU64)) -> usize {
         self.find_homes(lookups);
         let Lookups { len, keys, spots, .. } = lookups;
         let (table, keys, mut unseen) = (&*self.pages, &keys[..shape.key], 0);
-        let request = |spot: Spot| prefetch(table.as_ptr().wrapping_add(spot.entry() * shape.entry));
+        let request = |spot: Spot| fetch(table.as_ptr().wrapping_add(spot.entry() * shape.entry));
         spots[..AHEAD].iter().copied().for_each(request);
         assert!(*len <= ROWS - AHEAD, "too many lookups at once");
         for row in 0..*len {
