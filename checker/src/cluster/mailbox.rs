@@ -13,8 +13,8 @@ use std::thread::Thread;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::search::{Topic, threads};
-use crate::sync::{lock, unpoisoned};
+use crate::search::Topic;
+use crate::sync::{lock, stay_alert, unpoisoned};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Letter {
@@ -179,8 +179,7 @@ impl Mailbox {
 
     fn wait_until(&self, is_over: impl Fn(&mut Mail) -> bool) -> MutexGuard<'_, Mail> {
         let must_wait = |mail: &mut Mail| !is_over(mail) && mail.failure.is_none();
-        let ready =
-            threads::stay_alert(|| Some(self.lock()).and_then(|mut mail| (!must_wait(&mut mail)).then_some(mail)));
+        let ready = stay_alert(|| Some(self.lock()).and_then(|mut mail| (!must_wait(&mut mail)).then_some(mail)));
         ready.unwrap_or_else(|| unpoisoned(self.changed.wait_while(self.lock(), must_wait)))
     }
 

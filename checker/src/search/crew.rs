@@ -6,10 +6,8 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
 
-/// How long a thread stays awake for its next job, or for the others to end theirs.
-const ALERTNESS: Duration = Duration::from_millis(1);
+use crate::sync::stay_alert;
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -64,11 +62,15 @@ impl Helper {
     fn start(number: usize) -> Option<Self> {
         let ((jobs, inbox), (outbox, reports)) = (channel::<Job>(), channel());
         let serve = move || {
-            while let Some(job) = next(&inbox) {
+            _ = outbox.send(Ok(()));
+            let first = inbox.recv().ok();
+            for job in first.into_iter().chain(std::iter::from_fn(|| next(&inbox))) {
                 _ = outbox.send(panic::catch_unwind(AssertUnwindSafe(|| job(number))));
             }
         };
         let thread = thread::Builder::new().name("statepack".into()).spawn(serve).ok()?;
+        // A new thread may wait behind this one for milliseconds. Each sleeps once, to be woken on a core that is free.
+        _ = reports.recv();
         Some(Helper { jobs, reports, _thread: Joined(Some(thread)) })
     }
 }
@@ -90,17 +92,6 @@ fn next<T>(messages: &Receiver<T>) -> Option<T> {
     soon.unwrap_or_else(|| messages.recv().ok())
 }
 
-/// Polls for a short while, after which the caller should sleep. It gives way to any thread that has work.
-pub(crate) fn stay_alert<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
-    let started = Instant::now();
-    loop {
-        match poll() {
-            None if started.elapsed() < ALERTNESS => thread::yield_now(),
-            outcome => return outcome,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
@@ -110,6 +101,7 @@ mod tests {
 
     use super::*;
     use crate::panics;
+    use crate::sync::ALERTNESS;
 
     fn threads_of(count: usize) -> Vec<ThreadId> {
         let (seen, all_at_once) = (Mutex::new(vec![None; count]), Barrier::new(count));

@@ -4,8 +4,6 @@ use std::sync::{Mutex, OnceLock};
 
 use super::crew;
 pub(crate) use super::crew::keep;
-#[cfg(feature = "cluster")]
-pub(crate) use super::crew::stay_alert;
 use crate::sync::lock;
 use crate::{Error, panics};
 

@@ -27,7 +27,7 @@ pub(crate) use window::Window;
 
 use crate::Isa;
 use crate::memory::{Budget, OutOfMemory};
-use crate::sync::{Padded, lock};
+use crate::sync::{Padded, lock, try_lock};
 use narrow::Narrow;
 use sizing::Sizing;
 use wide::Wide;
@@ -126,7 +126,7 @@ impl Visited {
     }
 
     pub(crate) fn try_own(&self, shard: usize) -> Option<MutexGuard<'_, Shard>> {
-        self.shards[shard].0.try_lock().ok()
+        try_lock(&self.shards[shard].0)
     }
 
     /// Grows the shards ahead of a load. Keys that come in the order of a larger table would pile up in a smaller one.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use super::leaf_table::Table;
 use super::sizing::Sizing;
 use crate::memory::OutOfMemory;
-use crate::sync::{Padded, lock};
+use crate::sync::{Padded, lock, try_lock};
 
 /// The most that a quota is raised by, beyond what is needed at once.
 const MOST_SPARE: usize = 4096;
@@ -52,8 +52,7 @@ impl Seats {
     /// A seat from which this many leaves may be added. `usual` is the caller's, which moves on if it is taken.
     pub(super) fn take(&self, usual: &mut usize, leaves: usize) -> Result<MutexGuard<'_, Seat>, OutOfMemory> {
         *usual %= self.seats.len();
-        // The error of a poisoned lock holds that lock, so it is dropped before another is awaited.
-        let seat = self.seats[*usual].0.try_lock().ok().unwrap_or_else(|| {
+        let seat = try_lock(&self.seats[*usual].0).unwrap_or_else(|| {
             *usual = (*usual + 1) % self.seats.len();
             lock(&self.seats[*usual].0)
         });
