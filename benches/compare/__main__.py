@@ -20,7 +20,7 @@ GRAPHS = {
 }
 """Each graph, and a smaller one on which each peer's best settings are chosen."""
 
-SHORT_RUNS = 3
+SHORT_RUNS = 9
 """statepack and the yardstick are timed this often, and the median counts."""
 
 MARGIN = 1.6
