@@ -40,7 +40,7 @@ def row(graph: Graph) -> str:
     one = tools.statepack(graph, 1)
     settings = {"one": [one], "two": [tools.statepack(graph, 2)], "apart": [one, one]}
     if has_avx512(graph):
-        settings["avx2"] = [tools.statepack(graph, 1, "--isa", "avx2")]
+        settings |= {isa: [tools.statepack(graph, 1, "--isa", isa)] for isa in ("avx2", "avx512")}
     states = tools.run(one).states
     times: dict[str, list[float]] = {name: [] for name in settings}
     for _ in range(ROUNDS):
@@ -51,7 +51,7 @@ def row(graph: Graph) -> str:
         *(f"{statistics.median(times[name]):.2f} s" for name in ("one", "two")),
         ratio(times["one"], times["two"]),
         ratio(times["one"], times["apart"], 2),
-        ratio(times["avx2"], times["one"]) if "avx2" in times else "no AVX-512",
+        ratio(times["avx2"], times["avx512"]) if "avx2" in times else "no AVX-512",
     ]
     return f"| {' | '.join(cells)} |"
 

@@ -20,7 +20,7 @@ pub(crate) enum Level {
 }
 
 impl Isa {
-    /// Every instruction set of this processor, slowest first.
+    /// Every instruction set of this processor, narrowest first.
     pub fn available() -> Vec<Isa> {
         #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
         let mut found = vec![Isa(Level::Portable)];
@@ -37,9 +37,13 @@ impl Isa {
         found
     }
 
-    /// The fastest instruction set of this processor.
+    /// The instruction set on which this processor runs most searches fastest.
     pub fn best() -> Isa {
-        Self::available().pop().unwrap_or(Isa(Level::Portable))
+        let mut available = Self::available();
+        // The first processors with AVX-512, which lack VBMI2, lower their clock for it by more than it gains.
+        #[cfg(target_arch = "x86_64")]
+        available.retain(|isa| isa.0 != Level::Avx512 || std::arch::is_x86_feature_detected!("avx512vbmi2"));
+        available.pop().unwrap_or(Isa(Level::Portable))
     }
 
     /// `portable`, `avx2` or `avx512`.
