@@ -144,10 +144,12 @@ impl Layout {
         }
     }
 
-    /// The lowest and highest value of an integer. The highest `u128` is reported as `i128::MAX`.
+    /// The lowest and highest value of an integer, or rank of anything else, which no range narrows.
+    ///
+    /// The highest `u128` is reported as `i128::MAX`.
     pub const fn limits(&self, bounds: Bounds) -> (i128, i128) {
         match (bounds, self) {
-            (Bounds::Within { low, high }, _) => (low, high),
+            (Bounds::Within { low, high }, Layout::Int { .. }) => (low, high),
             (_, &Layout::Int { bits, signed: true }) => (i128::MIN >> (128 - bits), i128::MAX >> (128 - bits)),
             (_, &Layout::Int { bits, signed: false }) => (0, i128::MAX >> 127u32.saturating_sub(bits)),
             _ => (0, self.count(bounds) as i128 - 1),

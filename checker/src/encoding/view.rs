@@ -14,8 +14,7 @@ impl Layout {
             Layout::Bool => Value::Bool(bits::get(words, at, 1) != 0),
             Layout::Int { .. } | Layout::Id { .. } => {
                 let code = bits::get_wide(words, at, self.width(bounds));
-                let low = if matches!(self, Layout::Id { .. }) { 0 } else { self.limits(bounds).0 };
-                low.checked_add_unsigned(code).map_or(Value::Huge(code), Value::Int)
+                self.limits(bounds).0.checked_add_unsigned(code).map_or(Value::Huge(code), Value::Int)
             }
             Layout::Option(payload) => {
                 Value::Option((bits::get(words, at, 1) != 0).then(|| Box::new(payload.view(bounds, words, at + 1))))

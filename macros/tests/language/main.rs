@@ -12,5 +12,6 @@ mod liveness;
 mod meaning;
 mod oddities;
 mod overflow;
+mod ranges;
 mod support;
 mod symmetry;
