@@ -100,3 +100,28 @@ pub(crate) fn deposit<T: Packed, R: Range, const V: usize>(
 pub fn select(condition: bool, yes: u64, no: u64) -> u64 {
     std::hint::select_unpredictable(condition, yes, no)
 }
+
+/// [`select`], between two words of which one may have been made from the other.
+///
+/// With AVX-512, LLVM 22 turns `select(c, a & M | b & !M, a)` into a masked `vpternlog` with the wrong truth table
+/// (llvm/llvm-project#157929). Lowered code gets those instructions only if the whole build has them, as with
+/// `target-cpu=native`. There, an addition that the compiler cannot remove keeps the two operations apart.
+#[inline(always)]
+pub(crate) fn select_word(condition: bool, yes: u64, no: u64) -> u64 {
+    select(condition, yes.wrapping_add(hidden_zero()), no)
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx512f", not(miri)))]
+#[inline(always)]
+fn hidden_zero() -> u64 {
+    let mut zero = 0;
+    // SAFETY: the assembly is a comment. Unlike `black_box` it is pure, so it moves out of loops and they vectorise.
+    unsafe { std::arch::asm!("/* {0} */", inout(reg) zero, options(pure, nomem, nostack, preserves_flags)) };
+    zero
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx512f", not(miri))))]
+#[inline(always)]
+fn hidden_zero() -> u64 {
+    0
+}

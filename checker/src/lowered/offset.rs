@@ -96,13 +96,13 @@ impl Offset {
         let ((mut k, end), mask) = (self.reach::<V>(width), bits::mask(width));
         if k + 1 == end {
             let shift = self.actual & 63;
-            words[k] = bits::select(wanted, words[k] & !(mask << shift) | value << shift, words[k]);
+            words[k] = bits::select_word(wanted, words[k] & !(mask << shift) | value << shift, words[k]);
             return;
         }
         let turned = value.rotate_left(self.actual as u32);
         while k < end {
             let mask = self.mask_in_word(width, k);
-            words[k] = bits::select(wanted, words[k] & !mask | turned & mask, words[k]);
+            words[k] = bits::select_word(wanted, words[k] & !mask | turned & mask, words[k]);
             k += 1;
         }
     }

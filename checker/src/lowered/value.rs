@@ -91,7 +91,7 @@ impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
     pub(super) fn or_else(mut self, condition: bool, other: Self) -> Self {
         unroll::<WordsOf<T, R, V>>(
             #[inline(always)]
-            |k| self.words[k] = bits::select(condition, self.words[k], other.words[k]),
+            |k| self.words[k] = bits::select_word(condition, self.words[k], other.words[k]),
         );
         self.fixed_if(false)
     }

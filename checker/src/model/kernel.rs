@@ -1,4 +1,7 @@
-//! The loop that runs one lowered rule or property over a block, compiled once for each instruction set.
+//! The loop that runs one lowered rule or property over a block.
+//!
+//! It is compiled for AVX2 and not for AVX-512, where LLVM 22 miscompiles conditional stores to a field: see
+//! [`bits::select_word`]. That also saves compiling each method a third time.
 
 use std::marker::PhantomData;
 
@@ -94,12 +97,9 @@ where
         let groups = lanes.min(LANES).div_ceil(LANE_GROUP);
         let sum = match isa.level() {
             Level::Portable => self.portable(codes, groups, from, to, marks),
-            // SAFETY: an `Isa` of this level exists only if the processor has these features.
+            // SAFETY: an `Isa` of either level exists only if the processor has these features.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { self.avx2(codes, groups, from, to, marks) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { self.avx512(codes, groups, from, to, marks) },
+            Level::Avx2 | Level::Avx512 => unsafe { self.avx2(codes, groups, from, to, marks) },
         };
         sum - marks.0[lanes..groups * LANE_GROUP].iter().sum::<u64>()
     }
@@ -142,9 +142,6 @@ where
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
         avx2, inlined: cfg!(vectorised);
-        #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
-        avx512, inlined: cfg!(vectorised);
     }
 
     /// The code as a call. A loop that would not be vectorised uses this, which saves compiling the code again.
@@ -170,7 +167,7 @@ where
         if STORES {
             unroll::<WordsOf<M, Full, V>>(
                 #[inline(always)]
-                |k| to[k].0[lane] = bits::select(enabled, new[k], old[k]),
+                |k| to[k].0[lane] = bits::select_word(enabled, new[k], old[k]),
             );
         }
         bits::select(escaped, ESCAPED, u64::from(enabled))
