@@ -1,9 +1,11 @@
 //! Compares lowered code with the plain methods, for this project's tests.
 
+use crate::compare::{Difference, FastPaths, random_states};
+use crate::encoding::Packed;
+use crate::lowered::Footprint;
 use crate::program::{Column, FAULT, LANES, NO, Program, Tally, YES};
-use crate::sieve::{Planes, Sieve, Values};
-use crate::simd::LaneSet;
-use crate::{AnyModel, Isa};
+use crate::sieve::Sieve;
+use crate::{AnyModel, Checker, Isa};
 
 /// How often each outcome came up for one rule or property, so that a test can tell that it compared something.
 #[derive(Clone, Debug, Default)]
@@ -31,9 +33,20 @@ pub fn compare(model: &AnyModel, states: &[Vec<u64>]) -> Vec<Outcomes> {
         }
         outcomes
     };
-    check_independence(program, states);
-    check_sieves(program, states);
-    rules.chain(properties).map(compare_all).collect()
+    let outcomes = rules.chain(properties).map(compare_all).collect();
+    compare_footprints_and_sieves(program, states);
+    outcomes
+}
+
+/// The same search without its comparison with the plain methods, which would hide a bug in lowered code from a test.
+pub fn uncompared<M>(mut checker: Checker<M>) -> Checker<M> {
+    checker.options.compares = false;
+    checker
+}
+
+/// Seeded random codes from all the values of a type.
+pub fn random_codes<T: Packed>(seed: u64, count: usize) -> Vec<Vec<u64>> {
+    random_states(&T::LAYOUT, seed).take(count).collect()
 }
 
 /// The packed states along seeded random runs, each of which starts again where it gets stuck or faults.
@@ -52,49 +65,20 @@ pub fn walk(model: &AnyModel, steps: usize, mut below: impl FnMut(usize) -> usiz
     std::iter::successors(Some(initial[0].clone()), next).take(steps).collect()
 }
 
-/// Where footprints say that two instances are independent, neither may affect the other on the plain methods.
-fn check_independence(program: &dyn Program, states: &[Vec<u64>]) {
-    let footprints: Vec<_> = (0..program.outline().instances()).map_while(|i| program.footprint(i)).collect();
-    let difference = |from: &[u64], outcome: Result<Option<Vec<u64>>, String>| {
-        outcome.ok().map(|next| next.map(|next| next.iter().zip(from).map(|(new, old)| new ^ old).collect::<Vec<_>>()))
-    };
-    for (turn, state) in states.iter().enumerate() {
-        // Each state tries one first instance, and the states together try them all.
-        let enabled = |j: usize| Some((j, program.step(j, state).ok()??));
-        let Some((j, after)) = (0..footprints.len()).map(|j| (j + turn) % footprints.len()).find_map(enabled) else {
-            continue;
+/// Runs the comparison of a search, with a sieve for every guard or instance that is small enough.
+fn compare_footprints_and_sieves(program: &dyn Program, states: &[Vec<u64>]) {
+    let (outline, isa) = (program.outline(), Isa::best());
+    let footprints: Vec<_> = (0..outline.instances()).map(|instance| program.footprint(instance)).collect();
+    let few = |bits: &Vec<usize>| bits.len() <= 12 && bits.iter().all(|&bit| bit < outline.bits);
+    for of_guard in [false, true] {
+        let sieve = |(instance, footprint): (usize, &Option<Footprint>)| match of_guard {
+            true => Sieve::of_guard(program, isa, instance, &Some(footprint.as_ref()?.guard_bits()).filter(few)?),
+            false => Sieve::of_rule(program, isa, instance, &Some(footprint.as_ref()?.bits()).filter(few)?),
         };
-        for i in (0..footprints.len()).filter(|&i| footprints[i].is_independent_of(&footprints[j])) {
-            let (alone, second) =
-                (difference(state, program.step(i, state)), difference(&after, program.step(i, &after)));
-            assert_eq!(alone, second, "instance {j} affects instance {i} in {}", program.view(state));
-        }
-    }
-}
-
-/// A sieve must pass every state in which the plain method is enabled or faults, and be certain only where it is enabled.
-fn check_sieves(program: &dyn Program, states: &[Vec<u64>]) {
-    let (words, states) = (program.outline().words(), &states[..states.len().min(LANES)]);
-    let (mut block, mut planes, mut values) = (vec![Column::ZERO; words], Planes::new(words), Values::new());
-    Column::load(&mut block, &states.concat());
-    planes.load(&block);
-    let footprints = (0..program.outline().instances()).map_while(|i| Some((i, program.footprint(i)?)));
-    let few = |bits: Vec<usize>| (bits.len() <= 12).then_some(bits);
-    let sieves = footprints.flat_map(|(instance, footprint)| {
-        let whole = few(footprint.bits()).and_then(|bits| Sieve::of_rule(program, Isa::best(), instance, &bits));
-        let guard = few(footprint.guard_bits()).and_then(|bits| Sieve::of_guard(program, Isa::best(), instance, &bits));
-        whole.into_iter().chain(guard).map(move |sieve| (instance, sieve))
-    });
-    for (instance, sieve) in sieves {
-        for (lane, state) in states.iter().enumerate() {
-            let sifted = sieve.sift(&planes, LaneSet::first(lane + 1).without(LaneSet::first(lane)), &mut values);
-            let expected = if sifted.passing.is_empty() { NO } else { YES };
-            let is_right = !sifted.is_certain || mark(&program.step(instance, state)) == expected;
-            assert!(
-                is_right && (sifted.is_certain || expected == YES),
-                "the sieve of {instance} in {}",
-                program.view(state)
-            );
+        let sieves: Vec<_> = footprints.iter().enumerate().map(sieve).collect();
+        let fast = FastPaths { footprints: &footprints, sieves: &sieves, ..FastPaths::lowered(program, isa, &[]) };
+        if let Some(Difference { culprit, site, state, .. }) = fast.compare(&states.concat()).first() {
+            panic!("the {} of {site:?} is wrong in {}", culprit.name(), program.view(state));
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use crate::plain::Plain;
 use crate::program::Program;
 use crate::search::Options;
 use crate::{CheckpointEvent, Error, Isa, Model, Progress, Report, Simulation, judge, simulate};
@@ -20,6 +21,7 @@ pub struct Checker<M> {
     unpack: fn(&[u64]) -> M,
     pub(crate) options: Options,
     symmetry: bool,
+    plain: bool,
     chosen: Option<Vec<String>>,
 }
 
@@ -42,7 +44,7 @@ impl<M: Model> Default for Checker<M> {
 
 impl<M> Checker<M> {
     pub(crate) fn of_program(program: Result<Arc<dyn Program>, Error>, unpack: fn(&[u64]) -> M) -> Self {
-        Checker { program, unpack, options: Options::default(), symmetry: false, chosen: None }
+        Checker { program, unpack, options: Options::default(), symmetry: false, plain: false, chosen: None }
     }
 
     /// Uses at most this many threads. The result is the same for any number but zero, which is an error.
@@ -62,6 +64,15 @@ impl<M> Checker<M> {
     /// It is an error with an `eventually`, and if the model is found to tell parties apart.
     pub fn symmetry(mut self, symmetry: bool) -> Self {
         self.symmetry = symmetry;
+        self
+    }
+
+    /// Searches with the plain methods alone: no lowered code, footprints, sieves or skipping.
+    ///
+    /// The report is the same, and takes tens of times as long. Without this, a search compares its fast paths with the
+    /// plain methods on a sample of its states.
+    pub fn plain(mut self, plain: bool) -> Self {
+        self.plain = plain;
         self
     }
 
@@ -152,13 +163,13 @@ impl<M> Checker<M> {
     /// Searches the model and judges its properties.
     pub fn run(&self) -> Result<Report<M>, Error> {
         self.confirm_options()?;
+        let (program, options) = self.prepare()?;
         #[cfg(feature = "cluster")]
-        if let Some(cluster) = &self.options.cluster {
-            let summary =
-                cluster.check(&self.program.clone()?, &self.options, self.chosen.as_deref(), self.symmetry)?;
+        if let Some(cluster) = &options.cluster {
+            let summary = cluster.check(&program, &options, self.chosen.as_deref(), self.symmetry)?;
             return Ok(Report::new(summary, self.unpack));
         }
-        let summary = judge::check(&self.program.clone()?, &self.options, self.chosen.as_deref(), self.symmetry)?;
+        let summary = judge::check(&program, &options, self.chosen.as_deref(), self.symmetry)?;
         Ok(Report::new(summary, self.unpack))
     }
 
@@ -176,9 +187,15 @@ impl<M> Checker<M> {
         if self.symmetry || self.options.checkpoints.directory.is_some() || self.options.max_states != u64::MAX {
             return Err(Error::InvalidOption("a simulation takes no symmetry, checkpoint or limit on states".into()));
         }
-        let (summary, walks) =
-            simulate::simulate(&self.program.clone()?, &self.options, self.chosen.as_deref(), (seed, walks))?;
+        let (program, options) = self.prepare()?;
+        let (summary, walks) = simulate::simulate(&program, &options, self.chosen.as_deref(), (seed, walks))?;
         Ok(Simulation { report: Report::new(summary, self.unpack), seed, walks })
+    }
+
+    fn prepare(&self) -> Result<(Arc<dyn Program>, Options), Error> {
+        let program = self.program.clone()?;
+        let is_plain = self.plain && program.has_lowered_code();
+        Ok((if is_plain { Plain::all(&program, None) } else { program }, Options { is_plain, ..self.options.clone() }))
     }
 
     fn confirm_options(&self) -> Result<(), Error> {

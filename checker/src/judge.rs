@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use crate::coverage::Field;
 use crate::program::{Outline, Program, Property};
 use crate::report::{FaultResult, PropertyResult, Summary};
-use crate::search::{self, Findings, Options, Outcome, Path, Place, threads};
+use crate::search::{self, Findings, Options, Outcome, Path, Place};
 use crate::symmetry::{self, Group};
-use crate::{Error, PropertyKind, Verdict, liveness, replay};
+use crate::threads;
+use crate::{Error, PropertyKind, Verdict, liveness, replay, retry};
 
 /// A state that shows the verdict of a check.
 pub(crate) struct Witness {
@@ -34,6 +35,17 @@ pub(crate) fn check(
     symmetry: bool,
 ) -> Result<Summary, Error> {
     let started = Instant::now();
+    let summary =
+        retry::until_agreed(program, options, |program, options| attempt(program, options, chosen, symmetry))?;
+    Ok(Summary { elapsed: started.elapsed(), ..summary })
+}
+
+fn attempt(
+    program: &Arc<dyn Program>,
+    options: &Options,
+    chosen: Option<&[String]>,
+    symmetry: bool,
+) -> Result<Summary, Error> {
     let properties = &choose(program.outline(), chosen)?;
     liveness::check_size(program.outline(), properties)?;
     let group = if symmetry { Group::of(program.outline(), properties)?.map(Arc::new) } else { None };
@@ -47,7 +59,6 @@ pub(crate) fn check(
     };
     summary.is_reduced = options.group.is_some();
     summary.warnings.extend(options.group.as_ref().and_then(|group| group.warning()));
-    summary.elapsed = started.elapsed();
     Ok(summary)
 }
 
@@ -70,6 +81,7 @@ impl Case<'_> {
         let mut outcome = search::search(program, self.initial, self.options, self.properties)?;
         let findings = std::mem::take(&mut outcome.findings);
         if let Some((place, site)) = &findings.asymmetry {
+            self.options.compare_trace(program, self.properties, &place.state)?;
             return Err(symmetry::refusal(program, *site, &place.state));
         }
         // A step that faults has no successor, so the graph beyond it is unknown.
@@ -122,10 +134,12 @@ impl Case<'_> {
         let mut paths = search::retrace(program, self.initial, self.options, outcome, &places)?.into_iter();
         let mut next_path = |lasso: Option<Path>| {
             let mut path = paths.next().expect("a path for each place");
+            if let Some(lasso) = lasso {
+                path = path.followed_by(lasso, program.outline().words());
+            }
+            self.options.compare_trace(program, self.properties, &path.states)?;
             if let Some(group) = group {
                 path = symmetry::real_run(program, group, self.initial, &path)?;
-            } else if let Some(lasso) = lasso {
-                path = path.followed_by(lasso, program.outline().words());
             }
             replay::confirm_path(program, self.initial, path)
         };
@@ -162,7 +176,7 @@ impl Case<'_> {
         for (check, group) in group.personal_searches(property, self.initial) {
             // A depth that a limit chose may be less next time, and a checkpoint beyond it would be refused.
             let checkpoints = match max_depth {
-                u64::MAX => self.options.checkpoints.within(&format!("statepack-check-{check}")),
+                u64::MAX => self.options.checkpoints.of_check(check),
                 _ => Default::default(),
             };
             let (group, timeout) = (Some(Arc::new(group)), *time_left);

@@ -50,6 +50,9 @@
 //! [`Machine`], and [`AnyModel`] erases the type of either kind. The `cli` feature adds the `cli` module, which gives a
 //! crate's models a command line.
 
+#[cfg(test)]
+extern crate self as statepack;
+
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read annotations"))]
 mod annotation;
 mod any_model;
@@ -62,6 +65,7 @@ pub mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod collections;
+mod compare;
 mod coverage;
 #[doc(hidden)]
 mod encoding;
@@ -75,9 +79,11 @@ mod machine;
 mod memory;
 mod model;
 mod panics;
+mod plain;
 mod program;
 mod replay;
 mod report;
+mod retry;
 mod search;
 mod sieve;
 mod simd;
@@ -87,6 +93,7 @@ mod symmetry;
 mod sync;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod trace;
 mod value;
 mod visited;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use crate::panics::catch;
-use crate::program::{Column, FAULT, NO, Outline, Program, Property, Rule, Tally, YES};
+use crate::program::{Column, Outline, Program, Property, Rule, Tally, mark_lanes};
 use crate::{AnyModel, Checker, Error, Fairness, Isa, PropertyKind, Value};
 
 /// A state machine built at run time. Its methods must be pure, and a panic in one is a fault.
@@ -184,22 +184,11 @@ impl<T: Machine> Program for Adapter<T> {
         self.machine.view(state[0])
     }
 
+    fn has_lowered_code(&self) -> bool {
+        false
+    }
+
     fn fires_cheaply(&self) -> bool {
         false
     }
-}
-
-/// Marks each lane with the answer for it.
-pub(crate) fn mark_lanes(
-    lanes: usize,
-    marks: &mut Column,
-    mut answer: impl FnMut(usize) -> Result<bool, String>,
-) -> Tally {
-    let mut tally = Tally::default();
-    for (lane, mark) in marks.0[..lanes].iter_mut().enumerate() {
-        *mark = answer(lane).map_or(FAULT, |yes| if yes { YES } else { NO });
-        tally.yes += usize::from(*mark == YES);
-        tally.faulted |= *mark == FAULT;
-    }
-    tally
 }

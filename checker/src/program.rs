@@ -50,6 +50,33 @@ pub struct Tally {
     pub escaped: usize,
 }
 
+/// Marks each lane with the answer for it.
+pub(crate) fn mark_lanes(
+    lanes: usize,
+    marks: &mut Column,
+    mut answer: impl FnMut(usize) -> Result<bool, String>,
+) -> Tally {
+    let mut tally = Tally::default();
+    for (lane, mark) in marks.0[..lanes].iter_mut().enumerate() {
+        *mark = answer(lane).map_or(FAULT, |yes| if yes { YES } else { NO });
+        tally.yes += usize::from(*mark == YES);
+        tally.faulted |= *mark == FAULT;
+    }
+    tally
+}
+
+/// A method with its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Site {
+    /// Of a property.
+    Check(usize),
+    /// Of a rule.
+    Instance(usize),
+}
+
+/// Runs a plain method in the state with this index. It answers as `Program::step`, with no words for a true check.
+pub type PlainRunner<'a> = Box<dyn FnMut(Site, usize) -> Result<Option<Vec<u64>>, String> + 'a>;
+
 /// A model as the search sees it. No method panics because of a model's fault.
 ///
 /// `fire` and `test` read the first `lanes` lanes, and may leave anything in the others.
@@ -79,11 +106,14 @@ pub trait Program: Send + Sync {
         None
     }
 
-    /// Marks a whole block, whose lanes need not be states. A mark but `NO` or `YES` says only that `fire` must decide.
+    /// `fire` or `test` by lowered code alone, on lanes that need not be states.
     ///
-    /// It is called only for an instance that has a footprint.
-    fn mark_roughly(&self, isa: Isa, instance: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
-        self.fire(isa, instance, LANES, from, to, marks);
+    /// A mark but `NO` or `YES` says only that the plain method must decide.
+    fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
+        match site {
+            Site::Instance(instance) => self.fire(isa, instance, lanes, from, to, marks),
+            Site::Check(check) => self.test(isa, check, lanes, from, marks),
+        };
     }
 
     /// The plain twin of `fire`: the successor if the instance is enabled, or the message of its fault.
@@ -91,6 +121,15 @@ pub trait Program: Send + Sync {
 
     /// The plain twin of `test`.
     fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String>;
+
+    /// `step` and `holds`, for many calls on a few states that lie end to end.
+    fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
+        let words = self.outline().words();
+        Box::new(move |site, index| match (site, &states[index * words..][..words]) {
+            (Site::Instance(instance), state) => self.step(instance, state),
+            (Site::Check(check), state) => Ok(self.holds(check, state)?.then(Vec::new)),
+        })
+    }
 
     /// The arguments of an instance. Those drawn with `#[from]` depend on the state.
     fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value>;
@@ -109,6 +148,11 @@ pub trait Program: Send + Sync {
     /// What the source says of the property with this name.
     fn property_annotation(&self, _name: &str) -> Option<&Annotation> {
         None
+    }
+
+    /// Whether `fire` and `test` run other code than `step` and `holds` do.
+    fn has_lowered_code(&self) -> bool {
+        true
     }
 
     /// Whether `fire` is so cheap that calling it twice beats one lookup in the visited set.
@@ -174,6 +218,14 @@ impl Outline {
 
     pub(crate) fn property_of(&self, check: usize) -> &Property {
         &self.properties[self.properties.partition_point(|property| property.all_checks().end <= check)]
+    }
+
+    /// The first site of the same rule or property, which stands for all of them.
+    pub(crate) fn first_site(&self, site: Site) -> Site {
+        match site {
+            Site::Instance(instance) => Site::Instance(self.rule_of(instance).instances.start),
+            Site::Check(check) => Site::Check(self.property_of(check).checks.start),
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::program::{Program, Property};
-use crate::search::{Path, Site};
+use crate::program::{Program, Property, Site};
+use crate::search::Path;
 use crate::trace::{check_label, label};
 use crate::{Error, PropertyKind, liveness};
 

@@ -19,6 +19,7 @@ pub(crate) use samples::Samples;
 pub(crate) use sections::{Kind, Reader, Unusable, Writer};
 pub(crate) use store::{Generation, Store};
 
+use crate::Error;
 use crate::report::{Count, Escaped};
 
 /// Something that happened to the checkpoints of a search. It prints as a sentence.
@@ -84,6 +85,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    const FURTHER_SEARCH: &str = "statepack-check-";
     const USUAL_INTERVAL: Duration = Duration::from_secs(60);
     /// Unless an interval is given, a search runs at least this many times as long as it last stood still.
     const WORK_PER_PAUSE: u32 = 50;
@@ -99,7 +101,20 @@ impl Settings {
         }
     }
 
-    /// The settings of a further search that the same check needs, which saves in a directory within.
+    /// Removes the checkpoints of a check, since wrong code may have found their states.
+    pub(crate) fn discard(&self) -> Result<(), Error> {
+        let Some(directory) = &self.directory else { return Ok(()) };
+        let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
+        let further = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(Self::FURTHER_SEARCH));
+        further.map(|entry| entry.path()).chain([directory.clone()]).try_for_each(|it| Store::open(&it, true)?.clear())
+    }
+
+    /// The settings of a further search that one check of a property needs.
+    pub(crate) fn of_check(&self, check: usize) -> Self {
+        self.within(&format!("{}{check}", Self::FURTHER_SEARCH))
+    }
+
+    /// The same settings, with a directory within.
     pub(crate) fn within(&self, name: &str) -> Self {
         Settings { directory: self.directory.as_ref().map(|directory| directory.join(name)), ..self.clone() }
     }

@@ -44,6 +44,10 @@ impl Samples {
         }
     }
 
+    pub(crate) fn states(&self) -> impl Iterator<Item = &[u64]> {
+        self.states.chunks(self.words)
+    }
+
     pub(crate) fn encode(&self, program: &dyn Program, options: &Options, properties: &[Property]) -> Encoder {
         let hashes: Vec<u64> = self.replay(program, options, properties).map(|(_, hash)| hash).collect();
         let mut encoder = Encoder::default();

@@ -117,6 +117,18 @@ impl Store {
         Ok(bytes)
     }
 
+    /// Removes every generation.
+    pub(crate) fn clear(self) -> Result<(), Error> {
+        let remove = |&generation| match remove_if_ours(&self.path(generation)) {
+            Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::UnexpectedEof) => Ok(()),
+            outcome => outcome,
+        };
+        self.generations.iter().try_for_each(remove).and_then(|()| sync_directory(&self.directory)).map_err(|error| {
+            let directory = self.directory.display();
+            Error::Checkpoint(format!("cannot remove the checkpoints in {directory}, which wrong code made: {error}"))
+        })
+    }
+
     /// A draft that a killed run left is removed, and not written through, in case it is a link.
     fn create_draft(&self) -> io::Result<File> {
         let path = self.directory.join(DRAFT);

@@ -52,6 +52,9 @@ pub(super) struct Search {
     /// Search one state for each way to rename the parties
     #[arg(long)]
     symmetry: bool,
+    /// Run the plain methods alone, without lowered code, which takes far longer
+    #[arg(long)]
+    plain: bool,
     /// Check only this property; may be repeated [default: all]
     #[arg(long = "property", value_name = "NAME")]
     properties: Vec<String>,
@@ -151,7 +154,7 @@ impl Search {
     }
 
     pub(super) fn configure(&self, checker: Checker<AnyState>) -> Checker<AnyState> {
-        let checker = checker.keep_going(self.keep_going).symmetry(self.symmetry);
+        let checker = checker.keep_going(self.keep_going).symmetry(self.symmetry).plain(self.plain);
         let checker = if self.properties.is_empty() { checker } else { checker.properties(&self.properties) };
         let checker = self.threads.map(NonZero::get).into_iter().fold(checker, Checker::threads);
         let checker = self.max_states.into_iter().fold(checker, Checker::max_states);

@@ -37,6 +37,9 @@ pub struct Simulate {
     /// Take every walk, even after a violation
     #[arg(long)]
     keep_going: bool,
+    /// Run the plain methods alone, without lowered code, which takes far longer
+    #[arg(long)]
+    plain: bool,
     /// Test only this property; may be repeated [default: all]
     #[arg(long = "property", value_name = "NAME")]
     properties: Vec<String>,
@@ -47,7 +50,7 @@ pub struct Simulate {
 
 impl Simulate {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let checker = catalogue.find(&self.model)?.checker().keep_going(self.keep_going);
+        let checker = catalogue.find(&self.model)?.checker().keep_going(self.keep_going).plain(self.plain);
         let checker = if self.properties.is_empty() { checker } else { checker.properties(&self.properties) };
         let checker = self.threads.map(NonZero::get).into_iter().fold(checker, Checker::threads);
         let checker = self.max_depth.into_iter().fold(checker, Checker::max_depth);

@@ -21,7 +21,7 @@ use crate::visited::Window;
 use crate::{Error, judge, panics};
 
 /// Raise it with any change to what members send each other.
-const PROTOCOL: u32 = 2;
+const PROTOCOL: u32 = 3;
 /// However many members there are, each may send another this fraction of the whole window.
 const MOST_WINDOWS: usize = 8;
 
@@ -75,6 +75,7 @@ impl Cluster {
         terms.extend(Identity::of(program.outline(), &initial, options, properties).into_facts());
         terms.extend([
             ("use of symmetry", switch(symmetry)),
+            ("plain option", switch(options.is_plain)),
             ("limit on states", limit(options.max_states)),
             ("limit on depth", limit(options.max_depth)),
             ("spread-evenly option", switch(self.spreads_evenly)),

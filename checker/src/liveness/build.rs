@@ -9,10 +9,10 @@ use super::nodes::{List, Node};
 use super::select::select;
 use super::{Context, Stop};
 use crate::program::{Column, LANES};
-use crate::search::threads;
 use crate::simd::{LaneSet, Vectors, with_vectors};
 use crate::symmetry::Reducer;
 use crate::sync::{lock, unpoisoned};
+use crate::threads;
 
 /// What a [`Graph`] borrows.
 pub(super) struct Store {

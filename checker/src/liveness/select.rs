@@ -14,9 +14,9 @@ use super::{Context, Stop};
 use crate::Fairness;
 use crate::memory::OutOfMemory;
 use crate::program::{Column, LANES, NO};
-use crate::search::threads;
 use crate::simd::{LaneSet, Vectors, with_vectors};
 use crate::sync::lock;
+use crate::threads;
 
 /// Steps are no longer tried once one state in so many is kept, and a level keeps more than it settles.
 const PATIENCE: usize = 64;

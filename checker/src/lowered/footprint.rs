@@ -40,6 +40,14 @@ impl Footprint {
         positions(self.guard.as_ref().unwrap_or(&self.touched))
     }
 
+    pub(crate) fn touched(&self) -> &[u64] {
+        &self.touched
+    }
+
+    pub(crate) fn written(&self) -> &[u64] {
+        &self.written
+    }
+
     pub(crate) fn bits_written(&self) -> u32 {
         self.written.iter().map(|word| word.count_ones()).sum()
     }

@@ -7,7 +7,7 @@ use crate::annotation::Annotation;
 use crate::encoding::{Full, Packed, Range};
 use crate::lowered::Footprint;
 use crate::panics::catch;
-use crate::program::{Column, FAULT, LANES, NO, Outline, Program, Tally, YES};
+use crate::program::{Column, FAULT, NO, Outline, PlainRunner, Program, Site, Tally, YES};
 use crate::{Isa, Value};
 
 /// The plain method of one instance, on packed states.
@@ -20,6 +20,13 @@ pub(super) struct Compiled<M> {
 impl<M: Packed> Compiled<M> {
     pub fn new(definition: Definition<M>) -> Self {
         Compiled { definition }
+    }
+
+    fn routine(&self, site: Site) -> (&Routine<M>, usize) {
+        match site {
+            Site::Instance(instance) => (owner(&self.definition.rules, instance), instance),
+            Site::Check(check) => (owner(&self.definition.properties, check), check),
+        }
     }
 
     #[inline(never)]
@@ -130,9 +137,9 @@ impl<M: Packed> Program for Compiled<M> {
         self.fires_cheaply().then(|| kernel.footprint(instances.codes(instance)))
     }
 
-    fn mark_roughly(&self, isa: Isa, instance: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
-        let Routine { instances, kernel, .. } = owner(&self.definition.rules, instance);
-        kernel.run(isa, instances.codes(instance), Block { lanes: LANES, from, to, marks });
+    fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
+        let (Routine { instances, kernel, .. }, number) = self.routine(site);
+        kernel.run(isa, instances.codes(number), Block { lanes, from, to, marks });
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
@@ -141,6 +148,22 @@ impl<M: Packed> Program for Compiled<M> {
 
     fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
         Ok(call(&self.definition.properties, check, unpack(state), None)?.is_some())
+    }
+
+    /// A state is unpacked again only once a rule has changed it, which a guard cannot.
+    fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
+        let words = self.outline().words();
+        let mut values: Vec<M> = states.chunks(words).map(unpack).collect();
+        Box::new(move |site, index| {
+            let ((Routine { instances, plain, .. }, number), value) = (self.routine(site), &mut values[index]);
+            let outcome = catch(|| plain(value, &mut Call::run(&instances.parameters, instances.codes(number), None)));
+            if matches!(site, Site::Check(_)) || outcome == Ok(None) {
+                return Ok(outcome?.map(|()| Vec::new()));
+            }
+            let next = outcome.and_then(|_| self.pack(value));
+            *value = unpack(&states[index * words..][..words]);
+            next.map(Some)
+        })
     }
 
     fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {

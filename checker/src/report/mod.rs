@@ -120,6 +120,11 @@ impl<M> Report<M> {
         self.summary.states
     }
 
+    /// The width of a packed state.
+    pub fn bits(&self) -> usize {
+        self.summary.program.outline().bits
+    }
+
     /// Whether symmetry was used, so that each of those states stands for all its renamings.
     pub fn is_reduced(&self) -> bool {
         self.summary.is_reduced

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::frontier::state_in;
-use crate::program::{Column, LANES};
+use crate::program::{Column, LANES, Site};
 use crate::simd::LaneSet;
 use crate::sync::{lock, unpoisoned};
 
@@ -34,13 +34,6 @@ impl PartialOrd for Place {
     fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
         Some(self.cmp(other))
     }
-}
-
-/// The code that faulted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Site {
-    Check(usize),
-    Instance(usize),
 }
 
 #[derive(Clone, Default)]

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::frontier::{Block, count_states};
-use super::threads;
 use crate::memory::{Budget, OutOfMemory, Pages};
+use crate::threads;
 use crate::visited::with_width;
 
 /// The words of the first chunk, and the most that a chunk has unless one level needs more.

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::frontier::Block;
 use super::piles::Piles;
+use crate::compare::Rate;
 use crate::sync::lock;
 
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub(super) struct Level {
     pub(super) blocks: Mutex<Vec<Block>>,
     /// Whether the next level's states are stored with the instance that found them and, in shards, their parents.
     pub(super) keeps_origins: bool,
+    /// The share of its states that are compared with the plain methods.
+    pub(super) rate: Rate,
     /// The most states that the next level may have and still be searched.
     pub(super) room: AtomicU64,
     /// The states of the next level so far.

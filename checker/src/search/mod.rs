@@ -2,7 +2,7 @@
 
 mod changes;
 mod commuting;
-mod crew;
+mod comparing;
 mod findings;
 mod frontier;
 mod history;
@@ -16,7 +16,6 @@ mod retrace;
 mod saved;
 mod sifting;
 mod team;
-pub(crate) mod threads;
 mod together;
 mod watch;
 mod worker;
@@ -25,7 +24,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-pub(crate) use findings::{Findings, Place, Site};
+pub(crate) use findings::{Findings, Place};
 pub(crate) use options::{Options, deadline_after, time_until};
 pub(crate) use retrace::{Path, retrace};
 pub use team::Member;
@@ -33,13 +32,16 @@ pub use watch::Progress;
 #[cfg(feature = "cluster")]
 pub(crate) use {outbox::Successors, saved::saved_division, team::*, together::first_states};
 
+use crate::compare::Rate;
 use crate::memory::Budget;
-use crate::program::{Program, Property};
+use crate::program::{Program, Property, Site};
 use crate::sync::unpoisoned;
+use crate::threads;
 use crate::visited::Visited;
 use crate::{Error, Limit, PropertyKind};
 use changes::Baseline;
 use commuting::{Policy, Yield};
+use comparing::Comparisons;
 use findings::SharedFindings;
 use frontier::{Block, count_states};
 use history::{History, Outlook};
@@ -153,6 +155,7 @@ struct Search<'a> {
     shared: Shared<'a>,
     workers: Vec<Worker>,
     skipping: Policy,
+    comparisons: Comparisons,
     outcome: Outcome,
 }
 
@@ -215,7 +218,7 @@ impl<'a> Search<'a> {
             widest_level: 0,
             history,
         };
-        Search { shared, workers, skipping: Policy::default(), outcome }
+        Search { shared, workers, skipping: Policy::default(), comparisons: Comparisons::default(), outcome }
     }
 
     fn run(mut self, initial: &[Vec<u64>]) -> Result<Outcome, Error> {
@@ -223,8 +226,10 @@ impl<'a> Search<'a> {
         let mut depth = 0;
         while let Some((blocks, states)) = self.settle(level).map(|done| self.collect_next(done))? {
             level = self.expand(blocks, states, depth)?;
+            self.compare_if_due()?;
             depth += 1;
         }
+        self.compare()?;
         Ok(self.into_outcome())
     }
 
@@ -296,6 +301,7 @@ impl<'a> Search<'a> {
     fn begin(&mut self, blocks: Vec<Block>, states: u64, depth: u64, room: u64, found: u64) -> Level {
         let threads = self.hire(states);
         let Search { shared, skipping, outcome, .. } = self;
+        let rate = Rate::of_level(depth, outcome.expanded, states);
         outcome.expanded += states;
         shared.watch.start_level(depth, outcome.expanded);
         outcome.widest_level = outcome.widest_level.max(count_states(&blocks));
@@ -312,6 +318,7 @@ impl<'a> Search<'a> {
             depth,
             blocks: Mutex::new(blocks),
             keeps_origins,
+            rate,
             room: room.into(),
             found: found.into(),
             ..Level::default()
@@ -341,7 +348,7 @@ impl<'a> Search<'a> {
 
     /// Adds a level that was checked to its end to the counts.
     fn count(&mut self, level: &Level, states: u64) {
-        let Search { shared, workers, skipping, outcome } = self;
+        let Search { shared, workers, skipping, outcome, .. } = self;
         (outcome.states, outcome.depth) = (outcome.expanded, level.depth);
         outcome.levels.extend((outcome.levels.len() < MOST_LEVELS).then_some(states));
         let mut tally = Yield::default();

@@ -8,6 +8,7 @@ use super::team::Team;
 use super::watch::Hooks;
 use crate::Isa;
 use crate::checkpoint::Settings;
+use crate::compare::Differences;
 use crate::symmetry::Group;
 use crate::visited::Forms;
 
@@ -28,6 +29,12 @@ pub(crate) struct Options {
     pub(crate) cluster: Option<crate::Cluster>,
     /// The renamings under which states count as one.
     pub(crate) group: Option<Arc<Group>>,
+    /// Whether the model has lowered code, of which none runs.
+    pub(crate) is_plain: bool,
+    /// Whether lowered code is compared with the plain methods. Only tests turn that off.
+    pub(crate) compares: bool,
+    /// Set for each attempt that compares, by `retry`.
+    pub(crate) differences: Option<Arc<Differences>>,
     pub(crate) tuning: Tuning,
 }
 
@@ -49,6 +56,9 @@ impl Default for Options {
             #[cfg(feature = "cluster")]
             cluster: None,
             group: None,
+            is_plain: false,
+            compares: true,
+            differences: None,
             tuning: Tuning::default(),
         }
     }

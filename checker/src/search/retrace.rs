@@ -9,11 +9,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::findings::Place;
 use super::history::History;
-use super::{Options, Outcome, Search, threads};
+use super::{Options, Outcome, Search};
 use crate::memory::Budget;
 use crate::program::{Column, LANES, Program};
 use crate::simd::{LaneSet, with_vectors};
 use crate::symmetry::Reducer;
+use crate::threads;
 use crate::visited::with_width;
 use crate::{Error, Limit};
 

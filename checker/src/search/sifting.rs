@@ -1,10 +1,11 @@
 //! When a search makes sieves, and what a worker needs to use them.
 
+use super::Options;
 use super::frontier::Block;
-use super::{Options, threads};
 use crate::program::{LANES, Program};
 use crate::sieve::{Planes, Sieve, Sifted, Values};
 use crate::simd::LaneSet;
+use crate::threads;
 
 /// No footprint with more bits than this gets a sieve.
 const MOST_BITS: u32 = 20;
@@ -23,6 +24,15 @@ pub(super) struct Sieves {
 }
 
 impl Sieves {
+    /// It changes whenever the sieves may have.
+    pub(super) fn generation(&self) -> u32 {
+        self.tried
+    }
+
+    pub(super) fn all(&self) -> &[Option<Sieve>] {
+        &self.sieves
+    }
+
     /// Makes those that cost less than half of what their instances have cost on `expanded` states.
     pub(super) fn update(&mut self, program: &dyn Program, expanded: u64, options: &Options) {
         self.is_forced = options.tuning.always_sifts;

@@ -43,6 +43,7 @@ pub(crate) enum Topic {
     Outcome,
     Save,
     Resume,
+    Differences,
     #[cfg(feature = "cluster")]
     Owners,
     #[cfg(feature = "cluster")]

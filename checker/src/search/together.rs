@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::findings::{Findings, Place, SharedFindings, Site};
+use super::findings::{Findings, Place, SharedFindings};
 use super::level::Level;
 use super::team::{Member, Stopped, Team, Topic};
 use super::worker::Worker;
-use super::{Options, Outcome, Search, Shared, threads};
+use super::{Options, Outcome, Search, Shared};
 use crate::memory::{Budget, Lease, OutOfMemory};
-use crate::program::Program;
+use crate::program::{Program, Site};
 use crate::sync::unpoisoned;
+use crate::threads;
 use crate::{Error, Limit};
 
 /// What a member holds of a search.

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::Shared;
 use super::changes::Changes;
 use super::commuting::Skipper;
-use super::findings::{Place, Site};
+use super::findings::Place;
 use super::frontier::Block;
 use super::level::Level;
 use super::outbox::{Outbox, Successors};
@@ -16,8 +16,9 @@ use super::precedence::Precedence;
 use super::sifting::Sifter;
 use super::team::Courier;
 use crate::PropertyKind;
+use crate::compare::Sampler;
 use crate::memory::{Budget, apart};
-use crate::program::{Column, FAULT, LANES, NO, Tally, YES};
+use crate::program::{Column, FAULT, LANES, NO, Site, Tally, YES};
 use crate::sieve::Sifted;
 use crate::simd::{LaneSet, Vectors, with_vectors};
 use crate::symmetry::{Reducer, Tester};
@@ -29,6 +30,7 @@ pub(super) struct Worker {
     /// How often each rule fired in this level.
     pub(super) fired: Vec<u64>,
     pub(super) changes: Changes,
+    pub(super) sampler: Option<Box<Sampler>>,
     /// In a cluster, it stands between the rules and the outbox.
     courier: Option<Box<dyn Courier>>,
     reducer: Option<Reducer>,
@@ -49,6 +51,8 @@ impl Worker {
             skipper: Skipper::new(shared.words),
             fired: apart(shared.program.outline().rules.len()),
             changes: Changes::new(shared.words),
+            sampler: (shared.is_checking && shared.options.differences.is_some())
+                .then(|| Sampler::new(shared.program.outline())),
             courier: shared.options.team.part.as_ref().map(|part| part.courier()),
             reducer: shared.options.group.as_ref().map(Reducer::new),
             tester: shared.options.group.as_ref().filter(|_| shared.is_checking).map(Tester::new),
@@ -84,6 +88,9 @@ impl Worker {
                 break;
             }
             with_vectors!(shared.options.isa, |vectors| {
+                if let Some(sampler) = &mut self.sampler {
+                    sampler.load(block.states(shared.words), block.lanes, level.rate, level.depth);
+                }
                 let dead_ends = self.fire_rules(vectors, shared, level, &block);
                 if shared.is_checking {
                     self.check_properties(vectors, shared, level, &block, dead_ends);
@@ -128,8 +135,12 @@ impl Worker {
         for (number, rule) in shared.program.outline().rules.iter().enumerate() {
             for instance in rule.instances.clone() {
                 let mut few = None;
-                if let Some(Sifted { passing, is_certain }) = self.sifter.sift(&shared.sieves, instance) {
-                    let count = passing.len();
+                let (site, sifted) = (Site::Instance(instance), self.sifter.sift(&shared.sieves, instance));
+                if let Some(Sifted { passing, doubtful }) = sifted {
+                    let (count, is_certain) = (passing.len(), doubtful.is_empty());
+                    if let Some(sampler) = self.sampler.as_mut().filter(|it| it.wants(site, count, block.lanes)) {
+                        sampler.note(site, block.states(shared.words), LaneSet::first(block.lanes), passing);
+                    }
                     if count == 0
                         || is_certain && !watches_steps && self.skipper.skips_all(shared, block, instance, count)
                     {
@@ -144,6 +155,10 @@ impl Worker {
                 let block = if few.is_some() { &picked } else { block };
                 let tally = self.fire(vectors, shared, level, block, instance);
                 self.fired[number] += tally.yes as u64;
+                if let Some(sampler) = self.sampler.as_mut().filter(|_| sifted.is_none()) {
+                    let all = (block.states(shared.words), block.lanes, LaneSet::first(block.lanes));
+                    sampler.note_marks(vectors, site, all, (&self.marks, tally));
+                }
                 if !dead_ends.is_empty() {
                     match few {
                         Some(lanes) => {
@@ -236,6 +251,9 @@ impl Worker {
             // A check that is already decided still runs, because it may yet fault.
             for check in property.all_checks() {
                 let tally = shared.program.test(shared.options.isa, check, lanes, states, &mut self.marks);
+                if let Some(sampler) = &mut self.sampler {
+                    sampler.note_marks(vectors, Site::Check(check), (states, lanes, scope), (&self.marks, tally));
+                }
                 if tally.faulted {
                     let faults = scope.and(LaneSet::holding(vectors, lanes, &self.marks, FAULT));
                     if !faults.is_empty() {

@@ -8,7 +8,7 @@ mod planes;
 pub(crate) use planes::Planes;
 
 use crate::Isa;
-use crate::program::{Column, LANES, NO, Program, YES};
+use crate::program::{Column, LANES, NO, Program, Site, YES};
 use crate::simd::LaneSet;
 
 /// A larger diagram is no faster than the instance's own code.
@@ -35,8 +35,8 @@ struct Node {
 pub(crate) struct Sifted {
     /// In every other lane the instance is disabled.
     pub(crate) passing: LaneSet,
-    /// Whether it is enabled in all of those, and faults in none.
-    pub(crate) is_certain: bool,
+    /// Of those, the lanes in which only running it tells whether it is enabled, or faults.
+    pub(crate) doubtful: LaneSet,
 }
 
 /// The value of each node in each lane.
@@ -88,10 +88,7 @@ impl Sieve {
         for (number, node) in (CONSTANTS..MOST_NODES).zip(&self.nodes) {
             values[number] = planes.having(node.bit.into()).select(values[at(node.if_set)], values[at(node.if_clear)]);
         }
-        Sifted {
-            passing: values[at(self.passes)].and(lanes),
-            is_certain: values[at(self.is_doubtful)].and(lanes).is_empty(),
-        }
+        Sifted { passing: values[at(self.passes)].and(lanes), doubtful: values[at(self.is_doubtful)].and(lanes) }
     }
 }
 
@@ -117,7 +114,7 @@ fn truth_table(program: &dyn Program, isa: Isa, instance: usize, bits: &[usize])
         from[bit / 64].0.iter_mut().zip(0_u64..).for_each(|(word, lane)| *word |= (lane >> k & 1) << (bit % 64));
     }
     for block in 1..=1_usize << in_block.len() {
-        program.mark_roughly(isa, instance, &from, &mut to, &mut marks);
+        program.run_lowered(isa, Site::Instance(instance), LANES, &from, &mut to, &mut marks);
         table.extend(marks.0[..1 << in_lane.len()].iter().map(|&mark| mark.min(YES + 1) as u8));
         // Counting up flips each bit as far as the first that becomes set.
         for bit in in_block.iter().take(1 + block.trailing_zeros() as usize) {

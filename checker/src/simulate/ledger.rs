@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::Progress;
-use crate::program::Outline;
-use crate::search::{Options, Site};
+use crate::compare::Difference;
+use crate::program::{Outline, Site};
+use crate::search::Options;
 use crate::sync::{lock, unpoisoned};
 
 /// A state, as the steps to it on a walk. Of two, the lesser is reported.
@@ -27,12 +28,21 @@ pub(super) struct Tally {
     pub(super) witnesses: BTreeMap<usize, Sighting>,
     pub(super) fault: Option<(Sighting, Site)>,
     pub(super) has_failure: bool,
+    pub(super) differences: Vec<Difference>,
 }
 
 impl Tally {
     pub(super) fn new(outline: &Outline) -> Self {
         let taken = vec![0; outline.rules.len()];
-        Tally { walks: 0, longest: 0, taken, witnesses: BTreeMap::new(), fault: None, has_failure: false }
+        Tally {
+            walks: 0,
+            longest: 0,
+            taken,
+            witnesses: BTreeMap::new(),
+            fault: None,
+            has_failure: false,
+            differences: Vec::new(),
+        }
     }
 
     pub(super) fn add_witness(&mut self, check: usize, sighting: Sighting) {
@@ -49,6 +59,7 @@ impl Tally {
         other.witnesses.into_iter().for_each(|(check, sighting)| self.add_witness(check, sighting));
         other.fault.into_iter().for_each(|fault| self.add_fault(fault));
         self.has_failure |= other.has_failure;
+        self.differences.extend(other.differences);
     }
 }
 
@@ -56,7 +67,7 @@ pub(super) struct Ledger<'a> {
     options: &'a Options,
     started: Instant,
     deadline: Option<Instant>,
-    /// No batch from this one on counts. The first batch with a failure brings it forward.
+    /// No batch from this one on counts. The first batch with a failure or a difference brings it forward.
     end: AtomicU64,
     book: Mutex<Book>,
 }
@@ -86,7 +97,7 @@ impl<'a> Ledger<'a> {
 
     pub(super) fn enter(&self, batch: u64, tally: Tally, is_whole: bool) {
         let book = &mut *lock(&self.book);
-        if tally.has_failure && !self.options.keep_going {
+        if tally.has_failure && !self.options.keep_going || !tally.differences.is_empty() {
             self.end.fetch_min(batch + 1, Relaxed);
         }
         book.waiting.insert(batch, (tally, is_whole));

@@ -9,10 +9,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::program::{LANES, Program, Property};
+use crate::compare::FULLY_COMPARED;
+use crate::program::{LANES, Program, Property, Site};
 use crate::report::{FaultResult, PropertyResult, Summary};
-use crate::search::{Options, Path, Site, threads};
-use crate::{Error, PropertyKind, Verdict, judge, replay, symmetry};
+use crate::search::{self, Options, Path};
+use crate::threads;
+use crate::{Error, PropertyKind, Verdict, judge, replay, retry, symmetry};
 use dice::Dice;
 use ledger::{Ledger, Sighting, Tally};
 use walker::Walker;
@@ -46,24 +48,48 @@ pub(crate) fn simulate(
         return Err(Error::InvalidOption("a simulation needs at least one walk, of at most 1,000,000 steps".into()));
     }
     let properties = &judge::choose(program.outline(), chosen)?;
+    let (summary, walks) = retry::until_agreed(program, options, |program, options| {
+        attempt(program, options, properties, [seed, walks, steps])
+    })?;
+    Ok((Summary { elapsed: started.elapsed(), ..summary }, walks))
+}
+
+fn attempt(
+    program: &Arc<dyn Program>,
+    options: &Options,
+    properties: &[Property],
+    [seed, walks, steps]: [u64; 3],
+) -> Result<(Summary, u64), Error> {
     let mut summary = Summary::unsearched(program, properties);
     let mut tally = Tally::new(program.outline());
     match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
         Ok(initial) => {
             let plan = Plan { program: &**program, initial: &initial, options, properties, seed, walks, steps };
+            plan.compare_first_states()?;
             let is_cut_short;
             (tally, is_cut_short) = plan.walk_all()?;
+            options.report(program.outline(), std::mem::take(&mut tally.differences), false)?;
             summary.limit = is_cut_short.then(|| options.hooks.interruption());
             summary.properties = properties.iter().map(|it| plan.judge(it, &tally)).collect::<Result<_, _>>()?;
             summary.fault = tally.fault.map(|(sighting, site)| plan.explain(sighting, site)).transpose()?;
         }
         Err(message) => summary.fault = Some(FaultResult::in_an_init(message)),
     }
-    Ok((Summary { depth: tally.longest, fired: tally.taken, elapsed: started.elapsed(), ..summary }, tally.walks))
+    Ok((Summary { depth: tally.longest, fired: tally.taken, ..summary }, tally.walks))
 }
 
 impl Plan<'_> {
+    /// A short search compares each state of a small graph once, where walks would meet it again and again.
+    fn compare_first_states(&self) -> Result<(), Error> {
+        if self.options.differences.is_none() {
+            return Ok(());
+        }
+        let mut options = Options { threads: 1, keep_going: true, max_states: FULLY_COMPARED, ..self.options.clone() };
+        options.hooks.on_progress = None;
+        search::search(self.program, self.initial, &options, self.properties).map(drop)
+    }
+
     /// Also returns whether time or a cancellation stopped the walks.
     fn walk_all(&self) -> Result<(Tally, bool), Error> {
         let batches = self.walks.div_ceil(LANES as u64);
@@ -113,6 +139,7 @@ impl Plan<'_> {
     /// A short run to a state that `shows` what a walk came upon.
     fn trace(&self, sighting: Sighting, shows: &dyn Fn(&[u64]) -> bool) -> Result<Path, Error> {
         let walk = self.walk_plainly(sighting);
+        self.options.compare_trace(self.program, self.properties, &walk.states)?;
         if walk.instances.len() as u64 != sighting.steps || !shows(walk.last(self.program.outline().words())) {
             return Err(Error::Disagreement(format!("walk {} shows something else when replayed", sighting.walk)));
         }

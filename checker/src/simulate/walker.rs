@@ -4,9 +4,12 @@ use super::Plan;
 use super::dice::Dice;
 use super::ledger::{Sighting, Tally};
 use crate::PropertyKind;
-use crate::program::{Column, FAULT, LANES, NO, YES};
-use crate::search::Site;
+use crate::compare::{FastPaths, Rate, Sampler};
+use crate::program::{Column, FAULT, LANES, NO, Site, YES};
 use crate::simd::{LaneSet, Vectors, with_vectors};
+
+/// So many states are made up from those of the first batch, and compared with the plain methods.
+const PROBES: usize = 512;
 
 pub(super) struct Walker {
     /// The walks that have not ended, in the order of their numbers.
@@ -16,6 +19,7 @@ pub(super) struct Walker {
     to: Vec<Column>,
     next: Vec<Column>,
     marks: Column,
+    sampler: Option<Box<Sampler>>,
 }
 
 struct Walk {
@@ -29,7 +33,15 @@ struct Walk {
 impl Walker {
     pub(super) fn new(plan: &Plan) -> Self {
         let columns = vec![Column::ZERO; plan.program.outline().words()];
-        Walker { walks: Vec::new(), here: columns.clone(), to: columns.clone(), next: columns, marks: Column::ZERO }
+        let sampler = plan.options.differences.as_ref().map(|_| Sampler::new(plan.program.outline()));
+        Walker {
+            walks: Vec::new(),
+            here: columns.clone(),
+            to: columns.clone(),
+            next: columns,
+            marks: Column::ZERO,
+            sampler,
+        }
     }
 
     /// Takes the walks of a batch for as long as they are wanted. Also returns whether they were wanted to their end.
@@ -42,17 +54,24 @@ impl Walker {
             self.walks.push(Walk { number, dice, roll: dice.roll(0), choice: None });
         }
         let mut tally = Tally { walks: self.walks.len() as u64, ..Tally::new(plan.program.outline()) };
-        while is_wanted() {
+        let mut is_over = false;
+        while !is_over && is_wanted() {
+            let (lanes, step) = (self.walks.len(), tally.longest);
+            let rate = if batch == 0 { Rate::of_level(step, u64::MAX, lanes as u64) } else { Rate::LEAST };
             with_vectors!(plan.options.isa, |vectors| {
+                if let Some(sampler) = &mut self.sampler {
+                    sampler.load(&self.here, lanes, rate, batch << 32 | step);
+                }
                 let dead_ends = self.choose_steps(vectors, plan, &mut tally);
                 self.check_properties(vectors, plan, &mut tally, dead_ends);
             });
-            let is_over = tally.longest == plan.steps || tally.has_failure && !plan.options.keep_going;
-            if is_over || !self.advance(&mut tally) {
-                return (tally, true);
-            }
+            is_over = step == plan.steps || tally.has_failure && !plan.options.keep_going || !self.advance(&mut tally);
         }
-        (tally, false)
+        if let Some(sampler) = &mut self.sampler {
+            let fast = FastPaths::lowered(plan.program, plan.options.isa, plan.properties);
+            tally.differences = sampler.sample.compare(fast, if batch == 0 { PROBES } else { 0 }, 1);
+        }
+        (tally, is_over)
     }
 
     /// Returns the lanes in which no instance is enabled.
@@ -64,6 +83,10 @@ impl Walker {
             for instance in instances {
                 let fired =
                     plan.program.fire(plan.options.isa, instance, lanes, &self.here, &mut self.to, &mut self.marks);
+                if let Some(sampler) = &mut self.sampler {
+                    let all = (&self.here[..], lanes, LaneSet::first(lanes));
+                    sampler.note_marks(vectors, Site::Instance(instance), all, (&self.marks, fired));
+                }
                 if fired.yes == 0 && !fired.faulted {
                     continue;
                 }
@@ -98,7 +121,10 @@ impl Walker {
                 PropertyKind::Recoverable | PropertyKind::Eventually => (LaneSet::first(lanes), None),
             };
             for check in property.all_checks().filter(|_| !scope.is_empty()) {
-                plan.program.test(plan.options.isa, check, lanes, &self.here, &mut self.marks);
+                let tested = plan.program.test(plan.options.isa, check, lanes, &self.here, &mut self.marks);
+                if let Some(sampler) = &mut self.sampler {
+                    sampler.note_marks(vectors, Site::Check(check), (&self.here, lanes, scope), (&self.marks, tested));
+                }
                 let marked = |mark| scope.and(LaneSet::holding(vectors, lanes, &self.marks, mark));
                 if let Some(first) = self.first(marked(FAULT), tally) {
                     tally.add_fault((first, Site::Check(check)));

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Group, Reducer};
 use crate::Error;
-use crate::program::Program;
-use crate::search::{Path, Site};
+use crate::program::{Program, Site};
+use crate::search::Path;
 use crate::trace::check_label;
 
 /// The first run of the model whose states are renamings of those on a path.

@@ -6,8 +6,7 @@ use super::Group;
 use super::shape::Party;
 use crate::Isa;
 use crate::encoding::mix;
-use crate::program::{Column, LANES, NO, Program, Property, Rule};
-use crate::search::Site;
+use crate::program::{Column, LANES, NO, Program, Property, Rule, Site};
 use crate::simd::{LaneSet, Portable};
 
 pub(crate) struct Tester {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use crate::lowered::footprint::{Footprint, note, note_end_of_guard};
-use crate::machine::mark_lanes;
-use crate::program::{Column, Outline, Program, Property, Rule, Tally};
+use crate::program::{Column, Outline, Program, Property, Rule, Tally, mark_lanes};
 use crate::{Checker, Isa, PropertyKind, Value};
 
 const COUNTER_BITS: usize = 2;

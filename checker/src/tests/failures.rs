@@ -1,9 +1,10 @@
-//! Bugs planted in lowered code end in an error, never in a verdict that the plain methods deny.
+//! Even where no comparison sees a bug in lowered code, no trace is shown that the plain methods deny.
 
 use fastrand::Rng;
 
 use super::counters::Counters;
 use crate::Error;
+use crate::audit::uncompared;
 use crate::program::Program;
 
 #[test]
@@ -12,7 +13,7 @@ fn lowered_code_that_disagrees_with_the_plain_methods_is_an_error() {
     for seed in 0..40 {
         let mut model = Counters::random(12, &mut Rng::with_seed(seed));
         model.distort = |state| state[0] ^= 0b0101_0101_0101;
-        match model.checker().keep_going(true).run() {
+        match uncompared(model.checker()).keep_going(true).run() {
             Ok(report) => {
                 for trace in report.properties().iter().filter_map(|property| property.trace()) {
                     for (from, to) in trace.states().zip(trace.states().skip(1)) {

@@ -6,9 +6,11 @@ mod against_reference;
 mod cluster;
 #[cfg(feature = "cluster")]
 mod cluster_resuming;
+mod comparing;
 mod counters;
 mod failures;
 mod oracle;
 mod parties;
+mod planted;
 mod resuming;
 mod simulating;

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use crate::encoding::{Bounds, Full, Packed, mix, width};
-use crate::machine::mark_lanes;
-use crate::program::{Column, Outline, Program, Property, Rule, Tally};
+use crate::program::{Column, Outline, Program, Property, Rule, Tally, mark_lanes};
 use crate::{ById, Checker, Fairness, Id, Isa, PropertyKind, Value};
 
 pub(super) const PARTIES: usize = 3;

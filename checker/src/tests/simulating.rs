@@ -75,7 +75,10 @@ fn a_finding_that_the_plain_methods_do_not_confirm_is_an_error() {
     let disagreements = (0..20).filter(|&seed| {
         let mut model = Counters::random(12, &mut Rng::with_seed(seed));
         model.distort = |state| state[0] ^= 0b0101_0101_0101;
-        matches!(model.checker().max_depth(10).simulate(seed, 50), Err(Error::Disagreement(_)))
+        matches!(
+            crate::audit::uncompared(model.checker()).max_depth(10).simulate(seed, 50),
+            Err(Error::Disagreement(_))
+        )
     });
     let count = disagreements.count();
     assert!(count > 2, "only {count} of the planted bugs were noticed");

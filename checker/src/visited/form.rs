@@ -8,8 +8,8 @@ use super::{Answers, Batch, Leaves, Lookups, Visited, Window, with_width};
 use crate::Isa;
 use crate::memory::{OutOfMemory, Pages};
 use crate::program::Outline;
-use crate::search::threads;
 use crate::sync::{lock, unpoisoned};
+use crate::threads;
 
 /// A set is sampled again when it is this many times as large,
 const PATIENCE: u64 = 8;

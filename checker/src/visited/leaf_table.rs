@@ -10,8 +10,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::sizing::{Sizing, round_lines};
 use super::with_width;
 use crate::memory::{HUGE_PAGE, OutOfMemory, Pages, SharedPages};
-use crate::search::threads;
 use crate::sync::{lock, unpoisoned};
+use crate::threads;
 
 /// Probing is linear, so runs grow quickly in a table that is over half full.
 pub(super) const ENTRIES_A_LEAF: usize = 2;

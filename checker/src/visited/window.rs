@@ -3,7 +3,7 @@
 use super::{MULTIPLIERS, mix};
 use crate::encoding::{Bounds, Layout, bits};
 use crate::program::Outline;
-use crate::search::threads;
+use crate::threads;
 
 /// Some adjacent bits of a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

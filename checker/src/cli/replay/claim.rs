@@ -7,10 +7,10 @@ use super::saved::Claim;
 use crate::PropertyKind;
 use crate::cli::step::moves;
 use crate::liveness::is_fair_failure;
-use crate::program::{Program, Property};
+use crate::program::{Program, Property, Site};
 use crate::replay::confirm_fault;
 use crate::report::Count;
-use crate::search::{Path, Site};
+use crate::search::Path;
 use crate::trace::{check_label, label};
 
 /// A trap is searched on the plain methods, to this many states.

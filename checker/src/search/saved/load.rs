@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::code::Code;
 use super::joint::Joint;
 use super::keeper::Keeper;
 use super::position::{Position, Stage};
@@ -84,6 +85,7 @@ impl<'a> Task<'a> {
         let mut reader = keeper.shelf().store.read(generation)?;
         keeper.identity.confirm(&reader.section(IDENTITY)?)?;
         let joint = options.team.part.is_some().then(|| Joint::read(&mut reader)).transpose()?;
+        Code::read(&mut reader, program.outline())?.confirm(options)?;
         let samples = Samples::confirmed(&reader.section(SAMPLES)?, program, options, properties)?;
         let position = Position { joint, ..Position::decode(&reader.section(POSITION)?, program.outline())? };
         self.confirm_limits(&position)?;

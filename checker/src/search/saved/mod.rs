@@ -4,6 +4,7 @@
 //! the successors found so far. That needs every successor to be stored, so a limit on states or depth stops the search
 //! only once it has the next level whole.
 
+mod code;
 mod joint;
 mod keeper;
 mod load;
@@ -31,6 +32,7 @@ use load::Start;
 /// The sections of a checkpoint, in their order.
 const IDENTITY: Kind = *b"MODL";
 const JOINT: Kind = *b"JOIN";
+const CODE: Kind = *b"CODE";
 const SAMPLES: Kind = *b"SMPL";
 const POSITION: Kind = *b"POSN";
 const VISITED: Kind = *b"SEEN";
@@ -64,6 +66,7 @@ impl Task<'_> {
         let Task { program, initial, options, properties } = self;
         let identity = Identity::of(program.outline(), initial, options, properties);
         let mut keeper = Keeper::open(directory, &options.checkpoints, identity, program.outline())?;
+        self.adopt_saved_differences(&mut keeper)?;
         let start = self.start(&mut keeper)?;
         if start.resumed().is_none() {
             self.refuse_parts(&mut keeper)?;
@@ -112,8 +115,8 @@ impl Task<'_> {
                 let first = search.begin_next(seeds, 0, keeper)?;
                 (search, first)
             }
-            Start::Within(search, underway) => (search, Some(underway)),
-            Start::Stopped(search, _) => return Ok(search.into_saved_outcome()),
+            Start::Within(search, underway) => (search.compare_saved(keeper)?, Some(underway)),
+            Start::Stopped(search, _) => return Ok(search.compare_saved(keeper)?.into_saved_outcome()),
         };
         while let Some(mut current) = underway {
             if self.needs_history() && search.outcome.history.has_given_up() {
@@ -126,10 +129,12 @@ impl Task<'_> {
             }
             let Underway { mut level, size, next } = current;
             search.count(&level, size);
+            search.compare_if_due()?;
             level.blocks = next.into();
             let depth = level.depth + 1;
             underway = search.begin_next(level, depth, keeper)?;
         }
+        search.compare()?;
         if search.outcome.limit.is_none() {
             search.save(None, keeper)?;
         }
@@ -138,6 +143,14 @@ impl Task<'_> {
 }
 
 impl Search<'_> {
+    /// Compares the samples of a checkpoint, which a release without the comparison may have made.
+    fn compare_saved(mut self, keeper: &Keeper) -> Result<Self, Error> {
+        if let Some(sampler) = &mut self.workers[0].sampler {
+            keeper.samples.states().for_each(|state| sampler.sample.add(state.to_vec()));
+        }
+        self.compare().map(|()| self)
+    }
+
     /// The outcome of a search that only loaded, or tried to.
     fn into_saved_outcome(self) -> Outcome {
         let mut outcome = Outcome { has_fitted: false, ..self.into_outcome() };

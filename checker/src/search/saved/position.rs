@@ -3,8 +3,8 @@
 use super::joint::Joint;
 use super::keeper::Mark;
 use crate::checkpoint::{Decoder, Encoder, Unusable};
-use crate::program::Outline;
-use crate::search::{Findings, Place, Site};
+use crate::program::{Outline, Site};
+use crate::search::{Findings, Place};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {

@@ -3,9 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use super::code::Code;
 use super::keeper::Keeper;
 use super::position::{Position, Stage};
-use super::{HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Underway, count_states};
+use super::{CODE, HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Underway, count_states};
 use crate::Error;
 use crate::checkpoint::{Encoder, Kind, Writer};
 use crate::program::Property;
@@ -16,6 +17,7 @@ impl Search<'_> {
     /// Saves a search within a level, or one that has ended. One that has ended needs no visited set.
     pub(super) fn save(&mut self, mut underway: Option<&mut Underway>, keeper: &mut Keeper) -> Result<(), Error> {
         let (paused, team) = (Instant::now(), &self.shared.options.team);
+        self.compare()?;
         let mut position = self.position(underway.as_deref_mut());
         position.joint = self.joint(position.left)?;
         let mark = position.mark();
@@ -30,6 +32,7 @@ impl Search<'_> {
         let Shared { program, options, properties, .. } = self.shared;
         draft.section(IDENTITY, &keeper.identity.encode());
         position.joint.inspect(|joint| draft.section(JOINT, &joint.encode()));
+        Code::encode(options).inspect(|code| draft.section(CODE, code));
         draft.section(SAMPLES, &keeper.samples.encode(program, options, properties));
         draft.section(POSITION, &position.encode());
         if let Some(underway) = &mut underway {

@@ -15,8 +15,9 @@ use crate::program::{Column, LANES};
 use crate::search::level::Level;
 use crate::search::outbox::Successors;
 use crate::search::worker::Worker;
-use crate::search::{Search, Shared, threads};
+use crate::search::{Search, Shared};
 use crate::sync::lock;
+use crate::threads;
 use crate::visited::{Leaves, Lookups, Window};
 
 /// One thread writes what they fill, and the budget does not count their buffers.

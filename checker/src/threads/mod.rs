@@ -1,9 +1,11 @@
 //! Runs one job on several threads, and returns when all have ended.
 
+mod crew;
+
 use std::sync::{Mutex, OnceLock};
 
-use super::crew;
-pub(crate) use super::crew::keep;
+pub(crate) use crew::keep;
+
 use crate::sync::lock;
 use crate::{Error, panics};
 

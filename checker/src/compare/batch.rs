@@ -1,0 +1,186 @@
+//! Runs a few states through the fast paths and through the plain methods.
+//!
+//! A lane that lowered code leaves to its plain method needs no comparison. So a plain method runs here only where
+//! lowered code claims that it does not fault, and code that is not lowered never sees a made-up state.
+
+use std::ops::Range;
+
+use super::FastPaths;
+use super::difference::{Culprit, Difference};
+use super::sieves::first_missifted;
+use crate::encoding::{bits, mix};
+use crate::lowered::Footprint;
+use crate::program::{Column, NO, PlainRunner, Site, YES};
+use crate::sieve::{Planes, Values};
+use crate::simd::{LaneSet, Portable};
+
+/// The states in a batch: few, so that a small sample can be shared among threads.
+pub(super) const STATES: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(super) struct Batch<'a> {
+    states: &'a [u64],
+    /// The only site to compare in each state. Without these, all are.
+    sites: Option<&'a [Site]>,
+    is_reachable: bool,
+}
+
+impl<'a> Batch<'a> {
+    pub(super) fn of_all_sites(states: &'a [u64], words: usize, is_reachable: bool) -> impl Iterator<Item = Self> {
+        states.chunks(STATES * words).map(move |states| Batch { states, sites: None, is_reachable })
+    }
+
+    pub(super) fn of_examples(states: &'a [u64], words: usize, sites: &'a [Site]) -> impl Iterator<Item = Self> {
+        let batch = |(states, sites)| Batch { states, sites: Some(sites), is_reachable: true };
+        states.chunks(STATES * words).zip(sites.chunks(STATES)).map(batch)
+    }
+
+    pub(super) fn compare(self, fast: FastPaths) -> Vec<Difference> {
+        let (outline, mut comparer, mut found) = (fast.program.outline(), Comparer::new(fast, self), Vec::new());
+        let lanes = comparer.lanes;
+        let mut compare = |site, lanes| {
+            found.extend(comparer.compare(site, lanes).map(|(culprit, lane)| {
+                let state = self.states[lane * outline.words()..][..outline.words()].to_vec();
+                Difference { is_probe: !self.is_reachable, culprit, site, state }
+            }));
+        };
+        if let Some(sites) = self.sites {
+            sites.chunk_by(PartialEq::eq).fold(0, |start, same| {
+                compare(same[0], start..start + same.len());
+                start + same.len()
+            });
+        } else {
+            let checks = fast.properties.iter().flat_map(|property| property.all_checks()).map(Site::Check);
+            (0..outline.instances()).map(Site::Instance).chain(checks).for_each(|site| compare(site, 0..lanes));
+        }
+        Difference::keep_one_a_method(&mut found, outline);
+        found
+    }
+}
+
+/// What lowered code makes of a block.
+struct Run {
+    from: Vec<Column>,
+    to: Vec<Column>,
+    marks: Box<Column>,
+}
+
+impl Run {
+    fn new(words: usize) -> Self {
+        Run { from: vec![Column::ZERO; words], to: vec![Column::ZERO; words], marks: Box::new(Column::ZERO) }
+    }
+
+    fn run(&mut self, fast: FastPaths, site: Site, lanes: usize) {
+        fast.program.run_lowered(fast.isa, site, lanes, &self.from, &mut self.to, &mut self.marks);
+    }
+
+    fn is_decided(&self, lane: usize) -> bool {
+        self.marks.0[lane] <= YES
+    }
+
+    /// The bits that the step changes in a lane, word by word.
+    fn change(&self, lane: usize) -> impl Iterator<Item = u64> {
+        self.from.iter().zip(&self.to).map(move |(from, to)| from.0[lane] ^ to.0[lane])
+    }
+
+    /// The first of these lanes that is decided here, and in which `other` does something else.
+    fn first_unlike(&self, other: &Run, mut lanes: Range<usize>) -> Option<usize> {
+        let is_alike = |lane| self.marks.0[lane] == other.marks.0[lane] && self.change(lane).eq(other.change(lane));
+        lanes.find(|&lane| self.is_decided(lane) && !is_alike(lane))
+    }
+}
+
+struct Comparer<'a> {
+    fast: FastPaths<'a>,
+    lanes: usize,
+    plain: PlainRunner<'a>,
+    lowered: Run,
+    /// The same states with changes that an instance should not notice, if there are footprints.
+    altered: Option<Run>,
+    /// An instance, and the states after it.
+    neighbour: Option<(usize, Run)>,
+    planes: Option<Planes>,
+}
+
+impl<'a> Comparer<'a> {
+    fn new(fast: FastPaths<'a>, batch: Batch<'a>) -> Self {
+        let words = fast.program.outline().words();
+        let mut lowered = Run::new(words);
+        let lanes = Column::load(&mut lowered.from, batch.states);
+        let altered = fast.footprints.iter().any(Option::is_some).then(|| Run::new(words));
+        let planes = (!fast.sieves.is_empty()).then(|| {
+            let mut planes = Planes::new(words);
+            planes.load(&lowered.from);
+            planes
+        });
+        let plain = fast.program.plain_runner(batch.states);
+        let mut comparer = Comparer { fast, lanes, plain, lowered, altered, neighbour: None, planes };
+        if comparer.altered.is_some() && batch.sites.is_none() {
+            comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
+        }
+        comparer
+    }
+
+    /// Some instance that is enabled in a lane, and the states after it. Other lanes keep theirs.
+    fn take_a_step(&mut self, draw: u64) -> Option<(usize, Run)> {
+        let (instances, Comparer { fast, lanes, lowered, .. }) = (self.fast.footprints.len(), self);
+        let first = (draw % instances as u64) as usize;
+        let instance = (first..instances).chain(0..first).find(|&instance| {
+            lowered.run(*fast, Site::Instance(instance), *lanes);
+            lowered.marks.0[..*lanes].contains(&YES)
+        })?;
+        let mut after = Run { from: lowered.from.clone(), ..Run::new(lowered.from.len()) };
+        for lane in (0..*lanes).filter(|&lane| lowered.marks.0[lane] == YES) {
+            after.from.iter_mut().zip(&lowered.to).for_each(|(after, to)| after.0[lane] = to.0[lane]);
+        }
+        Some((instance, after))
+    }
+
+    /// What is wrong at a site, and the first lane that shows it.
+    fn compare(&mut self, site: Site, lanes: Range<usize>) -> Option<(Culprit, usize)> {
+        self.lowered.run(self.fast, site, lanes.end);
+        if let Some(lane) = lanes.clone().find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane)) {
+            return Some((Culprit::Code, lane));
+        }
+        let Site::Instance(instance) = site else { return None };
+        if let Some(Some(footprint)) = self.fast.footprints.get(instance)
+            && let Some(lane) = self.first_beyond(footprint, site, lanes.clone())
+        {
+            return Some((Culprit::Footprint, lane));
+        }
+        let sieve = self.fast.sieves.get(instance)?.as_ref()?;
+        let sifted = sieve.sift(self.planes.as_ref()?, LaneSet::first(lanes.end), &mut Values::new());
+        first_missifted(Portable, sifted, &self.lowered.marks, lanes.end).map(|lane| (Culprit::Sieve, lane))
+    }
+
+    fn agrees(&mut self, site: Site, lane: usize) -> bool {
+        let Run { from, to, marks } = &self.lowered;
+        let is_rule = matches!(site, Site::Instance(_));
+        match (self.plain)(site, lane) {
+            Ok(Some(next)) => marks.0[lane] == YES && next.iter().zip(to).all(|(&word, to)| word == to.0[lane]),
+            // The search takes any lane that changes for a successor.
+            Ok(None) => marks.0[lane] == NO && !(is_rule && from.iter().zip(to).any(|(a, b)| a.0[lane] != b.0[lane])),
+            Err(_) => false,
+        }
+    }
+
+    /// The first lane in which an instance writes or reads a bit outside its footprint.
+    fn first_beyond(&mut self, footprint: &Footprint, site: Site, lanes: Range<usize>) -> Option<usize> {
+        let (fast, lowered, altered) = (self.fast, &self.lowered, self.altered.as_mut()?);
+        let strays = |lane| lowered.change(lane).zip(footprint.written()).any(|(change, may)| change & !may != 0);
+        if let Some(lane) = lanes.clone().find(|&lane| lowered.is_decided(lane) && strays(lane)) {
+            return Some(lane);
+        }
+        for (k, (altered, from)) in altered.from.iter_mut().zip(&lowered.from).enumerate() {
+            let unread = !footprint.touched()[k] & bits::mask(fast.program.outline().bits - 64 * k);
+            lanes.clone().for_each(|lane| altered.0[lane] = from.0[lane] ^ mix(lane as u64, from.0[lane]) & unread);
+        }
+        altered.run(fast, site, lanes.end);
+        lowered.first_unlike(altered, lanes.clone()).or_else(|| {
+            let (other, after) = self.neighbour.as_mut()?;
+            fast.footprints[*other].as_ref().filter(|other| footprint.is_independent_of(other))?;
+            after.run(fast, site, lanes.end);
+            lowered.first_unlike(after, lanes)
+        })
+    }
+}

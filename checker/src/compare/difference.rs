@@ -1,0 +1,104 @@
+//! A place where a fast path and a plain method disagree.
+
+use std::sync::Mutex;
+
+use crate::Error;
+use crate::program::{Outline, Site};
+use crate::sync::lock;
+
+/// Of several about one method, the least is reported.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Difference {
+    /// Whether the state is made up, so that it need not be reachable.
+    pub(crate) is_probe: bool,
+    pub(crate) culprit: Culprit,
+    pub(crate) site: Site,
+    pub(crate) state: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Culprit {
+    Code = 0,
+    Footprint = 1,
+    Sieve = 2,
+}
+
+impl Culprit {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Culprit::Code => "lowered code",
+            Culprit::Footprint => "footprint",
+            Culprit::Sieve => "sieve",
+        }
+    }
+}
+
+impl Difference {
+    /// The words before the state, in a checkpoint or a note to other members.
+    const HEAD: usize = 4;
+
+    /// Keeps the least for each method, in the order of the methods.
+    pub(crate) fn keep_one_a_method(all: &mut Vec<Difference>, outline: &Outline) {
+        all.sort_by(|a, b| (outline.first_site(a.site), a).cmp(&(outline.first_site(b.site), b)));
+        all.dedup_by_key(|difference| outline.first_site(difference.site));
+    }
+
+    pub(crate) fn encode(all: &[Difference]) -> Vec<u64> {
+        let words = |Difference { is_probe, culprit, site, state }: &Difference| {
+            let (Site::Check(number) | Site::Instance(number)) = *site;
+            let head = [matches!(site, Site::Instance(_)).into(), number as u64, *culprit as u64, (*is_probe).into()];
+            [&head[..], state].concat()
+        };
+        all.iter().flat_map(words).collect()
+    }
+
+    /// `None` if the words are not about this model.
+    pub(crate) fn decode(words: &[u64], outline: &Outline) -> Option<Vec<Difference>> {
+        let one = |words: &[u64]| {
+            let (&[kind, number, culprit, is_probe], state) = words.split_first_chunk::<{ Self::HEAD }>()?;
+            let site = match (kind, number as usize) {
+                (0, check) if check < outline.checks() => Site::Check(check),
+                (1, instance) if instance < outline.instances() => Site::Instance(instance),
+                _ => return None,
+            };
+            let culprit = *[Culprit::Code, Culprit::Footprint, Culprit::Sieve].get(culprit as usize)?;
+            let difference = Difference { is_probe: is_probe == 1, culprit, site, state: state.to_vec() };
+            (state.len() == outline.words()).then_some(difference)
+        };
+        words.chunks(Self::HEAD + outline.words()).map(one).collect()
+    }
+}
+
+/// The differences of one attempt at a check. A new one ends the attempt with [`Error::Disagreement`].
+#[derive(Debug)]
+pub(crate) struct Differences {
+    /// Those of earlier attempts, whose methods now run as plain Rust.
+    pub(crate) known: Vec<Difference>,
+    new: Mutex<News>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct News {
+    pub(crate) differences: Vec<Difference>,
+    /// Whether a checkpoint listed them, so that it was made without their code.
+    pub(crate) are_saved: bool,
+}
+
+impl Differences {
+    pub(crate) fn after(known: Vec<Difference>) -> Self {
+        Differences { known, new: Mutex::default() }
+    }
+
+    /// An error, unless there are none.
+    pub(crate) fn report(&self, differences: Vec<Difference>, are_saved: bool) -> Result<(), Error> {
+        if differences.is_empty() {
+            return Ok(());
+        }
+        *lock(&self.new) = News { differences, are_saved };
+        Err(Error::Disagreement("lowered code differs from the plain methods".into()))
+    }
+
+    pub(crate) fn take_news(&self) -> News {
+        std::mem::take(&mut lock(&self.new))
+    }
+}

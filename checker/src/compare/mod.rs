@@ -1,0 +1,75 @@
+//! Compares lowered code with the plain methods while a search runs. docs/trust.md says what that shows.
+//!
+//! Each worker's [`Sampler`] draws states by their hashes, so a sample does not depend on the order of work. From time
+//! to time the samples are joined, and [`FastPaths`] runs on them both ways.
+
+mod batch;
+mod difference;
+mod probes;
+mod sample;
+mod sieves;
+
+pub(crate) use difference::{Difference, Differences};
+pub(crate) use probes::random_states;
+pub(crate) use sample::{FULLY_COMPARED, Rate, Sampler};
+
+use std::sync::Mutex;
+
+use crate::lowered::Footprint;
+use crate::program::{LANES, Program, Property};
+use crate::sieve::Sieve;
+use crate::sync::{lock, unpoisoned};
+use crate::{Isa, threads};
+
+/// Everything that a search uses in place of the plain methods.
+#[derive(Clone, Copy)]
+pub(crate) struct FastPaths<'a> {
+    pub(crate) program: &'a dyn Program,
+    pub(crate) isa: Isa,
+    pub(crate) properties: &'a [Property],
+    /// One for each instance, or none.
+    pub(crate) footprints: &'a [Option<Footprint>],
+    /// One for each instance, or none.
+    pub(crate) sieves: &'a [Option<Sieve>],
+}
+
+impl<'a> FastPaths<'a> {
+    /// The lowered code alone.
+    pub(crate) fn lowered(program: &'a dyn Program, isa: Isa, properties: &'a [Property]) -> Self {
+        FastPaths { program, isa, properties, footprints: &[], sieves: &[] }
+    }
+
+    /// Compares every instance and check on some states that lie end to end.
+    pub(crate) fn compare(self, states: &[u64]) -> Vec<Difference> {
+        let batches = batch::Batch::of_all_sites(states, self.program.outline().words(), true);
+        self.share(1, batches.collect(), |batch| batch.compare(self))
+    }
+
+    /// Tests the sieves on so many made-up states.
+    pub(crate) fn test_sieves(self, states: u64, seed: u64, threads: usize) -> Vec<Difference> {
+        let outline = self.program.outline();
+        let Some(layout) = outline.layout.filter(|_| self.sieves.iter().any(Option::is_some)) else {
+            return Vec::new();
+        };
+        let shuffler = probes::Shuffler::new(layout, outline.words(), seed);
+        let seeds = (seed..).take(states as usize / LANES).collect();
+        self.share(threads, seeds, |seed| sieves::test_block(self, &shuffler, seed))
+    }
+
+    /// The least difference of each method that any job finds.
+    fn share<T: Send>(
+        self,
+        threads: usize,
+        jobs: Vec<T>,
+        run: impl Fn(T) -> Vec<Difference> + Sync,
+    ) -> Vec<Difference> {
+        let found = Mutex::new(Vec::new());
+        threads::share(threads.min(jobs.len()), jobs.into_iter(), |job| {
+            let differences = run(job);
+            lock(&found).extend(differences);
+        });
+        let mut found = unpoisoned(found.into_inner());
+        Difference::keep_one_a_method(&mut found, self.program.outline());
+        found
+    }
+}

@@ -1,0 +1,143 @@
+//! A model in which some methods, or all, run as plain Rust although they were lowered.
+
+use std::sync::Arc;
+
+use crate::annotation::Annotation;
+use crate::compare::Difference;
+use crate::program::{Column, FAULT, Fallback, Outline, PlainRunner, Program, Site, Tally, mark_lanes};
+use crate::trace::{check_label, label};
+use crate::{Isa, Value};
+
+/// It has no footprints, so a search of it makes no sieves and skips nothing.
+pub(crate) struct Plain {
+    model: Arc<dyn Program>,
+    outline: Outline,
+    /// The first site of each method that runs as plain Rust, in order. Without a list, all do.
+    methods: Option<Vec<Site>>,
+}
+
+impl Plain {
+    /// The plain methods alone. The report differs only by `warning`.
+    pub(crate) fn all(model: &Arc<dyn Program>, warning: Option<String>) -> Arc<dyn Program> {
+        let mut outline = model.outline().clone();
+        outline.warnings.extend(warning);
+        Arc::new(Plain { model: Arc::clone(model), outline, methods: None })
+    }
+
+    /// The methods that have a difference, each with a warning. There must be one for each, in order.
+    pub(crate) fn where_different(model: &Arc<dyn Program>, differences: &[Difference]) -> Arc<dyn Program> {
+        let mut outline = model.outline().clone();
+        for difference in differences {
+            let (fallback, warning) = describe(&**model, difference);
+            outline.fallbacks.push(fallback);
+            outline.warnings.push(warning);
+        }
+        let methods = differences.iter().map(|difference| outline.first_site(difference.site)).collect();
+        Arc::new(Plain { model: Arc::clone(model), outline, methods: Some(methods) })
+    }
+
+    fn is_plain(&self, site: Site) -> bool {
+        self.methods.as_ref().is_none_or(|methods| methods.binary_search(&self.outline.first_site(site)).is_ok())
+    }
+}
+
+fn describe(model: &dyn Program, Difference { is_probe, culprit, site, state }: &Difference) -> (Fallback, String) {
+    let outline = model.outline();
+    let (kind, name, call, annotation) = match *site {
+        Site::Instance(i) => ("rule", &outline.rule_of(i).name, label(model, i, state), model.rule_annotation(i)),
+        Site::Check(check) => {
+            let name = &outline.property_of(check).name;
+            ("property", name, check_label(model, check), model.property_annotation(name))
+        }
+    };
+    let location = annotation.map_or(outline.name.clone(), |at| format!("{}:{}", at.file, at.line));
+    let (culprit, made_up, state) = (culprit.name(), if *is_probe { "made-up " } else { "" }, model.view(state));
+    let warning = format!(
+        "the {culprit} of {kind} `{call}` ({location}) differs from the plain method in the {made_up}state {state}. \
+         The search was repeated with that method as plain Rust: mark it `plain` to save the time"
+    );
+    let reason = format!("its {culprit} differs from the plain method");
+    (Fallback { item: format!("the {kind} `{name}`"), location, reason }, warning)
+}
+
+impl Program for Plain {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
+        self.model.initial()
+    }
+
+    fn fire(&self, isa: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        if !self.is_plain(Site::Instance(i)) {
+            return self.model.fire(isa, i, lanes, from, to, marks);
+        }
+        let mut state = vec![0; from.len()];
+        mark_lanes(lanes, marks, |lane| {
+            state.iter_mut().zip(from).for_each(|(word, from)| *word = from.0[lane]);
+            let outcome = self.step(i, &state);
+            let next = if let Ok(Some(next)) = &outcome { next } else { &state };
+            to.iter_mut().zip(next).for_each(|(to, &word)| to.0[lane] = word);
+            outcome.map(|next| next.is_some())
+        })
+    }
+
+    fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
+        if !self.is_plain(Site::Check(check)) {
+            return self.model.test(isa, check, lanes, states, marks);
+        }
+        let mut state = vec![0; states.len()];
+        mark_lanes(lanes, marks, |lane| {
+            state.iter_mut().zip(states).for_each(|(word, column)| *word = column.0[lane]);
+            self.holds(check, &state)
+        })
+    }
+
+    fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
+        match self.is_plain(site) {
+            true => marks.0.fill(FAULT),
+            false => self.model.run_lowered(isa, site, lanes, from, to, marks),
+        }
+    }
+
+    fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
+        self.model.step(instance, state)
+    }
+
+    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
+        self.model.holds(check, state)
+    }
+
+    fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
+        self.model.plain_runner(states)
+    }
+
+    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {
+        self.model.arguments(instance, state)
+    }
+
+    fn check_arguments(&self, check: usize) -> Vec<Value> {
+        self.model.check_arguments(check)
+    }
+
+    fn view(&self, state: &[u64]) -> Value {
+        self.model.view(state)
+    }
+
+    fn rule_annotation(&self, instance: usize) -> Option<&Annotation> {
+        self.model.rule_annotation(instance)
+    }
+
+    fn property_annotation(&self, name: &str) -> Option<&Annotation> {
+        self.model.property_annotation(name)
+    }
+
+    fn has_lowered_code(&self) -> bool {
+        self.methods.is_some()
+    }
+
+    fn fires_cheaply(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,89 @@
+//! When a search compares its sample with the plain methods, and how its members agree on the result.
+
+use super::team::Topic;
+use super::{Options, Search};
+use crate::Error;
+use crate::compare::{Difference, FULLY_COMPARED, FastPaths};
+use crate::lowered::Footprint;
+use crate::program::{Outline, Program, Property};
+
+/// A comparison follows a level once the search has grown by this many states, and by this fraction.
+const LEAST_STATES: u64 = 4096;
+const GROWTH: u64 = 8;
+/// So many states are made up each time that the search has doubled.
+const PROBES: usize = 64;
+/// New sieves are tested on one made-up state for every 16 that were expanded, within these bounds.
+const PROBES_OF_SIEVES: (u64, u64) = (1 << 12, 1 << 15);
+/// Of a longer trace, only the last so many states are compared.
+const STATES_OF_A_TRACE: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct Comparisons {
+    /// The states that had been expanded at the last one.
+    expanded: u64,
+    /// The generation of sieves that was last tested.
+    sieves: u32,
+    /// Recorded once the search is large enough to use them.
+    footprints: Vec<Option<Footprint>>,
+}
+
+impl Search<'_> {
+    pub(super) fn compare_if_due(&mut self) -> Result<(), Error> {
+        let last = self.comparisons.expanded;
+        if self.outcome.expanded - last >= LEAST_STATES.max(last / GROWTH) { self.compare() } else { Ok(()) }
+    }
+
+    /// Compares all that the workers have drawn. Every member must call it at the same point.
+    pub(super) fn compare(&mut self) -> Result<(), Error> {
+        let Search { shared, workers, comparisons, outcome, .. } = self;
+        let mut samplers = workers.iter_mut().filter_map(|worker| worker.sampler.as_mut());
+        let Some(sample) = samplers.next().map(|first| &mut first.sample) else { return Ok(()) };
+        samplers.for_each(|other| sample.take_from(&mut other.sample));
+
+        let (program, options, expanded) = (shared.program, shared.options, outcome.expanded);
+        if comparisons.footprints.is_empty() && expanded >= options.tuning.states_to_skip {
+            comparisons.footprints = (0..program.outline().instances()).map(|i| program.footprint(i)).collect();
+        }
+        let last = std::mem::replace(&mut comparisons.expanded, expanded);
+        let has_doubled = expanded > FULLY_COMPARED && (last <= FULLY_COMPARED || expanded.ilog2() > last.ilog2());
+        let fast = FastPaths {
+            footprints: &comparisons.footprints,
+            sieves: shared.sieves.all(),
+            ..FastPaths::lowered(program, options.isa, shared.properties)
+        };
+        let threads = options.threads_for(expanded - last);
+        let mut found = sample.compare(fast, if has_doubled { PROBES } else { 0 }, threads);
+        if std::mem::replace(&mut comparisons.sieves, shared.sieves.generation()) != shared.sieves.generation() {
+            let states = (expanded / 16).clamp(PROBES_OF_SIEVES.0, PROBES_OF_SIEVES.1);
+            found.extend(fast.test_sieves(states, expanded, threads));
+        }
+        options.report(program.outline(), found, false)
+    }
+}
+
+impl Options {
+    /// Compares the states of a trace, so that one which does not replay is blamed on the right method.
+    pub(crate) fn compare_trace(
+        &self,
+        program: &dyn Program,
+        properties: &[Property],
+        states: &[u64],
+    ) -> Result<(), Error> {
+        if self.differences.is_none() {
+            return Ok(());
+        }
+        let last = &states[states.len().saturating_sub(STATES_OF_A_TRACE * program.outline().words())..];
+        self.report(program.outline(), FastPaths::lowered(program, self.isa, properties).compare(last), false)
+    }
+
+    /// Ends the attempt on every member if any has differences.
+    pub(crate) fn report(&self, outline: &Outline, mut found: Vec<Difference>, are_saved: bool) -> Result<(), Error> {
+        let Some(differences) = &self.differences else { return Ok(()) };
+        if let Some(peers) = &self.team.peers {
+            let notes = peers.gather(Topic::Differences, &Difference::encode(&found))?;
+            found = Difference::decode(&notes.concat(), outline)
+                .ok_or_else(|| Error::Cluster("a process reported a method that the model lacks".into()))?;
+        }
+        differences.report(found, are_saved)
+    }
+}
