@@ -12,7 +12,7 @@ use crate::encoding::{Layout, OutOfRange, Packed, Range};
 /// assert_eq!(channel, [7, 7, 3].into_iter().collect());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bag<T, const CAP: usize>(Run<T, CAP>);
+pub struct Bag<T, const CAP: usize>(pub(super) Run<T, CAP>);
 
 channel!(Bag, insert, sorted: true);
 

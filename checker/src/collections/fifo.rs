@@ -11,7 +11,7 @@ use crate::encoding::{Layout, OutOfRange, Packed, Range};
 /// assert_eq!(channel.pop(), Some(7));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fifo<T, const CAP: usize>(Run<T, CAP>);
+pub struct Fifo<T, const CAP: usize>(pub(super) Run<T, CAP>);
 
 channel!(Fifo, push, sorted: false);
 

@@ -82,7 +82,7 @@ impl<const N: usize> Packed for Id<N> {
 /// voted[Id::new(1)] = true;
 /// assert_eq!(voted, ById::from([false, true, false]));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ById<T, const N: usize>([T; N]);
 
 impl<T, const N: usize> ById<T, N> {

@@ -3,7 +3,9 @@
 mod bag;
 mod fifo;
 mod id;
+mod order;
 mod run;
+mod serial;
 mod set;
 
 pub use bag::Bag;

@@ -17,7 +17,7 @@ use crate::lowered::{WidthOf, unroll};
 /// ```
 // Unpacked it is a sorted list, because only the field that holds it knows the range of its items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Set<T>(Run<T, MAX_SET_VALUES>);
+pub struct Set<T>(pub(super) Run<T, MAX_SET_VALUES>);
 
 collection!(Set<T>, insert);
 
