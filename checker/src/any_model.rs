@@ -73,17 +73,21 @@ impl AnyModel {
         Ok(successors)
     }
 
-    /// Whether the method of a property is true in a state, for every choice of its arguments.
+    /// Whether the method of a property is true in a state, for every choice of its arguments. If several
+    /// properties have the name, all must be true.
     ///
     /// # Panics
     /// If the model has no such property.
     #[track_caller]
     pub fn satisfies(&self, state: &AnyState, property: &str) -> Result<bool, String> {
-        let Some(found) = self.program.outline().properties.iter().find(|known| known.name == property) else {
+        let mut found = self.program.outline().properties.iter().filter(|known| known.name == property).peekable();
+        if found.peek().is_none() {
             let known: Vec<_> = self.properties().map(|(name, _)| name).collect();
             panic!("{:?} has no property named {property:?}; its properties are {known:?}", self.name());
-        };
-        found.checks.clone().try_fold(true, |all, check| Ok(all & self.program.holds(check, &state.0)?))
+        }
+        found
+            .flat_map(|found| found.checks.clone())
+            .try_fold(true, |all, check| Ok(all & self.program.holds(check, &state.0)?))
     }
 
     /// A state with its fields named.

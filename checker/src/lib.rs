@@ -119,7 +119,8 @@ pub use stages::Stages;
 ///
 /// It supplies the packed encoding, and `Clone`, `Copy`, `Debug`, `Default`, `PartialEq`, `Eq` and `Hash`. A field is a
 /// `bool`, an integer, another such type, an array, a tuple, an `Option` or one of this crate's collections.
-/// `#[range(0..=4)]` on a field narrows the integers in it.
+/// `#[range(0..=4)]` on a field narrows the integers in it. `#[protocol(own(Debug, Default, Hash))]` leaves any of those
+/// three traits to you.
 ///
 /// # On an `impl` block
 ///
@@ -140,6 +141,10 @@ pub use stages::Stages;
 ///
 /// Code that cannot be made branch-free runs as plain Rust, and the report lists it as a [`Fallback`].
 /// `#[protocol(branch_free)]` makes that an error. The [crate's first page](crate) has an example.
+///
+/// # Under another name
+///
+/// Where this crate is renamed or re-exported, import all of its [`prelude`], or write `#[protocol(crate = PATH)]`.
 pub use statepack_macros::protocol;
 pub use trace::Trace;
 pub use value::Value;
@@ -149,6 +154,9 @@ pub mod prelude {
     #[doc(hidden)]
     pub use statepack_macros::init;
 
+    /// How generated code finds this crate where it is renamed, or reached through another.
+    #[doc(hidden)]
+    pub use crate as statepack;
     pub use crate::{Bag, ById, Fifo, Id, Set, protocol};
     pub use crate::{Checker, Error, Fairness, Fault, Machine, Model, PropertyKind, Report, Trace, Verdict};
 }

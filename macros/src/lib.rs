@@ -1,19 +1,28 @@
 //! The `#[protocol]` attribute. Depend on `statepack`, which exports and documents it.
 //!
-//! `data` gives a struct or enum its encoding. `methods` turns an `impl` block into a model or helpers, and asks
-//! `lower` for a branch-free twin of each method.
+//! `cfg` first removes what this build leaves out. `data` gives a struct or enum its encoding. `methods` turns an `impl`
+//! block into a model or helpers, and asks `lower` for a branch-free twin of each method. `crate_path` comes last.
 
+mod cfg;
+mod crate_path;
 mod data;
 mod errors;
+mod lints;
 mod lower;
 mod methods;
 mod names;
+mod options;
 mod overflow;
 mod range;
 mod spans;
+mod usage;
 
 use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use syn::{Error, Item};
+
+use crate::errors::Errors;
+use crate::options::{Options, Written};
 
 #[expect(missing_docs, reason = "rustdoc would append it to the page that statepack gives this macro")]
 #[proc_macro_attribute]
@@ -30,13 +39,33 @@ pub fn init(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_m
 }
 
 fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let error = match syn::parse2(tokens.clone()) {
-        Ok(Item::Struct(item)) => return data::expand(options, item.into()),
-        Ok(Item::Enum(item)) => return data::expand(options, item.into()),
-        Ok(Item::Impl(item)) => return methods::expand(options, item),
-        Ok(other) => Error::new_spanned(other, "#[protocol] goes on a struct, an enum or an `impl` block"),
+    let mut item = match syn::parse2(tokens) {
+        Ok(item @ (Item::Struct(_) | Item::Enum(_) | Item::Impl(_))) => item,
+        Ok(other) => {
+            let error = Error::new_spanned(&other, "#[protocol] goes on a struct, an enum or an `impl` block");
+            return [error.into_compile_error(), quote!(#other)].into_iter().collect();
+        }
         // The compiler has reported the syntax error already, and would find unknown attributes in the item.
         Err(error) => return error.into_compile_error(),
     };
-    [error.into_compile_error(), tokens].into_iter().collect()
+    let mut errors = Errors::default();
+    let mut options = Options::parse(options, &item, &mut errors);
+    if options.written.is_some() {
+        cfg::apply_answers(&mut item);
+    }
+    let questions = cfg::questions(&item);
+    let expanded = match item {
+        _ if !questions.is_empty() => {
+            options.written.get_or_insert_with(|| match &item {
+                Item::Impl(block) => methods::as_written(block),
+                _ => Written::default(),
+            });
+            quote!(#errors #[::statepack::protocol(#options)] #(#questions)* #item)
+        }
+        Item::Struct(item) => data::expand(&options, item.into(), errors),
+        Item::Enum(item) => data::expand(&options, item.into(), errors),
+        Item::Impl(item) => methods::expand(&options, item, errors),
+        _ => unreachable!("every other item has been refused"),
+    };
+    crate_path::apply(expanded, options.crate_path.as_ref())
 }

@@ -5,11 +5,12 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, Member, Path};
 
-/// What generated code starts with: the runtime in scope as `__sp`, and no lints, since nobody can act on them.
-pub fn hidden_scope(items: TokenStream) -> TokenStream {
+/// What generated code starts with: the runtime in scope as `__sp`, and the lint levels among the item's `attributes`.
+pub fn hidden_scope(attributes: &[syn::Attribute], items: TokenStream) -> TokenStream {
+    let (relaxed, items) = (crate::lints::relaxed(attributes), crate::lints::disown_function_names(items));
     quote! {
         #[doc(hidden)]
-        #[allow(warnings, unused, non_snake_case, private_interfaces, missing_docs)]
+        #relaxed
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         const _: () = {
             use ::statepack::__private as __sp;

@@ -108,7 +108,7 @@ impl VisitMut for Checks {
 
 /// The expression with its check, if it needs one. Each operand is still evaluated once, and in Rust's order.
 fn checked(expr: &Expr) -> Option<TokenStream> {
-    let [left, right] = ["left", "right"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [left, right] = ["__left", "__right"].map(|name| Ident::new(name, Span::mixed_site()));
     match expr {
         Expr::Binary(binary) if literal(&binary.left).and(literal(&binary.right)).is_none() => {
             let (a, op, b) = (&binary.left, binary.op, &binary.right);

@@ -1,6 +1,6 @@
 //! `#[range(..)]`, and the marker types that carry a range to the runtime.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
@@ -111,7 +111,8 @@ fn exact(expr: &Expr, owner: Owner<'_>) -> TokenStream {
         leaf => {
             let mut leaf = leaf.clone();
             NameSelf(owner.self_type).visit_expr_mut(&mut leaf);
-            quote_spanned!(leaf.span()=> ((#leaf) as i128))
+            // The cast is the macro's own, or a lint would call it trivial.
+            quote_spanned!(leaf.span().resolved_at(Span::call_site())=> ((#leaf) as i128))
         }
     }
 }

@@ -150,7 +150,7 @@ impl<M> Report<M> {
         &self.summary.levels
     }
 
-    /// The verdict on a property.
+    /// The verdict on a property. If several have the name, it is the worst of theirs.
     ///
     /// # Panics
     /// If the model has no such property.
@@ -159,7 +159,8 @@ impl<M> Report<M> {
         self.property(property).verdict
     }
 
-    /// The shortest trace that breaks a property, or that satisfies a `sometimes`.
+    /// The shortest trace that breaks a property, or that satisfies a `sometimes`. If several have the name, it is that
+    /// of the one with the worst verdict.
     ///
     /// # Panics
     /// If the model has no such property.
@@ -233,7 +234,13 @@ impl<M> Report<M> {
 
     #[track_caller]
     fn property(&self, name: &str) -> &PropertyReport<M> {
-        let Some(property) = self.properties.iter().find(|property| property.name == name) else {
+        let namesakes = self.properties.iter().filter(|property| property.name == name);
+        let worst = namesakes.min_by_key(|property| match property.verdict {
+            Verdict::Violated => (0, property.trace.is_none()),
+            Verdict::Incomplete => (1, property.trace.is_none()),
+            Verdict::Holds => (2, property.trace.is_none()),
+        });
+        let Some(property) = worst else {
             let known: Vec<_> = self.properties.iter().map(PropertyReport::name).collect();
             panic!("{} has no property named {name:?}; its properties are {known:?}", Escaped(&self.name));
         };

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::{DeriveInput, Ident, Type, parse_quote};
 
 use super::parse::{Data, Field, Variant};
+use super::traits::Supplied;
 use crate::names;
 use crate::range::Owner;
 
@@ -35,39 +36,47 @@ pub fn encoding(item: &DeriveInput, data: &Data) -> TokenStream {
     let mut markers = TokenStream::new();
     let shapes = shapes(data, Owner { generics: &item.generics, self_type: &self_type }, &mut markers);
 
-    let packed = packed(name, &shapes);
+    let packed = packed(name, &shapes, data.default);
+    let default = data.default.map(|_| {
+        quote! {
+            impl #parameters ::core::default::Default for #self_type #bounds {
+                #[inline(always)]
+                fn default() -> Self {
+                    <Self as __sp::Packed>::default_in::<__sp::Full>()
+                }
+            }
+        }
+    });
     let accessors = shapes.iter().map(Shape::accessors);
     let discriminant = discriminant(item, data)
         .map(|items| quote!(#[doc(hidden)] impl #parameters __sp::Discriminant for #self_type #bounds { #items }));
     // Without generics there is no need to wait until the type is used.
     let eager =
         item.generics.params.is_empty().then(|| quote!(const _: __sp::Layout = <#name as __sp::Packed>::LAYOUT;));
-    names::hidden_scope(quote! {
-        #markers
-        #[doc(hidden)]
-        impl #parameters __sp::Packed for #self_type #bounds { #packed }
-        #[doc(hidden)]
-        impl #parameters __sp::Declared for #self_type #bounds {
-            #[inline(always)]
-            fn probe() -> &'static Self {
-                &<Self as __sp::Packed>::SAMPLE
+    names::hidden_scope(
+        &item.attrs,
+        quote! {
+            #markers
+            #[doc(hidden)]
+            impl #parameters __sp::Packed for #self_type #bounds { #packed }
+            #[doc(hidden)]
+            impl #parameters __sp::Declared for #self_type #bounds {
+                #[inline(always)]
+                fn probe() -> &'static Self {
+                    &<Self as __sp::Packed>::SAMPLE
+                }
             }
-        }
-        impl #parameters ::core::default::Default for #self_type #bounds {
-            #[inline(always)]
-            fn default() -> Self {
-                <Self as __sp::Packed>::default_in::<__sp::Full>()
-            }
-        }
-        #[doc(hidden)]
-        impl #parameters #self_type #bounds { #(#accessors)* }
-        #discriminant
-        #eager
-    })
+            #default
+            #[doc(hidden)]
+            impl #parameters #self_type #bounds { #(#accessors)* }
+            #discriminant
+            #eager
+        },
+    )
 }
 
 /// What the rest of a model expects of a type that has mistakes, so that they cause no further errors.
-pub fn stubs(item: &DeriveInput) -> TokenStream {
+pub fn stubs(item: &DeriveInput, supplied: &Supplied) -> TokenStream {
     let name = &item.ident;
     let (parameters, arguments, bounds) = item.generics.split_for_impl();
     let stub = |name_of_trait: TokenStream, items: TokenStream| quote!(impl #parameters #name_of_trait for #name #arguments #bounds { #items });
@@ -89,7 +98,8 @@ pub fn stubs(item: &DeriveInput) -> TokenStream {
             ),
         ),
     ];
-    names::hidden_scope(stubs.into_iter().collect())
+    let wanted = ["Default", "PartialEq"].into_iter().zip(stubs).filter(|(name, _)| supplied.has(name));
+    names::hidden_scope(&item.attrs, wanted.map(|(_, stub)| stub).collect())
 }
 
 fn shapes<'a>(data: &'a Data, owner: Owner<'_>, markers: &mut TokenStream) -> Vec<Shape<'a>> {
@@ -114,7 +124,7 @@ fn shapes<'a>(data: &'a Data, owner: Owner<'_>, markers: &mut TokenStream) -> Ve
     data.variants.iter().enumerate().map(&mut shape).collect()
 }
 
-fn packed(name: &Ident, shapes: &[Shape<'_>]) -> TokenStream {
+fn packed(name: &Ident, shapes: &[Shape<'_>], default: Option<usize>) -> TokenStream {
     let variants = shapes.iter().map(|shape| shape.layout(name));
     let layout = match shapes[0].variant.name {
         Some(_) => quote!(__sp::Layout::Enum(&[#(#variants),*])),
@@ -125,14 +135,19 @@ fn packed(name: &Ident, shapes: &[Shape<'_>]) -> TokenStream {
         quote_spanned!(culprit=> #packed::LAYOUT.validate(<#range as __sp::Range>::BOUNDS);)
     });
     let sample = shapes[0].with(|Slot { packed, .. }| quote!(#packed::SAMPLE));
-    let default = shapes[0].with(|Slot { packed, range, .. }| quote!(#packed::default_in::<#range>()));
+    let default = match default {
+        Some(position) => shapes[position].with(|Slot { packed, range, .. }| quote!(#packed::default_in::<#range>())),
+        None => quote_spanned!(name.span()=> <Self as ::core::default::Default>::default()),
+    };
     let (pack, unpack) = (shapes.iter().map(Shape::pack), shapes.iter().map(Shape::unpack));
     let (order, rank, unrank) =
         (shapes.iter().map(Shape::order), shapes.iter().map(Shape::rank), shapes.iter().map(Shape::unrank));
     let tags = shapes.iter().map(|Shape { path, position, .. }| quote!(#path { .. } => #position));
     let tag_of = quote!(|__value: &Self| match __value { #(#tags),* });
-    let (tag_offset, tag_width) =
-        (quote!(const { Self::LAYOUT.tag_offset() }), quote!(const { Self::LAYOUT.tag_width() }));
+    let (tag_offset, tag_width) = (
+        quote!(const { <Self as __sp::Packed>::LAYOUT.tag_offset() }),
+        quote!(const { <Self as __sp::Packed>::LAYOUT.tag_width() }),
+    );
     quote! {
         const LAYOUT: __sp::Layout = { #(#checks)* #layout };
         const SAMPLE: Self = #sample;
@@ -169,7 +184,7 @@ fn packed(name: &Ident, shapes: &[Shape<'_>]) -> TokenStream {
 
         #[inline(always)]
         fn rank<__R: __sp::Range>(__code: u64) -> u64 {
-            if const { Self::LAYOUT.is_dense() } {
+            if const { <Self as __sp::Packed>::LAYOUT.is_dense() } {
                 return __code;
             }
             let (__tag, mut __found) = (__code.unbounded_shr(#tag_offset as u32) as usize, 0);
@@ -179,7 +194,7 @@ fn packed(name: &Ident, shapes: &[Shape<'_>]) -> TokenStream {
 
         #[inline(always)]
         fn unrank<__R: __sp::Range>(__rank: u64) -> u64 {
-            if const { Self::LAYOUT.is_dense() } {
+            if const { <Self as __sp::Packed>::LAYOUT.is_dense() } {
                 return __rank;
             }
             let (__tag_offset, mut __found) = (#tag_offset as u32, 0);
@@ -242,7 +257,7 @@ impl Shape<'_> {
         quote! {
             let mut __rank = 0u64;
             #(#digits)*
-            let __rank = __rank.wrapping_add(const { Self::LAYOUT.first_rank(#position) });
+            let __rank = __rank.wrapping_add(const { <Self as __sp::Packed>::LAYOUT.first_rank(#position) });
             __found = __sp::bits::select(__tag == #position, __rank, __found);
         }
     }
@@ -253,7 +268,7 @@ impl Shape<'_> {
             quote!(#packed::take_digit::<#range>(&mut __rest).unbounded_shl(#offset as u32))
         });
         quote! {
-            let __first = const { Self::LAYOUT.first_rank(#position) };
+            let __first = const { <Self as __sp::Packed>::LAYOUT.first_rank(#position) };
             let mut __rest = __rank.wrapping_sub(__first);
             let __code = (#position as u64).unbounded_shl(__tag_offset) #(| #digits)*;
             __found = __sp::bits::select(__rank >= __first, __code, __found);

@@ -2,30 +2,28 @@
 
 mod emit;
 mod parse;
+mod surroundings;
+mod traits;
 
-pub use parse::check_type;
+pub use parse::{check_encodable, check_type};
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
+use self::traits::Supplied;
 use crate::errors::Errors;
+use crate::options::Options;
 
-pub fn expand(options: TokenStream, mut item: DeriveInput) -> TokenStream {
-    let mut errors = Errors::default();
-    if !options.is_empty() {
-        errors.at(options, "#[protocol] takes no options on a type: `branch_free` goes on the model's `impl` block");
+pub fn expand(options: &Options, mut item: DeriveInput, mut errors: Errors) -> TokenStream {
+    let supplied = Supplied::new(&item.ident, &options.own, &mut errors);
+    // The mistakes so far leave the encoding sound.
+    let mut in_fields = Errors::default();
+    let data = parse::parse(&mut item, &supplied, &mut in_fields);
+    if !in_fields.is_empty() {
+        let stubs = emit::stubs(&item, &supplied);
+        return quote!(#errors #in_fields #item #stubs);
     }
-    let data = parse::parse(&mut item, &mut errors);
-    if !errors.is_empty() {
-        let stubs = emit::stubs(&item);
-        return quote!(#errors #item #stubs);
-    }
-    let encoding = emit::encoding(&item, &data);
-    quote! {
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
-        #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
-        #item
-        #encoding
-    }
+    let (derive, encoding) = (supplied.derive(), emit::encoding(&item, &data));
+    quote!(#errors #derive #item #encoding)
 }

@@ -1,18 +1,17 @@
 //! Reads and checks a type's fields, and removes the attributes that only this macro understands.
 
-use syn::punctuated::Punctuated;
-use syn::{Attribute, DeriveInput, GenericArgument, GenericParam, Ident, Member, Path, PathArguments, Token, Type};
-use syn::{Fields, parse_quote};
+use syn::{DeriveInput, Fields, GenericArgument, GenericParam, Ident, Member, Path, PathArguments, Type};
 
+use super::surroundings;
+use super::traits::Supplied;
 use crate::errors::Errors;
-use crate::names::path_end;
 use crate::range::Range;
-
-const SUPPLIED: [&str; 7] = ["Clone", "Copy", "Debug", "Default", "PartialEq", "Eq", "Hash"];
 
 pub struct Data {
     /// A struct has one, without a name.
     pub variants: Vec<Variant>,
+    /// The position of the default variant, or `None` if the user implements `Default`.
+    pub default: Option<usize>,
     pub derives_order: bool,
 }
 
@@ -28,7 +27,7 @@ pub struct Field {
     pub range: Option<Range>,
 }
 
-pub fn parse(item: &mut DeriveInput, errors: &mut Errors) -> Data {
+pub fn parse(item: &mut DeriveInput, supplied: &Supplied, errors: &mut Errors) -> Data {
     for parameter in item.generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Const(_))) {
         errors.at(
             parameter,
@@ -38,43 +37,37 @@ pub fn parse(item: &mut DeriveInput, errors: &mut Errors) -> Data {
     if let Some(range) = Range::take(&mut item.attrs, errors) {
         errors.at(range.source, "#[range] goes on a field, not on the type");
     }
-    let derives_order = drop_supplied_derives(&mut item.attrs);
+    let derives_order = supplied.drop_derives(&mut item.attrs).iter().any(|name| name == "PartialOrd");
+    let default = supplied.has("Default").then(|| default_variant(item, errors));
     let variants = match &mut item.data {
         syn::Data::Struct(data) => vec![variant(None, &mut data.fields, errors)],
-        syn::Data::Enum(data) => {
-            data.variants.iter_mut().enumerate().map(|(position, each)| enum_variant(position, each, errors)).collect()
-        }
+        syn::Data::Enum(data) => data.variants.iter_mut().map(|each| enum_variant(each, errors)).collect(),
         syn::Data::Union(_) => vec![],
     };
     if variants.is_empty() {
         errors.at(&item.ident, "an enum needs a variant to be part of a state: add one");
     }
-    Data { variants, derives_order }
+    Data { variants, default, derives_order }
 }
 
-/// Lets a user derive what the macro supplies anyway. Returns whether `PartialOrd` is derived.
-fn drop_supplied_derives(attributes: &mut [Attribute]) -> bool {
-    let mut derives_order = false;
-    for attribute in attributes.iter_mut().filter(|attribute| attribute.path().is_ident("derive")) {
-        if let Ok(derived) = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated) {
-            derives_order |= derived.iter().any(|path| path_end(path).1 == "PartialOrd");
-            let kept = derived.iter().filter(|path| !SUPPLIED.iter().any(|name| path_end(path).1 == name));
-            attribute.meta = parse_quote!(derive(#(#kept),*));
+/// Removes `#[default]`, and returns the position of its variant, or else of the first.
+fn default_variant(item: &mut DeriveInput, errors: &mut Errors) -> usize {
+    let syn::Data::Enum(data) = &mut item.data else { return 0 };
+    let mut chosen = None;
+    for (position, each) in data.variants.iter_mut().enumerate() {
+        for mark in each.attrs.extract_if(.., |attribute| attribute.path().is_ident("default")) {
+            if *chosen.get_or_insert(position) != position {
+                errors.at(mark, "a second #[default]: keep one");
+            }
         }
     }
-    derives_order
+    chosen.unwrap_or(0)
 }
 
-fn enum_variant(position: usize, each: &mut syn::Variant, errors: &mut Errors) -> Variant {
-    for default in each.attrs.extract_if(.., |attribute| attribute.path().is_ident("default")) {
-        if position > 0 {
-            errors.at(default, "the default of a #[protocol] enum is its first variant: move this one first");
-        }
-    }
+fn enum_variant(each: &mut syn::Variant, errors: &mut Errors) -> Variant {
     if let Some(range) = Range::take(&mut each.attrs, errors) {
         errors.at(range.source, "#[range] goes on the field inside the variant, as in `Data(#[range(0..4)] u8)`");
     }
-    refuse_cfg(&each.attrs, errors);
     variant(Some(each.ident.clone()), &mut each.fields, errors)
 }
 
@@ -82,29 +75,28 @@ fn variant(name: Option<Ident>, fields: &mut Fields, errors: &mut Errors) -> Var
     let members: Vec<Member> = fields.members().collect();
     let named = !matches!(fields, Fields::Unnamed(_));
     let fields = fields.iter_mut().zip(members).map(|(field, member)| {
-        refuse_cfg(&field.attrs, errors);
-        check_type(&field.ty, errors);
+        check_encodable(&field.ty, errors);
         Field { member, ty: field.ty.clone(), range: Range::take(&mut field.attrs, errors) }
     });
     Variant { name, named, fields: fields.collect() }
 }
 
-fn refuse_cfg(attributes: &[Attribute], errors: &mut Errors) {
-    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")) {
-        errors.at(
-            attribute,
-            "an encoding cannot depend on #[cfg]: use a `bool` const generic, or #[cfg] on the whole type",
-        );
-    }
+/// Names the fix for the types that people try first. The compiler refuses any other that has no encoding.
+pub fn check_encodable(ty: &Type, errors: &mut Errors) {
+    check(ty, surroundings::is_type_of_std, errors);
 }
 
-/// Names the fix for the types that people try first. The compiler refuses any other that has no encoding.
+/// `check_encodable` by spelling alone, which also refuses a user's own `Vec` or `String`.
 pub fn check_type(ty: &Type, errors: &mut Errors) {
+    check(ty, |_| true, errors);
+}
+
+fn check(ty: &Type, is_of_std: fn(&Path) -> bool, errors: &mut Errors) {
     match ty {
-        Type::Array(array) => check_type(&array.elem, errors),
-        Type::Group(inner) => check_type(&inner.elem, errors),
-        Type::Paren(inner) => check_type(&inner.elem, errors),
-        Type::Tuple(tuple) => tuple.elems.iter().for_each(|part| check_type(part, errors)),
+        Type::Array(array) => check(&array.elem, is_of_std, errors),
+        Type::Group(inner) => check(&inner.elem, is_of_std, errors),
+        Type::Paren(inner) => check(&inner.elem, is_of_std, errors),
+        Type::Tuple(tuple) => tuple.elems.iter().for_each(|part| check(part, is_of_std, errors)),
         Type::Reference(_) | Type::Ptr(_) => errors.at(ty, "a state holds values, not references: use the type itself"),
         Type::Path(path) => {
             let Some(last) = path.path.segments.last() else { return };
@@ -117,13 +109,13 @@ pub fn check_type(ty: &Type, errors: &mut Errors) {
                 "f32" | "f64" => "use an integer with a #[range(..)]",
                 _ => "",
             };
-            if !fix.is_empty() {
+            if !fix.is_empty() && path.qself.is_none() && is_of_std(&path.path) {
                 return errors.at(ty, format!("`{}` has no packed encoding: {fix}", last.ident));
             }
             if let PathArguments::AngleBracketed(arguments) = &last.arguments {
                 for argument in &arguments.args {
                     if let GenericArgument::Type(inner) = argument {
-                        check_type(inner, errors);
+                        check(inner, is_of_std, errors);
                     }
                 }
             }

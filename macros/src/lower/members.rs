@@ -30,7 +30,7 @@ impl Members {
         let reason =
             format!("a call of `{called}`, which is neither a lowered method of std nor in a #[protocol] impl");
         let rest = quote! {
-            <const __V: usize>(&self, __cx: &mut __sp::Cx<__V>, _: &mut [u64; __V], _: __sp::Offset, _: impl Sized)
+            <const __V: usize>(&self, __cx: &mut __sp::Cx<__V>, _: &mut [u64; __V], _: __sp::Offset, _: impl ::core::marker::Sized)
             -> __sp::Lost<__V> { __cx.give_up(#reason) }
         };
         self.add(name, rest)
@@ -47,7 +47,7 @@ impl ToTokens for Members {
         let methods = self.0.values();
         tokens.extend(quote! {
             trait __Missing { #(#methods)* }
-            impl<__T: ?Sized> __Missing for __T {}
+            impl<__T: ?::core::marker::Sized> __Missing for __T {}
         });
     }
 }

@@ -162,13 +162,18 @@ impl Function<'_> {
         let self_type = self.receiver.map(|receiver| &receiver.ty).into_iter();
         let (patterns, types) =
             (self.inputs.iter().map(|input| input.pattern), self.inputs.iter().map(|input| input.ty));
+        let uses = crate::usage::of_all(patterns.clone());
         let code = quote! {
             #(let #witnesses = __sp::Witness::UNKNOWN;)*
             let _ = || #returns {
                 // Code that cannot be reached gets types, but no second copy of each error about borrowing.
-                loop {}
+                // That this call never returns is inferred only after it, too late for the lint on such code.
+                let __end = __sp::never;
+                __end();
+                let _: fn() -> ! = __end;
                 #(let mut #this: #self_type = __sp::never();)*
                 #(let #patterns: #types = __sp::never();)*
+                #(#uses)*
                 #(#observed)*
             };
         };
@@ -267,7 +272,7 @@ impl Lowerer<'_> {
             && !outer.is_empty()
         {
             let give_up = Unsupported::new(name.span(), "two variables that only a macro tells apart").give_up();
-            let check = quote!(if { #(let #outer = true;)* let #innermost = false; #name } { #give_up; });
+            let check = quote!(if { #(let #outer = true; let _ = &#outer;)* let #innermost = false; let _ = &#innermost; #name } { #give_up; });
             self.emit(check);
         }
         Some(binding)

@@ -148,7 +148,7 @@ impl Lowerer<'_> {
     fn variable(&mut self, variable: &PatIdent, subject: &Subject) -> Lowered<Ident> {
         let (name, span) = (&variable.ident, variable.span());
         // This fails to compile if the name is a constant or variant that is only spelled like a variable.
-        self.emit(quote!({ let #name @ _ = (); }));
+        self.emit(quote!({ let #name @ _ = (); let _ = &#name; }));
         let binding = match (subject, variable.by_ref.is_some(), variable.mutability.is_some()) {
             (Subject::At { place, aliased: true }, false, false) | (Subject::At { place, .. }, true, true)
                 if place.writable =>

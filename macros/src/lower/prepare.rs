@@ -40,7 +40,7 @@ impl Parse for Matches {
 /// Prepares a body, and returns its witnesses.
 pub(super) fn prepare(body: &mut Expr) -> Lowered<Vec<Ident>> {
     let mut preparer = Preparer { witnesses: Vec::new(), conditional: None };
-    preparer.visit_expr_mut(body);
+    visit_mut::visit_expr_mut(&mut preparer, body);
     match preparer.conditional {
         Some(span) => Err(Unsupported::new(span, "#[cfg] within a method")),
         None => Ok(preparer.witnesses),
@@ -128,6 +128,10 @@ impl VisitMut for Preparer {
             let (mut witness, span) = (names::temporary(WITNESS, self.witnesses.len()), expr.span());
             witness.set_span(span);
             let method = Ident::new(method, span);
+            if let Expr::Block(literal) = expr {
+                // As the user's, these braces would draw a lint once they are an argument.
+                literal.block.brace_token = syn::token::Brace(span.resolved_at(Span::call_site()));
+            }
             *expr = parse_quote_spanned!(span=> #witness.#method(#expr));
             self.witnesses.push(witness);
         }
@@ -188,8 +192,8 @@ fn desugared(call: &Macro) -> Option<Expr> {
     let panic: Expr = parse_quote_spanned!(span=> ::core::panic!());
     if name == "matches" {
         let Matches { value, pattern, guard } = call.parse_body().ok()?;
-        let guard = guard.into_iter();
-        return Some(parse_quote_spanned!(span=> (match (#value) { #pattern #(if #guard)* => true, _ => false })));
+        let (value, guard) = (quote::quote!((#value)), guard.into_iter());
+        return Some(parse_quote_spanned!(span=> (match #value { #pattern #(if #guard)* => true, _ => false })));
     } else if ["panic", "unreachable", "todo", "unimplemented"].contains(&name.as_str()) {
         return Some(panic);
     }

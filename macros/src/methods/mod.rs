@@ -6,6 +6,7 @@ mod model;
 mod parse;
 mod parties;
 mod reads;
+mod signature;
 mod source;
 mod twins;
 
@@ -15,12 +16,19 @@ use syn::{GenericParam, ImplItem, ItemImpl};
 
 use crate::errors::Errors;
 use crate::lower::Members;
+use crate::options::{Options, Written};
 use crate::range::Owner;
 use crate::{names, overflow};
 
-pub fn expand(options: TokenStream, mut item: ItemImpl) -> TokenStream {
-    let mut errors = Errors::default();
-    let as_written = item.to_token_stream();
+/// What must be remembered of a block whose conditions are about to be resolved.
+pub fn as_written(item: &ItemImpl) -> Written {
+    let is_init = |member: &ImplItem| matches!(member, ImplItem::Fn(method) if method.attrs.iter().any(|it| it.path().is_ident("init")));
+    Written { source_hash: source::hash(item.to_token_stream()), has_init: item.items.iter().any(is_init) }
+}
+
+pub fn expand(options: &Options, mut item: ItemImpl, mut errors: Errors) -> TokenStream {
+    let tokens = item.to_token_stream();
+    let source_hash = || options.written.map_or_else(|| source::hash(tokens), |written| written.source_hash);
     let block = parse::parse(options, &mut item, &mut errors);
     let (parameters, _, bounds) = item.generics.split_for_impl();
     let self_type = &*item.self_ty;
@@ -35,8 +43,9 @@ pub fn expand(options: TokenStream, mut item: ItemImpl) -> TokenStream {
         let mut markers = TokenStream::new();
         let ranges = block.ranges(owner, &mut markers);
         let twins = twins::write(&block, &ranges, owner, &mut members, &mut errors);
-        let model = model::write(&block, as_written, &ranges, owner, &mut members, &mut errors);
+        let model = model::write(&block, source_hash, &ranges, owner, &mut members, &mut errors);
         quote! {
+            use ::core::convert::From as _;
             use __sp::{Argument as _, Sequence as _, Undeclared as _, Unlowered as _};
             #markers
             #members
@@ -55,6 +64,6 @@ pub fn expand(options: TokenStream, mut item: ItemImpl) -> TokenStream {
             overflow::check_block(&mut method.block);
         }
     }
-    let generated = names::hidden_scope(generated);
+    let generated = names::hidden_scope(&item.attrs, generated);
     quote!(#errors #item #generated)
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Generics, Ident};
+use syn::{Expr, Generics, Ident, ReturnType};
 
 use super::marks::{Kind, Mark};
 use super::parse::{Block, Method, Ranges, Role};
@@ -12,11 +12,12 @@ use super::{calls, parties, reads};
 use crate::errors::Errors;
 use crate::lower::{self, Input, Members};
 use crate::range::{Owner, ungrouped};
-use crate::{names, overflow};
+use crate::spans::in_place_of;
+use crate::{names, overflow, usage};
 
 pub fn write(
     block: &Block,
-    as_written: TokenStream,
+    source_hash: impl FnOnce() -> u64,
     ranges: &Ranges,
     owner: Owner<'_>,
     members: &mut Members,
@@ -32,6 +33,8 @@ pub fn write(
             Role::Guard => {
                 let mut guard = method.function.clone();
                 overflow::check_block(&mut guard.block);
+                let uses = usage::of_all(method.parameters.iter().map(|parameter| &parameter.pattern));
+                guard.block.stmts.splice(..0, uses);
                 functions.extend(quote!(#guard));
             }
             Role::Marked(mark) => {
@@ -53,7 +56,7 @@ pub fn write(
     let forbid = block.branch_free.then(|| quote!(__definition.forbid_fallbacks();));
     let packed = where_packed(generics);
     let model = model_impl(owner, quote!(__sp::program::<Self>()), quote!(__sp::unpack(__words)));
-    let source_hash = super::source::hash(as_written);
+    let source_hash = source_hash();
     quote! {
         impl #parameters #self_type #bounds { #functions }
         #[doc(hidden)]
@@ -152,8 +155,7 @@ impl Entry<'_> {
                 quote!(property::<__V, #arity>(#method, #kind, &[#(#reads),*], Self::#plain, #lowered))
             }
         };
-        let conditions = self.method.conditions();
-        quote!(#conditions __definition.#call;)
+        quote!(__definition.#call;)
     }
 
     /// The function that gets the arguments of an instance, and calls the guard and the method itself.
@@ -172,20 +174,26 @@ impl Entry<'_> {
                 });
                 quote_spanned!(ty.span()=> { #check #call.given::<#ty, #range>() })
             };
-            quote!(let #argument = #value; let #pattern = #argument;)
+            let uses = usage::of_all([pattern]);
+quote!(let #argument = #value; let #pattern = #argument; #(#uses)*)
         });
         let receiver: Vec<_> =
             self.method.function.sig.receiver().map(|receiver| receiver.self_token).into_iter().collect();
         let guard = self.guard_name().map(|guard| quote!(Self::#guard(#(#receiver,)* #(#arguments),*).then_some(())?;));
         let call = quote!(Self::#name(#(#receiver,)* #(#arguments),*));
+        // An alias of the wrong type is blamed where it is written.
+        let call = match &self.method.function.sig.output {
+            ReturnType::Type(_, ty) => in_place_of(ty, call),
+            ReturnType::Default => call,
+        };
         let (result, tail) = match self.mark.kind {
             Kind::Init => (quote!(Self), quote!(::core::option::Option::Some(#call))),
             Kind::Rule => (quote!(()), quote!(::core::option::Option::Some(#call))),
-            Kind::Property(_) => (quote!(()), quote!(#call.then_some(()))),
+            Kind::Property(_) => (quote!(()), quote!(bool::then_some(#call, ()))),
         };
-        let (conditions, function) = (self.method.conditions(), self.function_name("plain"));
+        let (levels, function) = (self.method.lint_levels(), self.function_name("plain"));
         quote! {
-            #conditions
+            #levels
             fn #function(#(&mut #receiver,)* __call: &mut __sp::Call<'_>) -> ::core::option::Option<#result> {
                 #(#bindings)*
                 __call.proceed()?;
@@ -237,9 +245,9 @@ impl Entry<'_> {
             _ => (Some(self.callee()), None),
         };
         let guard = guard.map(|guard| call(&guard)).map_or(quote!(true), |guard| quote!(#guard.truth(__cx)));
-        let (conditions, function, arity) = (self.method.conditions(), self.function_name("lowered"), arguments.len());
+        let (levels, function, arity) = (self.method.lint_levels(), self.function_name("lowered"), arguments.len());
         quote! {
-            #conditions
+            #levels
             #[inline(always)]
             fn #function<const __V: usize>(
                 __cx: &mut __sp::Cx<__V>,

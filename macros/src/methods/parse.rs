@@ -1,20 +1,25 @@
 //! Reads and checks the methods of an `impl` block, and removes the attributes that only this macro understands.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, FnArg, GenericParam, Ident, ImplItem, ImplItemFn, ItemImpl, Pat, ReturnType, Type};
-use syn::{Signature, parse_quote_spanned, spanned::Spanned};
+use syn::{Attribute, Expr, FnArg, GenericParam, Ident, ImplItem, ImplItemFn, ItemImpl, Pat, Type};
+use syn::{parse_quote_spanned, spanned::Spanned};
 
 use super::marks::{Kind, Mark};
+use super::signature;
 use crate::errors::Errors;
 use crate::names::{is_integer_type, path_end};
+use crate::options::Options;
 use crate::range::{Owner, Range};
+use crate::{lints, usage};
 
 pub struct Block {
     /// The user's methods, each rule followed by its guard as a method.
     pub methods: Vec<Method>,
     pub branch_free: bool,
+    /// Whether it has an init in some build. In one without, it is a model that has no initial state.
+    had_init: bool,
 }
 
 pub struct Method {
@@ -57,7 +62,7 @@ impl Block {
     }
 
     pub fn is_model(&self) -> bool {
-        self.methods.iter().any(|method| method.mark().is_some_and(|mark| mark.kind == Kind::Init))
+        self.had_init || self.methods.iter().any(|method| method.mark().is_some_and(|mark| mark.kind == Kind::Init))
     }
 }
 
@@ -84,10 +89,18 @@ impl Method {
         Some(format_ident!("__guard_{}", self.name(), span = when.span()))
     }
 
-    /// Its `#[cfg]` attributes, which everything generated for it must share.
-    pub fn conditions(&self) -> TokenStream {
-        let conditions = self.function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-        conditions.map(ToTokens::to_token_stream).collect()
+    /// The lints that it or a parameter relaxes, as attributes for everything that is generated for it.
+    pub fn lint_levels(&self) -> TokenStream {
+        let of_parameters = self.function.sig.inputs.iter().flat_map(|input| match input {
+            FnArg::Typed(typed) => &typed.attrs,
+            FnArg::Receiver(receiver) => &receiver.attrs,
+        });
+        lints::relaxed(self.function.attrs.iter().chain(of_parameters))
+    }
+
+    /// Whether it was written with a `#[cfg]`.
+    fn is_conditional(&self) -> bool {
+        self.function.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))
     }
 
     /// A method that takes what this one takes, but cannot change the state, and returns the guard.
@@ -95,21 +108,18 @@ impl Method {
         let (name, when) = (self.guard_name()?, self.mark()?.when.as_ref()?);
         let receiver = self.function.sig.receiver().map(|receiver| &receiver.self_token).into_iter();
         let (patterns, types) = (self.parameters.iter().map(|p| &p.pattern), self.parameters.iter().map(|p| &p.ty));
-        let conditions = self.conditions();
+        let levels = self.lint_levels();
         let function = parse_quote_spanned! {when.span()=>
-            #conditions
+            #levels
             fn #name(#(&#receiver,)* #(#patterns: #types),*) -> bool { #when }
         };
         Some(Method { function, role: Role::Guard, parameters: self.parameters.clone(), plain: self.plain })
     }
 }
 
-pub fn parse(options: TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Block {
-    let branch_free = options.to_string() == "branch_free";
-    if !options.is_empty() && !branch_free {
-        errors.at(&options, "the only option is #[protocol(branch_free)]");
-    }
-    let mut block = Block { methods: Vec::new(), branch_free };
+pub fn parse(options: &Options, item: &mut ItemImpl, errors: &mut Errors) -> Block {
+    let had_init = options.written.is_some_and(|written| written.has_init);
+    let mut block = Block { methods: Vec::new(), branch_free: options.branch_free.is_some(), had_init };
     for member in &mut item.items {
         if let ImplItem::Fn(function) = member {
             let method = method(function, &item.self_ty, errors);
@@ -118,8 +128,8 @@ pub fn parse(options: TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> 
         }
     }
     check_block(&block, item, errors);
-    if branch_free && !block.is_model() {
-        errors.at(options, "`branch_free` goes on the `impl` block that has the #[init]");
+    if block.branch_free && !block.is_model() {
+        errors.at(&options.branch_free, "`branch_free` goes on the `impl` block that has the #[init]");
     }
     block
 }
@@ -139,8 +149,8 @@ fn check_block(block: &Block, item: &ItemImpl, errors: &mut Errors) {
         errors.at(parameter, "a model takes only const generics, such as `const N: usize`");
     }
     let is_property = |method: &&Method| method.mark().is_some_and(|mark| matches!(mark.kind, Kind::Property(_)));
-    let properties: Vec<&Method> =
-        block.methods.iter().filter(is_property).filter(|m| m.conditions().is_empty()).collect();
+    // Conditions may give two properties one name in some builds only. A report then goes by the worse.
+    let properties: Vec<&Method> = block.methods.iter().filter(is_property).filter(|m| !m.is_conditional()).collect();
     for (position, property) in properties.iter().enumerate() {
         if properties[..position].iter().any(|earlier| earlier.label() == property.label()) {
             errors.at(property.name(), format!("two properties are named `{}`: rename one", property.label()));
@@ -159,34 +169,21 @@ fn method(function: &mut ImplItemFn, self_type: &Type, errors: &mut Errors) -> M
         FnArg::Typed(typed) => Some(typed),
         FnArg::Receiver(_) => None,
     });
-    let parameters = typed.map(|typed| parameter(typed, kind, errors)).collect();
+    let parameters: Vec<_> = typed.map(|typed| parameter(typed, kind, errors)).collect();
     if let Some(kind) = kind {
-        check_signature(&function.sig, kind, self_type, errors);
+        signature::check(&function.sig, kind, self_type, errors);
     }
-    if let Some(guard) = mark.as_ref().and_then(|mark| mark.when.as_ref()) {
-        allow_unused_in_body(&mut function.sig, guard);
-    }
+    let mut lowered = function.clone();
+    signature::shorten_receiver(&mut lowered.sig, kind, self_type);
+
+    let sources = parameters.iter().filter_map(|parameter| parameter.from.as_ref());
+    let outside_body = mark.iter().filter_map(|mark| mark.when.as_ref()).chain(sources);
+    let outside_body = outside_body.map(ToTokens::to_token_stream).collect();
+    function.block.stmts.splice(..0, usage::of_those_in(&outside_body, parameters.iter().map(|it| &it.pattern)));
+
     let plain = marked_plain || mark.as_ref().is_some_and(|mark| mark.plain);
     let role = mark.map_or(Role::Helper, |mark| Role::Marked(Box::new(mark)));
-    Method { function: function.clone(), role, parameters, plain }
-}
-
-/// A parameter that only the guard reads is in use, though the compiler sees the body alone.
-fn allow_unused_in_body(signature: &mut Signature, guard: &Expr) {
-    fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-        tokens.into_iter().any(|token| match token {
-            TokenTree::Ident(ident) => ident == *name,
-            TokenTree::Group(group) => mentions(group.stream(), name),
-            _ => false,
-        })
-    }
-    for input in &mut signature.inputs {
-        if let FnArg::Typed(typed) = input
-            && matches!(&*typed.pat, Pat::Ident(name) if mentions(guard.to_token_stream(), &name.ident))
-        {
-            typed.attrs.push(syn::parse_quote!(#[allow(unused_variables)]));
-        }
-    }
+    Method { function: lowered, role, parameters, plain }
 }
 
 fn parameter(typed: &mut syn::PatType, kind: Option<Kind>, errors: &mut Errors) -> Parameter {
@@ -216,7 +213,7 @@ fn parameter(typed: &mut syn::PatType, kind: Option<Kind>, errors: &mut Errors) 
         _ => {}
     }
     if kind.is_some() {
-        crate::data::check_type(&typed.ty, errors);
+        crate::data::check_encodable(&typed.ty, errors);
     }
     Parameter { pattern: (*typed.pat).clone(), ty: (*typed.ty).clone(), range, from }
 }
@@ -225,42 +222,4 @@ fn is_wide_integer(ty: &Type) -> bool {
     let Type::Path(path) = ty else { return false };
     let name = path_end(&path.path).1;
     is_integer_type(name) && !["u8", "i8", "u16", "i16"].iter().any(|narrow| name == narrow)
-}
-
-fn check_signature(signature: &Signature, kind: Kind, self_type: &Type, errors: &mut Errors) {
-    let text = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string();
-    let (what, receiver, results, returns) = match kind {
-        Kind::Init => ("an init", None, vec!["Self".to_owned(), text(self_type)], "returns `Self`"),
-        Kind::Rule => {
-            ("a rule", Some("& mut Self"), vec!["()".to_owned()], "returns nothing: put its condition in `when = ..`")
-        }
-        Kind::Property(_) => ("a property", Some("& Self"), vec!["bool".to_owned()], "returns `bool`"),
-    };
-    if signature.receiver().map(|receiver| text(&receiver.ty)).as_deref() != receiver {
-        let takes = match kind {
-            Kind::Init => "makes a state, so it takes no `self`",
-            Kind::Rule => "takes `&mut self`",
-            Kind::Property(_) => "takes `&self`",
-        };
-        let culprit = signature.receiver().map_or(signature.ident.to_token_stream(), ToTokens::to_token_stream);
-        errors.at(culprit, format!("{what} {takes}"));
-    }
-    let (result, culprit) = match &signature.output {
-        ReturnType::Default => ("()".to_owned(), signature.ident.to_token_stream()),
-        ReturnType::Type(_, ty) => (text(ty), ty.to_token_stream()),
-    };
-    if !results.contains(&result) {
-        errors.at(culprit, format!("{what} {returns}"));
-    }
-    if !signature.generics.params.is_empty() {
-        errors.at(
-            &signature.generics,
-            format!("{what} cannot be generic: make this a parameter, or a const generic of the model"),
-        );
-    }
-    if let Some(keyword) =
-        signature.asyncness.map(|k| k.to_token_stream()).or(signature.unsafety.map(|k| k.to_token_stream()))
-    {
-        errors.at(&keyword, format!("{what} is an ordinary method: remove `{keyword}`"));
-    }
 }

@@ -33,11 +33,11 @@ pub fn annotation(method: &Method, mark: &Mark, errors: &mut Errors) -> TokenStr
         });
     let place = quote_spanned!(method.name().span()=> file: ::core::file!(), line: ::core::line!());
     let annotation = quote!(__sp::Annotation { #place, actor: #actor, from: #from, to: #to });
-    let (conditions, label) = (method.conditions(), method.label());
+    let (levels, label) = (method.lint_levels(), method.label());
     match mark.kind {
         Kind::Init => TokenStream::new(),
-        Kind::Rule => quote!(#conditions __definition.annotate_rule(#annotation);),
-        _ => quote!(#conditions __definition.annotate_property(#label, #annotation);),
+        Kind::Rule => quote!(#levels __definition.annotate_rule(#annotation);),
+        _ => quote!(#levels __definition.annotate_property(#label, #annotation);),
     }
 }
 

@@ -177,7 +177,7 @@ mod tests {
         ] {
             let source = format!("impl M {{ fn p(&self) -> bool {{ {body} }} fn helper(&self) -> bool {{ self.h }} }}");
             let mut item = syn::parse_str(&source).unwrap();
-            let block = super::super::parse::parse(Default::default(), &mut item, &mut Errors::default());
+            let block = super::super::parse::parse(&Default::default(), &mut item, &mut Errors::default());
             assert_eq!(paths(&block, &block.methods[0]).join(" "), expected, "{body}");
         }
     }

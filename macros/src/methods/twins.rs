@@ -31,12 +31,16 @@ pub fn write(
             if must_lower.contains(&method.name()) {
                 errors.keep::<()>(Err(unsupported.forbidden()));
             }
-            Twin { arguments: quote!(impl Sized), result: quote!(__sp::Lost<__V>), body: unsupported.give_up() }
+            Twin {
+                arguments: quote!(impl ::core::marker::Sized),
+                result: quote!(__sp::Lost<__V>),
+                body: unsupported.give_up(),
+            }
         });
-        let conditions = method.conditions();
+        let levels = method.lint_levels();
         twins.extend(twin_names(method, owner).into_iter().map(|name| {
             quote! {
-                #conditions
+                #levels
                 #[inline(always)]
                 pub fn #name<const __V: usize>(
                     &self,

@@ -27,8 +27,8 @@ enum Misplaced {
     Data(u8),
     #[default]
     Idle,
-    #[cfg(test)]
-    Sometimes,
+    #[default]
+    Busy,
 }
 
 #[protocol]

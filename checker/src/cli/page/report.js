@@ -20,7 +20,7 @@ function summary() {
 
 function properties() {
   const link = (name, text) => {
-    const index = data.traces.findIndex((trace) => trace.property === name);
+    const index = data.traces.findIndex((trace) => trace.property === name && trace.headline === text);
     return index < 0 ? prose(text) : el("a", { href: `#trace-${index}` }, prose(text));
   };
   const row = (...cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell)));

@@ -41,18 +41,20 @@ pub(super) fn judge(program: &dyn Program, claim: &Claim, run: &Run<'_>) -> Judg
                 None => (Fate::Diverges, format!("{culprit} no longer faults")),
             }
         }
-        Claim::Property { name, kind } => match outline.properties.iter().find(|property| property.name == *name) {
-            None => (Fate::Diverges, format!("the model has no property `{name}`")),
-            Some(property) if kind.as_ref().is_some_and(|kind| kind != property.kind.name()) => {
-                (Fate::Diverges, format!("`{name}` is now of kind `{}`", property.kind.name()))
-            }
-            Some(property) => {
-                let judgements = property.checks.clone().map(|check| judge_check(program, property, check, run));
-                judgements
+        Claim::Property { name, kind } => {
+            let namesakes = || outline.properties.iter().filter(|property| property.name == *name);
+            let is_of_kind = |property: &&Property| kind.as_ref().is_none_or(|kind| kind == property.kind.name());
+            match namesakes().find(is_of_kind).or(namesakes().next()) {
+                None => (Fate::Diverges, format!("the model has no property `{name}`")),
+                Some(property) if !is_of_kind(&property) => {
+                    (Fate::Diverges, format!("`{name}` is now of kind `{}`", property.kind.name()))
+                }
+                Some(_) => (namesakes().filter(is_of_kind))
+                    .flat_map(|it| it.checks.clone().map(|check| judge_check(program, it, check, run)))
                     .min_by_key(|(fate, _)| *fate)
-                    .unwrap_or((Fate::Diverges, format!("`{name}` has no arguments")))
+                    .unwrap_or((Fate::Diverges, format!("`{name}` has no arguments"))),
             }
-        },
+        }
     }
 }
 

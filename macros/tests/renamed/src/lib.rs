@@ -1,0 +1,3 @@
+//! Passes on a dependency that this crate knows as `sp`.
+
+pub use sp as statepack;
