@@ -167,7 +167,7 @@ pub mod __private {
     pub use crate::annotation::{Annotation, Piece};
     pub use crate::encoding::*;
     pub use crate::lowered::*;
-    pub use crate::model::{Call, Codes, Defined, Definition, Method, overflow, program, unpack};
+    pub use crate::model::{Call, Codes, Defined, Definition, Method, Returned, overflow, program, unpack};
     pub use crate::program::{Column, LANES, Program, YES};
     pub use crate::report::Escaped;
 

@@ -5,11 +5,13 @@ mod compiled;
 mod definition;
 mod kernel;
 pub mod overflow;
+mod returned;
 
 pub use call::{Call, Universe};
 pub use compiled::unpack;
 pub use definition::{Defined, Definition, Method, program};
 pub use kernel::Codes;
+pub use returned::Returned;
 
 use crate::program::Program;
 

@@ -34,7 +34,11 @@ pub fn traits_of(name: &Ident, wanted: &[&'static str]) -> Vec<(&'static str, Or
     namesakes.visit_file(&file);
     let words = words(file.to_token_stream());
     let origin = |wanted: &str| {
-        let is_it = |(path, _): &&(Path, Origin)| path_end(path).1 == wanted && is_of_std(path, &words);
+        let is_it = |(path, origin): &&(Path, Origin)| {
+            // The prelude has the derives of these two, but not the traits.
+            let is_in_prelude = *origin == Origin::DeriveAbove || !["Debug", "Hash"].contains(&wanted);
+            path_end(path).1 == wanted && is_of_std(path, is_in_prelude, &words)
+        };
         let mut origins = namesakes.found.iter().map(|traits| traits.iter().find(is_it).map(|(_, origin)| *origin));
         origins.next()?.filter(|&first| origins.all(|other| other == Some(first)))
     };
@@ -48,7 +52,7 @@ pub fn is_type_of_std(path: &Path) -> bool {
         let is_foreign_glob = |import: &[String]| {
             import.iter().any(|word| word == "*") && !STD.contains(&&*import[0]) && import[0] != "statepack"
         };
-        !words.is_empty() && is_of_std(path, &words) && !imports(&words).any(is_foreign_glob)
+        !words.is_empty() && is_of_std(path, true, &words) && !imports(&words).any(is_foreign_glob)
     })
 }
 
@@ -57,14 +61,15 @@ fn source() -> String {
     path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default()
 }
 
-/// Whether a path starts in std, or with a name that the file has from there alone.
-fn is_of_std(path: &Path, words: &[String]) -> bool {
+/// Whether a path starts in std, or with a name that the file has from there alone. With `is_in_prelude`, a single
+/// name counts even if the file does not import it.
+fn is_of_std(path: &Path, is_in_prelude: bool, words: &[String]) -> bool {
     let first = path.segments[0].ident.to_string();
     let declares = |pair: &[String]| {
         ["struct", "enum", "union", "type", "trait", "mod", "as"].contains(&&*pair[0]) && pair[1] == first
     };
     let mut naming = imports(words).filter(|import| import.contains(&first)).peekable();
-    let needs_no_import = path.segments.len() == 1 && first != "Debug" && first != "Hash";
+    let needs_no_import = is_in_prelude && path.segments.len() == 1;
     STD.contains(&&*first)
         || (!words.windows(2).any(declares)
             && (needs_no_import || naming.peek().is_some())

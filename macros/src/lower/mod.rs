@@ -162,6 +162,13 @@ impl Function<'_> {
         let self_type = self.receiver.map(|receiver| &receiver.ty).into_iter();
         let (patterns, types) =
             (self.inputs.iter().map(|input| input.pattern), self.inputs.iter().map(|input| input.ty));
+        // Only the plain method need report a result that is missing.
+        let observed = match observed.last() {
+            Some(syn::Stmt::Expr(_, Some(_)) | syn::Stmt::Local(_)) if !returns.is_empty() => {
+                quote!(if true { #(#observed)* } __sp::never())
+            }
+            _ => quote!(#(#observed)*),
+        };
         let uses = crate::usage::of_all(patterns.clone());
         let code = quote! {
             #(let #witnesses = __sp::Witness::UNKNOWN;)*
@@ -174,7 +181,7 @@ impl Function<'_> {
                 #(let mut #this: #self_type = __sp::never();)*
                 #(let #patterns: #types = __sp::never();)*
                 #(#uses)*
-                #(#observed)*
+                #observed
             };
         };
         let mut lowerer = Lowerer {

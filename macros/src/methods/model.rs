@@ -12,7 +12,6 @@ use super::{calls, parties, reads};
 use crate::errors::Errors;
 use crate::lower::{self, Input, Members};
 use crate::range::{Owner, ungrouped};
-use crate::spans::in_place_of;
 use crate::{names, overflow, usage};
 
 pub fn write(
@@ -181,15 +180,18 @@ quote!(let #argument = #value; let #pattern = #argument; #(#uses)*)
             self.method.function.sig.receiver().map(|receiver| receiver.self_token).into_iter().collect();
         let guard = self.guard_name().map(|guard| quote!(Self::#guard(#(#receiver,)* #(#arguments),*).then_some(())?;));
         let call = quote!(Self::#name(#(#receiver,)* #(#arguments),*));
-        // An alias of the wrong type is blamed where it is written.
+        let wanted = match self.mark.kind {
+            Kind::Init => quote!(Self),
+            Kind::Rule => quote!(()),
+            Kind::Property(_) => quote!(bool),
+        };
         let call = match &self.method.function.sig.output {
-            ReturnType::Type(_, ty) => in_place_of(ty, call),
+            ReturnType::Type(_, ty) => quote!(<#ty as __sp::Returned<#wanted>>::checked(#call)),
             ReturnType::Default => call,
         };
         let (result, tail) = match self.mark.kind {
-            Kind::Init => (quote!(Self), quote!(::core::option::Option::Some(#call))),
-            Kind::Rule => (quote!(()), quote!(::core::option::Option::Some(#call))),
-            Kind::Property(_) => (quote!(()), quote!(bool::then_some(#call, ()))),
+            Kind::Init | Kind::Rule => (wanted, quote!(::core::option::Option::Some(#call))),
+            Kind::Property(_) => (quote!(()), quote!(#call.then_some(()))),
         };
         let (levels, function) = (self.method.lint_levels(), self.function_name("plain"));
         quote! {

@@ -176,10 +176,18 @@ fn method(function: &mut ImplItemFn, self_type: &Type, errors: &mut Errors) -> M
     let mut lowered = function.clone();
     signature::shorten_receiver(&mut lowered.sig, kind, self_type);
 
+    if mark.is_some() {
+        // The mark dictates how it takes `self` and its arguments.
+        let lints =
+            quote::quote!(clippy::trivially_copy_pass_by_ref, clippy::unused_self, clippy::large_types_passed_by_value);
+        function.attrs.insert(0, syn::parse_quote!(#[allow(#lints)]));
+    }
     let sources = parameters.iter().filter_map(|parameter| parameter.from.as_ref());
     let outside_body = mark.iter().filter_map(|mark| mark.when.as_ref()).chain(sources);
     let outside_body = outside_body.map(ToTokens::to_token_stream).collect();
-    function.block.stmts.splice(..0, usage::of_those_in(&outside_body, parameters.iter().map(|it| &it.pattern)));
+    let statements = &mut function.block.stmts;
+    let start = statements.iter().take_while(|statement| matches!(statement, syn::Stmt::Item(_))).count();
+    statements.splice(start..start, usage::of_those_in(&outside_body, parameters.iter().map(|it| &it.pattern)));
 
     let plain = marked_plain || mark.as_ref().is_some_and(|mark| mark.plain);
     let role = mark.map_or(Role::Helper, |mark| Role::Marked(Box::new(mark)));

@@ -44,6 +44,14 @@ mod strict {
             self.read += signed;
         }
 
+        #[always]
+        fn has_room(&self) -> bool {
+            self.read <= Self::most()
+        }
+
+        #[rule(when = self.read == 0)]
+        fn wait(&mut self) {}
+
         #[rule(when = self.read == 3)]
         fn forget(&mut self, #[range(1..=2)] mut keep: u8) {
             keep -= 1;
