@@ -11,7 +11,6 @@ pub fn hidden_scope(attributes: &[syn::Attribute], items: TokenStream) -> TokenS
     quote! {
         #[doc(hidden)]
         #relaxed
-        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         const _: () = {
             use ::statepack::__private as __sp;
             #items

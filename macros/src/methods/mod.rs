@@ -49,6 +49,7 @@ pub fn expand(options: &Options, mut item: ItemImpl, mut errors: Errors) -> Toke
             use __sp::{Argument as _, Sequence as _, Undeclared as _, Unlowered as _};
             #markers
             #members
+            #[cfg(not(clippy))]
             #[doc(hidden)]
             impl #parameters #self_type #bounds { #twins }
             #model

@@ -12,7 +12,7 @@ use super::{calls, parties, reads};
 use crate::errors::Errors;
 use crate::lower::{self, Input, Members};
 use crate::range::{Owner, ungrouped};
-use crate::{names, overflow, usage};
+use crate::{lints, names, overflow, usage};
 
 pub fn write(
     block: &Block,
@@ -34,13 +34,13 @@ pub fn write(
                 overflow::check_block(&mut guard.block);
                 let uses = usage::of_all(method.parameters.iter().map(|parameter| &parameter.pattern));
                 guard.block.stmts.splice(..0, uses);
-                functions.extend(quote!(#guard));
+                functions.extend(lints::hidden_from_clippy(quote!(#guard)));
             }
             Role::Marked(mark) => {
                 let has_after = matches!(mark.kind, Kind::Property(_)) && mark.when.is_some();
                 for is_after in [false].into_iter().chain(has_after.then_some(true)) {
                     let entry = Entry { method, mark, ranges, owner, is_after };
-                    functions.extend(entry.plain());
+                    functions.extend(lints::hidden_from_clippy(entry.plain()));
                     if mark.kind != Kind::Init {
                         functions.extend(entry.lowered(members, block.branch_free.then_some(&mut *errors)));
                     }
@@ -52,7 +52,7 @@ pub fn write(
     }
     let Owner { generics, self_type } = owner;
     let (parameters, _, bounds) = generics.split_for_impl();
-    let forbid = block.branch_free.then(|| quote!(__definition.forbid_fallbacks();));
+    let forbid = block.branch_free.then(|| quote!(#[cfg(not(clippy))] __definition.forbid_fallbacks();));
     let packed = where_packed(generics);
     let model = model_impl(owner, quote!(__sp::program::<Self>()), quote!(__sp::unpack(__words)));
     let source_hash = source_hash();
@@ -174,7 +174,7 @@ impl Entry<'_> {
                 quote_spanned!(ty.span()=> { #check #call.given::<#ty, #range>() })
             };
             let uses = usage::of_all([pattern]);
-quote!(let #argument = #value; let #pattern = #argument; #(#uses)*)
+quote!(let #argument = #value; let (#pattern,) = (#argument,); #(#uses)*)
         });
         let receiver: Vec<_> =
             self.method.function.sig.receiver().map(|receiver| receiver.self_token).into_iter().collect();
@@ -256,11 +256,20 @@ quote!(let #argument = #value; let #pattern = #argument; #(#uses)*)
                 __words: &mut [u64; __V],
                 __codes: &mut __sp::Codes<#arity>,
             ) {
-                let __offset = __codes.origin();
-                #bindings
-                let __enabled = #guard;
-                __cx.end_guard(__cx.live & __enabled);
-                #body;
+                #[cfg(clippy)]
+                {
+                    let _ = __cx.give_up("a build by clippy");
+                    __cx.end_guard(true);
+                    let _ = __cx.give_up("a build by clippy");
+                }
+                #[cfg(not(clippy))]
+                {
+                    let __offset = __codes.origin();
+                    #bindings
+                    let __enabled = #guard;
+                    __cx.end_guard(__cx.live & __enabled);
+                    #body;
+                }
             }
         }
     }

@@ -177,10 +177,8 @@ fn method(function: &mut ImplItemFn, self_type: &Type, errors: &mut Errors) -> M
     signature::shorten_receiver(&mut lowered.sig, kind, self_type);
 
     if mark.is_some() {
-        // The mark dictates how it takes `self` and its arguments.
-        let lints =
-            quote::quote!(clippy::trivially_copy_pass_by_ref, clippy::unused_self, clippy::large_types_passed_by_value);
-        function.attrs.insert(0, syn::parse_quote!(#[allow(#lints)]));
+        // The mark dictates how it takes `self`. These lints are off by default, so `forbid(warnings)` leaves them be.
+        function.attrs.insert(0, syn::parse_quote!(#[allow(clippy::trivially_copy_pass_by_ref, clippy::unused_self)]));
     }
     let sources = parameters.iter().filter_map(|parameter| parameter.from.as_ref());
     let outside_body = mark.iter().filter_map(|mark| mark.when.as_ref()).chain(sources);

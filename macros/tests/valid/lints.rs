@@ -2,6 +2,7 @@
 
 #![forbid(forbidden_lint_groups, unsafe_code, missing_docs, unused_must_use, unreachable_code, unused_parens)]
 #![forbid(unused_braces, unused_mut, unused_imports, dead_code, unused_qualifications, trivial_numeric_casts)]
+#![forbid(clippy::unwrap_used, clippy::correctness)]
 #![deny(warnings, unused, nonstandard_style, unused_results, clippy::pedantic)]
 
 use crate::lowered_states;
