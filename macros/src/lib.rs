@@ -3,14 +3,17 @@
 //! `data` gives a struct or enum its encoding. `methods` turns an `impl` block into a model or helpers, and asks
 //! `lower` for a branch-free twin of each method.
 
+mod constants;
 mod data;
 mod errors;
+mod groups;
 mod lower;
 mod methods;
 mod names;
 mod overflow;
 mod range;
 mod spans;
+mod surroundings;
 
 use proc_macro2::{Span, TokenStream};
 use syn::{Error, Item};
@@ -30,10 +33,10 @@ pub fn init(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_m
 }
 
 fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let error = match syn::parse2(tokens.clone()) {
+    let error = match syn::parse2(groups::made_visible(tokens.clone())) {
         Ok(Item::Struct(item)) => return data::expand(options, item.into()),
         Ok(Item::Enum(item)) => return data::expand(options, item.into()),
-        Ok(Item::Impl(item)) => return methods::expand(options, item),
+        Ok(Item::Impl(item)) => return methods::expand(options, item, tokens),
         Ok(other) => Error::new_spanned(other, "#[protocol] goes on a struct, an enum or an `impl` block"),
         // The compiler has reported the syntax error already, and would find unknown attributes in the item.
         Err(error) => return error.into_compile_error(),

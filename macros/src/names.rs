@@ -35,13 +35,18 @@ pub fn method_twin(name: &Ident) -> Ident {
 }
 
 /// The lowered twin of a function without `self`, for calls through `Self`.
-pub fn function_twin(name: &Ident) -> Ident {
-    Ident::new(&format!("__function_{}", name.unraw()), name.span())
+pub fn function_twin(name: &Ident, arguments: usize) -> Ident {
+    Ident::new(&format!("__function_{}_{arguments}", name.unraw()), name.span())
 }
 
-/// The lowered twin of a function that returns `Self`, for calls through its type's name.
-pub fn constructor_twin(owner: &Ident, name: &Ident) -> Ident {
-    Ident::new(&format!("__new_{}__{}", owner.unraw(), name.unraw()), name.span())
+/// The lowered twin of a function that returns `Self`, for calls through any other name.
+pub fn constructor_twin(name: &Ident, arguments: usize) -> Ident {
+    Ident::new(&format!("__constructor_{}_{arguments}", name.unraw()), name.span())
+}
+
+/// The method that tells how a helper takes `self`.
+pub fn receiver_of(name: &Ident) -> Ident {
+    format_ident!("__receiver_of_{}", name.unraw())
 }
 
 /// A variable that no code of the user's can see.
@@ -71,7 +76,7 @@ pub fn is_integer_type(name: &Ident) -> bool {
     name.strip_prefix(['u', 'i']).is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits))
 }
 
-/// Whether a path is `Option`'s `Some`, and not a namesake in another enum.
+/// Whether a path is spelled as `Option`'s `Some`, and not as a namesake in another enum.
 pub fn is_some(path: &Path) -> bool {
     matches!(path_end(path), (owner, name) if name == "Some" && owner.is_none_or(|owner| owner == "Option"))
 }

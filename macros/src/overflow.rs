@@ -5,19 +5,21 @@ use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, ImplItemFn, Item, Macro, Token, UnOp, parse_quote};
 
 use crate::lower::Matches;
-use crate::names::{is_integer_type, path_end};
+use crate::names::path_end;
 use crate::range::{literal, ungrouped};
-use crate::spans::in_place_of;
+use crate::spans::{deref_in_place_of, in_place_of};
+use crate::{constants, surroundings};
 
 /// Macros of std whose operands are expressions with commas between them.
 const LIST_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable \
     todo unimplemented format print println eprint eprintln dbg vec";
 
-/// Methods whose result is surely an iterator, so that a `sum` after one is std's.
+/// Methods that give an iterator in std.
 const ITERATORS: &str = "iter into_iter map filter filter_map flat_map flatten copied cloned rev skip take chain \
     step_by skip_while take_while values keys drain";
 
@@ -41,7 +43,9 @@ pub fn is_unchecked(function: &ImplItemFn) -> bool {
 /// The expressions in a macro of std, or `None` for a macro that may do anything with its tokens.
 pub fn macro_operands(call: &Macro) -> Option<Vec<Expr>> {
     let name = path_end(&call.path).1;
-    if name == "matches" {
+    if !surroundings::is_from_std(&call.path) {
+        return None;
+    } else if name == "matches" {
         return call
             .parse_body()
             .ok()
@@ -58,19 +62,120 @@ struct Checks {
     added_any: bool,
 }
 
+impl Checks {
+    /// A block that works out the arithmetic in a constant expression again, with checks, if it needs any.
+    fn checks_of_constants(&mut self, expr: &Expr) -> Option<TokenStream> {
+        let mut copies = Vec::from_iter(constants::arithmetic(expr)?.into_iter().cloned());
+        let mut checks = Checks::default();
+        copies.iter_mut().for_each(|copy| checks.visit_expr_mut(copy));
+        self.added_any |= checks.added_any;
+        checks.added_any.then(|| quote!({ #(let _ = #copies;)* }))
+    }
+}
+
+/// Whether a borrow of an expression may be promoted to `'static`, which a check within it would prevent.
+fn may_be_promoted(expr: &Expr) -> bool {
+    constants::arithmetic(expr).is_some()
+}
+
+/// What matters of the effects of an expression's operands. Checks look like effects, so this is found before them.
+#[derive(Clone, Copy)]
+struct Effects {
+    /// Whether finding the left operand, or the receiver, may change something.
+    left: bool,
+    right: bool,
+}
+
+impl Effects {
+    fn of(expr: &Expr) -> Self {
+        match expr {
+            Expr::Binary(binary) if is_assignment(binary.op) => {
+                Effects { left: has_effects(&binary.left), right: has_effects(&binary.right) }
+            }
+            Expr::MethodCall(call) if call.method == "abs" || call.method == "pow" => {
+                Effects { left: has_effects(&call.receiver), right: false }
+            }
+            _ => Effects { left: false, right: false },
+        }
+    }
+}
+
+fn has_effects(expr: &Expr) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |=
+                matches!(expr, Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Block(_) | Expr::Assign(_))
+                    || matches!(expr, Expr::Binary(binary) if is_assignment(binary.op));
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_expr(expr);
+    finder.0
+}
+
+/// Whether an operator is `+=` or the like.
+pub fn is_assignment(op: BinOp) -> bool {
+    let symbol = quote!(#op).to_string();
+    symbol.ends_with('=') && !["==", "!=", "<=", ">="].contains(&symbol.as_str())
+}
+
+fn is_place(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        other => matches!(other, Expr::Path(_) | Expr::Field(_) | Expr::Index(_)),
+    }
+}
+
+fn has_index(place: &Expr) -> bool {
+    match ungrouped(place) {
+        Expr::Field(syn::ExprField { base: inner, .. }) | Expr::Unary(syn::ExprUnary { expr: inner, .. }) => {
+            has_index(inner)
+        }
+        other => matches!(other, Expr::Index(_)),
+    }
+}
+
 impl VisitMut for Checks {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             // The compiler checks constants itself.
             Expr::Const(_) => {}
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
+            Expr::Reference(reference) if reference.mutability.is_none() && may_be_promoted(&reference.expr) => {
+                if let Some(checks) = self.checks_of_constants(&reference.expr) {
+                    *expr = parse_quote!(::statepack::__private::overflow::after(#checks, #expr));
+                }
+            }
+            Expr::MethodCall(call) if matches!(*call.receiver, Expr::Array(_)) && may_be_promoted(&call.receiver) => {
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                if let Some(checks) = self.checks_of_constants(&call.receiver) {
+                    *expr = parse_quote!(::statepack::__private::overflow::after(#checks, #expr));
+                }
+            }
             _ => {
+                let effects = Effects::of(expr);
                 visit_mut::visit_expr_mut(self, expr);
-                if let Some(checked) = checked(expr) {
+                if let Some(checked) = checked(expr, effects) {
                     *expr = parse_quote!((#checked));
                     self.added_any = true;
                 }
             }
+        }
+    }
+
+    /// A block, unlike a call, lets the variable keep a temporary alive.
+    fn visit_local_init_mut(&mut self, init: &mut syn::LocalInit) {
+        match &*init.expr {
+            Expr::Reference(reference)
+                if init.diverge.is_none() && reference.mutability.is_none() && may_be_promoted(&reference.expr) =>
+            {
+                if let Some(checks) = self.checks_of_constants(&reference.expr) {
+                    *init.expr = parse_quote!({ #checks; #reference });
+                }
+            }
+            _ => visit_mut::visit_local_init_mut(self, init),
         }
     }
 
@@ -107,8 +212,9 @@ impl VisitMut for Checks {
 }
 
 /// The expression with its check, if it needs one. Each operand is still evaluated once, and in Rust's order.
-fn checked(expr: &Expr) -> Option<TokenStream> {
-    let [left, right] = ["left", "right"].map(|name| Ident::new(name, Span::mixed_site()));
+fn checked(expr: &Expr, effects: Effects) -> Option<TokenStream> {
+    let runtime = quote!(::statepack::__private::overflow);
+    let [left, right, noted] = ["left", "right", "noted"].map(|name| Ident::new(name, Span::mixed_site()));
     match expr {
         Expr::Binary(binary) if literal(&binary.left).and(literal(&binary.right)).is_none() => {
             let (a, op, b) = (&binary.left, binary.op, &binary.right);
@@ -127,7 +233,15 @@ fn checked(expr: &Expr) -> Option<TokenStream> {
             Some(if assigns {
                 let check = check(function, op.span(), quote!(&*#left, &#right));
                 let target = quote_spanned!(a.span()=> &mut #a);
-                quote!(match (#b,) { (#right,) => { let #left = #target; #check *#left #op #blamed_right } })
+                let blamed_target = deref_in_place_of(a, &left);
+                let checked = quote!(match (#b,) { (#right,) => { let #left = #target; #check #blamed_target #op #blamed_right } });
+                if !(effects.left || (effects.right && has_index(a))) {
+                    return Some(checked);
+                }
+                // Rust starts with the right operand only if the operator is built in.
+                quote!(match #runtime::TypeOf::UNKNOWN {
+                    #noted => if false { #noted.shown(&#a) } else if #noted.is_integer() { #checked } else { #expr }
+                })
             } else {
                 let check = check(function, op.span(), quote!(&#left, &#right));
                 quote!(match (#a, #b) { (#left, #right) => { #check #blamed_left #op #blamed_right } })
@@ -137,46 +251,64 @@ fn checked(expr: &Expr) -> Option<TokenStream> {
             let check = check("negate", op.span(), quote!(&#left));
             Some(quote!(match (#operand,) { (#left,) => { #check #op #left } }))
         }
+        // Only the types tell whose function this is, so the operands pass through to the call as it was written.
         Expr::Call(call) => {
             let Expr::Path(callee) = ungrouped(&call.func) else { return None };
             let (owner, name) = path_end(&callee.path);
-            match (
-                name.to_string().as_str(),
-                &Vec::from_iter(&call.args)[..],
-                owner.filter(|owner| is_integer_type(owner))?,
-            ) {
-                ("abs", [a], integer) => {
-                    let check = check("negate", name.span(), quote!(&#left));
-                    Some(quote!({ let #left: #integer = #a; #check #callee(#left) }))
-                }
-                ("pow", [a, b], integer) => {
-                    let check = check("pow", name.span(), quote!(&#left, &#right));
-                    Some(quote!({ let (#left, #right): (#integer, u32) = (#a, #b); #check #callee(#left, #right) }))
-                }
-                _ => None,
+            if callee.qself.is_none() && owner? == "Self" {
+                return None;
             }
+            let base = |operand| quote!(#noted.pass_to(&#left, #operand));
+            let call = match (name.to_string().as_str(), &Vec::from_iter(&call.args)[..]) {
+                ("abs", [a]) => {
+                    let a = base(a);
+                    absolute(name, quote!(#left(#a)), &noted)
+                }
+                ("pow", [a, b]) => {
+                    let (a, b) = (base(a), raised(name, b, &noted));
+                    quote!(#left(#a, #b))
+                }
+                _ => return None,
+            };
+            Some(quote!(match (#callee, #runtime::Base::none()) { (#left, mut #noted) => #call }))
         }
         Expr::MethodCall(call @ ExprMethodCall { receiver, method, turbofish, args, .. }) => {
-            match (method.to_string().as_str(), args.len()) {
-                ("abs", 0) => {
-                    let check = check("negate", method.span(), quote!(#left));
-                    Some(quote!(match (&#receiver,) { (#left,) => { #check (*#left).#method() } }))
-                }
-                ("pow", 1) => {
-                    let check = check("pow", method.span(), quote!(#left, &#right));
-                    Some(quote!(match (&#receiver, #args) { (#left, #right) => { #check (*#left).#method(#right) } }))
-                }
-                (name @ ("sum" | "product"), 0) if is_total(call) => {
+            // Parentheses that a receiver needs would draw a lint around an argument.
+            let bare = ungrouped(receiver);
+            let arguments = match (method.to_string().as_str(), &Vec::from_iter(args)[..]) {
+                ("abs", []) => None,
+                ("pow", [exponent]) => Some(raised(method, exponent, &noted)),
+                (name @ ("sum" | "product"), []) if is_total(call) => {
                     let multiply = name == "product";
-                    Some(
-                        quote!(::statepack::__private::overflow::totalled::<#multiply, _>(#receiver).#method #turbofish()),
-                    )
+                    let total = quote!(#runtime::terms(#bare).totalled(&#noted).#method #turbofish());
+                    return Some(
+                        quote!(match #runtime::Total::<#multiply, _>::UNKNOWN { #noted => #noted.is(#total) }),
+                    );
                 }
-                _ => None,
-            }
+                _ => return None,
+            };
+            // A place stays a place where it can, since the method may take it by value or change it.
+            let (seen, receiver) = match (is_place(receiver), effects.left) {
+                (true, false) => (Some(quote!(#noted.see(&#receiver);)), quote!(#receiver)),
+                (true, true) => (None, quote!((*#noted.see(&#receiver)))),
+                (false, _) => (None, quote!(#noted.pass(#bare))),
+            };
+            let call = quote!(#receiver.#method #turbofish(#arguments));
+            let call = if arguments.is_none() { absolute(method, call, &noted) } else { call };
+            Some(quote!(match #runtime::Base::none() { mut #noted => { #seen #call } }))
         }
         _ => None,
     }
+}
+
+/// The exponent of a `pow`, with the check of the power.
+fn raised(pow: &Ident, exponent: &Expr, base: &Ident) -> TokenStream {
+    quote_spanned!(pow.span()=> #base.raised(#exponent))
+}
+
+/// A call of `abs`, with its check.
+fn absolute(abs: &Ident, call: TokenStream, base: &Ident) -> TokenStream {
+    quote_spanned!(abs.span()=> ::statepack::__private::overflow::Base::absolute(#call, &#base))
 }
 
 /// A call of the runtime's check, which blames the operator at `span`.
@@ -185,9 +317,11 @@ fn check(function: &str, span: Span, operands: TokenStream) -> TokenStream {
     quote_spanned!(span=> ::statepack::__private::overflow::#function(#operands);)
 }
 
-/// Whether a `sum` or `product` is surely std's, and so gets a check.
+/// Whether a `sum` or `product` may well be std's, and so gets a check.
 pub fn is_total(call: &ExprMethodCall) -> bool {
     match ungrouped(&call.receiver) {
+        // The check moves the receiver, which a method of the user's may only borrow.
+        place if is_place(place) && surroundings::declares_method(&call.method) => false,
         _ if call
             .turbofish
             .as_ref()

@@ -15,3 +15,10 @@ pub fn in_place_of(original: &impl ToTokens, value: impl ToTokens) -> TokenStrea
     field.set_span(last);
     quote_spanned!(last=> #tuple.#field)
 }
+
+/// `*reference`, as a place that is underlined as `original` is.
+pub fn deref_in_place_of(original: &impl ToTokens, reference: impl ToTokens) -> TokenStream {
+    let first = original.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span());
+    let reference = in_place_of(original, reference);
+    quote_spanned!(first=> *#reference)
+}

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::{Cx, Pair, Val, Witness};
 use crate::Id;
-use crate::encoding::{Bounds, Full, Packed, Range, bits};
+use crate::encoding::{Bounds, Full, Layout, Packed, Range, bits};
 
 /// An integer type of at most 64 bits.
 pub trait Int: Packed {
@@ -59,7 +59,7 @@ pub struct Cast<T, R, U>(PhantomData<(T, R, U)>);
 impl<T: Packed, R: Range, U: Int> Range for Cast<T, R, U> {
     const BOUNDS: Bounds = {
         let ((low, high), (min, max)) = (T::LAYOUT.limits(R::BOUNDS), U::LAYOUT.limits(Bounds::Full));
-        let is_int = matches!(T::LAYOUT, crate::encoding::Layout::Int { .. });
+        let is_int = matches!(T::LAYOUT, Layout::Int { .. });
         if is_int && min <= low && high <= max { Bounds::Within { low, high } } else { Bounds::Full }
     };
 }
@@ -119,7 +119,7 @@ impl<T: Int> Wide<T> {
     /// Needs no mask: a result that does not fit escapes.
     #[inline(always)]
     pub fn checked<const V: usize>(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
-        cx.escape_if(self.overflowed());
+        cx.fault_if(self.overflowed());
         Val::from_word(self.code())
     }
 }
@@ -134,7 +134,7 @@ pub(super) fn less<T: Int>(a: i64, b: i64) -> bool {
 #[inline(always)]
 pub(super) fn divide<T: Int, const V: usize>(cx: &mut Cx<V>, a: i64, b: i64) -> (i64, i64) {
     let undefined = (b == 0) | (T::SIGNED & (a == T::MIN) & (b == -1));
-    cx.escape_if(undefined);
+    cx.fault_if(undefined);
     let b = bits::select(undefined, 1, b as u64);
     // Vector units can divide 32-bit lanes by a constant, but not 64-bit ones. A dead path may hold any divisor.
     match (T::BITS <= 32, T::SIGNED) {
@@ -194,13 +194,13 @@ impl<A, B, const V: usize> Pair<Val<bool, A, V>, Val<bool, B, V>> {
 impl<T: Int, U: Int, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val<U, B, V>> {
     #[inline(always)]
     pub fn shifted_left(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
-        cx.escape_if(self.1.number() as u64 >= u64::from(T::BITS));
+        cx.fault_if(self.1.number() as u64 >= u64::from(T::BITS));
         self.0.wrapping_left(self.1.number())
     }
 
     #[inline(always)]
     pub fn shifted_right(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
-        cx.escape_if(self.1.number() as u64 >= u64::from(T::BITS));
+        cx.fault_if(self.1.number() as u64 >= u64::from(T::BITS));
         self.0.wrapping_right(self.1.number())
     }
 }
@@ -218,6 +218,23 @@ impl<T: Discriminant, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val
         }
         let (a, b) = (T::discriminant::<A>(self.0.words[0]), T::discriminant::<B>(self.1.words[0]));
         if T::UNSIGNED_64 { (a as u64) < b as u64 } else { a < b }
+    }
+}
+
+impl<T: Discriminant + Ord, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val<T, B, V>> {
+    /// `<` as `min` and `max` see it. They go by `Ord`, which may be written by hand beside a derived `PartialOrd`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn precedes(self, cx: &mut Cx<V>) -> bool {
+        let codes = [self.0.words[0], self.1.words[0]];
+        let less = self.less(cx);
+        if const { matches!(T::LAYOUT, Layout::Enum(_)) && T::ORDERED } {
+            // A dead path may hold a code that is no variant.
+            let variant = |code: u64| T::unpack::<Full>(&[code.min(const { T::LAYOUT.count(Bounds::Full) } - 1)], 0);
+            let order = variant(codes[0]).cmp(&variant(codes[1]));
+            cx.escape_if((order.is_lt() != less) | (order.is_eq() != (codes[0] == codes[1])));
+        }
+        less
     }
 }
 
@@ -251,6 +268,12 @@ impl<T: Int> Witness<T> {
     #[inline(always)]
     pub fn zero<const V: usize>(self, _: &mut Cx<V>) -> Val<T, Full, V> {
         Wide::new(0).wrapped()
+    }
+
+    /// Whether a sum can overflow in one order of its terms and not in another.
+    #[inline(always)]
+    pub fn is_signed<const V: usize>(self, _: &mut Cx<V>) -> bool {
+        T::SIGNED
     }
 }
 
@@ -298,7 +321,7 @@ impl<R: Range, const N: usize, const V: usize> Pair<Val<usize, R, V>, Witness<Id
         if N > 1 {
             cx.note_bias("a call of `Id::new`");
         }
-        cx.escape_if(self.0.number() as u64 >= N as u64);
+        cx.fault_if(self.0.number() as u64 >= N as u64);
         Val::from_word(self.0.number() as u64)
     }
 }

@@ -86,7 +86,7 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     #[inline(always)]
     fn grow<const V: usize>(&self, cx: &mut Cx<V>, words: &mut [u64; V]) -> u64 {
         let len = self.len(words);
-        cx.escape_if(len == CAP as u64);
+        cx.fault_if(len == CAP as u64);
         self.set_len(words, len + 1, cx.live);
         len
     }

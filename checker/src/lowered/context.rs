@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use super::Lost;
+use super::{Lost, Times, unroll};
 use crate::encoding::{Bounds, Layout};
 use crate::symmetry;
 
@@ -22,8 +22,10 @@ pub struct Cx<const V: usize> {
     /// Whether this is a run that learns about the code. In the loops over a block it is false, and folds away.
     is_survey: bool,
     bias: Option<GaveUp>,
-    /// Whether a loop in the order of `Id`s may pass something from one turn to the next, such as a count of them.
+    /// Whether the outcome of a loop over `Id`s may depend on their order, as it does if the loop counts its turns.
     pub(crate) has_id_loop: bool,
+    /// Whether the code so far has an operation that faults on some values.
+    pub(super) may_fault: bool,
 }
 
 /// Why and where code could not be lowered, or tells parties apart.
@@ -45,6 +47,7 @@ impl<const V: usize> Cx<V> {
         is_survey: false,
         bias: None,
         has_id_loop: false,
+        may_fault: false,
     };
 
     pub(crate) const SURVEY: Self = Cx { is_survey: true, ..Self::START };
@@ -76,6 +79,24 @@ impl<const V: usize> Cx<V> {
     #[inline(always)]
     pub fn escape_if(&mut self, condition: bool) {
         self.escaped |= self.live & condition;
+    }
+
+    /// `escape_if`, for a condition on which the plain method panics.
+    #[inline(always)]
+    pub fn fault_if(&mut self, condition: bool) {
+        self.may_fault = true;
+        self.escape_if(condition);
+    }
+
+    /// Escapes if `condition` holds and some words are not as they were.
+    #[inline(always)]
+    pub fn escape_if_changed(&mut self, condition: bool, old: &[u64; V], new: &[u64; V]) {
+        let mut differences = 0;
+        unroll::<Times<V>>(
+            #[inline(always)]
+            |k| differences |= old[k] ^ new[k],
+        );
+        self.escape_if(condition & (differences != 0));
     }
 
     /// Sends every state to the plain method, even on a dead path: nothing is then trusted of the code around it.

@@ -3,31 +3,26 @@
 //! A twin is named `__lowered_twin_of_` and the method's name, as the macro names those of helpers.
 
 use super::arithmetic::{Int, Wide, divide, less};
-use super::{Cx, Lost, Offset, Pair, Place, Times, Val, unroll};
+use super::proofs::{COERCED, is_same};
+use super::{Cx, Offset, Pair, Place, Times, Val, unroll};
 use crate::Id;
 use crate::encoding::{Full, Packed, Range, UpTo, Within, bits};
 
-/// What a parameter of type `T` accepts: a `T`, or a value that lowering has given up on.
-#[diagnostic::on_unimplemented(
-    message = "an argument is not the `{T}` that its parameter takes",
-    label = "in this block"
-)]
+/// What a parameter of type `T` accepts: any value, so that the call compiles even where Rust coerces the argument.
 pub trait Argument<T, const V: usize> {
-    /// The argument.
-    fn received(self) -> Val<T, Full, V>;
+    /// The argument. It gives up on one that is no `T`.
+    fn received(self, cx: &mut Cx<V>) -> Val<T, Full, V>;
 }
 
-impl<T, const V: usize> Argument<T, V> for Val<T, Full, V> {
+impl<T, U, R, const V: usize> Argument<T, V> for Val<U, R, V> {
     #[inline(always)]
-    fn received(self) -> Self {
-        self
-    }
-}
-
-impl<T, const V: usize> Argument<T, V> for Lost<V> {
-    #[inline(always)]
-    fn received(self) -> Val<T, Full, V> {
-        Val::ZERO
+    #[track_caller]
+    fn received(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
+        let is_right = is_same::<(T, Full), (U, R)>();
+        cx.require(is_right, COERCED);
+        let mut argument = Val::from_words(if is_right { self.words } else { [0; V] });
+        argument.is_fixed = self.is_fixed;
+        argument
     }
 }
 
@@ -48,7 +43,7 @@ macro_rules! twins {
                 _: Offset,
                 ($($argument,)*): ($(impl Argument<$argument_type, V>,)*),
             ) -> Val<$result, $range, V> {
-                let ($this, $($argument,)*) = (*self, $($argument.received(),)*);
+                let ($this, $($argument,)*) = (*self, $($argument.received($cx),)*);
                 $body
             }
         )*}
@@ -92,7 +87,7 @@ twins! {
     }
     fn __lowered_twin_of_abs() -> (T, Full) {
         let a = this.number(cx, words);
-        cx.escape_if(a == T::MIN);
+        cx.fault_if(a == T::MIN);
         choose(a < 0, a.wrapping_neg(), a)
     }
     fn __lowered_twin_of_abs_diff(other: T) -> (T::Unsigned, Full) {
@@ -168,7 +163,7 @@ twins! {
         cx.boolean(this.offset.read(words, 1) == 0)
     }
     fn __lowered_twin_of_unwrap() -> (T, R) {
-        cx.escape_if(this.offset.read(words, 1) == 0);
+        cx.fault_if(this.offset.read(words, 1) == 0);
         this.payload().load(cx, words)
     }
     fn __lowered_twin_of_unwrap_or(other: T) -> (T, Full) {

@@ -181,9 +181,8 @@ impl<T: Packed, R: Range, S: Range, const N: usize, const V: usize> Pair<Place<[
     /// `array[index]`.
     #[inline(always)]
     pub fn item(self, cx: &mut Cx<V>) -> Place<T, R> {
-        let index = self.1.number() as u64;
-        cx.escape_if(index >= N as u64);
-        self.0.at_index(index, self.1.is_fixed)
+        self.1.check_index(cx, N);
+        self.0.at_index(self.1.number() as u64, self.1.is_fixed)
     }
 }
 

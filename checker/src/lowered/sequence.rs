@@ -2,9 +2,10 @@
 
 use std::marker::PhantomData;
 
+use super::proofs::AllIds;
 use super::unroll::MAX_UNROLLED;
 use super::value::copy;
-use super::{Count, Cx, Pair, Place, Times, Val, WidthOf, Witness, arithmetic::Int, unroll};
+use super::{Count, Cx, Pair, Place, Times, Val, WidthOf, arithmetic::Int, unroll};
 use crate::encoding::{Bounds, Full, MAX_SET_VALUES, Packed, Range, width};
 use crate::model::Universe;
 use crate::{Bag, ById, Fifo, Id, Set};
@@ -30,10 +31,19 @@ pub trait Sequence<const V: usize>: Copy {
         }
     }
 
-    /// Says that the code for one item can affect that for the next, so that it may depend on their order.
+    /// Says whether the code may depend on the order of the items, as it can if one turn affects or prevents the next.
     #[inline(always)]
-    fn carry_over(self, cx: &mut Cx<V>) {
-        cx.has_id_loop |= Self::FOLLOWS_IDS;
+    fn may_rely_on_order(self, cx: &mut Cx<V>, it_may: bool) {
+        cx.has_id_loop |= Self::FOLLOWS_IDS & it_may;
+    }
+
+    /// `each`, for `any` and `all`. Whether they reach an item that faults depends on the order.
+    #[inline(always)]
+    fn each_until_decided(self, cx: &mut Cx<V>, backward: bool, visit: impl FnMut(&mut Cx<V>, bool, Self::Item)) {
+        let earlier = std::mem::take(&mut cx.may_fault);
+        self.each(cx, backward, visit);
+        self.may_rely_on_order(cx, cx.may_fault);
+        cx.may_fault |= earlier;
     }
 
     /// Visits every slot, last first if `backward`.
@@ -194,7 +204,7 @@ impl<T: Packed, R: Range, const N: usize, const V: usize> Sequence<V> for Place<
     }
 }
 
-impl<const N: usize, const V: usize> Sequence<V> for Witness<Id<N>> {
+impl<const N: usize, const V: usize> Sequence<V> for Val<AllIds<N>, Full, V> {
     type Item = Val<Id<N>, Full, V>;
     type Slots = Times<N>;
     const FOLLOWS_IDS: bool = N > 1;
@@ -205,10 +215,10 @@ impl<const N: usize, const V: usize> Sequence<V> for Witness<Id<N>> {
     }
 }
 
-impl<const N: usize> Witness<Id<N>> {
-    /// `Id::all()`.
+impl<const N: usize, const V: usize> Val<AllIds<N>, Full, V> {
+    /// The ids.
     #[inline(always)]
-    pub fn items<const V: usize>(self, _: &mut Cx<V>) -> Self {
+    pub fn items(self, _: &mut Cx<V>) -> Self {
         self
     }
 }

@@ -1,6 +1,7 @@
 //! What an operation does on types that cannot be lowered: it gives up, and yields a value that accepts anything.
 
-use super::{Constant, Cx, Offset, Pair, Parts, Place, Sequence, Times, Val, Witness};
+use super::proofs::{NOT_LOWERED, NoArray, RIVAL};
+use super::{Constant, Cx, Offset, Pair, Parts, Place, Sequence, Times, Val, Witness, never};
 use crate::model::Universe;
 
 /// The type, and the range, of a value that lowering has given up on.
@@ -42,11 +43,11 @@ macro_rules! give_up {
 }
 
 /// The last resort of method lookup. Each method has an inherent namesake on the types that can be lowered.
+#[allow(clippy::wrong_self_convention, reason = "each takes `self` as its inherent namesake does")]
 pub trait Unlowered<const V: usize>: Sized {
     give_up! {
         NO_ENCODING => {
             fn lift() -> Lost<V> = Lost::ZERO;
-            fn lift_default() -> Lost<V> = Lost::ZERO;
             fn look_up() -> Lost<V> = Lost::ZERO;
             fn blank() -> Lost<V> = Lost::ZERO;
             fn widened() -> Lost<V> = Lost::ZERO;
@@ -62,6 +63,7 @@ pub trait Unlowered<const V: usize>: Sized {
             fn equal() -> bool = false;
         }
         NO_INTEGER => {
+            fn is_signed() -> bool = false;
             fn zero() -> Lost<V> = Lost::ZERO;
             fn plus() -> Lost<V> = Lost::ZERO;
             fn minus() -> Lost<V> = Lost::ZERO;
@@ -80,6 +82,20 @@ pub trait Unlowered<const V: usize>: Sized {
         }
         NO_ORDER => {
             fn less() -> bool = false;
+            fn precedes() -> bool = false;
+        }
+        NOT_LOWERED => {
+            fn default_value() -> Lost<V> = Lost::ZERO;
+            fn empty_value() -> Lost<V> = Lost::ZERO;
+            fn all_ids() -> Lost<V> = Lost::ZERO;
+            fn prove_new() -> () = ();
+            fn prove_from() -> () = ();
+        }
+        RIVAL => {
+            fn prove_of_slices() -> () = ();
+        }
+        "an overloaded `*`" => {
+            fn prove_reference() -> () = ();
         }
         NO_SEQUENCE => {
             fn item() -> Nowhere = NOWHERE;
@@ -101,8 +117,31 @@ impl<T: ?Sized, const V: usize> Unlowered<V> for Constant<'_, T> {}
 impl<T, const V: usize> Unlowered<V> for Parts<T> {}
 impl<T, const V: usize> Unlowered<V> for Witness<T> {}
 
+macro_rules! lacks_trait {
+    ($($test:ident)*) => {$(
+        /// The type lacks the trait.
+        #[inline(always)]
+        fn $test(self) -> bool {
+            false
+        }
+    )*};
+}
+
 /// The last resort for the operations that need no masks.
+#[allow(clippy::wrong_self_convention, reason = "each takes `self` as its inherent namesake does")]
 pub trait Undeclared: Sized {
+    lacks_trait!(is_ord is_partial_ord is_displayed is_iterator has_deref);
+
+    /// Only an array can be probed for the methods of slices.
+    fn shared_array<'a>(self) -> &'a NoArray {
+        never()
+    }
+
+    /// The same, to change.
+    fn unique_array<'a>(self) -> &'a mut NoArray {
+        never()
+    }
+
     /// The place of a type that is not marked `#[protocol]` has any twins itself.
     #[inline(always)]
     fn probe(self) -> Self {

@@ -250,7 +250,7 @@ impl<T: Packed> Constant<'_, T> {
     /// `lift`, for a default or an empty collection. No integer in it needs a bit, however wide its type.
     #[inline(always)]
     #[track_caller]
-    pub fn lift_default<const V: usize>(self, cx: &mut Cx<V>) -> Val<T, Within<0, 0>, V> {
+    pub(super) fn lift_default<const V: usize>(self, cx: &mut Cx<V>) -> Val<T, Within<0, 0>, V> {
         Val::constant(cx, self.0)
     }
 }
@@ -261,7 +261,7 @@ impl<T: Packed, const N: usize, R: Range, const V: usize> Pair<Constant<'_, [T; 
     #[track_caller]
     pub fn look_up(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
         let (table, index) = (self.0.0, self.1.number() as u64);
-        cx.escape_if(index >= N as u64);
+        self.1.check_index(cx, N);
         let mut entry = Val::ZERO;
         unroll::<Times<N>>(
             #[inline(always)]
@@ -284,8 +284,21 @@ impl<T> Witness<T> {
     /// Makes `T` the type of an expression in the plain code.
     pub fn of_observed(self, _: &T) {}
 
-    /// Makes `T` the type of the items of an iterator in the plain code.
-    pub fn of_items_observed(self, _: &impl IntoIterator<Item = T>) {}
+    /// The type of the result of some code, which does not run.
+    #[inline(always)]
+    pub fn of_result(_: impl FnOnce() -> T) -> Self {
+        Self::UNKNOWN
+    }
+
+    /// Makes `T` the type of an operand in the plain code. Unlike `of_observed`, it passes on the type that is expected.
+    pub fn through(self, operand: T) -> T {
+        operand
+    }
+
+    /// A value of this type, for code that never runs.
+    pub fn never(self) -> T {
+        never()
+    }
 
     /// The place of a whole value of this type.
     #[inline(always)]
@@ -337,6 +350,13 @@ impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
             |k| before = (self.words[k] < other.words[k]) | ((self.words[k] == other.words[k]) & before),
         );
         before
+    }
+
+    /// Escapes unless this is an index into `len` items. One whose range says so is no fault on any path.
+    #[inline(always)]
+    pub(super) fn check_index(self, cx: &mut Cx<V>, len: usize) {
+        cx.may_fault |= const { Layout::limits(&T::LAYOUT, R::BOUNDS).1 } >= len as i128;
+        cx.escape_if(self.number() as u64 >= len as u64);
     }
 
     /// An integer's value, sign-extended, or an `Id`'s index. A `u64` above `i64::MAX` keeps its bits.

@@ -20,7 +20,7 @@ use shape::{Kinds, Party, Shape};
 
 /// The most parties, of all kinds together.
 const MOST_PARTIES: usize = 256;
-/// Every renaming is tested if there are at most so many, without and with plain code or loops over `Id`s.
+/// Every renaming is tested if there are at most so many, without and with code that may rely on the order of `Id`s.
 const MOST_TRIALS: [usize; 2] = [6, 24];
 
 /// The renamings of a model: every way to permute the parties within their cells.
@@ -34,7 +34,7 @@ pub(crate) struct Group {
     arguments: Vec<(Range<usize>, Vec<Parameter>)>,
     /// The renamings that each state is tested with.
     trials: Vec<Vec<Party>>,
-    /// Whether the model has plain code or a loop over `Id`s, which the trials do not cover in full.
+    /// Whether the model has plain code or a loop that may rely on the order of `Id`s, which the trials do not cover in full.
     is_unproved: bool,
 }
 

@@ -57,7 +57,8 @@ fn drop_supplied_derives(attributes: &mut [Attribute]) -> bool {
     let mut derives_order = false;
     for attribute in attributes.iter_mut().filter(|attribute| attribute.path().is_ident("derive")) {
         if let Ok(derived) = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated) {
-            derives_order |= derived.iter().any(|path| path_end(path).1 == "PartialOrd");
+            derives_order |=
+                derived.iter().any(|path| path_end(path).1 == "PartialOrd" && crate::surroundings::is_from_std(path));
             let kept = derived.iter().filter(|path| !SUPPLIED.iter().any(|name| path_end(path).1 == name));
             attribute.meta = parse_quote!(derive(#(#kept),*));
         }

@@ -1,25 +1,22 @@
 //! Calls of functions, methods and closures.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprCall, ExprMethodCall, Ident, Lit, Token};
+use syn::{Expr, ExprCall, ExprMethodCall, Ident, Lit};
 
 use super::control::Merged;
 use super::place::let_bound;
-use super::prepare::witnessed;
-use super::{Binding, Lowered, Lowerer, Place, Value, unsupported};
-use crate::names::{self, is_capitalised, is_integer_type, path_end};
+use super::prepare::{self, passed_through, witnessed};
+use super::{Binding, Lowered, Lowerer, Place, Scope, Value, unsupported};
+use crate::names::{self, is_capitalised, path_end};
 use crate::range::ungrouped;
-
-type Arguments = Punctuated<Expr, Token![,]>;
+use crate::{overflow, surroundings};
 
 impl Lowerer<'_> {
-    /// `whole` is the call within its witness.
-    pub(super) fn call(&mut self, call: &ExprCall, whole: &Expr, witness: Option<&Ident>) -> Lowered<Value> {
-        let Expr::Path(callee @ syn::ExprPath { qself: None, .. }) = ungrouped(&call.func) else {
+    pub(super) fn call(&mut self, call: &ExprCall, witness: Option<&Ident>) -> Lowered<Value> {
+        let (identity, Expr::Path(callee @ syn::ExprPath { qself: None, .. })) = witnessed(&call.func) else {
             return unsupported(&call.func, "a call of this kind of function");
         };
         if let_bound(self, callee).is_some() {
@@ -27,58 +24,92 @@ impl Lowerer<'_> {
             return self.apply(&call.func, arguments);
         }
         let (owner, name) = path_end(&callee.path);
-        let is = |names: &[&str]| owner.is_some_and(|owner| names.iter().any(|name| owner == name));
-        let (arguments, span) = (Vec::from_iter(&call.args), name.span());
-        let value = match (name.to_string().as_str(), &arguments[..], witness, owner) {
-            (_, [payload], ..) if names::is_some(&callee.path) => {
+        let value = match (&Vec::from_iter(&call.args)[..], identity, witness, owner) {
+            ([payload], Some(identity), ..) if names::is_some(&callee.path) => {
                 let payload = self.kept(payload)?;
-                self.operation(quote!(#payload), "some", quote!(), span)
+                self.operation(quote!(#identity), "prove_some", quote!(), name.span());
+                self.operation(quote!(#payload), "some", quote!(), name.span())
             }
             (_, _, Some(witness), _) if is_capitalised(name) => {
                 self.construct(&callee.path, witness, call.args.iter().enumerate().map(|(k, field)| (k.into(), field)))?
             }
-            ("default", [], Some(_), _) => self.constant(whole, "lift_default", span),
-            ("new", [], Some(_), _) if is(&["Set", "Fifo", "Bag"]) => self.constant(whole, "lift_default", span),
-            ("new", [index], Some(witness), _) if is(&["Id"]) => {
-                let index = self.read(index)?;
-                self.pair(&index, "new_id", witness, span)
-            }
-            ("from", [operand], Some(witness), Some(owner)) if is_integer_type(owner) => {
-                let operand = self.read(operand)?;
-                self.pair(&operand, "converted", witness, span)
-            }
-            (_, _, Some(witness), Some(owner)) if is_capitalised(owner) => {
-                let (at, twin) = match owner == "Self" {
-                    true => (quote!(__sp::Place::<Self, __sp::Full>::WHOLE), names::function_twin(name)),
-                    false => (quote!(#witness.place()), names::constructor_twin(owner, name)),
-                };
-                let nowhere = Place { words: quote!([0; __V]), at: self.temporary(at), writable: false };
-                let arguments = self.arguments(&call.args)?;
-                self.call_twin(&nowhere, twin, name, arguments)
-            }
+            (_, _, Some(result), Some(owner)) => self.function_call(call, owner == "Self", name, identity, result)?,
             _ => return unsupported(callee, format!("a call of the function `{name}`")),
         };
         Ok(Value::Val(value))
+    }
+
+    /// A function of a type: a helper, or else one of the few that std and the runtime have. The spelling of the type
+    /// tells nothing, as it may be an alias or a namesake, so the type of the result is asked for the twin.
+    fn function_call(
+        &mut self,
+        call: &ExprCall,
+        is_own: bool,
+        name: &Ident,
+        identity: Option<&Ident>,
+        result: &Ident,
+    ) -> Lowered<Ident> {
+        let (span, arity) = (name.span(), call.args.len());
+        let operands = call.args.iter().map(|argument| self.read(argument)).collect::<Lowered<Vec<_>>>()?;
+        let arguments = Vec::from_iter(operands.iter().map(|operand| self.widened(operand, span)));
+        let (at, twin, arguments) = match is_own {
+            true => (
+                quote!(__sp::Place::<Self, __sp::Full>::WHOLE),
+                names::function_twin(name, arity),
+                quote!((#(#arguments,)*)),
+            ),
+            false => {
+                (quote!(#result.place()), names::constructor_twin(name, arity), quote!((#identity, (#(#arguments,)*))))
+            }
+        };
+        let nowhere = Place { words: quote!([0; __V]), at: self.temporary(at), writable: false };
+        let (library, code) = self.apart(|this| this.library_call(name, identity?, result, &operands));
+        let Some(library) = library else {
+            let twin = self.members.twin(twin, name);
+            return Ok(self.call_twin(&nowhere, &twin, arguments, span));
+        };
+        let twin = self.members.optional_twin(twin);
+        let own = self.call_twin(&nowhere, &twin, arguments, span);
+        Ok(self.operation(quote!(#own), "or_library", quote!(#[inline(always)] |__cx| { #code #library }), span))
+    }
+
+    /// The value of a function of std or the runtime, with the proof that it is the one called.
+    fn library_call(&mut self, name: &Ident, identity: &Ident, result: &Ident, operands: &[Ident]) -> Option<Ident> {
+        let (call, span) = (quote!(__sp::Pair(#identity, #result)), name.span());
+        let (proof, operation, operand) = match (name.to_string().as_str(), operands) {
+            ("default", []) => return Some(self.operation(call, "default_value", quote!(), span)),
+            ("new", []) => return Some(self.operation(call, "empty_value", quote!(), span)),
+            ("all", []) => return Some(self.operation(call, "all_ids", quote!(), span)),
+            ("new", [index]) => ("prove_new", "new_id", index),
+            ("from", [operand]) => ("prove_from", "converted", operand),
+            _ => return None,
+        };
+        self.operation(quote!(__sp::Pair(#call, #operand)), proof, quote!(), span);
+        Some(self.pair(operand, operation, result, span))
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, witness: Option<&Ident>) -> Lowered<Value> {
         if let Some(value) = self.consume(call, witness)? {
             return Ok(value);
         }
-        let (receiver, span) = (&*call.receiver, call.method.span());
-        let value = match (call.method.to_string().as_str(), &Vec::from_iter(&call.args)[..], witness) {
+        let (receiver, span) = (prepare::receiver(call).1, call.method.span());
+        let value = match (call.method.to_string().as_str(), &arguments(call)[..], witness) {
             (name, [first @ .., last], _) if self.is_closure(last) => return self.combinator(call, name, first, last),
             _ if call.turbofish.is_some() => {
                 return unsupported(&call.method, format!("a call of `{}::<..>`", call.method));
             }
-            ("clone", [], _) => self.read(receiver)?,
+            ("clone", [], _) if !surroundings::declares_method(&call.method) => {
+                let (copy, helper) = (self.read(receiver)?, self.members.receiver(&call.method));
+                self.operation(quote!(#copy.place()), "prove_clone", quote!(#copy.place().probe().#helper()), span);
+                copy
+            }
             ("into", [], Some(witness)) => {
                 let operand = self.read(receiver)?;
                 self.pair(&operand, "converted", witness, span)
             }
             ("expect", [Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. })], _) => {
                 let (present, payload) = self.unwrapped(receiver)?;
-                self.emit(quote!(__cx.escape_if(!#present);));
+                self.emit(quote!(__cx.fault_if(!#present);));
                 payload
             }
             ("then_some", [payload], _) => {
@@ -133,8 +164,30 @@ impl Lowerer<'_> {
         );
         closure.inputs.iter().zip(arguments).try_for_each(|(pattern, argument)| self.bind(pattern, argument))?;
         let result = self.value(&closure.body)?;
+        if let syn::ReturnType::Type(_, declared) = &closure.output {
+            let subject = self.subject_of(result.clone(), declared.span())?;
+            self.prove_type(declared, &subject);
+        }
         (self.scope, self.loops, self.can_return) = outer;
         Ok(result)
+    }
+
+    /// The variables as a closure that is made here sees them later. A `move` closure has copies.
+    pub(super) fn captured(&mut self, function: &Expr) -> Scope {
+        let mut scope = self.scope.clone();
+        match ungrouped(function) {
+            Expr::Reference(reference) => return self.captured(&reference.expr),
+            Expr::Closure(closure) if closure.capture.is_some() => {
+                for (_, binding) in &mut scope {
+                    if let Binding::Variable(place @ Place { writable: true, .. }) = binding {
+                        let value = self.load(place, closure.span());
+                        *place = self.hold(&value, false);
+                    }
+                }
+            }
+            _ => {}
+        }
+        scope
     }
 
     /// A closure's result as a mask.
@@ -180,54 +233,54 @@ impl Lowerer<'_> {
 
     /// A method whose twin the runtime or another use of the macro supplies.
     fn helper_call(&mut self, call: &ExprMethodCall) -> Lowered<Ident> {
-        let (receiver, span) = (self.place(&call.receiver)?, call.method.span());
-        let at_risk = receiver.writable && call.args.iter().any(may_change_something);
+        let ((written, receiver), span) = (prepare::receiver(call), call.method.span());
+        let (receiver, arguments) = (self.place(receiver)?, arguments(call));
+        let at_risk = receiver.writable && arguments.iter().copied().any(may_change_something);
         let before = at_risk.then(|| self.load(&receiver, span));
-        let arguments = self.arguments(&call.args)?;
+        let mut widened = |argument: &Expr| self.read(argument).map(|value| self.widened(&value, argument.span()));
+        let arguments = arguments.into_iter().map(&mut widened).collect::<Lowered<Vec<_>>>()?;
         // Rust copies a `self` that is taken by value before it runs the arguments, but a twin reads it afterwards.
         if let Some(before) = before {
             let after = self.load(&receiver, span);
             let same = self.pair(&before, "equal", &after, span);
             self.emit(quote!(__cx.escape_if(!#same);));
         }
-        Ok(self.call_twin(&receiver, names::method_twin(&call.method), &call.method, arguments))
-    }
-
-    fn arguments(&mut self, arguments: &Arguments) -> Lowered<Vec<Ident>> {
-        arguments
-            .iter()
-            .map(|argument| self.read(argument).map(|value| self.widened(&value, argument.span())))
-            .collect()
+        self.prove_slice_method(&receiver.at, call);
+        if let Some(written) = written {
+            self.prove_helper(&receiver, written, call);
+        }
+        let twin = self.members.twin(names::method_twin(&call.method), &call.method);
+        Ok(self.call_twin(&receiver, &twin, quote!((#(#arguments,)*)), span))
     }
 
     fn call_twin(
         &mut self,
         Place { words, at, .. }: &Place,
-        twin: Ident,
-        called: &Ident,
-        arguments: Vec<Ident>,
+        twin: &Ident,
+        arguments: TokenStream,
+        span: Span,
     ) -> Ident {
-        let twin = self.members.twin(twin, called);
-        let rest = quote!(&mut #words, #at.offset, (#(#arguments,)*));
-        self.operation(quote!(#at.probe()), &twin.to_string(), rest, called.span())
+        self.operation(quote!(#at.probe()), &twin.to_string(), quote!(&mut #words, #at.offset, #arguments), span)
     }
 }
 
+/// The arguments of a call, without the witnesses of proofs.
+fn arguments(call: &ExprMethodCall) -> Vec<&Expr> {
+    call.args.iter().map(|argument| passed_through(argument).1).collect()
+}
+
 /// Whether an expression has any syntax that can change a variable or the state.
-fn may_change_something(expr: &Expr) -> bool {
+pub(super) fn may_change_something(expr: &Expr) -> bool {
     struct Finder(bool);
     impl Visit<'_> for Finder {
         fn visit_expr(&mut self, expr: &Expr) {
-            let expr = witnessed(expr).1;
+            let expr = witnessed(passed_through(expr).1).1;
             self.0 |= match expr {
                 Expr::MethodCall(_) | Expr::Assign(_) => true,
                 Expr::Call(call) => {
-                    matches!(&*call.func, Expr::Path(path) if !is_capitalised(&path.path.segments[0].ident))
+                    matches!(witnessed(&call.func).1, Expr::Path(path) if !is_capitalised(&path.path.segments[0].ident))
                 }
-                Expr::Binary(syn::ExprBinary { op, .. }) => {
-                    let symbol = quote!(#op).to_string();
-                    symbol.ends_with('=') && !["==", "!=", "<=", ">="].contains(&symbol.as_str())
-                }
+                Expr::Binary(binary) => overflow::is_assignment(binary.op),
                 _ => false,
             };
             visit::visit_expr(self, expr);

@@ -5,7 +5,9 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprIf, ExprMatch, Ident, Lifetime, Local, Pat, Stmt};
 
-use super::{Binding, Loop, Lowered, Lowerer, Place, Value, unsupported};
+use super::call::may_change_something;
+use super::pattern::{binds_in_alternatives, has_alternatives};
+use super::{Binding, Loop, Lowered, Lowerer, Place, Unsupported, Value, unsupported};
 use crate::names::path_end;
 use crate::range::ungrouped;
 
@@ -29,18 +31,18 @@ impl Lowerer<'_> {
             Expr::Return(exit) if self.can_return => {
                 let value = exit.expr.as_ref().map_or(Ok(Value::UNIT), |value| self.value(value))?;
                 self.set_result(value, quote!(__cx.live), exit.span())?;
-                Ok(self.jump())
+                Ok(self.jump(0))
             }
             Expr::Try(attempt) if self.can_return => {
                 let (present, payload) = self.unwrapped(&attempt.expr)?;
                 // The result is `None` until it is set.
-                self.under(quote!(!#present), |this| Ok(this.jump()))?;
+                self.under(quote!(!#present), |this| Ok(this.jump(0)))?;
                 Ok(Value::Val(payload))
             }
-            Expr::Break(exit) if exit.expr.is_none() => self.leave_loop(&exit.label, |each| &each.broke, expr),
-            Expr::Continue(exit) => self.leave_loop(&exit.label, |each| &each.continued, expr),
+            Expr::Break(exit) if exit.expr.is_none() => self.leave_loop(&exit.label, true, expr),
+            Expr::Continue(exit) => self.leave_loop(&exit.label, false, expr),
             Expr::Macro(call) if path_end(&call.mac.path).1 == "panic" => {
-                self.emit(quote!(__cx.escape_if(true);));
+                self.emit(quote!(__cx.fault_if(true);));
                 Ok(Value::Never)
             }
             Expr::Macro(call) => unsupported(expr, format!("the macro `{}!`", path_end(&call.mac.path).1)),
@@ -146,6 +148,9 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let subject = self.subject(&init.expr)?;
+        if let Pat::Type(typed) = &local.pat {
+            self.prove_type(&typed.ty, &subject);
+        }
         let Some((_, otherwise)) = &init.diverge else { return self.bind_subject(pattern, &subject) };
         let outer = self.scope.len();
         let matched = self.test(pattern, &subject)?;
@@ -169,57 +174,79 @@ impl Lowerer<'_> {
     fn arms(&mut self, branch: &ExprMatch) -> Lowered<Value> {
         let (mut merged, span) = (Merged::default(), branch.match_token.span);
         let subject = self.subject(&branch.expr)?;
-        // Every pattern is tried before any arm can change the subject.
-        let mut tried = Vec::new();
+        // Every pattern and guard comes before any arm can change the subject, and after the guards that may have.
+        let (mut untaken, mut tried) = (self.temporary(quote!(true)), Vec::new());
         for arm in &branch.arms {
             let outer = self.scope.len();
-            tried.push((arm, self.test(&arm.pat, &subject)?, self.scope.split_off(outer)));
+            let matched = self.test(&arm.pat, &subject)?;
+            let mut taken = self.temporary(quote!(#untaken & #matched));
+            if let Some((_, guard)) = &arm.guard {
+                let passed = self.under(quote!(#taken), |this| this.guard(&arm.pat, guard))?;
+                taken = self.temporary(quote!(#taken & #passed));
+            }
+            untaken = self.temporary(quote!(#untaken & !#taken));
+            tried.push((arm, taken, self.scope.split_off(outer)));
         }
-        let mut untaken = self.temporary(quote!(true));
-        for (arm, matched, bound) in tried {
+        for (arm, taken, bound) in tried {
             self.scoped(|this| {
                 this.scope.extend(bound);
-                let mut taken = this.temporary(quote!(#untaken & #matched));
-                if let Some((_, guard)) = &arm.guard {
-                    if super::pattern::binds_in_alternatives(&arm.pat) {
-                        return unsupported(guard, "a guard on alternatives that bind variables");
-                    }
-                    let passed = this.under(quote!(#taken), |this| this.condition(guard))?;
-                    taken = this.temporary(quote!(#taken & #passed));
-                }
-                untaken = this.temporary(quote!(#untaken & !#taken));
                 this.arm(&mut merged, quote!(#taken), span, |this| this.value(&arm.body))
             })?;
         }
         Ok(self.merged(merged, span))
     }
 
+    /// Rust runs a guard that fails again for each further alternative that matches. That makes no difference unless
+    /// the guard has changed something, and such a state escapes.
+    fn guard(&mut self, pattern: &Pat, guard: &Expr) -> Lowered<Ident> {
+        if binds_in_alternatives(pattern) {
+            return unsupported(guard, "a guard on alternatives that bind variables");
+        } else if !(has_alternatives(pattern) && may_change_something(guard)) {
+            return self.condition(guard);
+        }
+        let changeable = self.scope.iter().filter_map(|(_, binding)| match binding {
+            Binding::Variable(place) | Binding::Alias(place) => place.writable.then(|| place.words.clone()),
+            Binding::Closure(..) => None,
+        });
+        let changeable = Vec::from_iter(changeable);
+        let before = Vec::from_iter(changeable.iter().map(|words| self.temporary(words.clone())));
+        let passed = self.condition(guard)?;
+        self.emit(quote!(#(__cx.escape_if_changed(!#passed, &#before, &#changeable);)*));
+        Ok(passed)
+    }
+
     fn for_loop(&mut self, each: &syn::ExprForLoop) -> Lowered<Value> {
-        let broke = self.temporary(quote!(false));
-        self.each(&each.expr, |this, item| {
-            let (label, continued) =
-                (each.label.as_ref().map(|label| label.name.clone()), this.temporary(quote!(false)));
-            this.loops.push(Loop { label, broke: broke.clone(), continued: continued.clone() });
+        let label = each.label.as_ref().map(|label| label.name.clone());
+        if let Some(label) = label.as_ref().filter(|_| self.loops.iter().any(|outer| outer.label == label)) {
+            let reason = format!("two loops labelled `{label}`, which a macro may tell apart");
+            return Err(Unsupported::doubt(&label.ident, reason));
+        }
+        let (broke, mut is_left_early) = (self.temporary(quote!(false)), false);
+        let sequence = self.each(&each.expr, |this, item| {
+            let continued = this.temporary(quote!(false));
+            let (label, broke) = (label.clone(), broke.clone());
+            this.loops.push(Loop { label, broke, continued: continued.clone(), is_left_early: false });
             this.bind(&each.pat, item)?;
             this.block(&each.body)?;
-            this.loops.pop();
+            is_left_early = this.loops.pop().is_some_and(|this_loop| this_loop.is_left_early);
             this.emit(quote!(__cx.live |= #continued;));
             Ok(())
         })?;
-        self.emit(quote!(__cx.live |= #broke;));
+        self.emit(quote!(__cx.live |= #broke; #sequence.may_rely_on_order(__cx, #is_left_early);));
         Ok(Value::UNIT)
     }
 
-    fn leave_loop(&mut self, label: &Option<Lifetime>, mask: impl Fn(&Loop) -> &Ident, expr: &Expr) -> Lowered<Value> {
-        let named = |each: &&Loop| {
-            label.as_ref().is_none_or(|label| each.label.as_ref().is_some_and(|own| own.ident == label.ident))
-        };
-        let Some(mask) = self.loops.iter().rev().find(named).map(mask) else { return unsupported(expr, "this jump") };
+    fn leave_loop(&mut self, label: &Option<Lifetime>, is_break: bool, expr: &Expr) -> Lowered<Value> {
+        let named = |each: &Loop| label.is_none() || each.label == *label;
+        let Some(depth) = self.loops.iter().rposition(named) else { return unsupported(expr, "this jump") };
+        let mask = if is_break { &self.loops[depth].broke } else { &self.loops[depth].continued };
         self.emit(quote!(#mask |= __cx.live;));
-        Ok(self.jump())
+        Ok(self.jump(depth + usize::from(!is_break)))
     }
 
-    fn jump(&mut self) -> Value {
+    /// Leaves all loops but the outermost `kept`.
+    fn jump(&mut self, kept: usize) -> Value {
+        self.loops[kept..].iter_mut().for_each(|left| left.is_left_early = true);
         self.jumps += 1;
         self.emit(quote!(__cx.live = false;));
         Value::Never

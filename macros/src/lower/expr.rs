@@ -8,14 +8,15 @@ use syn::{BinOp, Expr, ExprBinary, Ident, Lit, Member, Path, UnOp, parse_quote};
 use super::prepare::{is_literal, witnessed};
 use super::{Binding, Lowered, Lowerer, Value, unsupported};
 use crate::names::{is_capitalised, path_end};
-use crate::range::{Range, ungrouped};
+use crate::range::{Range, literal, ungrouped};
+use crate::surroundings;
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self, whole: &Expr) -> Lowered<Value> {
         let (witness, expr) = witnessed(whole);
         let span = expr.span();
         let value = match (expr, witness) {
-            (_, Some(_)) if is_literal(expr) => self.constant(whole, "lift", span),
+            (_, Some(_)) if is_literal(expr) => self.constant(whole, span),
             (Expr::Lit(literal), _) if matches!(literal.lit, Lit::Bool(_)) => {
                 self.temporary(quote!(__cx.boolean(#literal)))
             }
@@ -25,13 +26,13 @@ impl Lowerer<'_> {
                 None if !is_capitalised(path_end(&path.path).1) => {
                     return unsupported(expr, "a function that is used as a value");
                 }
-                None => match witness.filter(|_| path.path.is_ident("None")) {
-                    Some(witness) => self.blank(witness, span),
-                    None => self.constant(whole, "lift", span),
+                None => match witness.filter(|_| path.path.is_ident("None") && is_variant(&path.path)) {
+                    Some(witness) => self.tagged(witness, variant_of(&path.path), span),
+                    None => self.constant(whole, span),
                 },
             },
             (Expr::Index(item), _) if self.is_constant_path(&item.expr) => {
-                let (table, index) = (&item.expr, self.read(&item.index)?);
+                let (table, index) = (&item.expr, self.index(&item.index)?);
                 self.operation(quote!(__sp::Pair(__sp::Constant(&#table), #index)), "look_up", quote!(), span)
             }
             (Expr::Field(_) | Expr::Index(_), _) => self.copy_of(expr)?,
@@ -76,7 +77,7 @@ impl Lowerer<'_> {
                     witness,
                     literal.fields.iter().map(|field| (field.member.clone(), &field.expr)),
                 )?,
-            (Expr::Call(call), _) => return self.call(call, whole, witness),
+            (Expr::Call(call), _) => return self.call(call, witness),
             (Expr::MethodCall(call), _) => return self.method_call(call, witness),
             (Expr::Macro(call), _) if path_end(&call.mac.path).1 == "cfg" => {
                 self.temporary(quote!(__cx.boolean(#call)))
@@ -121,9 +122,9 @@ impl Lowerer<'_> {
         Value::Val(self.temporary(quote!(__cx.boolean(#mask))))
     }
 
-    /// An expression that names no variable, worked out at compile time by the operation `lift`.
-    pub(super) fn constant(&mut self, expr: impl ToTokens, lift: &str, span: Span) -> Ident {
-        self.operation(quote!(__sp::Constant(&#expr)), lift, quote!(), span)
+    /// An expression that names no variable, worked out at compile time.
+    pub(super) fn constant(&mut self, expr: impl ToTokens, span: Span) -> Ident {
+        self.operation(quote!(__sp::Constant(&#expr)), "lift", quote!(), span)
     }
 
     /// A value of the witness's type with all bits zero.
@@ -138,6 +139,11 @@ impl Lowerer<'_> {
         let name = crate::names::temporary("Constant", self.temporaries);
         let range = Range::exactly(&constant).marker(self.owner, &name, &mut self.code);
         Ok(self.operation_with(quote!(#value), "narrowed", quote!(::<#range>), quote!(), expr.span()))
+    }
+
+    /// The value of an index. A literal gets its range, which shows that it cannot fault.
+    pub(super) fn index(&mut self, expr: &Expr) -> Lowered<Ident> {
+        if literal(witnessed(expr).1).is_some() { self.bound(expr) } else { self.read(expr) }
     }
 
     /// An expression without its witnesses, if it is arithmetic on constants.
@@ -172,10 +178,16 @@ impl Lowerer<'_> {
         let values = fields.map(|(member, expr)| Ok((member, self.kept(expr)?))).collect::<Lowered<_>>()?;
         // This fails to compile if the path is a function that is only spelled like a constructor.
         self.emit(quote!(let _ = || match #witness.of(__sp::never()) { #path { .. } => (), _ => () };));
-        let (blank, tag) = (self.blank(witness, span), self.members.tag(variant));
-        let set_tag = quote!(&mut #blank.words, #witness.place().probe().#tag());
-        self.operation(quote!(#blank.place()), "set_tag", set_tag, span);
+        let blank = self.tagged(witness, variant, span);
         Ok(self.filled(&blank, variant, values, span))
+    }
+
+    /// A blank value of a struct or variant.
+    fn tagged(&mut self, witness: &Ident, variant: Option<&Ident>, span: Span) -> Ident {
+        let (blank, tag) = (self.blank(witness, span), self.members.tag(variant));
+        let set_tag = quote!(&mut #blank.words, #witness.erased().place().probe().#tag());
+        self.operation(quote!(#blank.place()), "set_tag", set_tag, span);
+        blank
     }
 
     fn copy_of(&mut self, expr: &Expr) -> Lowered<Ident> {
@@ -277,10 +289,15 @@ impl Lowerer<'_> {
     }
 }
 
+/// Whether a path that is spelled as a variant is surely the variant of that name.
+pub(super) fn is_variant(path: &Path) -> bool {
+    !surroundings::may_be_no_variant(path_end(path).1)
+}
+
 /// The variant that a path names, or `None` if it must be a struct.
 pub(super) fn variant_of(path: &Path) -> Option<&Ident> {
     let (owner, name) = path_end(path);
-    (owner.is_some_and(is_capitalised) || name == "Some" || name == "None").then_some(name)
+    (owner.is_some_and(is_capitalised) || ((name == "Some" || name == "None") && is_variant(path))).then_some(name)
 }
 
 fn arithmetic(symbol: &str) -> Option<&'static str> {

@@ -5,27 +5,36 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, Ident, RangeLimits};
 
-use super::prepare::witnessed;
-use super::{Lowered, Lowerer, Place, Value, unsupported};
+use super::prepare::{receiver, witnessed};
+use super::{Lowered, Lowerer, Place, Scope, Value, unsupported};
+use crate::names::path_end;
 
 /// Where the items come from, and what happens to them on the way.
 struct Chain<'e> {
     source: Source<'e>,
     backward: bool,
-    /// Whether what ends the chain depends on the order of the items.
-    ends_in_order: bool,
+    end: End,
     steps: Vec<Step<'e>>,
+}
+
+/// How what ends a chain depends on the order of the items.
+#[derive(PartialEq)]
+enum End {
+    /// It visits them all.
+    Whole,
+    /// It stops at an item that decides it, and which one that is does not show.
+    Decided,
+    /// Its result tells the order.
+    InOrder,
 }
 
 enum Source<'e> {
     Range(&'e syn::ExprRange),
-    /// `Id::all()`, by the witness of its items.
-    Ids(&'e Ident),
-    /// `iter()` or `into_iter()`.
-    Items(&'e Expr),
+    /// `iter()`.
+    Items(&'e ExprMethodCall),
     /// `iter_mut()`.
-    Places(&'e Expr),
-    /// What a `for` loop names without saying how to iterate over it.
+    Places(&'e ExprMethodCall),
+    /// `Id::all()`, or what a `for` loop names without saying how to iterate over it.
     Bare(&'e Expr),
 }
 
@@ -43,26 +52,26 @@ struct Stage<'e> {
     /// How many items have reached it.
     seen: Ident,
     limit: Option<Ident>,
+    /// The variables that its closure sees.
+    scope: Scope,
 }
 
 fn chain(expr: &Expr) -> Option<Chain<'_>> {
-    let start = |source| Some(Chain { source, backward: false, ends_in_order: false, steps: Vec::new() });
+    let start = |source| Some(Chain { source, backward: false, end: End::Whole, steps: Vec::new() });
     let call = match witnessed(expr) {
         (_, Expr::Range(range)) => return start(Source::Range(range)),
-        (Some(witness), Expr::Call(_)) if matches!(crate::range::ungrouped(expr), Expr::MethodCall(of) if of.method == "of_items") =>
-        {
-            return start(Source::Ids(witness));
-        }
+        (Some(_), Expr::Call(call)) if is_all(call) => return start(Source::Bare(expr)),
         (_, Expr::MethodCall(call)) => call,
         _ => return None,
     };
+    let receiver = receiver(call).1;
     let step = match (call.method.to_string().as_str(), call.args.first()) {
-        ("iter", None) => return start(Source::Items(&call.receiver)),
-        ("into_iter", None) => return chain(&call.receiver).or(start(Source::Bare(&call.receiver))),
-        ("iter_mut", None) => return start(Source::Places(&call.receiver)),
-        ("copied" | "cloned", None) => return chain(&call.receiver),
+        ("iter", None) => return start(Source::Items(call)),
+        ("into_iter", None) => return chain(receiver).or(start(Source::Bare(receiver))),
+        ("iter_mut", None) => return start(Source::Places(call)),
+        ("copied" | "cloned", None) => return chain(receiver),
         ("rev", None) => {
-            let inner = chain(&call.receiver).filter(|inner| inner.steps.is_empty())?;
+            let inner = chain(receiver).filter(|inner| inner.steps.is_empty())?;
             return Some(Chain { backward: !inner.backward, ..inner });
         }
         ("enumerate", None) => Step::Enumerate,
@@ -72,7 +81,7 @@ fn chain(expr: &Expr) -> Option<Chain<'_>> {
         ("take", Some(count)) => Step::Take(count),
         _ => return None,
     };
-    let mut chain = chain(&call.receiver)?;
+    let mut chain = chain(receiver)?;
     // Rust would not run the closures of the items that these pass over.
     let after_closure = chain.steps.iter().any(|step| matches!(step, Step::Filter(_) | Step::Map(_)));
     if after_closure && matches!(step, Step::Skip(_) | Step::Take(_)) {
@@ -82,13 +91,23 @@ fn chain(expr: &Expr) -> Option<Chain<'_>> {
     Some(chain)
 }
 
+fn is_all(call: &syn::ExprCall) -> bool {
+    let Expr::Path(callee) = witnessed(&call.func).1 else { return false };
+    let (owner, name) = path_end(&callee.path);
+    name == "all" && call.args.is_empty() && owner.is_some_and(|owner| owner != "Self")
+}
+
 impl Lowerer<'_> {
-    /// Lowers the body of a `for` loop over `items`.
-    pub(super) fn each(&mut self, items: &Expr, mut visit: impl FnMut(&mut Self, Value) -> Lowered<()>) -> Lowered<()> {
+    /// Lowers the body of a `for` loop over `items`, and returns the runtime's `Sequence`.
+    pub(super) fn each(
+        &mut self,
+        items: &Expr,
+        mut visit: impl FnMut(&mut Self, Value) -> Lowered<()>,
+    ) -> Lowered<Ident> {
         let chain = chain(items).unwrap_or(Chain {
             source: Source::Bare(items),
             backward: false,
-            ends_in_order: false,
+            end: End::Whole,
             steps: Vec::new(),
         });
         self.run(chain, quote!(true), items, |this, item, _| visit(this, item))
@@ -96,12 +115,12 @@ impl Lowerer<'_> {
 
     /// The value of a method that ends a chain, or `None` if the call is no such thing.
     pub(super) fn consume(&mut self, call: &ExprMethodCall, witness: Option<&Ident>) -> Lowered<Option<Value>> {
-        let Some(chain) = chain(&call.receiver) else { return Ok(None) };
-        let (name, span, items) = (call.method.to_string(), call.method.span(), &*call.receiver);
+        let (name, span, items) = (call.method.to_string(), call.method.span(), receiver(call).1);
+        let Some(chain) = chain(items) else { return Ok(None) };
         let result = match (name.as_str(), call.args.first(), witness) {
             ("any" | "all", Some(test), _) => {
                 let (found, not) = (self.temporary(quote!(false)), (name == "all").then(|| quote!(!)));
-                self.run(chain, quote!(!#found), items, |this, item, present| {
+                self.run(Chain { end: End::Decided, ..chain }, quote!(!#found), items, |this, item, present| {
                     let passed = this.passes(test, item)?;
                     this.emit(quote!(#found |= #present & #not #passed;));
                     Ok(())
@@ -111,7 +130,7 @@ impl Lowerer<'_> {
             ("count", None, _) => {
                 let count = self.temporary(quote!(0usize));
                 self.run(chain, quote!(true), items, |this, _, present| {
-                    this.emit(quote!(#count += usize::from(#present);));
+                    this.emit(quote!(#count += #present as ::core::primitive::usize;));
                     Ok(())
                 })?;
                 Value::Val(self.temporary(quote!(__cx.size(#count))))
@@ -123,18 +142,20 @@ impl Lowerer<'_> {
             ("sum", None, Some(witness)) => {
                 let zero = self.operation(quote!(#witness), "zero", quote!(), span);
                 let total = self.hold(&zero, true);
-                self.run(chain, quote!(true), items, |this, item, present| {
+                let sequence = self.run(chain, quote!(true), items, |this, item, present| {
                     let (old, item) = (this.load(&total, span), this.owned(item, span)?);
                     let new = this.pair(&old, "plus", &item, span);
                     this.store(&total, &new, quote!(#present), span);
                     Ok(())
                 })?;
+                let is_signed = self.operation(quote!(#witness), "is_signed", quote!(), span);
+                self.emit(quote!(#sequence.may_rely_on_order(__cx, #is_signed);));
                 Value::Val(self.load(&total, span))
             }
             ("find" | "position", Some(test), Some(witness)) => {
                 let (found, position, result) =
                     (self.temporary(quote!(false)), self.temporary(quote!(0usize)), self.none(witness, span));
-                self.run(Chain { ends_in_order: true, ..chain }, quote!(!#found), items, |this, item, present| {
+                self.run(Chain { end: End::InOrder, ..chain }, quote!(!#found), items, |this, item, present| {
                     let passed = this.passes(test, item.clone())?;
                     let payload = if name == "find" {
                         this.owned(item, span)?
@@ -142,7 +163,7 @@ impl Lowerer<'_> {
                         this.temporary(quote!(__cx.size(#position)))
                     };
                     this.store_some(&result, &payload, quote!(#present & #passed & !#found), span);
-                    this.emit(quote!(#found |= #present & #passed; #position += usize::from(#present);));
+                    this.emit(quote!(#found |= #present & #passed; #position += #present as ::core::primitive::usize;));
                     Ok(())
                 })?;
                 Value::Val(self.load(&result, span))
@@ -153,17 +174,16 @@ impl Lowerer<'_> {
                     let (old, item) = (this.load(&result, span), this.owned(item, span)?);
                     let both = this.operation(quote!(#old), "unwrapped", quote!(), span);
                     let best = this.temporary(quote!(#both.1));
-                    let better = if name == "min" {
-                        this.pair(&item, "less", &best, span)
-                    } else {
-                        this.pair(&best, "less", &item, span)
-                    };
+                    let (first, second) = if name == "min" { (&item, &best) } else { (&best, &item) };
+                    let better = this.under(quote!(#both.0), |this| Ok(this.pair(first, "precedes", second, span)))?;
                     this.store_some(&result, &item, quote!(#present & (!#both.0 | #better)), span);
                     Ok(())
                 })?;
                 Value::Val(self.load(&result, span))
             }
             ("contains", ..) => return Ok(None),
+            // A type of the user's may have a constructor named `all`.
+            _ if matches!(witnessed(items).1, Expr::Call(_)) => return Ok(None),
             _ => return unsupported(&call.method, format!("`{name}` on an iterator")),
         };
         Ok(Some(result))
@@ -189,32 +209,40 @@ impl Lowerer<'_> {
         wanted: TokenStream,
         items: &Expr,
         mut visit: impl FnMut(&mut Self, Value, &Ident) -> Lowered<()>,
-    ) -> Lowered<()> {
+    ) -> Lowered<Ident> {
         let (sequence, owner) = self.sequence(&chain.source, items)?;
-        if chain.ends_in_order || chain.steps.iter().any(|step| !matches!(step, Step::Filter(_) | Step::Map(_))) {
+        if chain.end == End::InOrder || chain.steps.iter().any(|step| !matches!(step, Step::Filter(_) | Step::Map(_))) {
             self.operation(quote!(#sequence), "rely_on_order", quote!(), items.span());
         }
         let mut stages = Vec::new();
         for step in chain.steps {
             let limit = if let Step::Skip(limit) | Step::Take(limit) = step { Some(self.read(limit)?) } else { None };
-            stages.push(Stage { step, seen: self.temporary(quote!(0usize)), limit });
+            let scope = if let Step::Filter(function) | Step::Map(function) = step {
+                self.captured(function)
+            } else {
+                self.scope.clone()
+            };
+            stages.push(Stage { step, seen: self.temporary(quote!(0usize)), limit, scope });
         }
         let (outer, mut present, slot) = (std::mem::take(&mut self.code), self.fresh(), self.fresh());
         let (parameters, earlier_uses) = (quote!(__cx, #present, #slot), self.mutable_uses.len());
         let mut item = owner.map_or(Value::Val(slot.clone()), |owner| Value::Alias(Place { at: slot, ..owner }));
         self.scoped(|this| {
             for stage in &stages {
+                let scope = std::mem::replace(&mut this.scope, stage.scope.clone());
                 (item, present) =
                     this.under(quote!(#present & #wanted), |this| this.advance(stage, item.clone(), &present))?;
+                this.scope = scope;
             }
             this.under(quote!(#present & #wanted), |this| visit(this, item, &present))
         })?;
         let (body, backward) = (std::mem::replace(&mut self.code, outer), chain.backward);
         if self.mutable_uses[earlier_uses..].iter().any(|&position| position < self.scope.len()) {
-            self.emit(quote!(#sequence.carry_over(__cx);));
+            self.emit(quote!(#sequence.may_rely_on_order(__cx, true);));
         }
-        self.emit(quote!(#sequence.each(__cx, #backward, #[inline(always)] |#parameters| { #body });));
-        Ok(())
+        let each = if chain.end == End::Decided { quote!(each_until_decided) } else { quote!(each) };
+        self.emit(quote!(#sequence.#each(__cx, #backward, #[inline(always)] |#parameters| { #body });));
+        Ok(sequence)
     }
 
     /// The runtime's `Sequence`, and for `iter_mut` the place that its items lie in.
@@ -228,9 +256,17 @@ impl Lowerer<'_> {
                 return Ok((self.operation_with(ends, "span", quote!(::<#inclusive>), quote!(), span), None));
             }
             Source::Range(range) => return unsupported(range, "a loop over a range without an end"),
-            Source::Ids(witness) => Value::Val((*witness).clone()),
-            Source::Items(collection) => Value::Val(self.read(collection)?),
-            Source::Places(collection) => Value::Alias(self.writable_place(collection)?),
+            Source::Items(call) => {
+                let collection = self.read(&call.receiver)?;
+                let at = self.temporary(quote!(#collection.place()));
+                self.prove_slice_method(&at, call);
+                Value::Val(collection)
+            }
+            Source::Places(call) => {
+                let place = self.writable_place(&call.receiver)?;
+                self.prove_slice_method(&place.at, call);
+                Value::Alias(place)
+            }
             Source::Bare(collection) => self.value(collection)?,
         };
         if let Value::Alias(place @ Place { at, .. }) = &collection {
@@ -243,12 +279,12 @@ impl Lowerer<'_> {
     /// An item after a step, and whether it is still there.
     fn advance(
         &mut self,
-        Stage { step, seen, limit }: &Stage<'_>,
+        Stage { step, seen, limit, .. }: &Stage<'_>,
         item: Value,
         present: &Ident,
     ) -> Lowered<(Value, Ident)> {
         let position = self.temporary(quote!(__cx.size(#seen)));
-        self.emit(quote!(#seen += usize::from(#present);));
+        self.emit(quote!(#seen += #present as ::core::primitive::usize;));
         let (item, kept) = match (step, limit) {
             (Step::Filter(test), _) => {
                 let passed = self.passes(test, item.clone())?;

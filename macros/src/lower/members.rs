@@ -25,13 +25,34 @@ impl Members {
         )
     }
 
+    pub(super) fn receiver(&mut self, method: &Ident) -> Ident {
+        self.add(
+            names::receiver_of(method),
+            quote!((&self) -> ::core::option::Option<__sp::Receiver> { ::core::option::Option::None }),
+        )
+    }
+
     /// `name` is the name of the twin of `called`.
     pub(super) fn twin(&mut self, name: Ident, called: &Ident) -> Ident {
         let reason =
             format!("a call of `{called}`, which is neither a lowered method of std nor in a #[protocol] impl");
+        self.add_twin(name, quote!(__sp::Lost<__V> { __cx.give_up(#reason) }))
+    }
+
+    /// `twin`, for a function that std or the runtime may have instead.
+    pub(super) fn optional_twin(&mut self, name: Ident) -> Ident {
+        self.add_twin(name, quote!(__sp::NoTwin { __sp::NoTwin }))
+    }
+
+    fn add_twin(&mut self, name: Ident, result_and_body: TokenStream) -> Ident {
         let rest = quote! {
-            <const __V: usize>(&self, __cx: &mut __sp::Cx<__V>, _: &mut [u64; __V], _: __sp::Offset, _: impl Sized)
-            -> __sp::Lost<__V> { __cx.give_up(#reason) }
+            <const __V: ::core::primitive::usize>(
+                &self,
+                __cx: &mut __sp::Cx<__V>,
+                _: &mut [::core::primitive::u64; __V],
+                _: __sp::Offset,
+                _: impl ::core::marker::Sized,
+            ) -> #result_and_body
         };
         self.add(name, rest)
     }
@@ -47,7 +68,7 @@ impl ToTokens for Members {
         let methods = self.0.values();
         tokens.extend(quote! {
             trait __Missing { #(#methods)* }
-            impl<__T: ?Sized> __Missing for __T {}
+            impl<__T: ?::core::marker::Sized> __Missing for __T {}
         });
     }
 }

@@ -5,20 +5,24 @@
 
 mod call;
 mod control;
+mod erase;
 mod expr;
 mod iterate;
 mod members;
 mod pattern;
 mod place;
 mod prepare;
+mod rivals;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprClosure, Ident, Lifetime, Pat, Receiver, Type};
 
+pub use erase::erased;
 pub use members::Members;
 pub use prepare::Matches;
+pub use rivals::in_prelude;
 
 use crate::names;
 use crate::range::Owner;
@@ -27,6 +31,8 @@ use crate::range::Owner;
 pub struct Unsupported {
     span: Span,
     reason: String,
+    /// Whether the cause is only that a name may have another meaning.
+    is_doubt: bool,
 }
 
 type Lowered<T> = Result<T, Unsupported>;
@@ -78,11 +84,13 @@ enum Binding {
 
 type Scope = Vec<(Ident, Binding)>;
 
-/// The masks of the states that have left a loop, or one turn of it.
+/// A loop, with the masks of the states that have left it, or one turn of it.
 struct Loop {
     label: Option<Lifetime>,
     broke: Ident,
     continued: Ident,
+    /// Whether a jump may end it before its last turn.
+    is_left_early: bool,
 }
 
 struct Lowerer<'a> {
@@ -103,7 +111,17 @@ struct Lowerer<'a> {
 impl Unsupported {
     /// `reason` names the syntax, as in "a `while` loop".
     pub fn new(span: Span, reason: impl Into<String>) -> Self {
-        Unsupported { span, reason: reason.into() }
+        Unsupported { span, reason: reason.into(), is_doubt: false }
+    }
+
+    /// For a name that the code around the method may have given another meaning.
+    fn doubt(name: &Ident, reason: String) -> Self {
+        Unsupported { span: name.span(), reason, is_doubt: true }
+    }
+
+    /// Whether the method alone shows the cause. Only then is it an error at compile time, if no fallback is allowed.
+    pub fn shows_in_syntax(&self) -> bool {
+        !self.is_doubt
     }
 
     /// Code that hands the method to plain Rust, and records why and where.
@@ -237,6 +255,13 @@ impl Lowerer<'_> {
     /// Calls a runtime operation on two operands.
     fn pair(&mut self, left: &Ident, name: &str, right: &Ident, span: Span) -> Ident {
         self.operation(quote!(__sp::Pair(#left, #right)), name, quote!(), span)
+    }
+
+    /// The code that `lower` writes, which is kept apart from the rest.
+    fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (T, TokenStream) {
+        let outer = std::mem::take(&mut self.code);
+        let result = lower(self);
+        (result, std::mem::replace(&mut self.code, outer))
     }
 
     /// Runs `lower` with its own variables.

@@ -5,9 +5,10 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, Ident, Member, Pat, PatIdent, Path, Token};
+use syn::{Expr, Ident, Member, Pat, PatIdent, Path, Token, Type};
 
-use super::expr::variant_of;
+use super::erase::{erased, mentions};
+use super::expr::{is_variant, variant_of};
 use super::place::let_bound;
 use super::{Binding, Lowered, Lowerer, Place, Scope, Value, unsupported};
 use crate::names::{is_all_capitals, is_capitalised, path_end};
@@ -37,7 +38,7 @@ impl Lowerer<'_> {
         self.subject_of(value, expr.span())
     }
 
-    fn subject_of(&mut self, value: Value, span: Span) -> Lowered<Subject> {
+    pub(super) fn subject_of(&mut self, value: Value, span: Span) -> Lowered<Subject> {
         Ok(match value {
             Value::Alias(place) => Subject::At { place, aliased: true },
             Value::Tuple(parts) => {
@@ -69,7 +70,10 @@ impl Lowerer<'_> {
         let (place, aliased) = match (pattern, subject) {
             (Pat::Wild(_), _) => return Ok(self.temporary(quote!(true))),
             (Pat::Paren(inner), _) => return self.test(&inner.pat, subject),
-            (Pat::Type(inner), _) => return self.test(&inner.pat, subject),
+            (Pat::Type(inner), _) => {
+                self.prove_type(&inner.ty, subject);
+                return self.test(&inner.pat, subject);
+            }
             (Pat::Or(alternatives), _) => return self.alternatives(&alternatives.cases, subject),
             (Pat::Ident(variable), _) if !is_capitalised(&variable.ident) => return self.variable(variable, subject),
             (Pat::Reference(inner), Subject::Parts(_)) => return self.test(&inner.pat, subject),
@@ -84,24 +88,24 @@ impl Lowerer<'_> {
         };
         match pattern {
             Pat::Reference(inner) => self.test(&inner.pat, &Subject::At { place: place.clone(), aliased: false }),
-            Pat::Ident(name) if name.ident == "None" => {
+            Pat::Ident(name) if name.ident == "None" && is_variant(&name.ident.clone().into()) => {
                 self.variant(Some(&name.ident.clone().into()), vec![], place, aliased)
             }
             Pat::Path(path)
                 if path.qself.is_none()
                     && variant_of(&path.path).is_some()
+                    && is_variant(&path.path)
                     && !is_all_capitals(path_end(&path.path).1) =>
             {
                 self.variant(Some(&path.path), vec![], place, aliased)
             }
             Pat::Ident(PatIdent { subpat: None, by_ref: None, mutability: None, .. }) | Pat::Path(_) | Pat::Lit(_) => {
-                let (value, constant) = (self.load(place, span), self.constant(pattern, "lift", span));
+                let (value, constant) = (self.load(place, span), self.constant(pattern, span));
                 Ok(self.pair(&value, "equal", &constant, span))
             }
             Pat::Range(range) => {
                 let value = self.load(place, span);
-                let ends =
-                    [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.constant(end, "lift", span)));
+                let ends = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.constant(end, span)));
                 Ok(self.within(&value, ends, range.limits))
             }
             Pat::Tuple(tuple) => self.variant(None, numbered(&tuple.elems)?, place, aliased),
@@ -122,6 +126,29 @@ impl Lowerer<'_> {
                 Ok(self.temporary(quote!(true #(& #masks)*)))
             }
             _ => unsupported(pattern, "this kind of pattern"),
+        }
+    }
+
+    /// Gives up if a reference was coerced to the type that is declared for it, as `Deref` allows.
+    pub(super) fn prove_type(&mut self, declared: &Type, subject: &Subject) {
+        match (declared, subject) {
+            _ if !mentions(declared, &["&"]) => {}
+            (Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }), _)
+            | (Type::Reference(syn::TypeReference { elem, .. }), Subject::Parts(_)) => self.prove_type(elem, subject),
+            (Type::Tuple(types), Subject::Parts(parts)) => {
+                types.elems.iter().zip(parts).for_each(|(declared, part)| self.prove_type(declared, part));
+            }
+            (_, Subject::At { place: Place { at, .. }, .. }) => {
+                let target = if let Type::Reference(reference) = declared { &reference.elem } else { declared };
+                let span = declared.span();
+                match erased(target).ok().filter(|_| !mentions(target, &["_"])) {
+                    Some(target) => {
+                        self.operation_with(quote!(#at), "prove_type", quote!(::<#target, __V>), quote!(), span)
+                    }
+                    None => self.operation(quote!(#at), "prove_no_deref", quote!(#at.has_deref()), span),
+                };
+            }
+            (_, Subject::Parts(_)) => {}
         }
     }
 
@@ -203,6 +230,11 @@ impl Lowerer<'_> {
         self.scope.extend(merged);
         Ok(any)
     }
+}
+
+/// Whether a guard runs once for each of several alternatives that match.
+pub(super) fn has_alternatives(pattern: &Pat) -> bool {
+    mentions(pattern, &["|"])
 }
 
 /// Whether a guard could pass with the variables of a later alternative after failing with those of the first.

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Member, UnOp};
 
-use super::prepare::witnessed;
+use super::prepare::{passed_through, witnessed};
 use super::{Binding, Lowered, Lowerer, Place, Unsupported, Value, unsupported};
 use crate::range::ungrouped;
 
@@ -23,14 +23,14 @@ impl Lowerer<'_> {
             }
             Expr::Index(item) if !self.is_constant_path(&item.expr) => {
                 let base = self.place(&item.expr)?;
-                let index = self.read(&item.index)?;
+                let index = self.index(&item.index)?;
                 Ok(Place { at: self.pair(&base.at, "item", &index, item.bracket_token.span.join()), ..base })
             }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => match ungrouped(&unary.expr) {
-                // A state holds no references.
-                Expr::Field(_) | Expr::Index(_) => unsupported(&unary.op, "an overloaded `*`"),
-                inner => self.place(inner),
-            },
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                let (operand, inner) = passed_through(&unary.expr);
+                self.operation(quote!(#operand), "prove_reference", quote!(), unary.op.span());
+                self.place(inner)
+            }
             _ => match self.value(expr)? {
                 Value::Alias(place) => Ok(place),
                 value => {

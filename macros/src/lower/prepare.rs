@@ -10,15 +10,17 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Ident, Lit, Macro, Pat, Stmt, Token, UnOp, parse_quote_spanned};
+use syn::{Expr, ExprMethodCall, Ident, Lit, Macro, Pat, Stmt, Token, UnOp, parse_quote_spanned};
 
-use super::{Lowered, Unsupported};
+use super::{Lowered, Unsupported, rivals};
 use crate::names::{self, is_all_capitals, is_capitalised, is_integer_type, path_end};
-use crate::overflow;
 use crate::range::ungrouped;
 use crate::spans::in_place_of;
+use crate::{overflow, surroundings};
 
 const WITNESS: &str = "type";
+/// The method of a witness for an operand whose type only a proof needs.
+const THROUGH: &str = "through";
 
 /// The operands of `matches!`.
 pub struct Matches {
@@ -39,12 +41,9 @@ impl Parse for Matches {
 
 /// Prepares a body, and returns its witnesses.
 pub(super) fn prepare(body: &mut Expr) -> Lowered<Vec<Ident>> {
-    let mut preparer = Preparer { witnesses: Vec::new(), conditional: None };
+    let mut preparer = Preparer { witnesses: Vec::new(), refusal: None };
     preparer.visit_expr_mut(body);
-    match preparer.conditional {
-        Some(span) => Err(Unsupported::new(span, "#[cfg] within a method")),
-        None => Ok(preparer.witnesses),
-    }
+    preparer.refusal.map_or(Ok(preparer.witnesses), Err)
 }
 
 /// A prepared body as it is compiled. No witness takes part in its types, so a mistake in the plain method gives the
@@ -76,7 +75,28 @@ pub(super) fn renamed_self(span: Span) -> Ident {
 
 /// The witness of an expression, if it has one, and the expression within.
 pub(super) fn witnessed(expr: &Expr) -> (Option<&Ident>, &Expr) {
+    passed_to(expr, "of")
+}
+
+/// `witnessed`, for an operand whose type a proof needs.
+pub(super) fn passed_through(expr: &Expr) -> (Option<&Ident>, &Expr) {
+    passed_to(expr, THROUGH)
+}
+
+/// The witness of a reference to a call's receiver, if a proof needs one, and the receiver.
+pub(super) fn receiver(call: &ExprMethodCall) -> (Option<&Ident>, &Expr) {
+    if let Expr::Unary(deref) = ungrouped(&call.receiver)
+        && let (Some(witness), Expr::Reference(reference)) = passed_through(&deref.expr)
+        && rivals::in_prelude(&call.method, call.args.len()).is_some()
+    {
+        return (Some(witness), &reference.expr);
+    }
+    (None, &call.receiver)
+}
+
+fn passed_to<'a>(expr: &'a Expr, method: &str) -> (Option<&'a Ident>, &'a Expr) {
     if let Expr::MethodCall(call) = ungrouped(expr)
+        && call.method == method
         && let Expr::Path(receiver) = &*call.receiver
         && let Some(witness) =
             receiver.path.get_ident().filter(|name| name.to_string().starts_with(&format!("__{WITNESS}")))
@@ -99,17 +119,51 @@ pub(super) fn is_literal(expr: &Expr) -> bool {
 
 struct Preparer {
     witnesses: Vec<Ident>,
-    conditional: Option<Span>,
+    refusal: Option<Unsupported>,
+}
+
+impl Preparer {
+    /// Passes an expression through a new witness, by its method of this name.
+    fn witness(&mut self, expr: &mut Expr, method: &str) {
+        let (mut witness, span) = (names::temporary(WITNESS, self.witnesses.len()), expr.span());
+        witness.set_span(span);
+        let method = Ident::new(method, span);
+        *expr = parse_quote_spanned!(span=> #witness.#method(#expr));
+        self.witnesses.push(witness);
+    }
+
+    /// Adds the witnesses for the proofs in `rivals`.
+    fn method_call(&mut self, call: &mut ExprMethodCall) {
+        let name = &call.method;
+        if surroundings::has_rival(name) {
+            let reason = format!("a call of `{name}`, which a trait in this file may give another meaning");
+            self.refusal.get_or_insert(Unsupported::doubt(name, reason));
+        }
+        if rivals::of_slices(call).is_some() {
+            call.args.iter_mut().for_each(|argument| self.witness(argument, THROUGH));
+        }
+        if rivals::in_prelude(&call.method, call.args.len()).is_some() {
+            let (receiver, span) = (&call.receiver, call.receiver.span());
+            let mut reference = parse_quote_spanned!(span=> &(#receiver));
+            self.witness(&mut reference, THROUGH);
+            *call.receiver = parse_quote_spanned!(span=> (*#reference));
+        }
+    }
 }
 
 impl VisitMut for Preparer {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Expr::Macro(call) = expr
-            && let Some(plain) = desugared(&call.mac).filter(|_| call.attrs.is_empty())
-        {
-            *expr = plain;
+        if let Expr::Macro(call) = expr {
+            let (name, plain) = (path_end(&call.mac.path).1, desugared(&call.mac));
+            if (plain.is_some() || name == "cfg") && !surroundings::is_from_std(&call.mac.path) {
+                let reason = format!("the macro `{name}!`, which may not be that of std");
+                self.refusal.get_or_insert(Unsupported::doubt(name, reason));
+            } else if let Some(plain) = plain.filter(|_| call.attrs.is_empty()) {
+                *expr = plain;
+            }
         }
         let literal = is_literal(expr);
+        let is_inferred = literal || needs_witness(expr);
         match expr {
             Expr::Path(path) if path.path.is_ident("self") => {
                 path.path.segments[0].ident = renamed_self(path.span());
@@ -121,15 +175,22 @@ impl VisitMut for Preparer {
             Expr::Call(call) => {
                 self.visit_attributes_mut(&mut call.attrs);
                 call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                if matches!(ungrouped(&call.func), Expr::Path(callee) if needs_identity(callee)) {
+                    self.witness(&mut call.func, "of");
+                }
+            }
+            Expr::MethodCall(call) => {
+                visit_mut::visit_expr_method_call_mut(self, call);
+                self.method_call(call);
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                visit_mut::visit_expr_unary_mut(self, unary);
+                self.witness(&mut unary.expr, THROUGH);
             }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
-        if let Some(method) = if literal { Some("of") } else { witness_method(expr) } {
-            let (mut witness, span) = (names::temporary(WITNESS, self.witnesses.len()), expr.span());
-            witness.set_span(span);
-            let method = Ident::new(method, span);
-            *expr = parse_quote_spanned!(span=> #witness.#method(#expr));
-            self.witnesses.push(witness);
+        if is_inferred {
+            self.witness(expr, "of");
         }
     }
 
@@ -143,7 +204,7 @@ impl VisitMut for Preparer {
 
     fn visit_attribute_mut(&mut self, attribute: &mut syn::Attribute) {
         if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
-            self.conditional = Some(attribute.span());
+            self.refusal.get_or_insert(Unsupported::new(attribute.span(), "#[cfg] within a method"));
         }
     }
 
@@ -153,9 +214,20 @@ impl VisitMut for Preparer {
     fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
 }
 
-/// The method of a witness to pass an expression through, if the lowered code needs to be told its type.
-fn witness_method(expr: &Expr) -> Option<&'static str> {
-    let needed = match expr {
+/// Whether lowered code must prove which function a path names. One through `Self` is the type's own, if it has one.
+fn needs_identity(callee: &syn::ExprPath) -> bool {
+    let (owner, name) = path_end(&callee.path);
+    let is_function = |owner: &Ident| is_type(owner) && !is_capitalised(name) && (owner != "Self" || name == "default");
+    callee.qself.is_none() && (names::is_some(&callee.path) || owner.is_some_and(is_function))
+}
+
+fn is_type(name: &Ident) -> bool {
+    is_capitalised(name) || is_integer_type(&surroundings::unaliased(name))
+}
+
+/// Whether the lowered code needs to be told the type of an expression.
+fn needs_witness(expr: &Expr) -> bool {
+    match expr {
         Expr::Cast(_) | Expr::Struct(_) => true,
         Expr::Path(path) => {
             // A `static` cannot be passed by value, and has a type of its own anyway.
@@ -164,22 +236,16 @@ fn witness_method(expr: &Expr) -> Option<&'static str> {
                 && (!is_all_capitals(name) || owner.is_some_and(is_capitalised) || path.qself.is_some())
         }
         Expr::Call(call) => {
-            let Expr::Path(callee) = ungrouped(&call.func) else { return None };
-            match path_end(&callee.path) {
-                (Some(owner), name) if owner == "Id" && name == "all" => return Some("of_items"),
-                (owner, name) => {
-                    !names::is_some(&callee.path)
-                        && (is_capitalised(name) || owner.is_some_and(|o| is_capitalised(o) || is_integer_type(o)))
-                }
-            }
+            let Expr::Path(callee) = ungrouped(&call.func) else { return false };
+            let (owner, name) = path_end(&callee.path);
+            !names::is_some(&callee.path) && (is_capitalised(name) || owner.is_some_and(is_type))
         }
         Expr::MethodCall(call) => match call.args.len() {
             0 => ["into", "sum", "min", "max"].iter().any(|name| call.method == name),
             _ => call.method == "find" || call.method == "position",
         },
         _ => false,
-    };
-    needed.then_some("of")
+    }
 }
 
 /// A macro of std as plain syntax, where every panic is a bare `panic!()`. The plain method gives the message.

@@ -71,6 +71,8 @@ impl Calls<'_> {
     /// Notes a path that may name a function. `abs` and `pow` get their checks only where they are called.
     fn name_function(&mut self, path: &syn::Path, is_called: bool) {
         let (owner, name) = path_end(path);
+        let owner = owner.map(crate::surroundings::unaliased);
+        let owner = owner.as_ref();
         let is_library = |owner| match is_integer_type(owner) {
             true if name == "abs" || name == "pow" => is_called,
             true => name == "from" || name == "try_from" || is_harmless(name),
@@ -94,7 +96,7 @@ fn is_harmless(method: &Ident) -> bool {
 fn is_call_on_id(call: &ExprCall, function: &str) -> bool {
     let Expr::Path(callee) = ungrouped(&call.func) else { return false };
     let (owner, name) = path_end(&callee.path);
-    owner.is_some_and(|owner| owner == "Id") && name == function
+    owner.is_some_and(|owner| crate::surroundings::unaliased(owner) == "Id") && name == function
 }
 
 fn yields_ids(items: &Expr) -> bool {

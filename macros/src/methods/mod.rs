@@ -10,7 +10,7 @@ mod source;
 mod twins;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{GenericParam, ImplItem, ItemImpl};
 
 use crate::errors::Errors;
@@ -18,9 +18,8 @@ use crate::lower::Members;
 use crate::range::Owner;
 use crate::{names, overflow};
 
-pub fn expand(options: TokenStream, mut item: ItemImpl) -> TokenStream {
+pub fn expand(options: TokenStream, mut item: ItemImpl, as_written: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let as_written = item.to_token_stream();
     let block = parse::parse(options, &mut item, &mut errors);
     let (parameters, _, bounds) = item.generics.split_for_impl();
     let self_type = &*item.self_ty;

@@ -10,8 +10,10 @@ use quote::ToTokens;
 use syn::{ImplItem, Item, ItemImpl, Type};
 use xxhash_rust::xxh64::xxh64;
 
-/// The hash of a block that is being expanded.
+/// The hash of a block that is being expanded, from the tokens that the macro was given.
 pub fn hash(block: TokenStream) -> u64 {
+    // Checkpoints hold the hash of the block as syn prints it, which is without some invisible delimiters.
+    let block = syn::parse2::<ItemImpl>(block.clone()).map_or(block, ToTokens::into_token_stream);
     // A model in a page of documentation has no file of Rust.
     let path = proc_macro::Span::call_site().local_file().filter(|path| path.extension().is_some_and(|it| it == "rs"));
     hash_in(block, &path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default())

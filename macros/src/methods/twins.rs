@@ -2,8 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{Ident, ReturnType, Type};
+use syn::{Ident, Receiver, ReturnType, Type};
 
 use super::calls;
 use super::marks::Kind;
@@ -27,28 +26,41 @@ pub fn write(
         .collect();
     let mut twins = TokenStream::new();
     for (method, ranges) in block.methods.iter().zip(ranges) {
-        let Twin { arguments, result, body } = lowered(method, ranges, owner, members).unwrap_or_else(|unsupported| {
-            if must_lower.contains(&method.name()) {
+        let twin = lowered(method, ranges, owner, members);
+        let is_lowered = twin.is_ok();
+        let twin = twin.unwrap_or_else(|unsupported| {
+            if must_lower.contains(&method.name()) && unsupported.shows_in_syntax() {
                 errors.keep::<()>(Err(unsupported.forbidden()));
             }
-            Twin { arguments: quote!(impl Sized), result: quote!(__sp::Lost<__V>), body: unsupported.give_up() }
+            Twin {
+                arguments: quote!(impl ::core::marker::Sized),
+                result: quote!(__sp::Lost<__V>),
+                body: unsupported.give_up(),
+            }
         });
-        let conditions = method.conditions();
-        twins.extend(twin_names(method, owner).into_iter().map(|name| {
-            quote! {
-                #conditions
-                #[inline(always)]
-                pub fn #name<const __V: usize>(
-                    &self,
-                    __cx: &mut __sp::Cx<__V>,
-                    __words: &mut [u64; __V],
-                    __offset: __sp::Offset,
-                    __arguments: #arguments,
-                ) -> #result {
-                    #body
+        let (name, arity) = (method.name(), method.parameters.len());
+        match method.function.sig.receiver() {
+            Some(receiver) => {
+                twins.extend(twin.written(method, &names::method_twin(name)));
+                twins.extend(receiver_of(method, receiver));
+            }
+            None => {
+                let function = names::function_twin(name, arity);
+                twins.extend(twin.written(method, &function));
+                if returns_self(method, owner) {
+                    // The caller knows only the type of the result, which any function may return.
+                    let proof = is_lowered.then(|| quote!(__arguments.0.prove_is(__cx, Self::#name);));
+                    let arguments = &twin.arguments;
+                    let constructor = Twin {
+                        arguments: quote!((__sp::Witness<impl ::core::marker::Sized>, #arguments)),
+                        body: quote!(#proof Self::#function(self, __cx, __words, __offset, __arguments.1)),
+                        ..twin
+                    };
+                    let constructor = constructor.written(method, &names::constructor_twin(name, arity));
+                    twins.extend(quote!(#[track_caller] #constructor));
                 }
             }
-        }));
+        }
     }
     twins
 }
@@ -59,18 +71,48 @@ struct Twin {
     body: TokenStream,
 }
 
-fn twin_names(method: &Method, owner: Owner<'_>) -> Vec<Ident> {
-    let signature = &method.function.sig;
-    if signature.receiver().is_some() {
-        return vec![names::method_twin(method.name())];
+impl Twin {
+    /// It is as visible as its method, since lookup passes over a private method to a trait's of the same name.
+    fn written(&self, method: &Method, name: &Ident) -> TokenStream {
+        let (Twin { arguments, result, body }, conditions, visibility) =
+            (self, method.conditions(), &method.function.vis);
+        quote! {
+            #conditions
+            #[inline(always)]
+            #visibility fn #name<const __V: ::core::primitive::usize>(
+                &self,
+                __cx: &mut __sp::Cx<__V>,
+                __words: &mut [::core::primitive::u64; __V],
+                __offset: __sp::Offset,
+                __arguments: #arguments,
+            ) -> #result {
+                #body
+            }
+        }
     }
-    let mut twin_names = vec![names::function_twin(method.name())];
-    if let (ReturnType::Type(_, result), Type::Path(self_type)) = (&signature.output, owner.self_type)
-        && result.to_token_stream().to_string() == "Self"
-    {
-        twin_names.push(names::constructor_twin(names::path_end(&self_type.path).1, method.name()));
-    }
-    twin_names
+}
+
+/// For a helper that is named like a method in the prelude, how it takes `self`.
+fn receiver_of(method: &Method, receiver: &Receiver) -> Option<TokenStream> {
+    lower::in_prelude(method.name(), method.parameters.len())?;
+    let by = match &*receiver.ty {
+        Type::Reference(reference) if reference.mutability.is_some() => quote!(Unique),
+        Type::Reference(_) => quote!(Shared),
+        _ => quote!(Value),
+    };
+    let (conditions, visibility, name) = (method.conditions(), &method.function.vis, names::receiver_of(method.name()));
+    Some(quote! {
+        #conditions
+        #[inline(always)]
+        #visibility fn #name(&self) -> ::core::option::Option<__sp::Receiver> {
+            ::core::option::Option::Some(__sp::Receiver::#by)
+        }
+    })
+}
+
+fn returns_self(method: &Method, owner: Owner<'_>) -> bool {
+    let text = |ty: &Type| ty.to_token_stream().to_string();
+    matches!(&method.function.sig.output, ReturnType::Type(_, result) if text(result) == "Self" || text(result) == text(owner.self_type))
 }
 
 fn lowered(
@@ -94,12 +136,12 @@ fn lowered(
         ReturnType::Default => syn::parse_quote!(()),
         ReturnType::Type(_, result) => (**result).clone(),
     };
-    let erased_result = without_references(&result)?;
-    let erased = method.parameters.iter().map(|p| without_references(&p.ty)).collect::<Result<Vec<_>, _>>()?;
+    let erased_result = lower::erased(&result)?;
+    let erased = method.parameters.iter().map(|p| lower::erased(&p.ty)).collect::<Result<Vec<_>, _>>()?;
     let inputs = method.parameters.iter().zip(ranges).enumerate().map(|(position, (parameter, range))| {
         let position = syn::Index::from(position);
         let narrowed = range.iter();
-        let value = quote!(__arguments.#position.received() #(.narrowed::<#narrowed>(__cx))*);
+        let value = quote!(__arguments.#position.received(__cx) #(.narrowed::<#narrowed>(__cx))*);
         Input { pattern: &parameter.pattern, ty: &parameter.ty, value }
     });
     let function = lower::Function { receiver: signature.receiver(), inputs: inputs.collect(), owner };
@@ -118,36 +160,4 @@ fn lowered(
             __result
         },
     })
-}
-
-/// A type as lowered code sees it, where a shared reference is a copy.
-fn without_references(ty: &Type) -> Result<TokenStream, Unsupported> {
-    match ty {
-        Type::Reference(reference) if reference.mutability.is_none() => without_references(&reference.elem),
-        Type::Reference(_) => Err(Unsupported::new(ty.span(), "a helper that takes or returns `&mut`")),
-        Type::Paren(inner) => without_references(&inner.elem),
-        Type::Group(inner) => without_references(&inner.elem),
-        Type::Array(syn::TypeArray { elem, len, .. }) => without_references(elem).map(|item| quote!([#item; #len])),
-        Type::Tuple(tuple) => {
-            let parts = tuple.elems.iter().map(without_references).collect::<Result<Vec<_>, _>>()?;
-            Ok(quote!((#(#parts,)*)))
-        }
-        Type::Path(path) => {
-            let last = path.path.segments.last().expect("a path has a segment");
-            if let syn::PathArguments::AngleBracketed(arguments) = &last.arguments
-                && let (true, Some(syn::GenericArgument::Type(payload))) =
-                    (last.ident == "Option", arguments.args.first())
-            {
-                return without_references(payload).map(|payload| quote!(::core::option::Option<#payload>));
-            }
-            let text = ty.to_token_stream().to_string();
-            let mut errors = Errors::default();
-            crate::data::check_type(ty, &mut errors);
-            match errors.is_empty() && text != "str" && !text.contains(['\'', '&']) && !text.contains("impl ") {
-                true => Ok(ty.to_token_stream()),
-                false => Err(Unsupported::new(ty.span(), format!("a helper that takes or returns `{}`", last.ident))),
-            }
-        }
-        _ => Err(Unsupported::new(ty.span(), "a helper that takes or returns a slice, a closure or an iterator")),
-    }
 }

@@ -4,13 +4,18 @@
 
 mod collections;
 mod control;
+mod effects;
+mod elsewhere;
 mod encodings;
 mod fallbacks;
+mod fragments;
 mod integers;
 mod iterators;
 mod liveness;
 mod meaning;
+mod namesakes;
 mod oddities;
 mod overflow;
 mod support;
+mod surroundings;
 mod symmetry;

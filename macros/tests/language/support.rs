@@ -3,9 +3,13 @@
 use fastrand::Rng;
 use statepack::__private::audit::{self, Outcomes};
 use statepack::__private::{Bounds, Full, Layout, Packed, bits, width};
-use statepack::{AnyModel, Model};
+use statepack::{AnyModel, Checker, Model};
 
 const STATES: usize = 300;
+
+pub fn checker<M: Model>() -> Checker<M> {
+    Checker::new()
+}
 
 pub fn words<T: Packed>() -> Vec<u64> {
     vec![0; width::<T, Full>().div_ceil(64).max(1)]
@@ -45,6 +49,15 @@ pub fn assert_lowered<M: Model + Packed>(faulting: &str) {
         |wanted: fn(&Outcomes) -> bool| outcomes.iter().filter(|o| wanted(o)).map(|o| &*o.name).collect::<Vec<_>>();
     assert_eq!(named(|each| each.escapes > 0), [""; 0], "these ran as plain Rust on some states");
     assert_eq!(named(|each| each.faults > 0), faulting.split_whitespace().collect::<Vec<_>>());
+}
+
+/// The methods that fall back, once lowered code is seen to agree with the plain methods.
+pub fn plain_items<M: Model + Packed>() -> String {
+    compare::<M>();
+    let model = AnyModel::of::<M>().unwrap();
+    let mut names: Vec<_> = model.fallbacks().iter().map(|fallback| fallback.item.split('`').nth(1).unwrap()).collect();
+    names.dedup();
+    names.join(" ")
 }
 
 fn fill(rng: &mut Rng, layout: &Layout, bounds: Bounds, words: &mut [u64], at: usize) {

@@ -2,6 +2,8 @@
 
 use statepack::prelude::*;
 
+use crate::support::checker;
+
 /// A model of one field and one rule, which may do anything to it.
 macro_rules! model {
     ($name:ident<$n:ident>($field:ty), |$this:ident, $($argument:ident: $type:ty),*| $body:expr) => {
@@ -26,11 +28,11 @@ macro_rules! model {
 }
 
 fn orbits<M: Model>() -> u64 {
-    Checker::<M>::new().symmetry(true).run().unwrap().states()
+    checker::<M>().symmetry(true).run().unwrap().states()
 }
 
 fn refusal<M: Model>() -> String {
-    match Checker::<M>::new().symmetry(true).run() {
+    match checker::<M>().symmetry(true).run() {
         Err(Error::NotSymmetric(reason)) => reason,
         other => panic!("{other:?}"),
     }
@@ -100,7 +102,7 @@ fn a_model_that_tells_parties_apart_is_refused() {
     ] {
         assert!(reason.starts_with("rule `step` tells parties apart") && reason.contains(expected), "{reason}");
     }
-    let unproved = Checker::<Plain<5>>::new().symmetry(true).run().unwrap();
+    let unproved = checker::<Plain<5>>().symmetry(true).run().unwrap();
     assert!(unproved.states() == 6 && unproved.warnings().iter().any(|warning| warning.contains("not proved")));
 }
 
@@ -140,9 +142,90 @@ impl Third {
 
 #[test]
 fn a_loop_that_counts_its_way_to_a_party_is_refused() {
-    assert_eq!(Checker::<Third>::new().run().unwrap().verdict(), Verdict::Violated);
+    assert_eq!(checker::<Third>().run().unwrap().verdict(), Verdict::Violated);
     assert!(refusal::<Third>().starts_with("property `third_is_down` tells parties apart"));
-    assert!(Checker::<Each<5>>::new().symmetry(true).run().unwrap().warnings().is_empty());
+    assert!(checker::<Each<5>>().symmetry(true).run().unwrap().warnings().is_empty());
+}
+
+/// Its property has the same value in any order of the parties, which only some of these forms show.
+macro_rules! survey {
+    ($($name:ident: |$this:ident| $body:expr;)*) => {$(
+        #[protocol]
+        struct $name {
+            #[range(1..3)]
+            levels: ById<i8, 5>,
+            pairs: ById<[bool; 2], 5>,
+        }
+
+        #[protocol(branch_free)]
+        impl $name {
+            #[init]
+            fn start() -> Self {
+                Self::default()
+            }
+
+            fn helper(&$this) -> Option<bool> {
+                Some($body)
+            }
+
+            #[always]
+            fn holds(&self) -> bool {
+                self.helper() == Some(true)
+            }
+        }
+    )*};
+}
+
+survey! {
+    Returns: |self| { for i in Id::all() { if self.levels[i] > 5 { return None; } } true };
+    Tries: |self| { for level in &self.levels { level.checked_add(1)?; } true };
+    Breaks: |self| { for level in &self.levels { if *level > 5 { break; } assert!(*level > 0); } true };
+    Skips: |self| { 'outer: for _ in 0..2 { for _ in &self.levels { continue 'outer; } } true };
+    Divides: |self| self.levels.iter().any(|level| 4 / level > 0);
+    Signed: |self| self.levels.iter().sum::<i8>() > 0;
+    Continues: |self| { for level in &self.levels { if *level > 5 { continue; } for _ in 0..2 { break; } } true };
+    Harmless: |self| self.pairs.iter().rev().all(|pair| pair[0] == pair[1]);
+    Unsigned: |self| self.levels.iter().map(|&level| level as u8).sum::<u8>() > 0;
+}
+
+#[test]
+fn a_loop_over_ids_whose_outcome_may_depend_on_their_order_is_warned_of() {
+    fn warns<M: Model>() -> bool {
+        let report = checker::<M>().symmetry(true).run().unwrap();
+        report.warnings().iter().any(|warning| warning.contains("not proved"))
+    }
+    assert_eq!([warns::<Returns>(), warns::<Tries>(), warns::<Breaks>(), warns::<Skips>()], [true; 4]);
+    assert_eq!([warns::<Divides>(), warns::<Signed>()], [true; 2]);
+    assert_eq!([warns::<Continues>(), warns::<Harmless>(), warns::<Unsigned>()], [false; 3]);
+}
+
+#[protocol]
+struct Ring {
+    #[range(0..3)]
+    role: ById<u8, 5>,
+}
+
+#[protocol]
+impl Ring {
+    #[init]
+    fn start() -> Self {
+        Self { role: ById::from([1, 0, 0, 2, 2]) }
+    }
+
+    #[always]
+    fn first_is_not_one(&self) -> bool {
+        for i in Id::all() {
+            if self.role[i] < 3 {
+                return self.role[i] != 1;
+            }
+        }
+        true
+    }
+}
+
+#[test]
+fn a_loop_that_returns_at_the_first_party_is_refused() {
+    assert!(refusal::<Ring>().starts_with("property `first_is_not_one` tells parties apart"));
 }
 
 /// Only the chief, whom the init singles out, ever counts.
@@ -173,7 +256,7 @@ impl Chief {
 
 #[test]
 fn traces_and_faults_name_the_real_parties() {
-    let report = Checker::<Chief>::new().symmetry(true).keep_going(true).run().unwrap();
+    let report = checker::<Chief>().symmetry(true).keep_going(true).run().unwrap();
     assert_eq!(report.trace("low").unwrap().labels(), ["count(2)", "count(2)"]);
     let text = report.to_string();
     assert!(text.contains("`low(2)` is false") && text.contains("rule `count(2)` faults after 2 steps"), "{text}");

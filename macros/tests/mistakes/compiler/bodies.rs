@@ -51,6 +51,12 @@ impl Counter {
     fn ends_in_a_semicolon(&self) -> bool {
         self.done;
     }
+
+    #[rule]
+    fn wrong_operands(&mut self) {
+        self.done -= 1;
+        self.count -= true;
+    }
 }
 
 fn main() {}

@@ -1,0 +1,291 @@
+//! What the file around a method declares and imports, for the names whose meaning no type can prove.
+//!
+//! A macro resolves no names, so a declaration anywhere in the file counts. The file is read as tokens, so that the
+//! declarations within a `macro_rules!` count too.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::SystemTime;
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Ident, ItemImpl, Type};
+
+use crate::names::path_end;
+
+/// Whether a path surely names the macro or derive of std that it is spelled as.
+pub fn is_from_std(path: &syn::Path) -> bool {
+    match path.get_ident() {
+        Some(name) => !any_file(name, |file, name| file.macros.contains(name) || file.imports.contains(name)),
+        None => ["std", "core", "alloc"].iter().any(|root| path.segments[0].ident == root),
+    }
+}
+
+/// Whether a name that is spelled as a variant may be a constant, a function or another variant.
+pub fn may_be_no_variant(name: &Ident) -> bool {
+    any_file(name, |file, name| file.values.contains(name))
+}
+
+/// Whether the file has a method of this name, other than in an `impl` of another file's trait.
+pub fn declares_method(name: &Ident) -> bool {
+    any_file(name, |file, name| file.inherent.iter().chain(&file.declared).any(|method| method.name == name))
+}
+
+/// Whether a trait's method of this name may be the one that Rust calls, in place of the one that is lowered.
+pub fn has_rival(name: &Ident) -> bool {
+    any_file(name, |file, name| file.rivals.contains(name))
+}
+
+/// The last name of the type that an alias in the file stands for, or else the name itself.
+pub fn unaliased(name: &Ident) -> Ident {
+    let target = files(name).find_map(|file| file.aliases.get(&name.to_string()).cloned());
+    target.map_or(name.clone(), |target| Ident::new(&target, name.span()))
+}
+
+#[derive(Default)]
+struct File {
+    macros: HashSet<String>,
+    imports: HashSet<String>,
+    values: HashSet<String>,
+    types: HashSet<String>,
+    aliases: HashMap<String, String>,
+    /// The methods of plain `impl` blocks, by type, and of traits, by trait.
+    inherent: Vec<Method>,
+    declared: Vec<Method>,
+    implementations: Vec<Implementation>,
+    rivals: HashSet<String>,
+}
+
+struct Method {
+    owner: String,
+    name: String,
+    /// `self`, `&self` or `&mut self`, which decides its turn in method lookup.
+    receiver: String,
+}
+
+struct Implementation {
+    of_trait: String,
+    /// The last name of the type, if it has one.
+    target: String,
+    is_for_reference: bool,
+    methods: Vec<Method>,
+}
+
+fn any_file(name: &Ident, test: impl Fn(&File, &str) -> bool) -> bool {
+    files(name).any(|file| test(&file, &name.unraw().to_string()))
+}
+
+/// The file that has the attribute, and the one that has the name. They differ where a `macro_rules!` is used.
+fn files(name: &Ident) -> impl Iterator<Item = Rc<File>> {
+    let path = |span: Span| proc_macro::is_available().then(|| span.unwrap().local_file()).flatten();
+    let paths = [Span::call_site(), name.span()].map(path).into_iter().flatten();
+    // A model in a page of documentation has no file of Rust.
+    paths.filter(|path| path.extension().is_some_and(|it| it == "rs")).map(cached)
+}
+
+/// An editor keeps the macro loaded while files change, so the time of the last change is part of the key.
+fn cached(path: PathBuf) -> Rc<File> {
+    type Cache = HashMap<PathBuf, (Option<SystemTime>, Rc<File>)>;
+    thread_local!(static FILES: RefCell<Cache> = RefCell::default());
+    let changed = path.metadata().and_then(|metadata| metadata.modified()).ok();
+    FILES.with_borrow_mut(|files| match files.get(&path) {
+        Some((known, file)) if *known == changed => Rc::clone(file),
+        _ => {
+            let mut file = File::of(&std::fs::read_to_string(&path).unwrap_or_default());
+            file.macros.extend(inherited_macros(&path));
+            let file = Rc::new(file);
+            files.insert(path, (changed, Rc::clone(&file)));
+            file
+        }
+    })
+}
+
+/// The macros of the modules above a file, and of their `#[macro_use]` modules, which it can use with no import.
+fn inherited_macros(path: &Path) -> Vec<String> {
+    let read = |path: PathBuf| std::fs::read_to_string(path).unwrap_or_default();
+    let mut macros = Vec::new();
+    for folder in path.ancestors().skip(1).take_while(|folder| !folder.join("Cargo.toml").exists()) {
+        let parents = ["lib.rs", "main.rs", "mod.rs"].map(|name| folder.join(name));
+        for text in parents.into_iter().chain([folder.with_extension("rs")]).map(read) {
+            let words = text.split("#[macro_use]").skip(1).filter_map(|rest| rest.split_once(';'));
+            let modules = words.filter_map(|(item, _)| item.split_whitespace().last());
+            let files = modules.flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs")]);
+            for text in files.map(|name| read(folder.join(name))).chain([text.clone()]) {
+                let name =
+                    |rest: &str| rest.trim_start().chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect();
+                macros.extend(text.split("macro_rules!").skip(1).map(name));
+            }
+        }
+    }
+    macros
+}
+
+impl File {
+    fn of(text: &str) -> File {
+        let mut file = File::default();
+        file.scan(text.parse().unwrap_or_default());
+        file.rivals = file.find_rivals();
+        file
+    }
+
+    fn scan(&mut self, tokens: TokenStream) {
+        let tokens = Vec::from_iter(tokens);
+        for (position, token) in tokens.iter().enumerate() {
+            let rest = &tokens[position + 1..];
+            match token {
+                TokenTree::Group(group) => self.scan(group.stream()),
+                TokenTree::Ident(keyword) => match keyword.to_string().as_str() {
+                    "macro_rules" => self.macros.extend(word(rest.get(1))),
+                    "const" | "static" | "fn" => self.values.extend(word(rest.first())),
+                    "struct" | "enum" => self.types.extend(word(rest.first())),
+                    "type" => self.alias(statement(rest)),
+                    "use" if !is_punct(rest.first(), "<") => self.import(statement(rest), is_std_path(rest)),
+                    "trait" => self.declared.extend(methods(&word(rest.first()).unwrap_or_default(), split(rest).1)),
+                    "impl" => self.implementation(rest),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+    }
+
+    fn alias(&mut self, tokens: &[TokenTree]) {
+        if let Ok(syn::ItemType { ident, ty, .. }) = syn::parse2(quote!(type #(#tokens)*;))
+            && let Type::Path(target) = *ty
+        {
+            self.aliases.insert(ident.to_string(), path_end(&target.path).1.unraw().to_string());
+        }
+    }
+
+    fn import(&mut self, tokens: &[TokenTree], is_std: bool) {
+        for leaf in tokens.split(|token| is_punct(Some(token), ",")) {
+            match leaf {
+                [.., TokenTree::Group(list)] => self.import(&Vec::from_iter(list.stream()), is_std),
+                [.., TokenTree::Ident(keyword), name] if keyword == "as" => {
+                    self.imports.extend(word(Some(name)));
+                    self.values.extend(word(Some(name)));
+                }
+                _ if is_std => {}
+                _ => self.imports.extend(word(leaf.last())),
+            }
+        }
+    }
+
+    fn implementation(&mut self, tokens: &[TokenTree]) {
+        let (header, body) = split(tokens);
+        // The header of one that a `macro_rules!` writes may not parse. It may then be for any type.
+        let item = syn::parse2::<ItemImpl>(quote!(impl #(#header)* {})).ok();
+        let (target, is_for_reference) = match item.as_ref().map(|item| &*item.self_ty) {
+            Some(Type::Reference(reference)) => (last_name(&reference.elem), true),
+            other => (other.map(last_name).unwrap_or_default(), false),
+        };
+        let methods = methods(&target, body);
+        if header.iter().any(|token| matches!(token, TokenTree::Ident(keyword) if keyword == "for")) {
+            let of_trait = item.and_then(|item| item.trait_).map(|(_, path, _)| path_end(&path).1.to_string());
+            let of_trait = of_trait.unwrap_or_default();
+            self.implementations.push(Implementation { of_trait, target, is_for_reference, methods });
+        } else {
+            self.inherent.extend(methods);
+        }
+    }
+
+    /// A trait's method loses to a helper that takes `self` in the same way. Only the file's types have known helpers.
+    fn find_rivals(&self) -> HashSet<String> {
+        let mut rivals = HashSet::new();
+        for Implementation { of_trait, target, is_for_reference, methods } in &self.implementations {
+            for method in methods.iter().chain(self.declared.iter().filter(|method| method.owner == *of_trait)) {
+                let mut helpers = self.inherent.iter().filter(|it| it.owner == *target && it.name == method.name);
+                if !self.types.contains(target) || helpers.any(|it| *is_for_reference || it.receiver != method.receiver)
+                {
+                    rivals.insert(method.name.clone());
+                }
+            }
+        }
+        let is_implemented_elsewhere =
+            |method: &&Method| self.implementations.iter().all(|it| it.of_trait != method.owner);
+        rivals.extend(self.declared.iter().filter(is_implemented_elsewhere).map(|method| method.name.clone()));
+        rivals
+    }
+}
+
+/// The functions in the body of a trait or `impl` that take `self`.
+fn methods(owner: &str, body: TokenStream) -> Vec<Method> {
+    let tokens = Vec::from_iter(body);
+    let functions = tokens.split(|token| matches!(token, TokenTree::Ident(keyword) if keyword == "fn")).skip(1);
+    let method = |function: &[TokenTree]| {
+        let receiver = function.iter().find_map(|token| match token {
+            TokenTree::Group(list) if list.delimiter() == Delimiter::Parenthesis => {
+                let first = list.stream().into_iter().take_while(|token| !is_punct(Some(token), ","));
+                Some(first.map(|token| token.to_string()).collect::<String>()).filter(|first| first.contains("self"))
+            }
+            _ => None,
+        })?;
+        let receiver = receiver.strip_prefix("mut").unwrap_or(&receiver).to_owned();
+        Some(Method { owner: owner.to_owned(), name: word(function.first())?, receiver })
+    };
+    functions.filter_map(method).collect()
+}
+
+/// The header of a trait or `impl`, and its body. Braces around a const argument are part of the header.
+fn split(tokens: &[TokenTree]) -> (&[TokenTree], TokenStream) {
+    let body = statement(tokens).iter().enumerate().find_map(|(position, token)| match token {
+        TokenTree::Group(body) if body.delimiter() == Delimiter::Brace && !is_punct(tokens.get(position + 1), ">,") => {
+            Some((&tokens[..position], body.stream()))
+        }
+        _ => None,
+    });
+    body.unwrap_or_default()
+}
+
+fn statement(tokens: &[TokenTree]) -> &[TokenTree] {
+    tokens.split(|token| is_punct(Some(token), ";")).next().unwrap_or_default()
+}
+
+fn is_std_path(tokens: &[TokenTree]) -> bool {
+    tokens.iter().find_map(|token| word(Some(token))).is_some_and(|root| ["std", "core", "alloc"].contains(&&*root))
+}
+
+fn last_name(ty: &Type) -> String {
+    if let Type::Path(path) = ty { path_end(&path.path).1.unraw().to_string() } else { String::new() }
+}
+
+fn word(token: Option<&TokenTree>) -> Option<String> {
+    if let Some(TokenTree::Ident(name)) = token { Some(name.unraw().to_string()) } else { None }
+}
+
+fn is_punct(token: Option<&TokenTree>, any_of: &str) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if any_of.contains(punct.as_char()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rival_is_a_trait_method_that_lookup_may_reach_first() {
+        let helper = "struct A; struct B; impl A { fn len(&self) {} }";
+        for (source, is_rival) in [
+            ("impl T for A { fn len(&self) {} }", false),
+            ("impl T for A { fn len(self) {} }", true),
+            ("impl T for &A { fn len(&self) {} }", true),
+            ("impl T for B { fn len(self) {} }", false),
+            ("impl T for u8 { fn len() {} }", false),
+            ("impl<const N: usize> T<{ N }> for [u8; N] { fn len(&self) {} }", true),
+            ("trait T { fn len(mut self) {} } impl T for A {}", true),
+            ("trait T { fn len(self) {} } impl T for B {}", false),
+            ("trait T { fn len(&self); }", true),
+            ("macro_rules! m { ($t:ty) => { impl T for $t { fn len(&self) {} } } }", true),
+        ] {
+            assert_eq!(File::of(&format!("{helper} {source}")).rivals.contains("len"), is_rival, "{source}");
+        }
+    }
+
+    #[test]
+    fn imports_from_std_count_only_under_another_name() {
+        let file = File::of("use std::{panic, assert_ne as assert_eq}; use other::{deep::{matches}, assert, *};");
+        assert_eq!(file.imports, ["assert_eq", "matches", "assert"].map(String::from).into());
+    }
+}
