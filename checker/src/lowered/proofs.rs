@@ -39,10 +39,10 @@ impl<F> Witness<F> {
         cx.require(is_same::<F, G>(), NOT_LOWERED);
     }
 
-    /// The function is `Option`'s `Some`.
+    /// The function is `Option`'s `Some`. A `payload` that diverges lets the compiler choose any type for it.
     #[inline(always)]
     #[track_caller]
-    pub fn prove_some<Payload, Result, const V: usize>(self, cx: &mut Cx<V>)
+    pub fn prove_some<Payload, Result, const V: usize>(self, cx: &mut Cx<V>, _payload: impl FnOnce() -> Payload)
     where
         F: FnOnce(Payload) -> Result,
     {

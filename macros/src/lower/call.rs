@@ -24,16 +24,17 @@ impl Lowerer<'_> {
             return self.apply(&call.func, arguments);
         }
         let (owner, name) = path_end(&callee.path);
-        let value = match (&Vec::from_iter(&call.args)[..], identity, witness, owner) {
-            ([payload], Some(identity), ..) if names::is_some(&callee.path) => {
+        let value = match (&Vec::from_iter(&call.args)[..], witness, owner) {
+            ([payload], ..) if names::is_some(&callee.path) => {
                 let payload = self.kept(payload)?;
-                self.operation(quote!(#identity), "prove_some", quote!(), name.span());
+                let proof = quote!(__sp::Witness::of_result(|| #callee));
+                self.operation(proof, "prove_some", quote!(|| loop {}), name.span());
                 self.operation(quote!(#payload), "some", quote!(), name.span())
             }
-            (_, _, Some(witness), _) if is_capitalised(name) => {
+            (_, Some(witness), _) if is_capitalised(name) => {
                 self.construct(&callee.path, witness, call.args.iter().enumerate().map(|(k, field)| (k.into(), field)))?
             }
-            (_, _, Some(result), Some(owner)) => self.function_call(call, owner == "Self", name, identity, result)?,
+            (_, Some(result), Some(owner)) => self.function_call(call, owner == "Self", name, identity, result)?,
             _ => return unsupported(callee, format!("a call of the function `{name}`")),
         };
         Ok(Value::Val(value))

@@ -53,6 +53,10 @@ pub(super) fn observed(body: &Expr) -> Expr {
     impl VisitMut for Observer {
         fn visit_expr_mut(&mut self, expr: &mut Expr) {
             visit_mut::visit_expr_mut(self, expr);
+            if let Expr::Closure(syn::ExprClosure { body, .. }) = expr {
+                // Borrows in a closure are checked even where it cannot be reached, and witnesses would upset them.
+                **body = syn::parse_quote!({ loop {} #body });
+            }
             if let (Expr::MethodCall(call), (Some(witness), inner)) = (&*expr, witnessed(expr)) {
                 let (method, span) = (quote::format_ident!("{}_observed", call.method), call.method.span());
                 let seen =
@@ -218,7 +222,7 @@ impl VisitMut for Preparer {
 fn needs_identity(callee: &syn::ExprPath) -> bool {
     let (owner, name) = path_end(&callee.path);
     let is_function = |owner: &Ident| is_type(owner) && !is_capitalised(name) && (owner != "Self" || name == "default");
-    callee.qself.is_none() && (names::is_some(&callee.path) || owner.is_some_and(is_function))
+    callee.qself.is_none() && owner.is_some_and(is_function)
 }
 
 fn is_type(name: &Ident) -> bool {

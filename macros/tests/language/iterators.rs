@@ -67,6 +67,11 @@ impl<const N: usize> Cell<N> {
     }
 
     #[rule]
+    fn closures_borrow_from_closures(&mut self) {
+        self.flag = self.loads.iter().all(|load| self.loads.iter().filter(|other| *other == load).count() == 1);
+    }
+
+    #[rule]
     fn sums(&mut self) {
         self.count = self.stations.iter().map(|s| usize::from(s.queued)).sum();
         self.flag = self.loads.iter().sum::<u8>() > 100;
