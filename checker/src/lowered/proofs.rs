@@ -153,11 +153,11 @@ impl<T, R> Place<T, R> {
         cx.require(is_same::<T, Declared>(), COERCED);
     }
 
-    /// `prove_type`, where the declared type cannot be named. Without `Deref` only an array can change, to a slice.
+    /// `prove_type`, where the declared type cannot be named. An array that becomes a slice keeps its meaning.
     #[inline(always)]
     #[track_caller]
-    pub fn prove_no_deref<const V: usize>(self, cx: &mut Cx<V>, has_deref: bool) {
-        cx.require(!has_deref, COERCED);
+    pub fn prove_uncoerced<const V: usize>(self, cx: &mut Cx<V>, may_change: bool) {
+        cx.require(!may_change, COERCED);
     }
 }
 

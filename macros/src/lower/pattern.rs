@@ -132,7 +132,6 @@ impl Lowerer<'_> {
     /// Gives up if a reference was coerced to the type that is declared for it, as `Deref` allows.
     pub(super) fn prove_type(&mut self, declared: &Type, subject: &Subject) {
         match (declared, subject) {
-            _ if !mentions(declared, &["&"]) => {}
             (Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }), _)
             | (Type::Reference(syn::TypeReference { elem, .. }), Subject::Parts(_)) => self.prove_type(elem, subject),
             (Type::Tuple(types), Subject::Parts(parts)) => {
@@ -145,7 +144,10 @@ impl Lowerer<'_> {
                     Some(target) => {
                         self.operation_with(quote!(#at), "prove_type", quote!(::<#target, __V>), quote!(), span)
                     }
-                    None => self.operation(quote!(#at), "prove_no_deref", quote!(#at.has_deref()), span),
+                    None => {
+                        let is_dyn = mentions(target, &["dyn"]);
+                        self.operation(quote!(#at), "prove_uncoerced", quote!(#is_dyn | #at.has_deref()), span)
+                    }
                 };
             }
             (_, Subject::Parts(_)) => {}

@@ -76,6 +76,10 @@ impl Inner {
         Inner { on: !self.on }
     }
 
+    pub fn is_lit(&self) -> bool {
+        self.on
+    }
+
     #[allow(dead_code, reason = "it is private, so that callers reach the trait's")]
     fn level(&self) -> bool {
         self.on
@@ -89,6 +93,16 @@ pub trait Level {
 impl Level for Inner {
     fn level(&self) -> bool {
         !self.on
+    }
+}
+
+pub trait Lit {
+    fn is_lit(&self) -> bool;
+}
+
+impl Lit for Inner {
+    fn is_lit(&self) -> bool {
+        !Inner::is_lit(self)
     }
 }
 

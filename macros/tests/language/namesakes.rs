@@ -2,7 +2,7 @@
 
 use statepack::prelude::*;
 
-use crate::elsewhere::{self, Factory, Inner, Level, Outer, Slots, reversed};
+use crate::elsewhere::{self, Factory, Inner, Level, Lit, Outer, Slots, reversed};
 use crate::support::{assert_lowered, checker, plain_items};
 
 #[protocol]
@@ -234,6 +234,12 @@ impl Calls {
     }
 
     #[rule]
+    fn trait_object(&mut self) {
+        let inner: &dyn Lit = &self.inner;
+        self.flag = inner.is_lit();
+    }
+
+    #[rule]
     fn not_coerced(&mut self) {
         let outer: &Outer = &self.outer;
         self.flag = (*outer).on;
@@ -255,7 +261,7 @@ fn functions_and_coercions_go_by_their_types() {
     assert_eq!(
         plain_items::<Calls>(),
         "new from default_that_panics all id cloned private star coerced_variable coerced_parameter coerced_argument \
-         macro_with_a_path"
+         trait_object macro_with_a_path"
     );
 }
 
