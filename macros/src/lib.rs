@@ -4,9 +4,11 @@
 //! block into a model or helpers, and asks `lower` for a branch-free twin of each method. `crate_path` comes last.
 
 mod cfg;
+mod constants;
 mod crate_path;
 mod data;
 mod errors;
+mod groups;
 mod lints;
 mod lower;
 mod methods;
@@ -15,6 +17,8 @@ mod options;
 mod overflow;
 mod range;
 mod spans;
+mod source_file;
+mod surroundings;
 mod usage;
 
 use proc_macro2::{Span, TokenStream};
@@ -39,7 +43,7 @@ pub fn init(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_m
 }
 
 fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let mut item = match syn::parse2(tokens) {
+    let mut item = match syn::parse2(groups::made_visible(tokens.clone())) {
         Ok(item @ (Item::Struct(_) | Item::Enum(_) | Item::Impl(_))) => item,
         Ok(other) => {
             let error = Error::new_spanned(&other, "#[protocol] goes on a struct, an enum or an `impl` block");
@@ -57,14 +61,14 @@ fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let expanded = match item {
         _ if !questions.is_empty() => {
             options.written.get_or_insert_with(|| match &item {
-                Item::Impl(block) => methods::as_written(block),
+                Item::Impl(block) => methods::as_written(block, tokens),
                 _ => Written::default(),
             });
             quote!(#errors #[::statepack::protocol(#options)] #(#questions)* #item)
         }
         Item::Struct(item) => data::expand(&options, item.into(), errors),
         Item::Enum(item) => data::expand(&options, item.into(), errors),
-        Item::Impl(item) => methods::expand(&options, item, errors),
+        Item::Impl(item) => methods::expand(&options, item, tokens, errors),
         _ => unreachable!("every other item has been refused"),
     };
     crate_path::apply(expanded, options.crate_path.as_ref())

@@ -10,7 +10,7 @@ mod sample;
 mod sieves;
 
 pub(crate) use difference::{Difference, Differences};
-pub(crate) use probes::random_states;
+pub(crate) use probes::{Probes, random_states};
 pub(crate) use sample::{FULLY_COMPARED, Rate, Sampler};
 
 use std::sync::Mutex;
@@ -46,14 +46,9 @@ impl<'a> FastPaths<'a> {
     }
 
     /// Tests the sieves on so many made-up states.
-    pub(crate) fn test_sieves(self, states: u64, seed: u64, threads: usize) -> Vec<Difference> {
-        let outline = self.program.outline();
-        let Some(layout) = outline.layout.filter(|_| self.sieves.iter().any(Option::is_some)) else {
-            return Vec::new();
-        };
-        let shuffler = probes::Shuffler::new(layout, outline.words(), seed);
+    pub(crate) fn test_sieves(self, probes: &Probes, states: u64, seed: u64, threads: usize) -> Vec<Difference> {
         let seeds = (seed..).take(states as usize / LANES).collect();
-        self.share(threads, seeds, |seed| sieves::test_block(self, &shuffler, seed))
+        self.share(threads, seeds, |seed| sieves::test_block(self, probes, seed))
     }
 
     /// The least difference of each method that any job finds.

@@ -3,55 +3,65 @@
 //! A search cannot draw an example of an outcome that wrong code never gives, such as a property that is false.
 //! Among made-up states such outcomes are common, and lowered code must be right there too.
 
-use std::ops::Range;
-
 use crate::encoding::{Bounds, Layout, bits, mix};
-use crate::program::{Column, LANES};
+use crate::program::{Column, LANES, Outline};
 
 /// A probe has each field replaced with one of these odds against, so that some are nearly real and some are wild.
 const ODDS: [u64; 4] = [1, 2, 6, 24];
 
-/// So many states, end to end, each made from one of `real` by giving some of its fields other values.
-pub(super) fn near(layout: &'static Layout, real: &[Vec<u64>], count: usize) -> Vec<u64> {
-    let Some(first) = real.first().filter(|_| count > 0) else { return Vec::new() };
-    let mut random = Random(first.iter().copied().fold(real.len() as u64, mix));
-    let fields = fields(layout, Bounds::Full, 0);
-    let probe = |turn: usize| {
-        let mut state = real[random.below(real.len() as u64) as usize].clone();
-        for &(field, bounds, at) in &fields {
-            if random.below(ODDS[turn % ODDS.len()]) == 0 {
-                (at..at + field.width(bounds)).for_each(|bit| state[bit / 64] &= !(1 << (bit % 64)));
-                random.fill(field, bounds, &mut state, at);
-            }
-        }
-        state
-    };
-    (0..count).flat_map(probe).collect()
-}
-
-/// Makes blocks of states quickly, by dealing out the fields of one random block in other combinations.
-pub(super) struct Shuffler {
+/// Makes states quickly, by dealing out the fields of one block of random states in other combinations.
+pub(crate) struct Probes {
     pool: Vec<Column>,
-    fields: Vec<Range<usize>>,
+    /// Each field, as the words that it lies in and its bits in each.
+    fields: Vec<Vec<(usize, u64)>>,
 }
 
-impl Shuffler {
-    pub(super) fn new(layout: &'static Layout, words: usize, seed: u64) -> Self {
-        let mut pool = vec![Column::ZERO; words];
-        Column::load(&mut pool, &random_states(layout, seed).take(LANES).flatten().collect::<Vec<_>>());
-        let fields = fields(layout, Bounds::Full, 0).into_iter();
-        Shuffler { pool, fields: fields.map(|(field, bounds, at)| at..at + field.width(bounds)).collect() }
+impl Probes {
+    /// A machine built at run time has no layout, and so no probes.
+    pub(crate) fn new(outline: &Outline) -> Option<Self> {
+        let (layout, mut pool) = (outline.layout?, vec![Column::ZERO; outline.words()]);
+        let fields = fields(layout, Bounds::Full, 0);
+        let (mut random, mut states) = (Random(0), vec![0; LANES * pool.len()]);
+        for state in states.chunks_mut(pool.len()) {
+            fields.iter().for_each(|&(field, bounds, at)| random.fill(field, bounds, state, at));
+        }
+        Column::load(&mut pool, &states);
+        let masks = |(field, bounds, start): (&Layout, Bounds, usize)| {
+            let end = start + field.width(bounds);
+            let mask = |k: usize| (k, bits::mask(end - 64 * k) & !bits::mask(start.saturating_sub(64 * k)));
+            (start / 64..end.div_ceil(64)).map(mask).collect()
+        };
+        Some(Probes { pool, fields: fields.into_iter().map(masks).collect() })
     }
 
+    /// So many states, end to end, each made from one of `real` by giving some of its fields other values.
+    pub(super) fn near(&self, real: &[Vec<u64>], count: usize) -> Vec<u64> {
+        let Some(first) = real.first() else { return Vec::new() };
+        let mut random = Random(first.iter().copied().fold(real.len() as u64, mix));
+        let probe = |turn: usize| {
+            let mut state = real[random.below(real.len() as u64) as usize].clone();
+            for field in &self.fields {
+                if random.below(ODDS[turn % ODDS.len()]) == 0 {
+                    let lane = random.below(LANES as u64) as usize;
+                    field.iter().for_each(|&(k, mask)| state[k] = state[k] & !mask | self.pool[k].0[lane] & mask);
+                }
+            }
+            state
+        };
+        (0..count).flat_map(probe).collect()
+    }
+
+    /// A whole block of states.
+    #[inline(always)]
     pub(super) fn block(&self, seed: u64) -> Vec<Column> {
         let (mut block, mut random) = (vec![Column::ZERO; self.pool.len()], Random(mix(seed, 1)));
-        for field in self.fields.iter().filter(|field| !field.is_empty()) {
+        for field in &self.fields {
             let turn = random.below(LANES as u64) as usize;
-            for k in field.start / 64..field.end.div_ceil(64) {
-                let mask = bits::mask(field.end - 64 * k) & !bits::mask(field.start.saturating_sub(64 * k));
-                let mut turned = self.pool[k].0;
-                turned.rotate_left(turn);
-                block[k].0.iter_mut().zip(turned).for_each(|(word, other)| *word |= other & mask);
+            for &(k, mask) in field {
+                let ((front, back), (first, last)) = (block[k].0.split_at_mut(LANES - turn), self.pool[k].0.split_at(turn));
+                for (words, others) in [(front, last), (back, first)] {
+                    words.iter_mut().zip(others).for_each(|(word, other)| *word |= other & mask);
+                }
             }
         }
         block
@@ -91,7 +101,7 @@ impl Random {
     }
 
     fn below(&mut self, end: u64) -> u64 {
-        self.word() % end.max(1)
+        ((u128::from(self.word()) * u128::from(end)) >> 64) as u64
     }
 
     /// Sets the bits of some value, which must be zero.

@@ -3,7 +3,7 @@
 //! A state is drawn if its hash is low enough, and an example is the state with the lowest hash that has its outcome.
 
 use super::batch::Batch;
-use super::{Difference, FastPaths, probes};
+use super::{Difference, FastPaths, Probes};
 use crate::encoding::mix;
 use crate::program::{Column, LANES, NO, Outline, Site, Tally};
 use crate::simd::{LaneSet, Vectors};
@@ -16,7 +16,7 @@ const STATES_A_DRAW: f64 = 4096.0;
 const DRAWS_A_LEVEL: f64 = 8.0;
 const EVEN_DEPTH: f64 = 64.0;
 /// So many examples of the rarest outcomes are compared at every site, and so are the states that they lead to.
-const RAREST: usize = 8;
+const RAREST: usize = 4;
 
 /// The share of some states that is drawn, as the number of 32-bit hashes that are.
 #[derive(Clone, Copy, Default)]
@@ -75,8 +75,8 @@ impl Sample {
         }
     }
 
-    /// Compares the sample, and `probes` states that are made up from it. It is then empty.
-    pub(crate) fn compare(&mut self, fast: FastPaths, probes: usize, threads: usize) -> Vec<Difference> {
+    /// Compares the sample, and so many states that are made up from it. It is then empty.
+    pub(crate) fn compare(&mut self, fast: FastPaths, probes: Option<(&Probes, usize)>, threads: usize) -> Vec<Difference> {
         let (outline, examples) = (fast.program.outline(), self.take_examples());
         let mut rarest: Vec<_> = examples.iter().collect();
         rarest.sort_by(|(_, a), (_, b)| b.cmp(a));
@@ -89,7 +89,7 @@ impl Sample {
         let mut states = std::mem::take(&mut self.states);
         states.sort_unstable();
         states.dedup();
-        let made_up = outline.layout.map_or(Vec::new(), |layout| probes::near(layout, &states, probes));
+        let made_up = probes.map_or(Vec::new(), |(probes, count)| probes.near(&states, count));
         let (sites, examples): (Vec<_>, Vec<_>) = examples.into_iter().map(|(site, it)| (site, it.state)).unzip();
 
         let (words, states, examples) = (outline.words(), states.concat(), examples.concat());

@@ -5,16 +5,17 @@
 
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
-use super::probes::Shuffler;
+use super::probes::Probes;
 use crate::program::{Column, LANES, NO, Site, YES};
 use crate::sieve::{Planes, Sifted, Values};
 use crate::simd::{LaneSet, Vectors, with_vectors};
 
 /// Tests every sieve on one block of made-up states.
-pub(super) fn test_block(fast: FastPaths, shuffler: &Shuffler, seed: u64) -> Vec<Difference> {
-    let (from, mut marks, mut values) = (shuffler.block(seed), Column::ZERO, Values::new());
-    let (mut to, mut planes, mut found) = (from.clone(), Planes::new(from.len()), Vec::new());
+pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Difference> {
+    let (words, mut marks, mut values) = (fast.program.outline().words(), Column::ZERO, Values::new());
+    let (mut to, mut planes, mut found) = (vec![Column::ZERO; words], Planes::new(words), Vec::new());
     with_vectors!(fast.isa, |vectors| {
+        let from = probes.block(seed);
         planes.load(&from);
         for (instance, sieve) in fast.sieves.iter().enumerate() {
             let (Some(sieve), site) = (sieve, Site::Instance(instance)) else { continue };

@@ -3,16 +3,16 @@
 use super::team::Topic;
 use super::{Options, Search};
 use crate::Error;
-use crate::compare::{Difference, FULLY_COMPARED, FastPaths};
+use crate::compare::{Difference, FULLY_COMPARED, FastPaths, Probes};
 use crate::lowered::Footprint;
 use crate::program::{Outline, Program, Property};
 
 /// A comparison follows a level once the search has grown by this many states, and by this fraction.
 const LEAST_STATES: u64 = 4096;
-const GROWTH: u64 = 8;
+const GROWTH: u64 = 4;
 /// So many states are made up each time that the search has doubled.
 const PROBES: usize = 64;
-/// New sieves are tested on one made-up state for every 16 that were expanded, within these bounds.
+/// New sieves are tested on one made-up state for every 64 that were expanded, within these bounds.
 const PROBES_OF_SIEVES: (u64, u64) = (1 << 12, 1 << 15);
 /// Of a longer trace, only the last so many states are compared.
 const STATES_OF_A_TRACE: usize = 1024;
@@ -25,6 +25,8 @@ pub(super) struct Comparisons {
     sieves: u32,
     /// Recorded once the search is large enough to use them.
     footprints: Vec<Option<Footprint>>,
+    /// Made once the search is too large to compare in full.
+    probes: Option<Probes>,
 }
 
 impl Search<'_> {
@@ -52,10 +54,15 @@ impl Search<'_> {
             ..FastPaths::lowered(program, options.isa, shared.properties)
         };
         let threads = options.threads_for(expanded - last);
-        let mut found = sample.compare(fast, if has_doubled { PROBES } else { 0 }, threads);
-        if std::mem::replace(&mut comparisons.sieves, shared.sieves.generation()) != shared.sieves.generation() {
-            let states = (expanded / 16).clamp(PROBES_OF_SIEVES.0, PROBES_OF_SIEVES.1);
-            found.extend(fast.test_sieves(states, expanded, threads));
+        if has_doubled && comparisons.probes.is_none() {
+            comparisons.probes = Probes::new(program.outline());
+        }
+        let probes = comparisons.probes.as_ref();
+        let mut found = sample.compare(fast, probes.zip(has_doubled.then_some(PROBES)), threads);
+        let generation = shared.sieves.generation();
+        if let Some(probes) = probes.filter(|_| std::mem::replace(&mut comparisons.sieves, generation) != generation) {
+            let states = (expanded / 64).clamp(PROBES_OF_SIEVES.0, PROBES_OF_SIEVES.1);
+            found.extend(fast.test_sieves(probes, states, expanded, threads));
         }
         options.report(program.outline(), found, false)
     }

@@ -4,7 +4,7 @@ use super::Plan;
 use super::dice::Dice;
 use super::ledger::{Sighting, Tally};
 use crate::PropertyKind;
-use crate::compare::{FastPaths, Rate, Sampler};
+use crate::compare::{FastPaths, Probes, Rate, Sampler};
 use crate::program::{Column, FAULT, LANES, NO, Site, YES};
 use crate::simd::{LaneSet, Vectors, with_vectors};
 
@@ -69,7 +69,8 @@ impl Walker {
         }
         if let Some(sampler) = &mut self.sampler {
             let fast = FastPaths::lowered(plan.program, plan.options.isa, plan.properties);
-            tally.differences = sampler.sample.compare(fast, if batch == 0 { PROBES } else { 0 }, 1);
+            let probes = (batch == 0).then(|| Probes::new(plan.program.outline())).flatten();
+            tally.differences = sampler.sample.compare(fast, probes.as_ref().zip(Some(PROBES)), 1);
         }
         (tally, is_over)
     }

@@ -1,8 +1,8 @@
 //! `#[protocol]` on a struct or enum.
 
+mod conflicts;
 mod emit;
 mod parse;
-mod surroundings;
 mod traits;
 
 pub use parse::{check_encodable, check_type};

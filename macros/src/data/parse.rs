@@ -1,11 +1,13 @@
 //! Reads and checks a type's fields, and removes the attributes that only this macro understands.
 
-use syn::{DeriveInput, Fields, GenericArgument, GenericParam, Ident, Member, Path, PathArguments, Type};
+use syn::{DeriveInput, Fields, GenericArgument, GenericParam, Ident, Member, Path, PathArguments, Type, Visibility};
 
-use super::surroundings;
+use super::conflicts;
 use super::traits::Supplied;
 use crate::errors::Errors;
+use crate::names::path_end;
 use crate::range::Range;
+use crate::surroundings;
 
 pub struct Data {
     /// A struct has one, without a name.
@@ -23,6 +25,7 @@ pub struct Variant {
 
 pub struct Field {
     pub member: Member,
+    pub visibility: Visibility,
     pub ty: Type,
     pub range: Option<Range>,
 }
@@ -37,7 +40,8 @@ pub fn parse(item: &mut DeriveInput, supplied: &Supplied, errors: &mut Errors) -
     if let Some(range) = Range::take(&mut item.attrs, errors) {
         errors.at(range.source, "#[range] goes on a field, not on the type");
     }
-    let derives_order = supplied.drop_derives(&mut item.attrs).iter().any(|name| name == "PartialOrd");
+    let is_order = |path: &Path| path_end(path).1 == "PartialOrd" && surroundings::is_from_std(path);
+    let derives_order = supplied.drop_derives(&mut item.attrs).iter().any(is_order);
     let default = supplied.has("Default").then(|| default_variant(item, errors));
     let variants = match &mut item.data {
         syn::Data::Struct(data) => vec![variant(None, &mut data.fields, errors)],
@@ -76,14 +80,15 @@ fn variant(name: Option<Ident>, fields: &mut Fields, errors: &mut Errors) -> Var
     let named = !matches!(fields, Fields::Unnamed(_));
     let fields = fields.iter_mut().zip(members).map(|(field, member)| {
         check_encodable(&field.ty, errors);
-        Field { member, ty: field.ty.clone(), range: Range::take(&mut field.attrs, errors) }
+        let visibility = if name.is_some() { syn::parse_quote!(pub) } else { field.vis.clone() };
+        Field { member, visibility, ty: field.ty.clone(), range: Range::take(&mut field.attrs, errors) }
     });
     Variant { name, named, fields: fields.collect() }
 }
 
 /// Names the fix for the types that people try first. The compiler refuses any other that has no encoding.
 pub fn check_encodable(ty: &Type, errors: &mut Errors) {
-    check(ty, surroundings::is_type_of_std, errors);
+    check(ty, conflicts::is_type_of_std, errors);
 }
 
 /// `check_encodable` by spelling alone, which also refuses a user's own `Vec` or `String`.

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, Path, Token, parse_quote};
 
-use super::surroundings::{self, Origin};
+use super::conflicts::{self, Origin};
 use crate::errors::Errors;
 use crate::names::path_end;
 
@@ -37,7 +37,7 @@ impl Supplied {
             }
             supplied.0.retain(|(it, _)| name != it);
         }
-        for (name, origin) in surroundings::traits_of(type_name, &Vec::from_iter(supplied.0.iter().map(|it| it.0))) {
+        for (name, origin) in conflicts::traits_of(type_name, &Vec::from_iter(supplied.0.iter().map(|it| it.0))) {
             let fix = match origin {
                 Origin::DeriveAbove => "remove it from the #[derive], or move the #[derive] below #[protocol]".into(),
                 Origin::Impl if REPLACEABLE.contains(&name) => {
@@ -66,15 +66,14 @@ impl Supplied {
         quote!(#[derive(#(#paths),*)])
     }
 
-    /// Lets a user derive what the macro supplies anyway. Returns the names of the derives that remain.
-    pub fn drop_derives(&self, attributes: &mut [Attribute]) -> Vec<String> {
+    /// Lets a user derive what the macro supplies anyway. Returns the derives that remain.
+    pub fn drop_derives(&self, attributes: &mut [Attribute]) -> Vec<Path> {
         let mut remaining = Vec::new();
         for attribute in attributes.iter_mut().filter(|attribute| attribute.path().is_ident("derive")) {
             if let Ok(derived) = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated) {
-                let name = |path: &Path| path_end(path).1.to_string();
-                let kept: Vec<_> = derived.iter().filter(|path| !self.has(&name(path))).collect();
-                remaining.extend(kept.iter().copied().map(name));
+                let kept: Vec<_> = derived.into_iter().filter(|path| !self.has(&path_end(path).1.to_string())).collect();
                 attribute.meta = parse_quote!(derive(#(#kept),*));
+                remaining.extend(kept);
             }
         }
         remaining

@@ -11,8 +11,8 @@ mod source;
 mod twins;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{GenericParam, ImplItem, ItemImpl};
+use quote::quote;
+use syn::{GenericParam, ImplItem, ImplItemFn, ItemImpl};
 
 use crate::errors::Errors;
 use crate::lower::Members;
@@ -21,13 +21,14 @@ use crate::range::Owner;
 use crate::{names, overflow};
 
 /// What must be remembered of a block whose conditions are about to be resolved.
-pub fn as_written(item: &ItemImpl) -> Written {
-    let is_init = |member: &ImplItem| matches!(member, ImplItem::Fn(method) if method.attrs.iter().any(|it| it.path().is_ident("init")));
-    Written { source_hash: source::hash(item.to_token_stream()), has_init: item.items.iter().any(is_init) }
+pub fn as_written(item: &ItemImpl, tokens: TokenStream) -> Written {
+    let is_init = |method: &ImplItemFn| method.attrs.iter().any(|it| it.path().is_ident("init"));
+    let has_init = item.items.iter().any(|member| matches!(member, ImplItem::Fn(method) if is_init(method)));
+    Written { source_hash: source::hash(tokens), has_init }
 }
 
-pub fn expand(options: &Options, mut item: ItemImpl, mut errors: Errors) -> TokenStream {
-    let tokens = item.to_token_stream();
+/// `tokens` are those that the macro was given.
+pub fn expand(options: &Options, mut item: ItemImpl, tokens: TokenStream, mut errors: Errors) -> TokenStream {
     let source_hash = || options.written.map_or_else(|| source::hash(tokens), |written| written.source_hash);
     let block = parse::parse(options, &mut item, &mut errors);
     let (parameters, _, bounds) = item.generics.split_for_impl();

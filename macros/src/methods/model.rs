@@ -12,7 +12,7 @@ use super::{calls, parties, reads};
 use crate::errors::Errors;
 use crate::lower::{self, Input, Members};
 use crate::range::{Owner, ungrouped};
-use crate::{lints, names, overflow, usage};
+use crate::{lints, names, overflow, surroundings, usage};
 
 pub fn write(
     block: &Block,
@@ -174,7 +174,7 @@ impl Entry<'_> {
                 quote_spanned!(ty.span()=> { #check #call.given::<#ty, #range>() })
             };
             let uses = usage::of_all([pattern]);
-quote!(let #argument = #value; let (#pattern,) = (#argument,); #(#uses)*)
+            quote!(let #argument = #value; let (#pattern,) = (#argument,); #(#uses)*)
         });
         let receiver: Vec<_> =
             self.method.function.sig.receiver().map(|receiver| receiver.self_token).into_iter().collect();
@@ -278,6 +278,7 @@ quote!(let #argument = #value; let (#pattern,) = (#argument,); #(#uses)*)
 /// The collection in a `#[from]`, which may be written as an iterator over it.
 fn pool(from: &Expr) -> &Expr {
     match ungrouped(from) {
+        Expr::MethodCall(call) if surroundings::has_rival(&call.method) => from,
         Expr::MethodCall(call) if call.method == "iter" && call.args.is_empty() => &call.receiver,
         Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => pool(&call.receiver),
         other => other,

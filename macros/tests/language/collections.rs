@@ -2,7 +2,7 @@
 
 use statepack::prelude::*;
 
-use crate::support::assert_lowered;
+use crate::support::{assert_lowered, checker};
 
 #[protocol]
 enum Packet {
@@ -160,7 +160,7 @@ impl Repeats {
 
 #[test]
 fn from_gives_each_distinct_value_once_and_labels_it() {
-    let report = Checker::<Repeats>::new().run().unwrap();
+    let report = checker::<Repeats>().run().unwrap();
     assert_eq!((report.states(), report.transitions()), (3, 2));
     assert_eq!(report.trace("picks").unwrap().labels(), ["pick(2)"]);
 }

@@ -6,7 +6,7 @@ use std::ops::Add;
 use statepack::AnyModel;
 use statepack::prelude::*;
 
-use crate::support::compare;
+use crate::support::{compare, checker};
 
 #[protocol]
 enum Light {
@@ -291,7 +291,7 @@ impl Strict {
 
 #[test]
 fn branch_free_refuses_what_only_the_types_reveal() {
-    let error = Checker::<Strict>::new().run().unwrap_err().to_string();
+    let error = checker::<Strict>().run().unwrap_err().to_string();
     assert!(error.contains("the body of `tick` must be branch-free"), "{error}");
 }
 

@@ -2,6 +2,8 @@
 
 use statepack::prelude::*;
 
+use crate::support::checker;
+
 #[protocol]
 struct Lock<const STRONG: bool> {
     holder: Option<Id<2>>,
@@ -70,10 +72,10 @@ impl<const STRONG: bool> Lock<STRONG> {
 
 #[test]
 fn weak_fairness_starves_a_party_and_strong_fairness_does_not() {
-    let weak = Checker::<Lock<false>>::new().run().unwrap();
+    let weak = checker::<Lock<false>>().run().unwrap();
     let lasso = weak.trace("served").unwrap();
     assert_eq!(lasso.labels()[lasso.loop_start().unwrap()..], ["enter(1)", "leave", "ask(1)"]);
-    assert_eq!(Checker::<Lock<true>>::new().run().unwrap().verdict_of("served"), Verdict::Holds);
+    assert_eq!(checker::<Lock<true>>().run().unwrap().verdict_of("served"), Verdict::Holds);
 
     let idle = weak.trace("used").unwrap();
     assert_eq!((idle.steps(), idle.loop_start()), (0, Some(0)));
@@ -83,7 +85,7 @@ fn weak_fairness_starves_a_party_and_strong_fairness_does_not() {
 
 #[test]
 fn a_report_names_what_never_happens() {
-    let report = Checker::<Lock<false>>::new().run().unwrap();
+    let report = checker::<Lock<false>>().run().unwrap();
     assert_eq!(report.never_enabled().collect::<Vec<_>>(), ["insist"]);
     assert_eq!(report.unchanging_fields(), ["jammed[0].0", "jammed[1].0"]);
     let vacuous: Vec<_> = report.properties().iter().filter(|p| p.is_vacuous()).map(|p| p.name()).collect();
@@ -91,20 +93,20 @@ fn a_report_names_what_never_happens() {
     let text = report.to_string();
     assert!(text.contains("unjammed (vacuous)") && text.contains("Never enabled: insist"), "{text}");
 
-    let reduced = Checker::<Lock<false>>::new().properties(["unjammed"]).symmetry(true).run().unwrap();
+    let reduced = checker::<Lock<false>>().properties(["unjammed"]).symmetry(true).run().unwrap();
     assert_eq!(reduced.unchanging_fields(), report.unchanging_fields());
-    let partial = Checker::<Lock<false>>::new().max_depth(1).run().unwrap();
+    let partial = checker::<Lock<false>>().max_depth(1).run().unwrap();
     assert_eq!((partial.never_enabled().count(), partial.unchanging_fields().len()), (0, 0));
 }
 
 #[test]
 fn only_the_chosen_properties_are_checked() {
-    let report = Checker::<Lock<true>>::new().properties(["unjammed", "served"]).run().unwrap();
+    let report = checker::<Lock<true>>().properties(["unjammed", "served"]).run().unwrap();
     report.assert_holds();
     assert_eq!(report.properties().iter().map(|p| p.name()).collect::<Vec<_>>(), ["served", "unjammed"]);
-    let error = Checker::<Lock<true>>::new().properties(["serve"]).run().unwrap_err();
+    let error = checker::<Lock<true>>().properties(["serve"]).run().unwrap_err();
     assert!(error.to_string().contains(r#"no property named "serve"; its properties are ["served","#), "{error}");
-    assert!(matches!(Checker::<Lock<true>>::new().symmetry(true).run(), Err(Error::NotSymmetric(_))));
+    assert!(matches!(checker::<Lock<true>>().symmetry(true).run(), Err(Error::NotSymmetric(_))));
 }
 
 /// Two messages swap slots for ever. Taking 0 puts it back, so each slot is served and yet 1 is not.
@@ -137,7 +139,7 @@ impl Swapping {
 
 #[test]
 fn fairness_follows_a_value_from_slot_to_slot() {
-    let report = Checker::<Swapping>::new().run().unwrap();
+    let report = checker::<Swapping>().run().unwrap();
     report.assert_holds();
     assert_eq!(report.unchanging_fields(), ["setting"]);
 }

@@ -2,6 +2,8 @@
 
 use statepack::prelude::*;
 
+use crate::support::checker;
+
 #[protocol]
 struct Starts {
     #[range(0..5)]
@@ -45,7 +47,7 @@ impl Starts {
 
 #[test]
 fn inits_and_properties_take_parameters() {
-    let report = Checker::<Starts>::new().keep_going(true).run().unwrap();
+    let report = checker::<Starts>().keep_going(true).run().unwrap();
     assert_eq!((report.states(), report.transitions(), report.depth()), (7, 2, 1));
     let verdicts = ["avoids", "reaches", "ends_elsewhere"].map(|name| report.verdict_of(name));
     assert_eq!(verdicts, [Verdict::Violated, Verdict::Violated, Verdict::Holds]);
@@ -90,7 +92,7 @@ impl<const FAULT: usize> Faulty<FAULT> {
 #[test]
 fn a_fault_is_a_violation_with_the_shortest_trace_and_its_cause() {
     fn check<M: Model>(steps: usize, cause: &str) {
-        let report = Checker::<M>::new().run().unwrap();
+        let report = checker::<M>().run().unwrap();
         let fault = report.fault().unwrap();
         assert_eq!((report.verdict(), fault.trace().steps()), (Verdict::Violated, steps));
         assert!(fault.to_string().contains(cause), "{fault}");
@@ -122,11 +124,11 @@ impl<const N: usize> Vast<N> {
 fn a_model_beyond_a_limit_is_refused() {
     let message = |error: Error| error.to_string();
     assert!(
-        message(Checker::<Vast<65>>::new().run().unwrap_err())
+        message(checker::<Vast<65>>().run().unwrap_err())
             .contains("Vast<65> takes 4160 bits, and the limit is 4096")
     );
-    assert!(message(Checker::<Vast<3>>::new().run().unwrap_err()).contains("`choose` has more than 65536 choices"));
-    assert_eq!(Checker::<Vast<0>>::new().run().unwrap().states(), 1);
+    assert!(message(checker::<Vast<3>>().run().unwrap_err()).contains("`choose` has more than 65536 choices"));
+    assert_eq!(checker::<Vast<0>>().run().unwrap().states(), 1);
 }
 
 /// While `count` is beyond its range, `fill` writes a cell that its lowered code never does.
@@ -179,9 +181,9 @@ impl<const FAILS: bool> Strays<FAILS> {
 
 #[test]
 fn a_rule_that_strays_beyond_a_range_loses_no_state_and_no_trace() {
-    let report = Checker::<Strays<false>>::new().threads(1).run().unwrap();
+    let report = checker::<Strays<false>>().threads(1).run().unwrap();
     // Once it is late there are four more states: one step, the other, and both in either order.
     assert_eq!((report.states(), report.fallbacks()), ((1 << 16) + 4 * (1 << 11), &[][..]));
-    let report = Checker::<Strays<true>>::new().run().unwrap();
+    let report = checker::<Strays<true>>().run().unwrap();
     assert_eq!(report.trace("unfilled").unwrap().steps(), 6);
 }

@@ -2,7 +2,7 @@
 
 use statepack::prelude::*;
 
-use crate::support::compare;
+use crate::support::{compare, checker};
 
 mod inner {
     use statepack::prelude::*;
@@ -352,7 +352,7 @@ mod namesakes {
 
 #[test]
 fn another_id_runs_and_long_tuples_are_lowered() {
-    assert_eq!(Checker::<namesakes::Id>::new().run().unwrap().states(), 2);
+    assert_eq!(checker::<namesakes::Id>().run().unwrap().states(), 2);
     crate::support::assert_lowered::<namesakes::Octet>("");
 }
 
@@ -387,5 +387,5 @@ fn another_some_and_a_const_fn_without_arithmetic_are_lowered() {
 
 #[test]
 fn a_model_without_a_property_says_how_little_holds() {
-    assert!(Checker::<Quorum>::new().run().unwrap().to_string().contains("No property was checked"));
+    assert!(checker::<Quorum>().run().unwrap().to_string().contains("No property was checked"));
 }

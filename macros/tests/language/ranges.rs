@@ -3,7 +3,7 @@
 use statepack::Isa;
 use statepack::prelude::*;
 
-use crate::support::assert_lowered;
+use crate::support::{assert_lowered, checker};
 
 #[protocol]
 #[derive(PartialOrd)]
@@ -87,7 +87,7 @@ impl<const N: usize> Net<N> {
 fn a_store_across_two_words_changes_no_other_field() {
     fn check<const N: usize>() {
         for isa in Isa::available() {
-            let report = Checker::<Net<N>>::new().isa(isa).run().unwrap();
+            let report = checker::<Net<N>>().isa(isa).run().unwrap();
             assert_eq!((report.verdict(), report.states()), (Verdict::Violated, 2), "{N} places on {isa}");
         }
     }

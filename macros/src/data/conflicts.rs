@@ -1,5 +1,5 @@
-//! What the file around an item shows. It serves only to explain mistakes that the compiler would also refuse, so
-//! wherever the file leaves a doubt, or cannot be read, the answer is the one that reports nothing.
+//! Finds in an item's file the causes of mistakes that the compiler would also refuse, so as to explain them.
+//! Wherever the file leaves a doubt, or cannot be read, the answer is the one that reports nothing.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -8,6 +8,7 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Ident, Item, Path, Stmt, Token, Type};
 
 use crate::names::path_end;
+use crate::source_file;
 
 const STD: [&str; 3] = ["std", "core", "alloc"];
 
@@ -21,7 +22,7 @@ pub enum Origin {
 
 /// The traits of std, among `wanted`, that the file surely gives the type of this name.
 pub fn traits_of(name: &Ident, wanted: &[&'static str]) -> Vec<(&'static str, Origin)> {
-    let text = source();
+    let text = source_file::text();
     // Parsing is slow, and few files have either spelling.
     let derives_above = |rest: &str| rest.split([';', '{']).next().is_some_and(|head| head.contains("protocol"));
     if !wanted.iter().any(|it| text.contains(&format!("{it} for ")))
@@ -47,18 +48,13 @@ pub fn traits_of(name: &Ident, wanted: &[&'static str]) -> Vec<(&'static str, Or
 
 /// Whether a path that is spelled as a type of std surely names that type.
 pub fn is_type_of_std(path: &Path) -> bool {
-    source().parse().is_ok_and(|tokens: TokenStream| {
+    source_file::text().parse().is_ok_and(|tokens: TokenStream| {
         let words = words(tokens);
         let is_foreign_glob = |import: &[String]| {
             import.iter().any(|word| word == "*") && !STD.contains(&&*import[0]) && import[0] != "statepack"
         };
         !words.is_empty() && is_of_std(path, true, &words) && !imports(&words).any(is_foreign_glob)
     })
-}
-
-fn source() -> String {
-    let path = proc_macro::Span::call_site().local_file().filter(|path| path.extension().is_some_and(|it| it == "rs"));
-    path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default()
 }
 
 /// Whether a path starts in std, or with a name that the file has from there alone. With `is_in_prelude`, a single
