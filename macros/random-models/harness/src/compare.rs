@@ -1,0 +1,89 @@
+//! Runs a model every way that statepack can, and panics at the first difference from the naive search.
+
+use std::fmt::Debug;
+
+use fastrand::Rng;
+use statepack::__private::{Full, Packed, audit};
+use statepack::{AnyModel, AnyState, Checker, Isa, Model};
+
+use crate::faults;
+use crate::naive::{Naive, Search};
+use crate::outcome::{Limits, Outcome};
+
+/// The reachable states, and the random ones, on which lowered code is compared lane by lane.
+const AUDITED_STATES: usize = 250;
+
+/// The limit of the searches that need no large graph.
+const FEW_STATES: usize = 2_000;
+
+/// An unpacked `Set` takes kilobytes, and a panic microseconds, so these two also limit a large search.
+const MOST_BYTES: usize = 400 << 20;
+const MOST_FAULTS: usize = 50_000;
+
+/// Compares searches of up to `most_states` states, and prints a line of figures about the model.
+///
+/// # Panics
+/// At the first difference.
+pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize) {
+    faults::silence();
+    let model = AnyModel::of::<M>().expect("the model is within the limits");
+    let small = Limits { states: FEW_STATES, keep_going: true };
+    let first = Search::<M>::run(small);
+    let affordable = MOST_FAULTS * first.outcome().states as usize / first.faults().max(1);
+    let large =
+        Limits { states: most_states.min(MOST_BYTES / size_of::<M>()).min(affordable).max(FEW_STATES), ..small };
+    let search = Search::<M>::run(large);
+
+    let mut rng = Rng::with_seed(seed);
+    let random: Vec<_> = (0..AUDITED_STATES).map(|_| pack(&model, M::random(&mut rng, None))).collect();
+    let reachable: Vec<_> = search.sample(AUDITED_STATES).map(|state| pack(&model, state)).collect();
+    let audited = [audit::compare(&model, &reachable), audit::compare(&model, &random)];
+
+    let (expected, hasty) = (search.outcome(), Limits { keep_going: false, ..small });
+    compare_searches(&model, large, &expected);
+    compare_search("the default search", model.checker(), hasty, &Search::<M>::run(hasty).outcome());
+    print_figures(&model, &expected, &audited);
+}
+
+fn pack<M: Model + Packed + Debug>(model: &AnyModel, state: M) -> Vec<u64> {
+    let mut words = vec![0; model.bits().div_ceil(64).max(1)];
+    state.pack::<Full>(&mut words, 0).expect("a state within its ranges can be packed");
+    assert_eq!(M::from_words(&words), state, "packing and unpacking changes a state");
+    words
+}
+
+fn compare_searches(model: &AnyModel, limits: Limits, expected: &Outcome) {
+    for isa in Isa::available() {
+        for threads in [1, 2] {
+            let checker = model.checker().isa(isa).threads(threads);
+            compare_search(&format!("the search on {isa} and {threads} threads"), checker, limits, expected);
+        }
+    }
+}
+
+fn compare_search(name: &str, checker: Checker<AnyState>, limits: Limits, expected: &Outcome) {
+    let report = checker.max_states(limits.states as u64).keep_going(limits.keep_going).run();
+    let report = report.unwrap_or_else(|error| panic!("{name} fails: {error}"));
+    let found = Outcome::of(&report);
+    assert!(found == *expected, "{name} differs, with {limits:?}\n    naive {expected:?}\nstatepack {found:?}");
+}
+
+fn print_figures(model: &AnyModel, outcome: &Outcome, [reachable, random]: &[Vec<audit::Outcomes>; 2]) {
+    let is_lowered = |name: &str| !model.fallbacks().iter().any(|each| each.item.contains(&format!("`{name}`")));
+    let ran = reachable.iter().zip(random).filter(|(reachable, random)| reachable.yes + random.yes > 0);
+    let figures = [
+        ("bits", model.bits() as u64),
+        ("states", outcome.states),
+        ("transitions", outcome.firings.iter().sum()),
+        ("depth", outcome.depth),
+        ("whole", outcome.is_whole.into()),
+        ("faulty", outcome.fault.is_some().into()),
+        ("methods", random.len() as u64),
+        ("lowered", random.iter().filter(|method| is_lowered(&method.name)).count() as u64),
+        ("ran", ran.count() as u64),
+    ];
+    println!("{}", figures.map(|(name, value)| format!("{name}={value}")).join(" "));
+    for fallback in model.fallbacks() {
+        println!("{} falls back: {} at {}", fallback.item, fallback.reason, fallback.location);
+    }
+}

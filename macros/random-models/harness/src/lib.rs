@@ -1,0 +1,12 @@
+//! What each random model is linked with: a naive search of its plain methods, and the comparison with statepack.
+
+mod compare;
+mod domain;
+mod faults;
+mod naive;
+mod outcome;
+
+pub use compare::compare;
+pub use domain::{Domain, Range};
+pub use fastrand::Rng;
+pub use naive::{Checks, Instances, Naive, distinct};

@@ -1,0 +1,201 @@
+//! A breadth-first search of unpacked values, which shares no code with statepack's.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
+use std::rc::Rc;
+
+use statepack::{PropertyKind, Verdict};
+
+use crate::domain::Domain;
+use crate::faults::catch;
+use crate::outcome::{Limits, Outcome};
+
+/// Takes the number of a rule, its guard and its body, for one choice of arguments.
+pub type Instances<'a, M> = dyn FnMut(usize, &dyn Fn() -> bool, &dyn Fn(&mut M)) + 'a;
+
+/// Takes the number of a property and its method, for one choice of arguments.
+pub type Checks<'a> = dyn FnMut(usize, &dyn Fn() -> bool) + 'a;
+
+/// A model as its generator describes it.
+pub trait Naive: Domain + Copy + Eq + Hash {
+    /// How many rules it has.
+    const RULES: usize;
+    /// The kind of each property.
+    const PROPERTIES: &[PropertyKind];
+
+    /// The initial states.
+    fn initial() -> Vec<Self>;
+
+    /// Visits every rule with every choice of its arguments in this state.
+    fn instances(&self, visit: &mut Instances<'_, Self>);
+
+    /// Visits every property with every choice of its arguments, in the same order in every state.
+    fn checks(&self, visit: &mut Checks<'_>);
+}
+
+/// What a parameter marked `#[from]` draws from these items.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut found = Vec::new();
+    for item in items {
+        if !found.contains(&item) {
+            found.push(item);
+        }
+    }
+    found
+}
+
+/// A search that has ended.
+pub struct Search<M> {
+    /// The states in the order that they were found, each with its depth. The first `expanded` were searched.
+    states: Vec<(Rc<M>, usize)>,
+    expanded: usize,
+    numbers: HashMap<Rc<M>, usize>,
+    predecessors: Vec<Vec<usize>>,
+    firings: Vec<u64>,
+    /// For a property and the position of one of its checks, the states that break it or that reach its goal.
+    witnesses: BTreeMap<(usize, usize), Vec<usize>>,
+    /// The depth of each fault.
+    faults: Vec<usize>,
+    is_violated: bool,
+}
+
+impl<M: Naive> Search<M> {
+    pub fn run(limits: Limits) -> Self {
+        let mut search = Search {
+            states: Vec::new(),
+            expanded: 0,
+            numbers: HashMap::new(),
+            predecessors: Vec::new(),
+            firings: vec![0; M::RULES],
+            witnesses: BTreeMap::new(),
+            faults: Vec::new(),
+            is_violated: false,
+        };
+        for state in M::initial() {
+            assert!(state.fits(None), "the generator wrote an init that faults");
+            search.add(state, 0);
+        }
+        while (search.expanded + 1..=limits.states).contains(&search.states.len()) {
+            let level = search.expanded..search.states.len();
+            search.expanded = level.end;
+            for number in level {
+                let is_dead_end = search.expand(number, limits);
+                search.check(number, is_dead_end);
+            }
+            if !limits.keep_going && (search.is_violated || !search.faults.is_empty()) {
+                break;
+            }
+        }
+        search
+    }
+
+    pub fn faults(&self) -> usize {
+        self.faults.len()
+    }
+
+    /// About so many of the states, from all depths.
+    pub fn sample(&self, count: usize) -> impl Iterator<Item = M> {
+        self.states.iter().step_by(self.states.len().div_ceil(count)).map(|(state, _)| **state)
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let is_whole = self.expanded == self.states.len() && self.faults.is_empty();
+        let properties: Vec<_> = (0..M::PROPERTIES.len()).map(|property| self.judge(property, is_whole)).collect();
+        let is_violated = !self.faults.is_empty() || properties.iter().any(|each| each.0 == Verdict::Violated);
+        Outcome {
+            verdict: match (is_violated, is_whole) {
+                (true, _) => Verdict::Violated,
+                (false, true) => Verdict::Holds,
+                (false, false) => Verdict::Incomplete,
+            },
+            is_whole,
+            states: self.expanded as u64,
+            depth: self.states[self.expanded - 1].1 as u64,
+            firings: self.firings.clone(),
+            properties,
+            fault: self.faults.first().copied(),
+        }
+    }
+
+    fn add(&mut self, state: M, depth: usize) -> usize {
+        if let Some(&number) = self.numbers.get(&state) {
+            return number;
+        }
+        let state = Rc::new(state);
+        self.numbers.insert(Rc::clone(&state), self.states.len());
+        self.states.push((state, depth));
+        self.predecessors.push(Vec::new());
+        self.states.len() - 1
+    }
+
+    /// Returns whether no instance is enabled or faults.
+    fn expand(&mut self, number: usize, limits: Limits) -> bool {
+        let ((state, depth), mut is_dead_end) = (self.states[number].clone(), true);
+        state.instances(&mut |rule, guard, body| {
+            let is_enabled = catch(guard);
+            if is_enabled == Some(false) {
+                return;
+            }
+            is_dead_end = false;
+            let mut next = *state;
+            if is_enabled.is_none() || catch(|| body(&mut next)).is_none() || !next.fits(None) {
+                return self.faults.push(depth);
+            }
+            self.firings[rule] += 1;
+            // One state too many is enough to show that the next level is beyond the limit.
+            if self.states.len() <= limits.states {
+                let successor = self.add(next, depth + 1);
+                self.predecessors[successor].push(number);
+            }
+        });
+        is_dead_end
+    }
+
+    fn check(&mut self, number: usize, is_dead_end: bool) {
+        let ((state, depth), mut position) = (&self.states[number], 0);
+        state.checks(&mut |property, method| {
+            let (kind, witnesses) = (M::PROPERTIES[property], self.witnesses.entry((property, position)).or_default());
+            position += 1;
+            if kind == PropertyKind::Terminal && !is_dead_end {
+                return;
+            }
+            let is_goal = matches!(kind, PropertyKind::Sometimes | PropertyKind::Recoverable);
+            match catch(method) {
+                None => self.faults.push(*depth),
+                Some(value) if value == is_goal => {
+                    witnesses.push(number);
+                    self.is_violated |= !is_goal;
+                }
+                Some(_) => {}
+            }
+        });
+    }
+
+    fn judge(&self, property: usize, is_whole: bool) -> (Verdict, Option<usize>) {
+        let checks = self.witnesses.range((property, 0)..(property + 1, 0)).map(|(_, witnesses)| witnesses);
+        let depth = |number: usize| self.states[number].1;
+        let nearest = checks.clone().flatten().min().copied().map(depth);
+        match M::PROPERTIES[property] {
+            PropertyKind::Always | PropertyKind::Terminal if nearest.is_some() => (Verdict::Violated, nearest),
+            PropertyKind::Sometimes if checks.clone().all(|found| !found.is_empty()) => (Verdict::Holds, nearest),
+            _ if !is_whole => (Verdict::Incomplete, None),
+            PropertyKind::Always | PropertyKind::Terminal => (Verdict::Holds, None),
+            PropertyKind::Sometimes => (Verdict::Violated, None),
+            PropertyKind::Recoverable => match checks.filter_map(|goals| self.first_without_path_to(goals)).min() {
+                Some(lost) => (Verdict::Violated, Some(depth(lost))),
+                None => (Verdict::Holds, None),
+            },
+            kind => panic!("the naive search cannot decide a property of the kind {kind:?}"),
+        }
+    }
+
+    fn first_without_path_to(&self, goals: &[usize]) -> Option<usize> {
+        let (mut has_path, mut pending) = (vec![false; self.states.len()], goals.to_vec());
+        while let Some(number) = pending.pop() {
+            if !std::mem::replace(&mut has_path[number], true) {
+                pending.extend(&self.predecessors[number]);
+            }
+        }
+        has_path.iter().position(|has_path| !has_path)
+    }
+}

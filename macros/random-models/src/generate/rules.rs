@@ -1,0 +1,82 @@
+//! The kinds of rule. Random statements alone seldom get far, so the simpler kinds keep the state moving.
+
+use super::changes::Change;
+use super::methods::Method;
+use super::parameters::{MOST_INSTANCES, Parameters};
+use super::places::Place;
+use super::types::{Many, Ty};
+use super::writer::Writer;
+
+/// Writes the parameters, guard and body of a rule, if the state has what it needs.
+pub type Kind = fn(&mut Writer, &mut Parameters) -> Option<Change>;
+
+impl Writer {
+    pub fn rule(&mut self, number: usize, kind: Kind) -> Method {
+        let write = |kind: Kind| {
+            self.scoped(|this| {
+                let mut parameters = Parameters::default();
+                this.scope.result = Some(Ty::Tuple(Vec::new()));
+                Some((kind(this, &mut parameters)?, parameters))
+            })
+        };
+        let written = [kind, kind, kind, random_statements].into_iter().find_map(write);
+        let (Change { guard, code }, parameters) = written.expect("any state allows random statements");
+        let Parameters { marked, unmarked, arguments, .. } = &parameters;
+        let plain = (self.may_fall_back && self.one_in(6)).then(|| "plain".to_owned());
+        let options: Vec<_> = plain.into_iter().chain(guard.iter().map(|guard| format!("when = {guard}"))).collect();
+        let mark = if options.is_empty() { "#[rule]".into() } else { format!("#[rule({})]", options.join(", ")) };
+        let guard = guard.as_deref().unwrap_or("true");
+        let calls = format!("&|| self.guard{number}({arguments}), &|next| next.rule{number}({arguments})");
+        Method {
+            source: format!("{mark}\nfn rule{number}(&mut self, {marked}) {{\n{code}}}\n"),
+            guard: format!("#[plain]\nfn guard{number}(&self, {unmarked}) -> bool {{\n{guard}\n}}\n"),
+            visits: parameters.around(&format!("visit({number}, {calls});")),
+        }
+    }
+}
+
+pub fn random_statements(w: &mut Writer, parameters: &mut Parameters) -> Option<Change> {
+    *parameters = w.parameters(MOST_INSTANCES, true);
+    w.scope.depth = 2;
+    let guard = (!w.one_in(4)).then(|| w.condition());
+    w.scope.depth = w.rng.u32(2..=3);
+    Some(Change { guard, code: w.block(2) })
+}
+
+/// It touches few bits, so it gets a sieve and commutes with other rules.
+pub fn one_change(w: &mut Writer, parameters: &mut Parameters) -> Option<Change> {
+    *parameters = w.parameters(4, true);
+    w.change()
+}
+
+/// Steps two counters, as a transition of a Petri net does.
+pub fn two_counters(w: &mut Writer, _: &mut Parameters) -> Option<Change> {
+    let (first, second) = (w.counter_step()?, w.counter_step()?);
+    // The second has no guard in a faulty model, where nothing but the range stops it.
+    let second = if w.is_faulty && w.rng.bool() { second.code } else { second.statement() };
+    Some(Change { code: first.code + &second, ..first })
+}
+
+/// Stores its argument, or adds it to a collection.
+pub fn setter(w: &mut Writer, parameters: &mut Parameters) -> Option<Change> {
+    let Place { code, ty, .. } = w.writable_place(|_, ty| !matches!(ty, Ty::Many(Many::Array | Many::ById, ..)))?;
+    let stored = w.narrowed(if let Ty::Many(_, item, _) = &ty { item } else { &ty });
+    let (name, _) = w.given(parameters, &stored, MOST_INSTANCES).filter(|(_, count)| *count > 1)?;
+    let (guard, code) = match ty {
+        Ty::Many(Many::Set, ..) => (None, format!("{code}.insert({name});\n")),
+        Ty::Many(Many::Bag, ..) => (Some(format!("!{code}.is_full()")), format!("{code}.insert({name});\n")),
+        Ty::Many(..) => (None, format!("if {code}.is_full() {{ {code}.pop(); }}\n{code}.push({name});\n")),
+        _ => (None, format!("{code} = {name};\n")),
+    };
+    Some(Change { guard, code })
+}
+
+/// Steps any one of a row of counters, which makes the graph large.
+pub fn row_of_counters(w: &mut Writer, parameters: &mut Parameters) -> Option<Change> {
+    let is_counter = |ty: &Ty| matches!(ty, Ty::Int(int, span) if int.is_narrow() && span.reach() >= 3);
+    let row = w.writable_place(|_, ty| matches!(ty, Ty::Many(Many::Array, item, 6..) if is_counter(item)))?;
+    let Ty::Many(_, item, len) = row.ty else { return None };
+    let indices = w.window(len, MOST_INSTANCES);
+    let counter = format!("{}[{}]", row.code, w.given(parameters, &indices, MOST_INSTANCES)?.0);
+    Some(Change { guard: Some(format!("{counter} < {}", item.span()?.high)), code: format!("{counter} += 1;\n") })
+}

@@ -1,0 +1,77 @@
+//! Writes random models, builds them, and compares statepack with a naive search of each.
+//!
+//! docs/architecture.md says what is compared, and how to add a type or a construct.
+
+mod generate;
+mod options;
+mod scratch;
+mod summary;
+
+use std::io;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use options::{Options, USAGE};
+use scratch::{Scratch, codegen_units};
+use summary::Summary;
+
+/// Models differ in how long they take to build, so several for each job keep the cores busy.
+const MODELS_A_JOB: usize = 4;
+
+fn main() -> ExitCode {
+    let options = Options::parse(std::env::args().skip(1)).map_err(|error| format!("{error}\n\n{USAGE}"));
+    match options.and_then(|options| run(&options).map_err(|error| error.to_string())) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Returns whether every model passed, and the run tested enough.
+fn run(options: &Options) -> io::Result<bool> {
+    let (scratch, started) = (Scratch::open()?, Instant::now());
+    let (mut summary, mut failed) = (Summary::default(), Vec::new());
+    let mut seeds = (0..options.models).map(|count| options.seed.wrapping_add(count)).peekable();
+    while seeds.peek().is_some() && started.elapsed() < options.time {
+        let batch: Vec<_> = seeds.by_ref().take(options.jobs.saturating_mul(MODELS_A_JOB)).collect();
+        failed.extend(run_batch(&scratch, options, &batch, &mut summary)?);
+    }
+    print!("\n{summary}");
+    if let Some(reason) = summary.weakness() {
+        println!("The run tested too little: {reason}.");
+    }
+    if !failed.is_empty() {
+        println!("These seeds failed: {failed:?}");
+    }
+    Ok(failed.is_empty() && summary.weakness().is_none())
+}
+
+/// Returns the seeds that failed.
+fn run_batch(scratch: &Scratch, options: &Options, seeds: &[u64], summary: &mut Summary) -> io::Result<Vec<u64>> {
+    let (action, mut failed) = (if options.only_checks { "check" } else { "build" }, Vec::new());
+    scratch.write(seeds)?;
+    let are_all_built = scratch.compile(action, None, options.jobs)?.is_ok();
+    for (slot, &seed) in seeds.iter().enumerate() {
+        let built = if are_all_built { Ok(()) } else { scratch.compile(action, Some(slot), options.jobs)? };
+        let result = match built {
+            Ok(()) if options.only_checks => Ok("compiles\n".to_owned()),
+            Ok(()) => scratch.run(slot)?.inspect(|output| summary.add(output.lines().next().unwrap_or(""))),
+            Err(errors) => Err(errors),
+        };
+        match result {
+            Ok(output) => {
+                println!("seed {seed}: units={} {}", codegen_units(seed), output.trim().replace('\n', "\n    "))
+            }
+            Err(output) => {
+                println!("seed {seed} FAILED\n{}", output.trim());
+                println!("Its source is kept in {}", scratch.keep(slot, seed)?.display());
+                println!("Repeat it with: cargo run -p random-models -- --seed {seed} --models 1\n");
+                failed.push(seed);
+            }
+        }
+    }
+    Ok(failed)
+}

@@ -1,0 +1,82 @@
+//! Totals that show whether the models of a run tested anything.
+
+use std::collections::HashMap;
+use std::fmt;
+
+/// A search makes sieves once it has expanded this many states.
+const STATES_TO_SIFT: u64 = 1 << 15;
+
+/// A run of fewer models may miss a kind of model by chance.
+const ENOUGH_MODELS: usize = 8;
+
+/// The figures of each model that passed.
+#[derive(Default)]
+pub struct Summary(Vec<HashMap<String, u64>>);
+
+impl Summary {
+    /// Takes a line of `name=number` pairs.
+    pub fn add(&mut self, line: &str) {
+        let pairs = line.split_whitespace().filter_map(|pair| pair.split_once('='));
+        self.0.push(pairs.filter_map(|(name, number)| Some((name.to_owned(), number.parse().ok()?))).collect());
+    }
+
+    /// Why the run proves too little, if it does.
+    pub fn weakness(&self) -> Option<&'static str> {
+        let is_most = |name| 4 * self.total(name) >= 3 * self.total("methods");
+        let needs = [
+            (is_most("lowered"), "over a quarter of the methods fell back"),
+            (is_most("ran"), "over a quarter of the methods never fired or held"),
+            (self.large_graphs() > 0, "no graph was large enough for sieves"),
+        ];
+        needs.into_iter().find(|(is_met, _)| !is_met && self.0.len() >= ENOUGH_MODELS).map(|(_, reason)| reason)
+    }
+
+    fn each(&self, name: &str) -> impl Iterator<Item = u64> {
+        self.0.iter().map(move |figures| figures[name])
+    }
+
+    fn total(&self, name: &str) -> u64 {
+        self.each(name).sum()
+    }
+
+    fn large_graphs(&self) -> usize {
+        self.each("states").filter(|&states| states >= STATES_TO_SIFT).count()
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Some(narrowest), Some(widest)) = (self.each("bits").min(), self.each("bits").max()) else { return Ok(()) };
+        let [states, transitions, whole, faulty, methods, lowered, ran] =
+            ["states", "transitions", "whole", "faulty", "methods", "lowered", "ran"].map(|name| self.total(name));
+        let (models, large) = (self.0.len(), self.large_graphs());
+        writeln!(
+            f,
+            "{models} models of {narrowest} to {widest} bits agree on {states} states and {transitions} transitions."
+        )?;
+        writeln!(f, "{whole} were searched whole, {large} were large enough for sieves, and {faulty} reach a fault.")?;
+        writeln!(
+            f,
+            "Of their {methods} rules and properties, {lowered} were lowered, and {ran} fired or held somewhere."
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{ENOUGH_MODELS, Summary};
+
+    fn weakness(line: &str) -> Option<&'static str> {
+        let mut summary = Summary::default();
+        (0..ENOUGH_MODELS).for_each(|_| summary.add(line));
+        summary.weakness()
+    }
+
+    #[test]
+    fn a_run_that_tests_little_is_refused() {
+        assert_eq!(weakness("methods=8 lowered=6 ran=6 states=32768"), None);
+        assert!(weakness("methods=8 lowered=5 ran=6 states=32768").is_some());
+        assert!(weakness("methods=8 lowered=6 ran=5 states=32768").is_some());
+        assert!(weakness("methods=8 lowered=6 ran=6 states=32767").is_some());
+    }
+}
