@@ -43,7 +43,8 @@ impl Writer {
     /// `+=` or `-=` of a constant. It favours an integer that lies across two words.
     pub fn counter_step(&mut self) -> Option<Change> {
         let is_counter = |_: &Self, ty: &Ty| matches!(ty, Ty::Int(int, span) if int.is_narrow() && span.reach() > 0);
-        let places: Vec<_> = (0..4).filter_map(|_| self.writable_place(is_counter)).collect();
+        let draws = self.pick(&[1, 40, 40]);
+        let places: Vec<_> = (0..draws).filter_map(|_| self.writable_place(is_counter)).collect();
         let Place { code, ty, .. } = places.iter().find(|place| place.lies_across_words()).or(places.first())?;
         let &Ty::Int(int, Span { low, high }) = ty else { return None };
         let by = self.pick(&[1, 1, 1, 2, 3]).min(high - low);

@@ -109,6 +109,9 @@ impl Writer {
             return self.can_afford(turns).then_some(Chain { code, item: Ty::Int(int, span), references: 0, turns });
         };
         let (code, item, references, turns) = match place.ty {
+            Ty::Many(Many::Array, ref item, len) if self.can_hold(&place.ty) && self.one_in(3) => {
+                (format!("{}.into_iter()", place.code), (**item).clone(), 0, len)
+            }
             Ty::Many(kind, item, len) => {
                 self.freeze(|variable| variable.code == place.root);
                 (format!("{}.iter()", place.code), *item, usize::from(kind != Many::Set), len)

@@ -3,7 +3,7 @@
 use super::changes::Change;
 use super::parameters::Parameters;
 use super::types::Ty;
-use super::writer::{Helper, Variable, Writer};
+use super::writer::{Helper, Scope, Variable, Writer};
 
 /// A method of the model.
 pub struct Method {
@@ -68,7 +68,21 @@ impl Writer {
                 this.operand(result)
             )
         });
-        self.scope.helpers.push(Helper { name, owner: owner.cloned(), parameter, result });
+        self.scope.helpers.push(Helper { name, owner: owner.cloned(), takes_self: true, parameter, result });
+        source
+    }
+
+    /// An associated function of the type in scope. It returns that type, unless that is too wide.
+    pub fn function(&mut self, owner: &Ty) -> String {
+        let (name, parameter) = (self.name("function"), self.some_type());
+        let result = if self.can_hold(owner) { owner.clone() } else { self.some_type() };
+        let source = self.scoped(|this| {
+            this.scope = Scope { depth: 1, ..Scope::default() };
+            let variable = this.bind(&parameter, 0, false);
+            format!("fn {name}({variable}: {parameter}) -> {result} {{\n{}\n}}\n", this.operand(&result))
+        });
+        let (owner, result) = (Some(owner.clone()), Some(result));
+        self.scope.helpers.push(Helper { name, owner, takes_self: false, parameter, result });
         source
     }
 

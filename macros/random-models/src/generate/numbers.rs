@@ -93,6 +93,12 @@ impl Writer {
         Number { code, span: if to.span().contains(number.span) { number.span } else { to.span() } }
     }
 
+    pub fn named_constant(&mut self, int: Int, value: i128) -> String {
+        let name = self.name("NUMBER");
+        self.items += &format!("const {name}: {} = {};\n", int.name, int.literal(value));
+        name
+    }
+
     fn leaf(&mut self, int: Int) -> Number {
         let has_number = |_: &Self, ty: &Ty| match ty {
             Ty::Int(int, _) => int.is_narrow(),
@@ -114,12 +120,7 @@ impl Writer {
     fn constant(&mut self, int: Int) -> Number {
         let span = if self.one_in(4) { int.span() } else { Span::new(int.span().low.max(-4), 9) };
         let value = self.integer_in(span);
-        let mut code = int.literal(value);
-        if self.one_in(5) {
-            let name = self.name("NUMBER");
-            self.items += &format!("const {name}: {} = {code};\n", int.name);
-            code = name;
-        }
+        let code = if self.one_in(5) { self.named_constant(int, value) } else { int.literal(value) };
         Number { code, span: Span::new(value, value) }
     }
 }

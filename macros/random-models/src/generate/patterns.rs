@@ -13,6 +13,8 @@ pub enum Binding {
     Shared,
     /// The subject is a `&mut` reference.
     Mutable,
+    /// Each variable is marked `ref`.
+    Ref,
     /// Each variable is marked `ref mut`.
     RefMut,
 }
@@ -72,6 +74,7 @@ impl Writer {
             Binding::Copy => self.bind(ty, 0, false),
             Binding::Shared => self.bind(ty, 1, false),
             Binding::Mutable => self.bind(ty, 1, true),
+            Binding::Ref => format!("ref {}", self.bind(ty, 1, false)),
             Binding::RefMut => format!("ref mut {}", self.bind(ty, 1, true)),
         }
     }
@@ -85,6 +88,8 @@ impl Writer {
                 match self.rng.u8(..4) {
                     0 => format!("({a}..)"),
                     1 | 2 if a != b => format!("({}{}{})", a.min(b), self.pick(&["..", "..="]), a.max(b)),
+                    // A constant is not matched through a reference as a literal is.
+                    1..=3 if binding == Binding::Copy && self.one_in(3) => self.named_constant(*int, a),
                     _ => a.to_string(),
                 }
             }

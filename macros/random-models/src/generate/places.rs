@@ -41,7 +41,7 @@ impl Writer {
     /// The type of some place, if values of it can be written.
     pub fn some_type(&mut self) -> Ty {
         self.scoped(|this| {
-            this.scope.is_in_index = true;
+            this.scope.has_constant_indices = true;
             this.place(Self::can_hold).map_or(Ty::Bool, |place| place.ty)
         })
     }
@@ -74,7 +74,7 @@ impl Writer {
         for step in steps {
             let (suffix, bits) = match *step {
                 Step::Field(ref name, bits) => (format!(".{name}"), Some(bits)),
-                Step::Item(kind, len, stride) if self.scope.is_in_index || self.one_in(2) => {
+                Step::Item(kind, len, stride) if self.scope.has_constant_indices || self.one_in(2) => {
                     let index = self.constant_index(offset.unwrap_or(0), len, stride);
                     let text = if kind == Many::ById { format!("[Id::new({index})]") } else { format!("[{index}]") };
                     (text, Some(index * stride))
@@ -95,7 +95,7 @@ impl Writer {
 
     fn index(&mut self, kind: Many, len: usize) -> String {
         self.scoped(|this| {
-            (this.scope.is_in_index, this.scope.depth) = (true, this.scope.depth.min(1));
+            (this.scope.has_constant_indices, this.scope.depth) = (true, this.scope.depth.min(1));
             match kind {
                 Many::ById => this.value(&Ty::Id(len)),
                 _ => this.number_within(Int::USIZE, Span::up_to(len - 1)),

@@ -51,10 +51,11 @@ pub fn one_change(w: &mut Writer, parameters: &mut Parameters) -> Option<Change>
 
 /// Steps two counters, as a transition of a Petri net does.
 pub fn two_counters(w: &mut Writer, _: &mut Parameters) -> Option<Change> {
+    w.scope.has_constant_indices = true;
     let (first, second) = (w.counter_step()?, w.counter_step()?);
-    // The second has no guard in a faulty model, where nothing but the range stops it.
-    let second = if w.is_faulty && w.rng.bool() { second.code } else { second.statement() };
-    Some(Change { code: first.code + &second, ..first })
+    let guard =
+        [first.guard, second.guard].into_iter().flatten().reduce(|first, second| format!("{first} && {second}"));
+    Some(Change { guard, code: first.code + &second.code })
 }
 
 /// Stores its argument, or adds it to a collection.

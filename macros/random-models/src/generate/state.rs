@@ -128,7 +128,8 @@ impl Chooser<'_> {
             7..10 => Ty::Bool,
             10..12 => Ty::option(&inner(self)),
             12..15 => {
-                let mut parts: Vec<_> = (0..self.rng.usize(..=3)).map(|_| inner(self)).collect();
+                let most = if self.rng.u8(..8) == 0 { 7 } else { 3 };
+                let mut parts: Vec<_> = (0..self.rng.usize(..=most)).map(|_| inner(self)).collect();
                 parts.insert(self.rng.usize(..=parts.len()), self.int(range));
                 Ty::Tuple(parts)
             }

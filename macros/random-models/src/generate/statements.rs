@@ -79,7 +79,8 @@ fn if_let(w: &mut Writer, _: &()) -> Option<String> {
 
 fn match_by_reference(w: &mut Writer, _: &()) -> Option<String> {
     let Place { code, ty, root, .. } = w.writable_place(|_, ty| is_worth_matching(ty))?;
-    let (prefix, binding) = w.pick(&[("&", Binding::Shared), ("&mut ", Binding::Mutable), ("", Binding::RefMut)]);
+    let (prefix, binding) =
+        w.pick(&[("&", Binding::Shared), ("&mut ", Binding::Mutable), ("", Binding::Ref), ("", Binding::RefMut)]);
     w.without(&root, |w| Some(format!("match {prefix}{code} {{\n{}}}\n", w.arms(&ty, binding, braces))))
 }
 
@@ -89,7 +90,9 @@ fn for_items(w: &mut Writer, _: &()) -> Option<String> {
             return Some(format!("{code}.for_each({});\n", w.closure(&item, references, braces)));
         }
         let name = w.bind(&item, references, false);
-        Some(for_loop(w, &name, &code))
+        let bare = code.strip_suffix(".iter()").map(|items| format!("&{items}"));
+        let bare = bare.or(code.strip_suffix(".into_iter()").map(str::to_owned)).filter(|_| w.rng.bool());
+        Some(for_loop(w, &name, &bare.unwrap_or(code)))
     })
 }
 
@@ -147,7 +150,7 @@ fn excursion(w: &mut Writer, _: &()) -> Option<String> {
 fn assertion(w: &mut Writer, _: &()) -> Option<String> {
     let (ty, condition) = w.is_faulty.then(|| (w.some_type(), w.condition()))?;
     Some(match w.rng.u8(..3) {
-        0 => format!("assert!({condition} || {});\n", w.condition()),
+        0 => format!("{}!({condition} || {});\n", w.pick(&["assert", "assert", "debug_assert"]), w.condition()),
         1 => format!(
             "if {condition} {{ {}!({}, {}); }}\n",
             w.pick(&["assert_eq", "assert_ne"]),

@@ -163,10 +163,11 @@ fn helper_call(w: &mut Writer, ty: &Ty) -> Option<String> {
     let helpers = w.scope.helpers.iter().filter(|helper| helper.result.as_ref().is_some_and(|r| ty.includes(r)));
     let helper = w.rng.choice(helpers.cloned().collect::<Vec<_>>())?;
     let receiver = match &helper.owner {
-        Some(owner) => w.place(|_, ty| ty == owner)?.code,
-        None => "self".into(),
+        Some(owner) if !helper.takes_self => format!("{owner}::"),
+        Some(owner) => w.place(|_, ty| ty == owner)?.code + ".",
+        None => "self.".into(),
     };
-    Some(format!("{receiver}.{}({})", helper.name, w.operand(&helper.parameter)))
+    Some(format!("{receiver}{}({})", helper.name, w.operand(&helper.parameter)))
 }
 
 fn local_closure(w: &mut Writer, ty: &Ty) -> Option<String> {

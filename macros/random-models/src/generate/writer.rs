@@ -37,7 +37,8 @@ pub struct Scope {
     pub labels: Vec<String>,
     /// What the method returns, unless a closure is in the way. For a rule it is the empty tuple.
     pub result: Option<Ty>,
-    pub is_in_index: bool,
+    /// Whether every index must be a constant, as within another index.
+    pub has_constant_indices: bool,
 }
 
 /// A variable, a field of `self`, or a part of one.
@@ -55,6 +56,8 @@ pub struct Helper {
     pub name: String,
     /// The type that it is a method of, unless that is the state.
     pub owner: Option<Ty>,
+    /// Whether it is a method, and not an associated function.
+    pub takes_self: bool,
     pub parameter: Ty,
     /// `None` if it takes `&mut self` and returns nothing.
     pub result: Option<Ty>,
