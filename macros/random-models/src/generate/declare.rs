@@ -32,7 +32,9 @@ pub fn domain(declared: &Declaration) -> String {
     format!(
         "impl Domain for {name} {{
             fn fits(&self, _: Range) -> bool {{ match self {{\n{fits}}} }}
-            fn random(rng: &mut Rng, _: Range) -> Self {{ match rng.usize(..{count}) {{\n{random}_ => unreachable!() }} }}
+            fn random(rng: &mut Rng, _: Range) -> Self {{
+                match rng.usize(..{count}) {{\n{random}_ => unreachable!() }}
+            }}
         }}\n"
     )
 }

@@ -72,17 +72,19 @@ impl Writer {
         source
     }
 
-    /// An associated function of the type in scope. It returns that type, unless that is too wide.
-    pub fn function(&mut self, owner: &Ty) -> String {
+    /// A constructor of the type in scope, unless that is too wide.
+    pub fn constructor_of(&mut self, owner: &Ty) -> String {
+        if !self.can_hold(owner) {
+            return String::new();
+        }
         let (name, parameter) = (self.name("function"), self.some_type());
-        let result = if self.can_hold(owner) { owner.clone() } else { self.some_type() };
         let source = self.scoped(|this| {
             this.scope = Scope { depth: 1, ..Scope::default() };
             let variable = this.bind(&parameter, 0, false);
-            format!("fn {name}({variable}: {parameter}) -> {result} {{\n{}\n}}\n", this.operand(&result))
+            format!("fn {name}({variable}: {parameter}) -> Self {{\n{}\n}}\n", this.operand(owner))
         });
-        let (owner, result) = (Some(owner.clone()), Some(result));
-        self.scope.helpers.push(Helper { name, owner, takes_self: false, parameter, result });
+        let owner = Some(owner.clone());
+        self.scope.helpers.push(Helper { name, owner: owner.clone(), takes_self: false, parameter, result: owner });
         source
     }
 

@@ -68,8 +68,11 @@ fn methods(writer: &mut Writer, types: &[Ty], width: usize) -> String {
     for ty in others.iter().skip(1) {
         writer.enter("self", ty, false);
         let changes = writer.rng.bool();
-        source +=
-            &format!("#[protocol]\nimpl {ty} {{\n{}\n{}}}\n\n", writer.function(ty), writer.helper(Some(ty), changes));
+        source += &format!(
+            "#[protocol]\nimpl {ty} {{\n{}\n{}}}\n\n",
+            writer.constructor_of(ty),
+            writer.helper(Some(ty), changes)
+        );
     }
     writer.enter("self", state, true);
     let init = writer.init(state);
