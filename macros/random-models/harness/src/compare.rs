@@ -41,7 +41,10 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
 
     let (expected, hasty) = (search.outcome(), Limits { keep_going: false, ..small });
     compare_searches(&model, large, &expected);
-    compare_search("the default search", model.checker(), hasty, &Search::<M>::run(hasty).outcome());
+    compare_search("the default search", model.checker(), large, &expected);
+    compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
+    let stopped = Search::<M>::run(hasty).outcome();
+    compare_search("the search up to a violation", audit::uncompared(model.checker()), hasty, &stopped);
     print_figures(&model, &expected, &audited);
 }
 
@@ -55,7 +58,8 @@ fn pack<M: Model + Packed + Debug>(model: &AnyModel, state: M) -> Vec<u64> {
 fn compare_searches(model: &AnyModel, limits: Limits, expected: &Outcome) {
     for isa in Isa::available() {
         for threads in [1, 2] {
-            let checker = model.checker().isa(isa).threads(threads);
+            // A search that compared itself with the plain methods would mend a wrong result.
+            let checker = audit::uncompared(model.checker()).isa(isa).threads(threads);
             compare_search(&format!("the search on {isa} and {threads} threads"), checker, limits, expected);
         }
     }
@@ -64,6 +68,8 @@ fn compare_searches(model: &AnyModel, limits: Limits, expected: &Outcome) {
 fn compare_search(name: &str, checker: Checker<AnyState>, limits: Limits, expected: &Outcome) {
     let report = checker.max_states(limits.states as u64).keep_going(limits.keep_going).run();
     let report = report.unwrap_or_else(|error| panic!("{name} fails: {error}"));
+    let complaint = report.warnings().iter().find(|warning| warning.contains("differs from the plain method"));
+    assert_eq!(complaint, None, "{name} finds its own fast paths wrong");
     let found = Outcome::of(&report);
     assert!(found == *expected, "{name} differs, with {limits:?}\n    naive {expected:?}\nstatepack {found:?}");
 }
