@@ -16,8 +16,8 @@ mod names;
 mod options;
 mod overflow;
 mod range;
-mod spans;
 mod source_file;
+mod spans;
 mod surroundings;
 mod usage;
 

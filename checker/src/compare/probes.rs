@@ -58,7 +58,8 @@ impl Probes {
         for field in &self.fields {
             let turn = random.below(LANES as u64) as usize;
             for &(k, mask) in field {
-                let ((front, back), (first, last)) = (block[k].0.split_at_mut(LANES - turn), self.pool[k].0.split_at(turn));
+                let ((front, back), (first, last)) =
+                    (block[k].0.split_at_mut(LANES - turn), self.pool[k].0.split_at(turn));
                 for (words, others) in [(front, last), (back, first)] {
                     words.iter_mut().zip(others).for_each(|(word, other)| *word |= other & mask);
                 }

@@ -76,7 +76,12 @@ impl Sample {
     }
 
     /// Compares the sample, and so many states that are made up from it. It is then empty.
-    pub(crate) fn compare(&mut self, fast: FastPaths, probes: Option<(&Probes, usize)>, threads: usize) -> Vec<Difference> {
+    pub(crate) fn compare(
+        &mut self,
+        fast: FastPaths,
+        probes: Option<(&Probes, usize)>,
+        threads: usize,
+    ) -> Vec<Difference> {
         let (outline, examples) = (fast.program.outline(), self.take_examples());
         let mut rarest: Vec<_> = examples.iter().collect();
         rarest.sort_by(|(_, a), (_, b)| b.cmp(a));

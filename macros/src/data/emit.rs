@@ -278,16 +278,17 @@ impl Shape<'_> {
     fn accessors(&self) -> TokenStream {
         let (variant, position) = (self.variant.name.as_ref(), self.position);
         let tag = names::tag(variant);
-        let fields = self.fields.iter().map(|Slot { field: Field { member, visibility, ty, .. }, range, offset, .. }| {
-            let name = names::field(variant, member);
-            // Where the field is private, its name may mean that of a type which this one derefs to.
-            quote! {
-                #[inline(always)]
-                #visibility fn #name(&self) -> __sp::Member<#ty, #range> {
-                    __sp::Member::at(#offset)
+        let fields =
+            self.fields.iter().map(|Slot { field: Field { member, visibility, ty, .. }, range, offset, .. }| {
+                let name = names::field(variant, member);
+                // Where the field is private, its name may mean that of a type which this one derefs to.
+                quote! {
+                    #[inline(always)]
+                    #visibility fn #name(&self) -> __sp::Member<#ty, #range> {
+                        __sp::Member::at(#offset)
+                    }
                 }
-            }
-        });
+            });
         quote! {
             #[inline(always)]
             pub fn #tag(&self) -> ::core::option::Option<__sp::Tag> {

@@ -83,7 +83,7 @@ fn variant(name: Option<Ident>, fields: &mut Fields, errors: &mut Errors) -> Var
         let visibility = if name.is_some() { syn::parse_quote!(pub) } else { field.vis.clone() };
         Field { member, visibility, ty: field.ty.clone(), range: Range::take(&mut field.attrs, errors) }
     });
-    Variant { name, named, fields: fields.collect() }
+    Variant { fields: fields.collect(), name, named }
 }
 
 /// Names the fix for the types that people try first. The compiler refuses any other that has no encoding.

@@ -71,7 +71,8 @@ impl Supplied {
         let mut remaining = Vec::new();
         for attribute in attributes.iter_mut().filter(|attribute| attribute.path().is_ident("derive")) {
             if let Ok(derived) = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated) {
-                let kept: Vec<_> = derived.into_iter().filter(|path| !self.has(&path_end(path).1.to_string())).collect();
+                let kept: Vec<_> =
+                    derived.into_iter().filter(|path| !self.has(&path_end(path).1.to_string())).collect();
                 attribute.meta = parse_quote!(derive(#(#kept),*));
                 remaining.extend(kept);
             }

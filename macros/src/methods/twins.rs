@@ -74,8 +74,7 @@ struct Twin {
 impl Twin {
     /// It is as visible as its method, since lookup passes over a private method to a trait's of the same name.
     fn written(&self, method: &Method, name: &Ident) -> TokenStream {
-        let (Twin { arguments, result, body }, levels, visibility) =
-            (self, method.lint_levels(), &method.function.vis);
+        let (Twin { arguments, result, body }, levels, visibility) = (self, method.lint_levels(), &method.function.vis);
         quote! {
             #levels
             #[inline(always)]

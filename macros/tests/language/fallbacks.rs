@@ -6,7 +6,7 @@ use std::ops::Add;
 use statepack::AnyModel;
 use statepack::prelude::*;
 
-use crate::support::{compare, checker};
+use crate::support::{checker, compare};
 
 #[protocol]
 enum Light {

@@ -2,7 +2,7 @@
 
 use statepack::prelude::*;
 
-use crate::support::{compare, checker};
+use crate::support::{checker, compare};
 
 mod inner {
     use statepack::prelude::*;
