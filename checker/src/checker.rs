@@ -195,7 +195,7 @@ impl<M> Checker<M> {
     fn prepare(&self) -> Result<(Arc<dyn Program>, Options), Error> {
         let program = self.program.clone()?;
         let is_plain = self.plain && program.has_lowered_code();
-        Ok((if is_plain { Plain::all(&program, None) } else { program }, Options { is_plain, ..self.options.clone() }))
+        Ok((if is_plain { Plain::all(&program) } else { program }, Options { is_plain, ..self.options.clone() }))
     }
 
     fn confirm_options(&self) -> Result<(), Error> {

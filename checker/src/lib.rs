@@ -167,7 +167,9 @@ pub mod __private {
     pub use crate::annotation::{Annotation, Piece};
     pub use crate::encoding::*;
     pub use crate::lowered::*;
-    pub use crate::model::{Call, Codes, Defined, Definition, Method, Returned, overflow, program, unpack};
+    pub use crate::model::{
+        Call, Codes, Defined, Definition, Method, Returned, confirm_items, overflow, program, unpack,
+    };
     pub use crate::program::{Column, LANES, Program, YES};
     pub use crate::report::Escaped;
 

@@ -17,10 +17,19 @@ pub(crate) struct Plain {
 }
 
 impl Plain {
-    /// The plain methods alone. The report differs only by `warning`.
-    pub(crate) fn all(model: &Arc<dyn Program>, warning: Option<String>) -> Arc<dyn Program> {
-        let mut outline = model.outline().clone();
-        outline.warnings.extend(warning);
+    /// The plain methods alone, with the same report.
+    pub(crate) fn all(model: &Arc<dyn Program>) -> Arc<dyn Program> {
+        Arc::new(Plain { model: Arc::clone(model), outline: model.outline().clone(), methods: None })
+    }
+
+    /// The plain methods alone, because the lowered code is wrong somewhere. What it says of symmetry may be too.
+    pub(crate) fn distrusting(model: &Arc<dyn Program>) -> Arc<dyn Program> {
+        let mut outline = Outline { has_id_loop: true, ..model.outline().clone() };
+        outline.warnings.push(
+            "a trace did not replay, so the search was repeated with every method as plain Rust. Either a method of \
+             the model is not pure, or this is a bug in statepack"
+                .into(),
+        );
         Arc::new(Plain { model: Arc::clone(model), outline, methods: None })
     }
 

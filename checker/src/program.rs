@@ -74,6 +74,20 @@ pub enum Site {
     Instance(usize),
 }
 
+impl Site {
+    /// Whether it is an instance, and its number.
+    pub(crate) fn to_words(self) -> [u64; 2] {
+        match self {
+            Site::Check(check) => [0, check as u64],
+            Site::Instance(instance) => [1, instance as u64],
+        }
+    }
+
+    pub(crate) fn from_words([is_instance, number]: [u64; 2]) -> Self {
+        if is_instance == 1 { Site::Instance(number as usize) } else { Site::Check(number as usize) }
+    }
+}
+
 /// Runs a plain method in the state with this index. It answers as `Program::step`, with no words for a true check.
 pub type PlainRunner<'a> = Box<dyn FnMut(Site, usize) -> Result<Option<Vec<u64>>, String> + 'a>;
 

@@ -20,28 +20,27 @@ pub(crate) fn until_agreed<T>(
     if !options.compares || !model.has_lowered_code() {
         return attempt(model, options);
     }
-    let (started, mut program, mut known) = (Instant::now(), Arc::clone(model), Vec::new());
-    let time_left = || options.timeout.map(|timeout| timeout.saturating_sub(started.elapsed()));
-    let message = loop {
-        let differences = Arc::new(Differences::after(known.clone()));
-        let comparing =
-            Options { differences: Some(Arc::clone(&differences)), timeout: time_left(), ..options.clone() };
-        let message = match attempt(&program, &comparing) {
-            Err(Error::Disagreement(message)) => message,
-            result => return result,
+    let (started, mut program) = (Instant::now(), Arc::clone(model));
+    let (mut known, mut distrusts_all) = (Vec::new(), false);
+    loop {
+        let differences = Arc::new(Differences::after(known.clone(), distrusts_all));
+        let comparing = Options {
+            differences: Some(Arc::clone(&differences)),
+            is_plain: distrusts_all,
+            timeout: options.timeout.map(|timeout| timeout.saturating_sub(started.elapsed())),
+            ..options.clone()
         };
+        match attempt(&program, &comparing) {
+            Err(Error::Disagreement(_)) if !distrusts_all => {}
+            result => return result,
+        }
         let (news, before) = (differences.take_news(), known.len());
         if !news.are_saved {
-            options.checkpoints.discard()?;
+            options.checkpoints.set_aside()?;
         }
         known.extend(news.differences);
         Difference::keep_one_a_method(&mut known, model.outline());
-        if known.len() == before {
-            break message;
-        }
-        program = Plain::where_different(model, &known);
-    };
-    // A trace did not replay, and no method is to blame.
-    let warning = format!("{message}. The search was repeated with every method as plain Rust");
-    attempt(&Plain::all(&program, Some(warning)), &Options { is_plain: true, timeout: time_left(), ..options.clone() })
+        distrusts_all = known.len() == before;
+        program = if distrusts_all { Plain::distrusting(&program) } else { Plain::where_different(model, &known) };
+    }
 }

@@ -101,21 +101,26 @@ fn cached(path: PathBuf) -> Rc<File> {
     })
 }
 
-/// The macros of the modules above a file, and of their `#[macro_use]` modules, which it can use with no import.
+/// The macros of the modules above a file, and of their `#[macro_use]` modules and its own, which it can use with no import.
 fn inherited_macros(path: &Path) -> Vec<String> {
     let read = |path: PathBuf| std::fs::read_to_string(path).unwrap_or_default();
+    let folders = path.ancestors().skip(1).take_while(|folder| !folder.join("Cargo.toml").exists());
+    let parents = folders.flat_map(|folder| {
+        let files = ["lib.rs", "main.rs", "mod.rs"].map(|name| folder.join(name));
+        files.into_iter().chain([folder.with_extension("rs")]).map(|file| (file, folder.to_owned()))
+    });
+    // The file's own modules lie beside it if it is the root of a crate, and else in a folder of its name.
+    let own = [path.with_file_name(""), path.with_extension("")].map(|folder| (path.to_owned(), folder));
     let mut macros = Vec::new();
-    for folder in path.ancestors().skip(1).take_while(|folder| !folder.join("Cargo.toml").exists()) {
-        let parents = ["lib.rs", "main.rs", "mod.rs"].map(|name| folder.join(name));
-        for text in parents.into_iter().chain([folder.with_extension("rs")]).map(read) {
-            let words = text.split("#[macro_use]").skip(1).filter_map(|rest| rest.split_once(';'));
-            let modules = words.filter_map(|(item, _)| item.split_whitespace().last());
-            let files = modules.flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs")]);
-            for text in files.map(|name| read(folder.join(name))).chain([text.clone()]) {
-                let name =
-                    |rest: &str| rest.trim_start().chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect();
-                macros.extend(text.split("macro_rules!").skip(1).map(name));
-            }
+    for (file, folder) in parents.chain(own) {
+        let text = read(file.clone());
+        let words = text.split("#[macro_use]").skip(1).filter_map(|rest| rest.split_once(';'));
+        let modules = words.filter_map(|(item, _)| item.split_whitespace().last());
+        let files = modules.flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs")]);
+        for text in files.map(|name| read(folder.join(name))).chain((file != path).then(|| text.clone())) {
+            let name =
+                |rest: &str| rest.trim_start().chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect();
+            macros.extend(text.split("macro_rules!").skip(1).map(name));
         }
     }
     macros
@@ -124,22 +129,29 @@ fn inherited_macros(path: &Path) -> Vec<String> {
 impl File {
     fn of(text: &str) -> File {
         let mut file = File::default();
-        file.scan(text.parse().unwrap_or_default());
+        file.scan(text.parse().unwrap_or_default(), true);
         file.rivals = file.find_rivals();
         file
     }
 
-    fn scan(&mut self, tokens: TokenStream) {
+    /// A private import reaches a model only from a module that holds one, which a module of tests seldom does.
+    fn scan(&mut self, tokens: TokenStream, holds_a_model: bool) {
         let tokens = Vec::from_iter(tokens);
         for (position, token) in tokens.iter().enumerate() {
-            let rest = &tokens[position + 1..];
+            let (before, rest) = (&tokens[..position], &tokens[position + 1..]);
+            let is_before =
+                |keyword: &str| before.iter().rev().take(2).any(|it| word(Some(it)).is_some_and(|it| it == keyword));
             match token {
-                TokenTree::Group(group) => self.scan(group.stream()),
+                TokenTree::Group(body) if is_before("mod") => {
+                    self.scan(body.stream(), body.to_string().contains("protocol"));
+                }
+                TokenTree::Group(group) => self.scan(group.stream(), holds_a_model),
                 TokenTree::Ident(keyword) => match keyword.to_string().as_str() {
                     "macro_rules" => self.macros.extend(word(rest.get(1))),
                     "const" | "static" | "fn" => self.values.extend(word(rest.first())),
                     "struct" | "enum" => self.types.extend(word(rest.first())),
                     "type" => self.alias(statement(rest)),
+                    "use" if !holds_a_model && !is_before("pub") => {}
                     "use" if !is_punct(rest.first(), "<") => self.import(statement(rest), is_std_path(rest)),
                     "trait" => self.declared.extend(methods(&word(rest.first()).unwrap_or_default(), split(rest).1)),
                     "impl" => self.implementation(rest),
@@ -279,6 +291,14 @@ mod tests {
         ] {
             assert_eq!(File::of(&format!("{helper} {source}")).rivals.contains("len"), is_rival, "{source}");
         }
+    }
+
+    #[test]
+    fn a_private_import_counts_only_in_a_module_that_holds_a_model() {
+        let file = File::of(
+            "mod tests { use a::assert_eq; pub(crate) use a::panic; } mod m { use a::assert; #[protocol] struct S; }",
+        );
+        assert_eq!(file.imports, ["panic", "assert"].map(String::from).into());
     }
 
     #[test]

@@ -44,6 +44,14 @@ pub enum CheckpointEvent {
         /// What is wrong with it.
         reason: String,
     },
+    /// The checkpoint that is resumed comes from a release that did not compare lowered code with the plain methods.
+    NotCompared,
+    /// Lowered code that proved wrong may have found the states of a checkpoint, so it is renamed and never resumed.
+    #[non_exhaustive]
+    SetAside {
+        /// Its new name.
+        path: PathBuf,
+    },
     /// A checkpoint is on the disk, and synced.
     #[non_exhaustive]
     Saved {
@@ -68,6 +76,13 @@ impl fmt::Display for CheckpointEvent {
             Self::StartedAfresh => f.write_str("no checkpoint is saved, so the search starts afresh"),
             Self::Resumed { depth, states } => write!(f, "resumed at depth {depth}, after {}", Count(*states, "state")),
             Self::Damaged { path, reason } => write!(f, "{} is damaged: {}", Escaped(path.display()), Escaped(reason)),
+            Self::NotCompared => f.write_str(
+                "the checkpoint is from a release that did not compare its search with the plain methods. Its samples \
+                 are tested, but only a fresh search is compared throughout",
+            ),
+            Self::SetAside { path } => {
+                write!(f, "lowered code was wrong, so a checkpoint is set aside as {}", Escaped(path.display()))
+            }
             Self::Saved { depth, bytes, .. } => write!(f, "saved at depth {depth}, in {}", Count(*bytes, "byte")),
             Self::NotSaved { reason } => write!(f, "no checkpoint was saved: {}", Escaped(reason)),
         }
@@ -101,12 +116,15 @@ impl Settings {
         }
     }
 
-    /// Removes the checkpoints of a check, since wrong code may have found their states.
-    pub(crate) fn discard(&self) -> Result<(), Error> {
+    /// Renames the checkpoints of a check so that none is resumed, since wrong code may have found their states.
+    pub(crate) fn set_aside(&self) -> Result<(), Error> {
         let Some(directory) = &self.directory else { return Ok(()) };
         let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
         let further = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(Self::FURTHER_SEARCH));
-        further.map(|entry| entry.path()).chain([directory.clone()]).try_for_each(|it| Store::open(&it, true)?.clear())
+        for directory in further.map(|entry| entry.path()).chain([directory.clone()]) {
+            Store::open(&directory, true)?.set_aside(|path| self.tell(CheckpointEvent::SetAside { path }))?;
+        }
+        Ok(())
     }
 
     /// The settings of a further search that one check of a property needs.

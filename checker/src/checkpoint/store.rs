@@ -117,15 +117,15 @@ impl Store {
         Ok(bytes)
     }
 
-    /// Removes every generation.
-    pub(crate) fn clear(self) -> Result<(), Error> {
-        let remove = |&generation| match remove_if_ours(&self.path(generation)) {
-            Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::UnexpectedEof) => Ok(()),
-            outcome => outcome,
+    /// Gives every generation a name that is not a checkpoint's, and tells that name.
+    pub(crate) fn set_aside(self, tell: impl Fn(PathBuf)) -> Result<(), Error> {
+        let rename = |&generation| {
+            let untrusted = self.path(generation).with_extension("untrusted");
+            fs::rename(self.path(generation), &untrusted).map(|()| tell(untrusted))
         };
-        self.generations.iter().try_for_each(remove).and_then(|()| sync_directory(&self.directory)).map_err(|error| {
+        self.generations.iter().try_for_each(rename).and_then(|()| sync_directory(&self.directory)).map_err(|error| {
             let directory = self.directory.display();
-            Error::Checkpoint(format!("cannot remove the checkpoints in {directory}, which wrong code made: {error}"))
+            Error::Checkpoint(format!("cannot rename the checkpoints in {directory}, which wrong code made: {error}"))
         })
     }
 

@@ -45,9 +45,7 @@ impl Difference {
 
     pub(crate) fn encode(all: &[Difference]) -> Vec<u64> {
         let words = |Difference { is_probe, culprit, site, state }: &Difference| {
-            let (Site::Check(number) | Site::Instance(number)) = *site;
-            let head = [matches!(site, Site::Instance(_)).into(), number as u64, *culprit as u64, (*is_probe).into()];
-            [&head[..], state].concat()
+            [&site.to_words(), &[*culprit as u64, (*is_probe).into()], &state[..]].concat()
         };
         all.iter().flat_map(words).collect()
     }
@@ -56,14 +54,11 @@ impl Difference {
     pub(crate) fn decode(words: &[u64], outline: &Outline) -> Option<Vec<Difference>> {
         let one = |words: &[u64]| {
             let (&[kind, number, culprit, is_probe], state) = words.split_first_chunk::<{ Self::HEAD }>()?;
-            let site = match (kind, number as usize) {
-                (0, check) if check < outline.checks() => Site::Check(check),
-                (1, instance) if instance < outline.instances() => Site::Instance(instance),
-                _ => return None,
-            };
+            let site = Site::from_words([kind, number]);
+            let sites = if matches!(site, Site::Instance(_)) { outline.instances() } else { outline.checks() };
             let culprit = *[Culprit::Code, Culprit::Footprint, Culprit::Sieve].get(culprit as usize)?;
             let difference = Difference { is_probe: is_probe == 1, culprit, site, state: state.to_vec() };
-            (state.len() == outline.words()).then_some(difference)
+            (number < sites as u64 && state.len() == outline.words()).then_some(difference)
         };
         words.chunks(Self::HEAD + outline.words()).map(one).collect()
     }
@@ -74,6 +69,8 @@ impl Difference {
 pub(crate) struct Differences {
     /// Those of earlier attempts, whose methods now run as plain Rust.
     pub(crate) known: Vec<Difference>,
+    /// Whether every method does, because a trace did not replay and none was to blame.
+    pub(crate) distrusts_all: bool,
     new: Mutex<News>,
 }
 
@@ -85,8 +82,8 @@ pub(crate) struct News {
 }
 
 impl Differences {
-    pub(crate) fn after(known: Vec<Difference>) -> Self {
-        Differences { known, new: Mutex::default() }
+    pub(crate) fn after(known: Vec<Difference>, distrusts_all: bool) -> Self {
+        Differences { known, distrusts_all, new: Mutex::default() }
     }
 
     /// An error, unless there are none.
@@ -94,8 +91,12 @@ impl Differences {
         if differences.is_empty() {
             return Ok(());
         }
-        *lock(&self.new) = News { differences, are_saved };
-        Err(Error::Disagreement("lowered code differs from the plain methods".into()))
+        Err(self.end_attempt(News { differences, are_saved }))
+    }
+
+    pub(crate) fn end_attempt(&self, news: News) -> Error {
+        *lock(&self.new) = news;
+        Error::Disagreement("lowered code differs from the plain methods".into())
     }
 
     pub(crate) fn take_news(&self) -> News {

@@ -59,6 +59,8 @@ pub struct Variant {
     /// Whether the fields have names rather than positions.
     pub named: bool,
     pub fields: &'static [Field],
+    /// Whether the user wrote its type's `Default`.
+    pub has_own_default: bool,
 }
 
 /// A field of a struct or variant.
@@ -140,6 +142,18 @@ impl Layout {
             Layout::Tuple(parts) => fold!(parts, false, |any, part| any || part.has_parties()),
             Layout::Struct(_) | Layout::Enum(_) => fold!(self.variants(), false, |any, variant| {
                 any || fold!(variant.fields, false, |any, field| any || field.layout.has_parties())
+            }),
+        }
+    }
+
+    /// Whether the default of a type may run the user's code.
+    pub const fn has_own_default(&self) -> bool {
+        match *self {
+            Layout::Array { item, .. } => item.has_own_default(),
+            Layout::Tuple(parts) => fold!(parts, false, |any, part| any || part.has_own_default()),
+            _ => fold!(self.variants(), false, |any, variant| {
+                any || variant.has_own_default
+                    || fold!(variant.fields, false, |any, it| any || it.layout.has_own_default())
             }),
         }
     }

@@ -3,6 +3,7 @@
 //! A twin is named `__lowered_twin_of_` and the method's name, as the macro names those of helpers.
 
 use super::arithmetic::{Int, Wide, divide, less};
+use super::proofs::RIVAL;
 use super::proofs::{COERCED, is_same};
 use super::{Cx, Offset, Pair, Place, Times, Val, unroll};
 use crate::Id;
@@ -87,6 +88,7 @@ twins! {
     }
     fn __lowered_twin_of_abs() -> (T, Full) {
         let a = this.number(cx, words);
+        cx.require(T::SIGNED, RIVAL);
         cx.fault_if(a == T::MIN);
         choose(a < 0, a.wrapping_neg(), a)
     }
@@ -134,6 +136,7 @@ twins! {
     fn __lowered_twin_of_is_multiple_of(other: T) -> (bool, Full) {
         let a = this.number(cx, words);
         let remainder = divide::<T, V>(cx, a, other.number()).1;
+        cx.require(!T::SIGNED, RIVAL);
         cx.boolean(remainder == 0)
     }
     fn __lowered_twin_of_count_ones() -> (u32, Within<0, 64>) {

@@ -78,6 +78,10 @@ impl<F, T: Packed + Default> Call<F, T> {
     #[track_caller]
     pub fn default_value<const V: usize>(self, cx: &mut Cx<V>) -> Val<T, Within<0, 0>, V> {
         self.0.prove_is(cx, T::default);
+        // It may panic, and lowered code would run it on paths that are not taken.
+        if const { T::LAYOUT.has_own_default() } {
+            return Val::from_words(cx.give_up("a `Default` that #[protocol] does not supply").words);
+        }
         Constant(&T::default()).lift_default(cx)
     }
 }

@@ -134,6 +134,9 @@ pub trait Choices<T> {
     /// The item in a slot, unless an earlier slot holds the same.
     #[track_caller]
     fn distinct(&self, slot: usize, universe: &[T]) -> Option<T>;
+
+    /// What its `iter` gives.
+    fn items(&self) -> impl Iterator<Item = T>;
 }
 
 impl<T, C: Choices<T>> Choices<T> for &C {
@@ -142,6 +145,10 @@ impl<T, C: Choices<T>> Choices<T> for &C {
     fn distinct(&self, slot: usize, universe: &[T]) -> Option<T> {
         C::distinct(self, slot, universe)
     }
+
+    fn items(&self) -> impl Iterator<Item = T> {
+        C::items(self)
+    }
 }
 
 impl<T: Packed, Held: Borrow<T>> Choices<T> for Option<Held> {
@@ -149,6 +156,10 @@ impl<T: Packed, Held: Borrow<T>> Choices<T> for Option<Held> {
 
     fn distinct(&self, _: usize, _: &[T]) -> Option<T> {
         self.as_ref().map(|held| *held.borrow())
+    }
+
+    fn items(&self) -> impl Iterator<Item = T> {
+        self.iter().map(|held| *held.borrow())
     }
 }
 
@@ -161,6 +172,10 @@ impl<T: Packed> Choices<T> for Set<T> {
         assert!(slot > 0 || self.iter().all(known), "#[from] found an item outside the range of its Set");
         Some(universe[slot]).filter(|item| self.contains(item))
     }
+
+    fn items(&self) -> impl Iterator<Item = T> {
+        self.iter()
+    }
 }
 
 macro_rules! rows {
@@ -172,8 +187,47 @@ macro_rules! rows {
                 let items = self.iter().as_slice();
                 items.get(slot).copied().filter(|item| !items[..slot].contains(item))
             }
+
+            fn items(&self) -> impl Iterator<Item = T> {
+                self.iter().copied()
+            }
         }
     )*};
 }
 
 rows!([T; N], ById<T, N>, Fifo<T, N>, Bag<T, N>);
+
+/// The collection of a `#[from]` that is written as an iterator, which the macro knows by its spelling alone.
+///
+/// # Panics
+/// If the iterator is the user's own, and gives other items.
+#[track_caller]
+pub fn confirm_items<T: Packed, C: Choices<T>, I: IntoIterator<Item: Item<T>>>(pool: C, written: I) -> C {
+    let is_same = written.into_iter().map(Item::value).eq(pool.items());
+    assert!(is_same, "this `iter`, `copied` or `cloned` is not the collection's own, so #[from] cannot draw from it");
+    pool
+}
+
+/// A `T`, behind any references.
+pub trait Item<T> {
+    /// A copy of it.
+    fn value(self) -> T;
+}
+
+impl<T: Packed> Item<T> for T {
+    fn value(self) -> T {
+        self
+    }
+}
+
+impl<T: Packed> Item<T> for &T {
+    fn value(self) -> T {
+        *self
+    }
+}
+
+impl<T: Packed> Item<T> for &&T {
+    fn value(self) -> T {
+        **self
+    }
+}

@@ -7,7 +7,7 @@ mod kernel;
 pub mod overflow;
 mod returned;
 
-pub use call::{Call, Universe};
+pub use call::{Call, Universe, confirm_items};
 pub use compiled::unpack;
 pub use definition::{Defined, Definition, Method, program};
 pub use kernel::Codes;

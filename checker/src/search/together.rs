@@ -116,8 +116,7 @@ const ASYMMETRY: u64 = 2;
 fn write_findings(findings: &Findings) -> Vec<u64> {
     let mut words = Vec::new();
     let mut write = |kind: u64, place: &Place, site: Site| {
-        let (Site::Check(number) | Site::Instance(number)) = site;
-        words.extend([kind, matches!(site, Site::Instance(_)).into(), number as u64, place.depth]);
+        words.extend([&[kind][..], &site.to_words(), &[place.depth]].concat());
         words.extend(&place.state);
     };
     for (check, witness) in findings.witnesses.iter().enumerate() {
@@ -131,7 +130,7 @@ fn write_findings(findings: &Findings) -> Vec<u64> {
 fn read_findings(note: &[u64], words: usize, findings: &SharedFindings) {
     for finding in note.chunks_exact(4 + words) {
         let (number, place) = (finding[2] as usize, Place { depth: finding[3], state: finding[4..].to_vec() });
-        let site = if finding[1] == 1 { Site::Instance(number) } else { Site::Check(number) };
+        let site = Site::from_words([finding[1], finding[2]]);
         match finding[0] {
             WITNESS => findings.add_witness(number, place),
             FAULT => findings.add_fault(site, place),

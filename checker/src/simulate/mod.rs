@@ -7,7 +7,7 @@ mod walker;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::compare::FULLY_COMPARED;
 use crate::program::{LANES, Program, Property, Site};
@@ -65,8 +65,11 @@ fn attempt(
     match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
         Ok(initial) => {
+            let options = &Options {
+                timeout: compare_first_states(&**program, &initial, options, properties)?,
+                ..options.clone()
+            };
             let plan = Plan { program: &**program, initial: &initial, options, properties, seed, walks, steps };
-            plan.compare_first_states()?;
             let is_cut_short;
             (tally, is_cut_short) = plan.walk_all()?;
             options.report(program.outline(), std::mem::take(&mut tally.differences), false)?;
@@ -79,17 +82,24 @@ fn attempt(
     Ok((Summary { depth: tally.longest, fired: tally.taken, ..summary }, tally.walks))
 }
 
-impl Plan<'_> {
-    /// A short search compares each state of a small graph once, where walks would meet it again and again.
-    fn compare_first_states(&self) -> Result<(), Error> {
-        if self.options.differences.is_none() {
-            return Ok(());
-        }
-        let mut options = Options { threads: 1, keep_going: true, max_states: FULLY_COMPARED, ..self.options.clone() };
-        options.hooks.on_progress = None;
-        search::search(self.program, self.initial, &options, self.properties).map(drop)
+/// A short search compares each state of a small graph once, where walks would meet it again and again.
+///
+/// Returns what remains of the timeout.
+fn compare_first_states(
+    program: &dyn Program,
+    initial: &[Vec<u64>],
+    options: &Options,
+    properties: &[Property],
+) -> Result<Option<Duration>, Error> {
+    if options.differences.is_none() {
+        return Ok(options.timeout);
     }
+    let mut options = Options { threads: 1, keep_going: true, max_states: FULLY_COMPARED, ..options.clone() };
+    options.hooks.on_progress = None;
+    Ok(search::search(program, initial, &options, properties)?.time_left)
+}
 
+impl Plan<'_> {
     /// Also returns whether time or a cancellation stopped the walks.
     fn walk_all(&self) -> Result<(Tally, bool), Error> {
         let batches = self.walks.div_ceil(LANES as u64);

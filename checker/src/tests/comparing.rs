@@ -144,14 +144,18 @@ fn random_models_with_wrong_code_get_the_findings_of_a_plain_search() {
 }
 
 #[test]
-fn checkpoints_of_wrong_code_are_dropped_and_later_ones_remember_the_method() {
+fn checkpoints_of_wrong_code_are_set_aside_and_later_ones_remember_the_method() {
     let directory = tempdir().unwrap();
     let saving = rare_bug().checkpoint(directory.path()).resume(true);
     assert_eq!(saving.clone().max_depth(20).run().unwrap().warnings(), [""; 0]);
     let stopped = saving.clone().max_depth(40).run().unwrap();
     assert_eq!(stopped.warnings().len(), 1);
-    let names = std::fs::read_dir(directory.path()).unwrap().map(|entry| entry.unwrap().file_name());
-    assert_eq!(names.filter(|name| name.to_string_lossy().ends_with(".checkpoint")).count(), 1);
+    let mut names: Vec<_> = std::fs::read_dir(directory.path()).unwrap().map(|it| it.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(
+        names,
+        ["statepack-000001-depth-21.untrusted", "statepack-000001-depth-41.checkpoint", "statepack.lock"]
+    );
 
     let (events, heard) = std::sync::mpsc::channel();
     let resumed = saving.on_checkpoint(move |event| events.send(event).unwrap()).run().unwrap();
@@ -165,6 +169,18 @@ fn a_finished_checkpoint_that_was_never_compared_is_not_trusted() {
     let saving = deep_bug().checkpoint(directory.path()).resume(true);
     assert_ne!(findings(&uncompared(saving.clone()).run().unwrap()), right_findings());
     assert_eq!(findings(&saving.run().unwrap()), right_findings());
+}
+
+#[test]
+fn a_trace_that_fails_with_no_method_to_blame_makes_all_plain_and_a_resumed_search_too() {
+    let (directory, buggy) = (tempdir().unwrap(), checker::<8>(Some(Bug::Faults(RAISE))).properties(SAFETY));
+    let saving = buggy.checkpoint(directory.path()).resume(true);
+    let stopped = saving.clone().max_depth(20).run().unwrap();
+    assert!(stopped.fault().is_none() && stopped.warnings()[0].contains("with every method as plain Rust"));
+    let (events, heard) = std::sync::mpsc::channel();
+    let resumed = saving.on_checkpoint(move |event| events.send(event).unwrap()).run().unwrap();
+    assert!(matches!(heard.recv(), Ok(CheckpointEvent::Resumed { depth: 21, .. })));
+    assert_eq!((resumed.states(), resumed.warnings()), (4_097, stopped.warnings()));
 }
 
 #[test]

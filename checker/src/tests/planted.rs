@@ -6,7 +6,7 @@ use crate::annotation::Annotation;
 use crate::encoding::{Full, Packed};
 use crate::lowered::footprint::{Footprint, note, note_end_of_guard};
 use crate::prelude::*;
-use crate::program::{Column, NO, Outline, Program, Site, Tally, YES};
+use crate::program::{Column, FAULT, NO, Outline, Program, Site, Tally, YES};
 use crate::{Isa, Value};
 
 /// Four counters below `N`. In one state of theirs a flag may be raised, which stops them.
@@ -63,6 +63,8 @@ pub(super) enum Bug<const N: usize> {
     Affirms(Site),
     /// An instance is enabled where it should be, and changes nothing.
     Idles(Site),
+    /// An instance faults where it should be enabled, and does not leave that to its plain method.
+    Faults(Site),
     /// The footprint of an instance lacks the lowest bit that it reads.
     MissesARead(Site),
     /// It lacks everything that it writes.
@@ -94,7 +96,8 @@ impl<const N: usize> Planted<N> {
         marks: &mut Column,
     ) -> Tally {
         self.run_lowered(isa, site, lanes, from, to, marks);
-        Tally { yes: marks.0[..lanes].iter().filter(|&&mark| mark == YES).count(), ..Tally::default() }
+        let count = |wanted| marks.0[..lanes].iter().filter(|&&mark| mark == wanted).count();
+        Tally { yes: count(YES), faulted: count(FAULT) > 0, escaped: 0 }
     }
 }
 
@@ -122,6 +125,7 @@ impl<const N: usize> Program for Planted<N> {
                 Bug::Denies(at, test) if *at == site && test(Packed::unpack::<Full>(&[state], 0)) => NO,
                 Bug::Affirms(at) if *at == site => YES,
                 Bug::Idles(at) if *at == site => marks.0[lane],
+                Bug::Faults(at) if *at == site && marks.0[lane] == YES => FAULT,
                 Bug::Panics => panic!("lowered code ran"),
                 _ => continue,
             };

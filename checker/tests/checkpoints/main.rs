@@ -71,7 +71,7 @@ fn checkpoints_of_version_one_resume() {
     let reduced = mailroom().symmetry(true).properties(["in_order", "full"]);
     for (name, checker) in [("liveness", mailroom()), ("symmetry", reduced)] {
         let (report, events) = resume(checker.clone(), copy_of_fixture(name).path()).unwrap();
-        assert!(events[0].starts_with("resumed at depth 5"), "{events:?}");
+        assert!(events[0].starts_with("resumed at depth 5") && events[1].contains("did not compare"), "{events:?}");
         assert_eq!(report, results(&checker.run().unwrap()));
     }
 }

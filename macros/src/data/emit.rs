@@ -125,7 +125,7 @@ fn shapes<'a>(data: &'a Data, owner: Owner<'_>, markers: &mut TokenStream) -> Ve
 }
 
 fn packed(name: &Ident, shapes: &[Shape<'_>], default: Option<usize>) -> TokenStream {
-    let variants = shapes.iter().map(|shape| shape.layout(name));
+    let variants = shapes.iter().map(|shape| shape.layout(name, default.is_none()));
     let layout = match shapes[0].variant.name {
         Some(_) => quote!(__sp::Layout::Enum(&[#(#variants),*])),
         None => quote!(__sp::Layout::Struct(&#(#variants)*)),
@@ -212,13 +212,13 @@ impl Shape<'_> {
         quote!(#path { #(#members: #parts),* })
     }
 
-    fn layout(&self, type_name: &Ident) -> TokenStream {
+    fn layout(&self, type_name: &Ident, has_own_default: bool) -> TokenStream {
         let (name, named) = (self.variant.name.as_ref().unwrap_or(type_name).unraw().to_string(), self.variant.named);
         let fields = self.fields.iter().map(|Slot { field, packed, range, .. }| {
             let name = names::member_name(&field.member);
             quote!(__sp::Field { name: #name, layout: &#packed::LAYOUT, bounds: <#range as __sp::Range>::BOUNDS })
         });
-        quote!(__sp::Variant { name: #name, named: #named, fields: &[#(#fields),*] })
+        quote!(__sp::Variant { name: #name, named: #named, fields: &[#(#fields),*], has_own_default: #has_own_default })
     }
 
     fn pack(&self) -> TokenStream {

@@ -187,15 +187,11 @@ impl Function<'_> {
             }
             _ => quote!(#(#observed)*),
         };
-        let uses = crate::usage::of_all(patterns.clone());
+        let (uses, end) = (crate::usage::of_all(patterns.clone()), prepare::end_of_reach());
         let code = quote! {
             #(let #witnesses = __sp::Witness::UNKNOWN;)*
             let _ = || #returns {
-                // Code that cannot be reached gets types, but no second copy of each error about borrowing.
-                // That this call never returns is inferred only after it, too late for the lint on such code.
-                let __end = __sp::never;
-                __end();
-                let _: fn() -> ! = __end;
+                #end
                 #(let mut #this: #self_type = __sp::never();)*
                 #(let #patterns: #types = __sp::never();)*
                 #(#uses)*

@@ -4,7 +4,7 @@
 //! `None`, is passed through a *witness*: `__type3.of(0)`. A copy of the prepared body is compiled beside the lowered
 //! code and never run, so the lowered code gets from the witnesses exactly the types that the plain method has.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -46,6 +46,17 @@ pub(super) fn prepare(body: &mut Expr) -> Lowered<Vec<Ident>> {
     preparer.refusal.map_or(Ok(preparer.witnesses), Err)
 }
 
+/// Statements after which code gets its types, but no second copy of each error about borrowing.
+///
+/// That the call never returns is inferred only after it, too late for the lint on code that cannot be reached.
+pub(super) fn end_of_reach() -> TokenStream {
+    quote::quote! {
+        let __end = __sp::never;
+        __end();
+        let _: fn() -> ! = __end;
+    }
+}
+
 /// A prepared body as it is compiled. No witness takes part in its types, so a mistake in the plain method gives the
 /// very same error here, which the compiler then reports once.
 pub(super) fn observed(body: &Expr) -> Expr {
@@ -53,9 +64,11 @@ pub(super) fn observed(body: &Expr) -> Expr {
     impl VisitMut for Observer {
         fn visit_expr_mut(&mut self, expr: &mut Expr) {
             visit_mut::visit_expr_mut(self, expr);
-            if let Expr::Closure(syn::ExprClosure { body, .. }) = expr {
+            if let Expr::Closure(syn::ExprClosure { capture, inputs, body, .. }) = expr {
                 // Borrows in a closure are checked even where it cannot be reached, and witnesses would upset them.
-                **body = syn::parse_quote!({ loop {} #body });
+                // What it takes and moves would then seem unused.
+                let (uses, end) = (crate::usage::of_all(&*inputs), end_of_reach());
+                (*capture, **body) = (None, syn::parse_quote!({ #(#uses)* #end #body }));
             }
             if let (Expr::MethodCall(call), (Some(witness), inner)) = (&*expr, witnessed(expr)) {
                 let (method, span) = (quote::format_ident!("{}_observed", call.method), call.method.span());

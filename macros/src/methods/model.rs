@@ -12,7 +12,7 @@ use super::{calls, parties, reads};
 use crate::errors::Errors;
 use crate::lower::{self, Input, Members};
 use crate::range::{Owner, ungrouped};
-use crate::{lints, names, overflow, surroundings, usage};
+use crate::{lints, names, overflow, usage};
 
 pub fn write(
     block: &Block,
@@ -163,8 +163,12 @@ impl Entry<'_> {
         let bindings = self.method.parameters.iter().enumerate().map(|(position, parameter)| {
             let (argument, pattern, ty) = (&arguments[position], &parameter.pattern, &parameter.ty);
             let value = if let Some(from) = &parameter.from {
-                let mut pool = pool(from).clone();
-                overflow::check_expr(&mut pool);
+                let [mut pool, mut written] = [pool(from), ungrouped(from)].map(Expr::clone);
+                let is_iterator = !std::ptr::eq(self::pool(from), ungrouped(from));
+                [&mut pool, &mut written].into_iter().for_each(overflow::check_expr);
+                if is_iterator {
+                    pool = syn::parse_quote_spanned!(from.span()=> ::statepack::__private::confirm_items::<#ty, _, _>(#pool, #written));
+                }
                 quote_spanned!(from.span()=> #call.drawn::<#ty, _>(|| #pool)?)
             } else {
                 let range = self.range(position);
@@ -278,7 +282,6 @@ impl Entry<'_> {
 /// The collection in a `#[from]`, which may be written as an iterator over it.
 fn pool(from: &Expr) -> &Expr {
     match ungrouped(from) {
-        Expr::MethodCall(call) if surroundings::has_rival(&call.method) => from,
         Expr::MethodCall(call) if call.method == "iter" && call.args.is_empty() => &call.receiver,
         Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => pool(&call.receiver),
         other => other,

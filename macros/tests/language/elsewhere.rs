@@ -143,3 +143,25 @@ macro_rules! unlike {
     };
 }
 pub(crate) use unlike as matches;
+
+/// A method that std has only for signed integers.
+pub trait Ring {
+    fn abs(self) -> Self;
+}
+
+impl Ring for u8 {
+    fn abs(self) -> u8 {
+        self.min(self.wrapping_neg())
+    }
+}
+
+/// It comes before `Fifo::is_full(&self)`, and no macro can tell.
+pub trait Crowded {
+    fn is_full(self) -> bool;
+}
+
+impl Crowded for Fifo<bool, 3> {
+    fn is_full(self) -> bool {
+        self.len() >= 2
+    }
+}

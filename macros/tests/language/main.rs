@@ -20,3 +20,4 @@ mod ranges;
 mod support;
 mod surroundings;
 mod symmetry;
+mod unseen;

@@ -5,8 +5,6 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 
 use statepack::prelude::*;
 
-use crate::lowered_states;
-
 #[protocol]
 #[derive(Default, PartialOrd)]
 enum Level {
@@ -71,9 +69,12 @@ impl Car {
 }
 
 #[test]
-fn a_default_reaches_through_other_types_and_into_lowered_code() {
+fn a_default_reaches_through_other_types_and_ones_own_runs_as_plain_rust() {
     assert_eq!(Car::default(), Car { levels: ById::from([Level::Middle; 2]), tank: (Fuel(2), false) });
-    assert_eq!(lowered_states::<Car>(), 3);
+    let report = Checker::<Car>::new().run().unwrap();
+    report.assert_holds();
+    let plain: Vec<_> = report.fallbacks().iter().map(|fallback| &*fallback.item).collect();
+    assert_eq!((report.states(), plain), (3, vec!["the body of `reset`", "the guard of `drive`"]));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::keeper::Keeper;
 use super::{CODE, IDENTITY, JOINT, Task};
 use crate::Error;
 use crate::checkpoint::{Decoder, Encoder, Generation, Reader, Unusable};
-use crate::compare::Difference;
+use crate::compare::{Difference, News};
 use crate::program::Outline;
 use crate::search::Options;
 
@@ -12,24 +12,27 @@ use crate::search::Options;
 #[derive(Default)]
 pub(super) struct Code {
     is_plain: bool,
+    distrusts_all: bool,
     /// Their methods ran as plain Rust.
     differences: Vec<Difference>,
 }
 
 impl Code {
     pub(super) fn encode(options: &Options) -> Option<Encoder> {
-        let differences = options.differences.as_ref().map_or(&[][..], |differences| &differences.known);
+        let (differences, distrusts_all) =
+            options.differences.as_ref().map_or((&[][..], false), |it| (&it.known, it.distrusts_all));
         let mut out = Encoder::default();
-        out.number(options.is_plain.into()).list(&Difference::encode(differences));
+        out.number(options.is_plain.into()).number(distrusts_all.into()).list(&Difference::encode(differences));
         (options.is_plain || !differences.is_empty()).then_some(out)
     }
 
     pub(super) fn read(reader: &mut Reader, outline: &Outline) -> Result<Self, Unusable> {
         let Some(payload) = reader.next_if(CODE)? else { return Ok(Code::default()) };
         let mut fields = Decoder(&payload);
-        let is_plain = fields.number()? == 1;
+        let (is_plain, distrusts_all) = (fields.number()? == 1, fields.number()? == 1);
         Ok(Code {
             is_plain,
+            distrusts_all,
             differences: Difference::decode(&fields.list()?, outline).ok_or_else(Unusable::malformed)?,
         })
     }
@@ -49,9 +52,13 @@ impl Task<'_> {
         let generations = keeper.shelf().store.generations().to_vec();
         // Whatever is wrong with a checkpoint is reported when it is loaded.
         let saved = generations.into_iter().find_map(|generation| self.read_code(generation, keeper).ok());
-        let mut differences = saved.unwrap_or_default().differences;
+        let Code { mut differences, distrusts_all, .. } = saved.unwrap_or_default();
         differences.retain(|difference| !current.known.contains(difference));
-        self.options.report(self.program.outline(), differences, true)
+        self.options.report(self.program.outline(), differences, true)?;
+        match self.options.team.any(distrusts_all && !current.distrusts_all)? {
+            true => Err(current.end_attempt(News { differences: Vec::new(), are_saved: true })),
+            false => Ok(()),
+        }
     }
 
     fn read_code(self, generation: Generation, keeper: &mut Keeper) -> Result<Code, Unusable> {

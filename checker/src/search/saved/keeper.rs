@@ -19,6 +19,8 @@ pub(super) struct Keeper {
     pub(super) settings: Settings,
     pub(super) identity: Identity,
     pub(super) samples: Samples,
+    /// False once it has resumed from a search that was not compared with the plain methods.
+    pub(super) is_compared: bool,
     shelf: Arc<Mutex<Shelf>>,
     /// Waiting for the disk takes no processor, so it is left to this thread.
     committing: Option<JoinHandle<()>>,
@@ -49,6 +51,7 @@ impl Keeper {
             settings,
             identity,
             samples: Samples::new(outline),
+            is_compared: true,
             shelf,
             committing: None,
             due: None,

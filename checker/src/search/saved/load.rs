@@ -106,7 +106,7 @@ impl<'a> Task<'a> {
             }
             Err(stop) => return Err(stop),
         };
-        keeper.samples = samples;
+        (keeper.samples, keeper.is_compared) = (samples, position.is_compared);
         // Loading takes longer than saving did, so the interval that follows it errs on the cheap side.
         keeper.schedule(started.elapsed() / 8);
         let mut shelf = keeper.shelf();

@@ -76,6 +76,9 @@ impl Task<'_> {
             None if options.checkpoints.resume => options.checkpoints.tell(CheckpointEvent::StartedAfresh),
             None => {}
         }
+        if !keeper.is_compared && options.differences.is_some() {
+            options.checkpoints.tell(CheckpointEvent::NotCompared);
+        }
         let mut outcome = self.run(start, &mut keeper)?;
         if outcome.limit == Some(Limit::Memory) && keeper.is_behind(outcome.depth, &options.team)? {
             if self.needs_history() {
@@ -145,7 +148,7 @@ impl Task<'_> {
 impl Search<'_> {
     /// Compares the samples of a checkpoint, which a release without the comparison may have made.
     fn compare_saved(mut self, keeper: &Keeper) -> Result<Self, Error> {
-        if let Some(sampler) = &mut self.workers[0].sampler {
+        if let Some(sampler) = self.workers[0].sampler.as_mut().filter(|_| !self.shared.options.hooks.is_cancelled()) {
             keeper.samples.states().for_each(|state| sampler.sample.add(state.to_vec()));
         }
         self.compare().map(|()| self)

@@ -36,6 +36,8 @@ pub(super) struct Position {
     pub(super) fired_within: Vec<u64>,
     pub(super) changed: Vec<u64>,
     pub(super) findings: Findings,
+    /// Whether the search was compared with the plain methods from its start, or ran nothing else.
+    pub(super) is_compared: bool,
     /// In a cluster. It has a section of its own.
     pub(super) joint: Option<Joint>,
 }
@@ -73,6 +75,7 @@ impl Position {
         for (sort, number, place) in findings {
             out.number(sort).number(number as u64).number(place.depth).list(&place.state);
         }
+        out.number(self.is_compared.into());
         out
     }
 
@@ -93,6 +96,8 @@ impl Position {
             fired_within: fields.list_of(outline.rules.len())?,
             changed: fields.list_of(outline.words())?,
             findings: decode_findings(&mut fields, outline)?,
+            // A release without the comparison ends the section here.
+            is_compared: fields.number() == Ok(1),
             joint: None,
         })
     }

@@ -18,7 +18,7 @@ impl Search<'_> {
     pub(super) fn save(&mut self, mut underway: Option<&mut Underway>, keeper: &mut Keeper) -> Result<(), Error> {
         let (paused, team) = (Instant::now(), &self.shared.options.team);
         self.compare()?;
-        let mut position = self.position(underway.as_deref_mut());
+        let mut position = self.position(underway.as_deref_mut(), keeper.is_compared);
         position.joint = self.joint(position.left)?;
         let mark = position.mark();
         keeper.keep_whole(team)?;
@@ -55,7 +55,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn position(&self, underway: Option<&mut Underway>) -> Position {
+    fn position(&self, underway: Option<&mut Underway>, is_compared: bool) -> Position {
         let outcome = &self.outcome;
         let fired_within = |rule: usize| self.workers.iter().map(|worker| worker.fired[rule]).sum();
         let ended = Position {
@@ -72,6 +72,7 @@ impl Search<'_> {
             fired_within: (0..outcome.fired.len()).map(fired_within).collect(),
             changed: self.changed(),
             findings: self.shared.findings.so_far(),
+            is_compared,
             joint: None,
         };
         let Some(underway) = underway else { return ended };
