@@ -1,4 +1,4 @@
-//! A model in which some methods, or all, run as plain Rust although they were lowered.
+//! A model whose methods run as plain Rust although they were lowered.
 
 use std::sync::Arc;
 
@@ -12,41 +12,32 @@ use crate::{Isa, Value};
 pub(crate) struct Plain {
     model: Arc<dyn Program>,
     outline: Outline,
-    /// The first site of each method that runs as plain Rust, in order. Without a list, all do.
-    methods: Option<Vec<Site>>,
 }
 
 impl Plain {
     /// The plain methods alone, with the same report.
     pub(crate) fn all(model: &Arc<dyn Program>) -> Arc<dyn Program> {
-        Arc::new(Plain { model: Arc::clone(model), outline: model.outline().clone(), methods: None })
+        Arc::new(Plain { model: Arc::clone(model), outline: model.outline().clone() })
     }
 
-    /// The plain methods alone, because the lowered code is wrong somewhere. What it says of symmetry may be too.
-    pub(crate) fn distrusting(model: &Arc<dyn Program>) -> Arc<dyn Program> {
+    /// The plain methods alone, because the lowered code is wrong. What it says of symmetry may be too.
+    ///
+    /// There are no differences if a trace did not replay and no method was to blame.
+    pub(crate) fn distrusting(model: &Arc<dyn Program>, differences: &[Difference]) -> Arc<dyn Program> {
         let mut outline = Outline { has_id_loop: true, ..model.outline().clone() };
-        outline.warnings.push(
-            "a trace did not replay, so the search was repeated with every method as plain Rust. Either a method of \
-             the model is not pure, or this is a bug in statepack"
-                .into(),
-        );
-        Arc::new(Plain { model: Arc::clone(model), outline, methods: None })
-    }
-
-    /// The methods that have a difference, each with a warning. There must be one for each, in order.
-    pub(crate) fn where_different(model: &Arc<dyn Program>, differences: &[Difference]) -> Arc<dyn Program> {
-        let mut outline = model.outline().clone();
         for difference in differences {
             let (fallback, warning) = describe(&**model, difference);
             outline.fallbacks.push(fallback);
             outline.warnings.push(warning);
         }
-        let methods = differences.iter().map(|difference| outline.first_site(difference.site)).collect();
-        Arc::new(Plain { model: Arc::clone(model), outline, methods: Some(methods) })
-    }
-
-    fn is_plain(&self, site: Site) -> bool {
-        self.methods.as_ref().is_none_or(|methods| methods.binary_search(&self.outline.first_site(site)).is_ok())
+        if differences.is_empty() {
+            outline.warnings.push(
+                "a trace did not replay, so the search was repeated with every method as plain Rust. Either a method \
+                 of the model is not pure, or this is a bug in statepack"
+                    .into(),
+            );
+        }
+        Arc::new(Plain { model: Arc::clone(model), outline })
     }
 }
 
@@ -63,7 +54,8 @@ fn describe(model: &dyn Program, Difference { is_probe, culprit, site, state }: 
     let (culprit, made_up, state) = (culprit.name(), if *is_probe { "made-up " } else { "" }, model.view(state));
     let warning = format!(
         "the {culprit} of {kind} `{call}` ({location}) differs from the plain method in the {made_up}state {state}. \
-         The search was repeated with that method as plain Rust: mark it `plain` to save the time"
+         The search was repeated with every method as plain Rust. Either the method is not pure, or it uses a name from \
+         std in a meaning of its own, or this is a bug in statepack"
     );
     let reason = format!("its {culprit} differs from the plain method");
     (Fallback { item: format!("the {kind} `{name}`"), location, reason }, warning)
@@ -78,10 +70,7 @@ impl Program for Plain {
         self.model.initial()
     }
 
-    fn fire(&self, isa: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
-        if !self.is_plain(Site::Instance(i)) {
-            return self.model.fire(isa, i, lanes, from, to, marks);
-        }
+    fn fire(&self, _: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
         let mut state = vec![0; from.len()];
         mark_lanes(lanes, marks, |lane| {
             state.iter_mut().zip(from).for_each(|(word, from)| *word = from.0[lane]);
@@ -92,10 +81,7 @@ impl Program for Plain {
         })
     }
 
-    fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
-        if !self.is_plain(Site::Check(check)) {
-            return self.model.test(isa, check, lanes, states, marks);
-        }
+    fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
         let mut state = vec![0; states.len()];
         mark_lanes(lanes, marks, |lane| {
             state.iter_mut().zip(states).for_each(|(word, column)| *word = column.0[lane]);
@@ -103,11 +89,8 @@ impl Program for Plain {
         })
     }
 
-    fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
-        match self.is_plain(site) {
-            true => marks.0.fill(FAULT),
-            false => self.model.run_lowered(isa, site, lanes, from, to, marks),
-        }
+    fn run_lowered(&self, _: Isa, _: Site, _: usize, _: &[Column], _: &mut [Column], marks: &mut Column) {
+        marks.0.fill(FAULT);
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
@@ -143,7 +126,7 @@ impl Program for Plain {
     }
 
     fn has_lowered_code(&self) -> bool {
-        self.methods.is_some()
+        false
     }
 
     fn fires_cheaply(&self) -> bool {

@@ -97,6 +97,8 @@ struct Comparer<'a> {
     lowered: Run,
     /// The same states with changes that an instance should not notice, if there are footprints.
     altered: Option<Run>,
+    /// All ones where a site has too few states to leave those changes to chance.
+    always_altered: u64,
     /// An instance, and the states after it.
     neighbour: Option<(usize, Run)>,
     planes: Option<Planes>,
@@ -114,7 +116,8 @@ impl<'a> Comparer<'a> {
             planes
         });
         let plain = fast.program.plain_runner(batch.states);
-        let mut comparer = Comparer { fast, lanes, plain, lowered, altered, neighbour: None, planes };
+        let always_altered = if batch.sites.is_some() { u64::MAX } else { 0 };
+        let mut comparer = Comparer { fast, lanes, plain, lowered, altered, always_altered, neighbour: None, planes };
         if comparer.altered.is_some() && batch.sites.is_none() {
             comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
         }
@@ -173,7 +176,8 @@ impl<'a> Comparer<'a> {
         }
         for (k, (altered, from)) in altered.from.iter_mut().zip(&lowered.from).enumerate() {
             let unread = !footprint.touched()[k] & bits::mask(fast.program.outline().bits - 64 * k);
-            lanes.clone().for_each(|lane| altered.0[lane] = from.0[lane] ^ mix(lane as u64, from.0[lane]) & unread);
+            let flips = |lane: usize| (mix(lane as u64, from.0[lane]) | self.always_altered) & unread;
+            lanes.clone().for_each(|lane| altered.0[lane] = from.0[lane] ^ flips(lane));
         }
         altered.run(fast, site, lanes.end);
         lowered.first_unlike(altered, lanes.clone()).or_else(|| {

@@ -64,42 +64,25 @@ impl Difference {
     }
 }
 
-/// The differences of one attempt at a check. A new one ends the attempt with [`Error::Disagreement`].
-#[derive(Debug)]
-pub(crate) struct Differences {
-    /// Those of earlier attempts, whose methods now run as plain Rust.
-    pub(crate) known: Vec<Difference>,
-    /// Whether every method does, because a trace did not replay and none was to blame.
-    pub(crate) distrusts_all: bool,
-    new: Mutex<News>,
-}
+/// Why an attempt that compares has ended with [`Error::Disagreement`].
+#[derive(Debug, Default)]
+pub(crate) struct Differences(Mutex<Distrust>);
 
 #[derive(Debug, Default)]
-pub(crate) struct News {
+pub(crate) struct Distrust {
+    /// None if a trace did not replay and no method was to blame.
     pub(crate) differences: Vec<Difference>,
-    /// Whether a checkpoint listed them, so that it was made without their code.
-    pub(crate) are_saved: bool,
+    /// Whether a checkpoint told of it, so that it was made without lowered code.
+    pub(crate) is_saved: bool,
 }
 
 impl Differences {
-    pub(crate) fn after(known: Vec<Difference>, distrusts_all: bool) -> Self {
-        Differences { known, distrusts_all, new: Mutex::default() }
-    }
-
-    /// An error, unless there are none.
-    pub(crate) fn report(&self, differences: Vec<Difference>, are_saved: bool) -> Result<(), Error> {
-        if differences.is_empty() {
-            return Ok(());
-        }
-        Err(self.end_attempt(News { differences, are_saved }))
-    }
-
-    pub(crate) fn end_attempt(&self, news: News) -> Error {
-        *lock(&self.new) = news;
+    pub(crate) fn end_attempt(&self, distrust: Distrust) -> Error {
+        *lock(&self.0) = distrust;
         Error::Disagreement("lowered code differs from the plain methods".into())
     }
 
-    pub(crate) fn take_news(&self) -> News {
-        std::mem::take(&mut lock(&self.new))
+    pub(crate) fn take(&self) -> Distrust {
+        std::mem::take(&mut lock(&self.0))
     }
 }

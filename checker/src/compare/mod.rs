@@ -9,7 +9,7 @@ mod probes;
 mod sample;
 mod sieves;
 
-pub(crate) use difference::{Difference, Differences, News};
+pub(crate) use difference::{Difference, Differences, Distrust};
 pub(crate) use probes::{Probes, random_states};
 pub(crate) use sample::{FULLY_COMPARED, Rate, Sampler};
 

@@ -3,7 +3,7 @@
 use super::team::Topic;
 use super::{Options, Search};
 use crate::Error;
-use crate::compare::{Difference, FULLY_COMPARED, FastPaths, Probes};
+use crate::compare::{Difference, Distrust, FULLY_COMPARED, FastPaths, Probes};
 use crate::lowered::Footprint;
 use crate::program::{Outline, Program, Property};
 
@@ -12,7 +12,8 @@ const LEAST_STATES: u64 = 4096;
 const GROWTH: u64 = 4;
 /// So many states are made up each time that the search has doubled.
 const PROBES: usize = 64;
-/// New sieves are tested on one made-up state for every 64 that were expanded, within these bounds.
+/// New sieves are tested on one made-up state for every 64 that were expanded, within these bounds. They get the
+/// most while some rule has not fired, since a wrong sieve may be why.
 const PROBES_OF_SIEVES: (u64, u64) = (1 << 12, 1 << 15);
 /// Of a longer trace, only the last so many states are compared.
 const STATES_OF_A_TRACE: usize = 1024;
@@ -61,10 +62,11 @@ impl Search<'_> {
         let mut found = sample.compare(fast, probes.zip(has_doubled.then_some(PROBES)), threads);
         let generation = shared.sieves.generation();
         if let Some(probes) = probes.filter(|_| std::mem::replace(&mut comparisons.sieves, generation) != generation) {
-            let states = (expanded / 64).clamp(PROBES_OF_SIEVES.0, PROBES_OF_SIEVES.1);
+            let (least, most) = PROBES_OF_SIEVES;
+            let states = if outcome.fired.contains(&0) { most } else { (expanded / 64).clamp(least, most) };
             found.extend(fast.test_sieves(probes, states, expanded, threads));
         }
-        options.report(program.outline(), found, false)
+        options.report(program.outline(), found)
     }
 }
 
@@ -80,17 +82,32 @@ impl Options {
             return Ok(());
         }
         let last = &states[states.len().saturating_sub(STATES_OF_A_TRACE * program.outline().words())..];
-        self.report(program.outline(), FastPaths::lowered(program, self.isa, properties).compare(last), false)
+        self.report(program.outline(), FastPaths::lowered(program, self.isa, properties).compare(last))
     }
 
     /// Ends the attempt on every member if any has differences.
-    pub(crate) fn report(&self, outline: &Outline, mut found: Vec<Difference>, are_saved: bool) -> Result<(), Error> {
-        let Some(differences) = &self.differences else { return Ok(()) };
+    pub(crate) fn report(&self, outline: &Outline, found: Vec<Difference>) -> Result<(), Error> {
+        let Some(attempt) = &self.differences else { return Ok(()) };
+        let differences = self.of_all_members(outline, found)?;
+        if differences.is_empty() {
+            Ok(())
+        } else {
+            Err(attempt.end_attempt(Distrust { differences, is_saved: false }))
+        }
+    }
+
+    /// The least difference that any member has for each method.
+    pub(super) fn of_all_members(
+        &self,
+        outline: &Outline,
+        mut found: Vec<Difference>,
+    ) -> Result<Vec<Difference>, Error> {
         if let Some(peers) = &self.team.peers {
             let notes = peers.gather(Topic::Differences, &Difference::encode(&found))?;
             found = Difference::decode(&notes.concat(), outline)
                 .ok_or_else(|| Error::Cluster("a process reported a method that the model lacks".into()))?;
         }
-        differences.report(found, are_saved)
+        Difference::keep_one_a_method(&mut found, outline);
+        Ok(found)
     }
 }

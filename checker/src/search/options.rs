@@ -8,7 +8,7 @@ use super::team::Team;
 use super::watch::Hooks;
 use crate::Isa;
 use crate::checkpoint::Settings;
-use crate::compare::Differences;
+use crate::compare::{Difference, Differences};
 use crate::symmetry::Group;
 use crate::visited::Forms;
 
@@ -33,8 +33,10 @@ pub(crate) struct Options {
     pub(crate) is_plain: bool,
     /// Whether lowered code is compared with the plain methods. Only tests turn that off.
     pub(crate) compares: bool,
-    /// Set for each attempt that compares, by `retry`.
+    /// Set for the attempt that compares, by `retry`.
     pub(crate) differences: Option<Arc<Differences>>,
+    /// Set for the plain attempt that follows it, to what it found.
+    pub(crate) distrust: Option<Vec<Difference>>,
     pub(crate) tuning: Tuning,
 }
 
@@ -59,6 +61,7 @@ impl Default for Options {
             is_plain: false,
             compares: true,
             differences: None,
+            distrust: None,
             tuning: Tuning::default(),
         }
     }

@@ -72,7 +72,7 @@ fn attempt(
             let plan = Plan { program: &**program, initial: &initial, options, properties, seed, walks, steps };
             let is_cut_short;
             (tally, is_cut_short) = plan.walk_all()?;
-            options.report(program.outline(), std::mem::take(&mut tally.differences), false)?;
+            options.report(program.outline(), std::mem::take(&mut tally.differences))?;
             summary.limit = is_cut_short.then(|| options.hooks.interruption());
             summary.properties = properties.iter().map(|it| plan.judge(it, &tally)).collect::<Result<_, _>>()?;
             summary.fault = tally.fault.map(|(sighting, site)| plan.explain(sighting, site)).transpose()?;

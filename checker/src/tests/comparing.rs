@@ -144,7 +144,7 @@ fn random_models_with_wrong_code_get_the_findings_of_a_plain_search() {
 }
 
 #[test]
-fn checkpoints_of_wrong_code_are_set_aside_and_later_ones_remember_the_method() {
+fn checkpoints_of_wrong_code_are_set_aside_and_later_ones_remember_the_difference() {
     let directory = tempdir().unwrap();
     let saving = rare_bug().checkpoint(directory.path()).resume(true);
     assert_eq!(saving.clone().max_depth(20).run().unwrap().warnings(), [""; 0]);

@@ -99,7 +99,7 @@ impl Mark {
     fn set(&mut self, key: &str, option: &ParseNestedMeta<'_>) -> syn::Result<()> {
         let value = |example: &str| option.value().map_err(|_| option.error(format!("write `{key} = {example}`")));
         match key {
-            "when" | "after" => self.when = Some(value("self.ready")?.parse()?),
+            "when" | "after" => self.when = Some(condition(value("self.ready")?.parse()?)?),
             "fair" | "strongly_fair" if self.fairness.is_some() => {
                 return Err(option.error("strong fairness includes weak: keep one of `fair` and `strongly_fair`"));
             }
@@ -118,5 +118,23 @@ impl Mark {
             _ => self.plain = true,
         }
         Ok(())
+    }
+}
+
+/// A guard as the body of a method, where outer parentheses would draw a warning and `let` cannot stand.
+fn condition(guard: Expr) -> syn::Result<Expr> {
+    match guard {
+        Expr::Paren(inner) => condition(*inner.expr),
+        guard => refuse_let(&guard).map(|()| guard),
+    }
+}
+
+fn refuse_let(guard: &Expr) -> syn::Result<()> {
+    match guard {
+        Expr::Let(it) => {
+            Err(syn::Error::new_spanned(it, "a guard cannot bind names: write `matches!(value, pattern)`"))
+        }
+        Expr::Binary(both) => refuse_let(&both.left).and(refuse_let(&both.right)),
+        _ => Ok(()),
     }
 }

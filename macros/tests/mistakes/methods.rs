@@ -109,6 +109,20 @@ impl Gong {
     }
 }
 
+#[protocol]
+struct Latch(Option<bool>);
+
+#[protocol]
+impl Latch {
+    #[init]
+    fn start() -> Self {
+        Latch(None)
+    }
+
+    #[rule(when = let Some(is_up) = self.0 && is_up)]
+    fn lift(&mut self) {}
+}
+
 fn main() {
     // A model with mistakes causes no further errors where it is used.
     let _ = Checker::<Door>::new();

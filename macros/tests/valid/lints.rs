@@ -50,7 +50,7 @@ mod strict {
             self.read <= Self::most()
         }
 
-        #[rule(when = self.read == 0)]
+        #[rule(when = (self.read == 0))]
         fn wait(&mut self) {}
 
         #[rule(when = self.read == 3)]

@@ -4,7 +4,7 @@ use super::keeper::Keeper;
 use super::{CODE, IDENTITY, JOINT, Task};
 use crate::Error;
 use crate::checkpoint::{Decoder, Encoder, Generation, Reader, Unusable};
-use crate::compare::{Difference, News};
+use crate::compare::{Difference, Distrust};
 use crate::program::Outline;
 use crate::search::Options;
 
@@ -12,29 +12,23 @@ use crate::search::Options;
 #[derive(Default)]
 pub(super) struct Code {
     is_plain: bool,
-    distrusts_all: bool,
-    /// Their methods ran as plain Rust.
-    differences: Vec<Difference>,
+    /// The differences that made it plain, if the user did not.
+    distrust: Option<Vec<Difference>>,
 }
 
 impl Code {
     pub(super) fn encode(options: &Options) -> Option<Encoder> {
-        let (differences, distrusts_all) =
-            options.differences.as_ref().map_or((&[][..], false), |it| (&it.known, it.distrusts_all));
-        let mut out = Encoder::default();
-        out.number(options.is_plain.into()).number(distrusts_all.into()).list(&Difference::encode(differences));
-        (options.is_plain || !differences.is_empty()).then_some(out)
+        let (mut out, differences) = (Encoder::default(), options.distrust.as_deref());
+        out.number(differences.is_some().into()).list(&Difference::encode(differences.unwrap_or_default()));
+        options.is_plain.then_some(out)
     }
 
     pub(super) fn read(reader: &mut Reader, outline: &Outline) -> Result<Self, Unusable> {
         let Some(payload) = reader.next_if(CODE)? else { return Ok(Code::default()) };
         let mut fields = Decoder(&payload);
-        let (is_plain, distrusts_all) = (fields.number()? == 1, fields.number()? == 1);
-        Ok(Code {
-            is_plain,
-            distrusts_all,
-            differences: Difference::decode(&fields.list()?, outline).ok_or_else(Unusable::malformed)?,
-        })
+        let is_distrustful = fields.number()? == 1;
+        let differences = Difference::decode(&fields.list()?, outline).ok_or_else(Unusable::malformed)?;
+        Ok(Code { is_plain: true, distrust: is_distrustful.then_some(differences) })
     }
 
     pub(super) fn confirm(&self, options: &Options) -> Result<(), Unusable> {
@@ -46,19 +40,18 @@ impl Code {
 }
 
 impl Task<'_> {
-    /// Ends this attempt if the saved search had found differences, so that the next goes on without their code.
+    /// Ends this attempt if the saved search had given up its lowered code, so that the next goes on without it.
     pub(super) fn adopt_saved_differences(self, keeper: &mut Keeper) -> Result<(), Error> {
-        let Some(current) = &self.options.differences else { return Ok(()) };
+        let Some(attempt) = &self.options.differences else { return Ok(()) };
         let generations = keeper.shelf().store.generations().to_vec();
         // Whatever is wrong with a checkpoint is reported when it is loaded.
         let saved = generations.into_iter().find_map(|generation| self.read_code(generation, keeper).ok());
-        let Code { mut differences, distrusts_all, .. } = saved.unwrap_or_default();
-        differences.retain(|difference| !current.known.contains(difference));
-        self.options.report(self.program.outline(), differences, true)?;
-        match self.options.team.any(distrusts_all && !current.distrusts_all)? {
-            true => Err(current.end_attempt(News { differences: Vec::new(), are_saved: true })),
-            false => Ok(()),
+        let distrust = saved.and_then(|code| code.distrust);
+        if !self.options.team.any(distrust.is_some())? {
+            return Ok(());
         }
+        let differences = self.options.of_all_members(self.program.outline(), distrust.unwrap_or_default())?;
+        Err(attempt.end_attempt(Distrust { differences, is_saved: true }))
     }
 
     fn read_code(self, generation: Generation, keeper: &mut Keeper) -> Result<Code, Unusable> {

@@ -73,7 +73,9 @@ impl Task<'_> {
         }
         match start.resumed() {
             Some(event) => options.checkpoints.tell(event),
-            None if options.checkpoints.resume => options.checkpoints.tell(CheckpointEvent::StartedAfresh),
+            None if options.checkpoints.resume && options.distrust.is_none() => {
+                options.checkpoints.tell(CheckpointEvent::StartedAfresh)
+            }
             None => {}
         }
         if !keeper.is_compared && options.differences.is_some() {
