@@ -12,8 +12,8 @@ const LEAST_STATES: u64 = 4096;
 const GROWTH: u64 = 4;
 /// So many states are made up each time that the search has doubled.
 const PROBES: usize = 64;
-/// New sieves are tested on one made-up state for every 64 that were expanded, within these bounds. They get the
-/// most while some rule has not fired, since a wrong sieve may be why.
+/// New sieves are tested on the lesser number of made-up states. At the end they are tested on one for every 256 that
+/// were expanded, within these bounds, or on the most if some rule has not fired, since a wrong sieve may be why.
 const PROBES_OF_SIEVES: (u64, u64) = (1 << 12, 1 << 15);
 /// Of a longer trace, only the last so many states are compared.
 const STATES_OF_A_TRACE: usize = 1024;
@@ -33,11 +33,19 @@ pub(super) struct Comparisons {
 impl Search<'_> {
     pub(super) fn compare_if_due(&mut self) -> Result<(), Error> {
         let last = self.comparisons.expanded;
-        if self.outcome.expanded - last >= LEAST_STATES.max(last / GROWTH) { self.compare() } else { Ok(()) }
+        if self.outcome.expanded - last >= LEAST_STATES.max(last / GROWTH) {
+            self.compare_sample(false)
+        } else {
+            Ok(())
+        }
     }
 
-    /// Compares all that the workers have drawn. Every member must call it at the same point.
+    /// Compares all that the workers have drawn, before the end or a checkpoint. Every member must call it at the same point.
     pub(super) fn compare(&mut self) -> Result<(), Error> {
+        self.compare_sample(true)
+    }
+
+    fn compare_sample(&mut self, may_be_last: bool) -> Result<(), Error> {
         let Search { shared, workers, comparisons, outcome, .. } = self;
         let mut samplers = workers.iter_mut().filter_map(|worker| worker.sampler.as_mut());
         let Some(sample) = samplers.next().map(|first| &mut first.sample) else { return Ok(()) };
@@ -61,10 +69,11 @@ impl Search<'_> {
         let probes = comparisons.probes.as_ref();
         let mut found = sample.compare(fast, probes.zip(has_doubled.then_some(PROBES)), threads);
         let generation = shared.sieves.generation();
-        if let Some(probes) = probes.filter(|_| std::mem::replace(&mut comparisons.sieves, generation) != generation) {
+        let are_new = std::mem::replace(&mut comparisons.sieves, generation) != generation;
+        if let Some(probes) = probes.filter(|_| are_new || may_be_last && generation > 0) {
             let (least, most) = PROBES_OF_SIEVES;
-            let states = if outcome.fired.contains(&0) { most } else { (expanded / 64).clamp(least, most) };
-            found.extend(fast.test_sieves(probes, states, expanded, threads));
+            let at_the_end = if outcome.fired.contains(&0) { most } else { (expanded / 256).clamp(least, most) };
+            found.extend(fast.test_sieves(probes, if may_be_last { at_the_end } else { least }, expanded, threads));
         }
         options.report(program.outline(), found)
     }

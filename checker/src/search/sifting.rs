@@ -1,5 +1,7 @@
 //! When a search makes sieves, and what a worker needs to use them.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::Options;
 use super::frontier::Block;
 use crate::program::{LANES, Program};
@@ -21,12 +23,13 @@ pub(super) struct Sieves {
     is_forced: bool,
     /// Footprints with fewer bits than this have been tried.
     tried: u32,
+    generation: u32,
 }
 
 impl Sieves {
-    /// It changes whenever the sieves may have.
+    /// It changes whenever the sieves have.
     pub(super) fn generation(&self) -> u32 {
-        self.tried
+        self.generation
     }
 
     pub(super) fn all(&self) -> &[Option<Sieve>] {
@@ -46,13 +49,16 @@ impl Sieves {
             (self.tried..affordable).contains(&(bits.len() as u32))
                 && bits.iter().all(|&bit| bit < program.outline().bits)
         };
+        let has_changed = AtomicBool::new(false);
         threads::share(options.threads_for(expanded), self.sieves.iter_mut().enumerate(), |(instance, sieve)| {
             let Some(footprint) = program.footprint(instance) else { return };
             let (all, guard) = (Some(footprint.bits()).filter(is_due), Some(footprint.guard_bits()).filter(is_due));
+            has_changed.fetch_or(all.is_some() || guard.is_some(), Ordering::Relaxed);
             let whole = all.and_then(|bits| Sieve::of_rule(program, options.isa, instance, &bits));
             *sieve = whole.or(sieve.take()).or_else(|| Sieve::of_guard(program, options.isa, instance, &guard?));
         });
         self.count = self.sieves.iter().flatten().count();
+        self.generation += u32::from(has_changed.into_inner());
         self.tried = affordable;
     }
 }
