@@ -101,7 +101,7 @@ struct Comparer<'a> {
     always_altered: u64,
     /// An instance, and the states after it.
     neighbour: Option<(usize, Run)>,
-    planes: Option<Planes>,
+    sifting: Option<(Planes, Box<Values>)>,
 }
 
 impl<'a> Comparer<'a> {
@@ -110,14 +110,14 @@ impl<'a> Comparer<'a> {
         let mut lowered = Run::new(words);
         let lanes = Column::load(&mut lowered.from, batch.states);
         let altered = fast.footprints.iter().any(Option::is_some).then(|| Run::new(words));
-        let planes = (!fast.sieves.is_empty()).then(|| {
+        let sifting = (!fast.sieves.is_empty()).then(|| {
             let mut planes = Planes::new(words);
             planes.load(&lowered.from);
-            planes
+            (planes, Box::new(Values::new()))
         });
         let plain = fast.program.plain_runner(batch.states);
         let always_altered = if batch.sites.is_some() { u64::MAX } else { 0 };
-        let mut comparer = Comparer { fast, lanes, plain, lowered, altered, always_altered, neighbour: None, planes };
+        let mut comparer = Comparer { fast, lanes, plain, lowered, altered, always_altered, neighbour: None, sifting };
         if comparer.altered.is_some() && batch.sites.is_none() {
             comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
         }
@@ -152,7 +152,8 @@ impl<'a> Comparer<'a> {
             return Some((Culprit::Footprint, lane));
         }
         let sieve = self.fast.sieves.get(instance)?.as_ref()?;
-        let sifted = sieve.sift(self.planes.as_ref()?, LaneSet::first(lanes.end), &mut Values::new());
+        let (planes, values) = self.sifting.as_mut()?;
+        let sifted = sieve.sift(planes, LaneSet::first(lanes.end), values);
         first_missifted(Portable, sifted, &self.lowered.marks, lanes.end).map(|lane| (Culprit::Sieve, lane))
     }
 

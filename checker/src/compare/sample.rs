@@ -11,7 +11,7 @@ use crate::simd::{LaneSet, Vectors};
 /// Every one of the first so many states is compared.
 pub(crate) const FULLY_COMPARED: u64 = 1_000;
 /// Beyond them, one in so many is. A plain method takes tens of times as long as lowered code.
-const STATES_A_DRAW: f64 = 4096.0;
+const STATES_A_DRAW: f64 = 16384.0;
 /// So many more are drawn from each level, down to a depth. Deeper levels get fewer, so that a long chain stays quick.
 const DRAWS_A_LEVEL: f64 = 8.0;
 const EVEN_DEPTH: f64 = 64.0;
@@ -58,6 +58,10 @@ impl Sample {
     fn new(outline: &Outline) -> Self {
         let (instances, checks) = (outline.instances(), outline.checks());
         Sample { states: Vec::new(), examples: vec![[Example::MISSING; 2]; instances + checks], instances }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.states.len()
     }
 
     pub(crate) fn add(&mut self, state: Vec<u64>) {
@@ -122,11 +126,13 @@ pub(crate) struct Sampler {
     hashes: [u32; LANES],
     /// The lowest hash in the block, or more than any if every state of it is drawn anyway.
     lowest: u64,
+    /// The few lanes whose hashes are next to it, once an example has been sought in the block.
+    low_lanes: Option<LaneSet>,
 }
 
 impl Sampler {
     pub(crate) fn new(outline: &Outline) -> Box<Self> {
-        Box::new(Sampler { sample: Sample::new(outline), hashes: [0; LANES], lowest: u64::MAX })
+        Box::new(Sampler { sample: Sample::new(outline), hashes: [0; LANES], lowest: u64::MAX, low_lanes: None })
     }
 
     /// Takes up a block. Hashes depend on `salt`, so that a state that comes up again gets another chance.
@@ -138,6 +144,7 @@ impl Sampler {
             hashes.iter_mut().zip(&column.0).for_each(|(hash, &word)| *hash = absorb(*hash, word));
         }
         self.lowest = hashes.iter().fold(u32::MAX, |lowest, &hash| lowest.min(hash)).into();
+        self.low_lanes = None;
         if self.lowest < drawn {
             self.draw(states, lanes, drawn);
         }
@@ -182,7 +189,11 @@ impl Sampler {
             if self.lowest > best.hash.into() {
                 continue;
             }
-            for lane in lanes.list(&mut [0; LANES + 8]).iter().map(|&lane| usize::from(lane)) {
+            let low =
+                lanes.and(*self.low_lanes.get_or_insert_with(|| up_to(&self.hashes, self.lowest + Rate::ALL / 32)));
+            for lane in
+                if low.is_empty() { lanes } else { low }.list(&mut [0; LANES + 8]).iter().map(|&lane| usize::from(lane))
+            {
                 let (hash, state) = (self.hashes[lane], || states.iter().map(|column| column.0[lane]));
                 if hash < best.hash || hash == best.hash && (best.is_missing || state().lt(best.state.iter().copied()))
                 {
@@ -201,6 +212,13 @@ impl Sampler {
             Site::Check(check) => self.sample.instances + check,
         }
     }
+}
+
+/// The lanes whose hash is at most `bound`.
+fn up_to(hashes: &[u32; LANES], bound: u64) -> LaneSet {
+    let mut above = LaneSet::first(LANES);
+    (0..=u8::MAX).zip(hashes).filter(|&(_, &hash)| u64::from(hash) <= bound).for_each(|(lane, _)| above.remove(lane));
+    LaneSet::first(LANES).without(above)
 }
 
 /// Adds a word to a hash, with only the 32-bit multiplications that AVX2 has. The factors are any odd numbers.

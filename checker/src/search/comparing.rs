@@ -10,6 +10,8 @@ use crate::program::{Outline, Program, Property};
 /// A comparison follows a level once the search has grown by this many states, and by this fraction.
 const LEAST_STATES: u64 = 4096;
 const GROWTH: u64 = 4;
+/// Comparing a state takes about as long as expanding so many.
+const COST: u64 = 128;
 /// So many states are made up each time that the search has doubled.
 const PROBES: usize = 64;
 /// New sieves are tested on the lesser number of made-up states. At the end they are tested on one for every 256 that
@@ -62,7 +64,7 @@ impl Search<'_> {
             sieves: shared.sieves.all(),
             ..FastPaths::lowered(program, options.isa, shared.properties)
         };
-        let threads = options.threads_for(expanded - last);
+        let threads = if expanded < LEAST_STATES { 1 } else { options.threads_for(sample.len() as u64 * COST) };
         if has_doubled && comparisons.probes.is_none() {
             comparisons.probes = Probes::new(program.outline());
         }
