@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use statepack::__private::audit::uncompared;
 use statepack::prelude::*;
 use statepack::{Isa, Stages};
 use statepack_protocols::catalogue;
@@ -22,6 +23,19 @@ fn stages(criterion: &mut Criterion) {
             group.bench_function(format!("search/{isa}"), |bencher| bencher.iter(|| checker.run().unwrap()));
             group.bench_function(format!("successors/{isa}"), |bencher| bencher.iter(|| stages.successors(isa)));
             group.bench_function(format!("table/{isa}"), |bencher| bencher.iter(|| stages.table(isa)));
+        }
+    }
+}
+
+/// What it costs to compare lowered code with the plain methods.
+fn comparison(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("comparison");
+    group.sampling_mode(SamplingMode::Flat);
+    for name in ["two_phase:7", "two_phase:9", "kanban:6", "german:5", "rlc_fixed:8"] {
+        let checker = catalogue().find(name).unwrap().checker();
+        for (label, checker) in [("off", uncompared(checker.clone())), ("on", checker)] {
+            let id = format!("{}/{label}", name.replace(':', "_"));
+            group.bench_function(id, |bencher| bencher.iter(|| checker.run().unwrap()));
         }
     }
 }
@@ -84,6 +98,6 @@ fn extremes(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(100)).measurement_time(Duration::from_secs(1));
-    targets = stages, extremes
+    targets = stages, comparison, extremes
 }
 criterion_main!(benches);
