@@ -1,6 +1,6 @@
 //! The flags of the command and the formats of the benchmark. `.ci/update-snapshots` accepts a change.
 
-#[path = "../../../snapshots/shape.rs"]
+#[path = "../../../.ci/snapshots/shape.rs"]
 mod shape;
 
 use std::fs;

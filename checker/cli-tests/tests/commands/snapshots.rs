@@ -1,6 +1,6 @@
 //! The formats that the checker writes, which other programs read. `.ci/update-snapshots` accepts a change.
 
-#[path = "../../../snapshots/shape.rs"]
+#[path = "../../../../.ci/snapshots/shape.rs"]
 mod shape;
 
 use std::net::TcpListener;

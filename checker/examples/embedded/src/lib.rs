@@ -10,10 +10,10 @@ pub use workers::Workers;
 
 /// The manual's examples, which run as tests of this crate because it depends on statepack as a user's would.
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/tutorial.md")]
-#[doc = include_str!("../../../docs/modelling.md")]
-#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../../README.md")]
+#[doc = include_str!("../../../../docs/tutorial.md")]
+#[doc = include_str!("../../../../docs/modelling.md")]
+#[doc = include_str!("../../../../docs/embedding.md")]
 struct Manual;
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ from pathlib import Path
 import protocol_bench as bench
 from protocol_bench import export, load_dataset
 
-SNAPSHOT = Path(__file__).parents[2] / "snapshots" / "python-api.txt"
+SNAPSHOT = Path(__file__).parents[3] / ".ci" / "snapshots" / "python-api.txt"
 
 
 def public_items() -> Iterator[tuple[str, object]]:

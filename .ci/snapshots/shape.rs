@@ -1,6 +1,7 @@
-//! What the snapshot tests of `cli-tests/` and `eval/` share.
+//! What the snapshot tests of `checker/cli-tests/` and `eval/` share.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -9,7 +10,7 @@ type Kinds = BTreeMap<String, BTreeSet<&'static str>>;
 /// Compares with a file in this folder, or with `UPDATE_EXPECT=1` writes it.
 #[track_caller]
 pub fn assert_snapshot(name: &str, actual: &str) {
-    expect_test::expect_file![format!("{}/../snapshots/{name}", env!("CARGO_MANIFEST_DIR"))].assert_eq(actual);
+    expect_test::expect_file![format!("{}/../.ci/snapshots/{name}", env!("CARGO_MANIFEST_DIR"))].assert_eq(actual);
 }
 
 /// Every key in these documents, with the kinds of its values. The objects at `opaque` keys hold a model's own names.

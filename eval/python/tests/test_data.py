@@ -10,7 +10,7 @@ import datasets
 import pytest
 from protocol_bench import export, load_dataset
 
-FOLDER = Path(__file__).parents[2] / "data"
+FOLDER = Path(__file__).parents[3] / "data"
 
 
 def test_the_wheel_carries_the_rows_that_the_models_give() -> None:

@@ -1,0 +1,1 @@
+../../../data/load_dataset.py
