@@ -3,30 +3,21 @@
 //! `cfg` first removes what this build leaves out. `data` gives a struct or enum its encoding. `methods` turns an `impl`
 //! block into a model or helpers, and asks `lower` for a branch-free twin of each method. `crate_path` comes last.
 
-mod cfg;
-mod constants;
-mod crate_path;
-mod data;
-mod errors;
-mod groups;
-mod lints;
+mod analyse;
+mod emit;
 mod lower;
-mod methods;
-mod names;
-mod options;
 mod overflow;
-mod range;
-mod source_file;
-mod spans;
-mod surroundings;
-mod usage;
+mod parse;
+mod syntax;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Error, Item};
 
-use crate::errors::Errors;
-use crate::options::{Options, Written};
+use crate::emit::{crate_path, data, methods};
+use crate::parse::options::{Options, Written};
+use crate::syntax::errors::Errors;
+use crate::syntax::{cfg, groups};
 
 #[expect(missing_docs, reason = "rustdoc would append it to the page that statepack gives this macro")]
 #[proc_macro_attribute]

@@ -10,9 +10,10 @@ use super::control::Merged;
 use super::place::let_bound;
 use super::prepare::{self, passed_through, witnessed};
 use super::{Binding, Lowered, Lowerer, Place, Scope, Value, unsupported};
-use crate::names::{self, is_capitalised, path_end};
-use crate::range::ungrouped;
-use crate::{overflow, surroundings};
+use crate::overflow;
+use crate::syntax::names::{self, is_capitalised, path_end};
+use crate::syntax::range::ungrouped;
+use crate::syntax::surroundings;
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, call: &ExprCall, witness: Option<&Ident>) -> Lowered<Value> {

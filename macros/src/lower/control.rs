@@ -8,8 +8,8 @@ use syn::{Block, Expr, ExprIf, ExprMatch, Ident, Lifetime, Local, Pat, Stmt};
 use super::call::may_change_something;
 use super::pattern::{binds_in_alternatives, has_alternatives};
 use super::{Binding, Loop, Lowered, Lowerer, Place, Unsupported, Value, unsupported};
-use crate::names::path_end;
-use crate::range::ungrouped;
+use crate::syntax::names::path_end;
+use crate::syntax::range::ungrouped;
 
 /// The value of a branch so far: that of whichever arm ran.
 #[derive(Default)]

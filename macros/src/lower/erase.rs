@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::Type;
 
 use super::{Lowered, unsupported};
-use crate::errors::Errors;
+use crate::syntax::errors::Errors;
 
 /// The type without its references.
 pub fn erased(ty: &Type) -> Lowered<TokenStream> {
@@ -29,7 +29,7 @@ pub fn erased(ty: &Type) -> Lowered<TokenStream> {
                 return erased(payload).map(|payload| quote!(::core::option::Option<#payload>));
             }
             let mut errors = Errors::default();
-            crate::data::check_type(ty, &mut errors);
+            crate::parse::data::check_type(ty, &mut errors);
             match errors.is_empty() && !mentions(ty, &["str", "'", "&", "impl"]) {
                 true => Ok(ty.to_token_stream()),
                 false => unsupported(ty, format!("a helper that takes or returns `{}`", last.ident)),

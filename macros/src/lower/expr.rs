@@ -7,9 +7,9 @@ use syn::{BinOp, Expr, ExprBinary, Ident, Lit, Member, Path, UnOp, parse_quote};
 
 use super::prepare::{is_literal, witnessed};
 use super::{Binding, Lowered, Lowerer, Value, unsupported};
-use crate::names::{is_capitalised, path_end};
-use crate::range::{Range, literal, ungrouped};
-use crate::surroundings;
+use crate::syntax::names::{is_capitalised, path_end};
+use crate::syntax::range::{Range, literal, ungrouped};
+use crate::syntax::surroundings;
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self, whole: &Expr) -> Lowered<Value> {
@@ -136,7 +136,7 @@ impl Lowerer<'_> {
     pub(super) fn bound(&mut self, expr: &Expr) -> Lowered<Ident> {
         let value = self.read(expr)?;
         let Some(constant) = self.arithmetic_constant(expr) else { return Ok(value) };
-        let name = crate::names::temporary("Constant", self.temporaries);
+        let name = crate::syntax::names::temporary("Constant", self.temporaries);
         let range = Range::exactly(&constant).marker(self.owner, &name, &mut self.code);
         Ok(self.operation_with(quote!(#value), "narrowed", quote!(::<#range>), quote!(), expr.span()))
     }

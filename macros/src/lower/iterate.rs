@@ -7,7 +7,7 @@ use syn::{Expr, ExprMethodCall, Ident, RangeLimits};
 
 use super::prepare::{receiver, witnessed};
 use super::{Lowered, Lowerer, Place, Scope, Value, unsupported};
-use crate::names::path_end;
+use crate::syntax::names::path_end;
 
 /// Where the items come from, and what happens to them on the way.
 struct Chain<'e> {

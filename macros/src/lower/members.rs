@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Ident, Member};
 
-use crate::names;
+use crate::syntax::names;
 
 /// A trait for all types. Method lookup prefers an inherent method, so it applies only where nothing else does.
 #[derive(Default)]

@@ -24,8 +24,8 @@ pub use members::Members;
 pub use prepare::Matches;
 pub use rivals::in_prelude;
 
-use crate::names;
-use crate::range::Owner;
+use crate::syntax::names;
+use crate::syntax::range::Owner;
 
 /// Syntax that cannot be lowered.
 pub struct Unsupported {
@@ -187,7 +187,7 @@ impl Function<'_> {
             }
             _ => quote!(#(#observed)*),
         };
-        let (uses, end) = (crate::usage::of_all(patterns.clone()), prepare::end_of_reach());
+        let (uses, end) = (crate::syntax::usage::of_all(patterns.clone()), prepare::end_of_reach());
         let code = quote! {
             #(let #witnesses = __sp::Witness::UNKNOWN;)*
             let _ = || #returns {

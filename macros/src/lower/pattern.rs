@@ -11,8 +11,8 @@ use super::erase::{erased, mentions};
 use super::expr::{is_variant, variant_of};
 use super::place::let_bound;
 use super::{Binding, Lowered, Lowerer, Place, Scope, Value, unsupported};
-use crate::names::{is_all_capitals, is_capitalised, path_end};
-use crate::range::ungrouped;
+use crate::syntax::names::{is_all_capitals, is_capitalised, path_end};
+use crate::syntax::range::ungrouped;
 
 /// What a pattern is matched against.
 pub(super) enum Subject {

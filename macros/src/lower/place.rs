@@ -7,7 +7,7 @@ use syn::{Expr, Ident, Member, UnOp};
 
 use super::prepare::{passed_through, witnessed};
 use super::{Binding, Lowered, Lowerer, Place, Unsupported, Value, unsupported};
-use crate::range::ungrouped;
+use crate::syntax::range::ungrouped;
 
 impl Lowerer<'_> {
     /// Where an expression's value lies. One that lies nowhere is put in a temporary, as in Rust.

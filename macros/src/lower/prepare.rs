@@ -13,10 +13,11 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprMethodCall, Ident, Lit, Macro, Pat, Stmt, Token, UnOp, parse_quote_spanned};
 
 use super::{Lowered, Unsupported, rivals};
-use crate::names::{self, is_all_capitals, is_capitalised, is_integer_type, path_end};
-use crate::range::ungrouped;
-use crate::spans::in_place_of;
-use crate::{overflow, surroundings};
+use crate::overflow;
+use crate::syntax::names::{self, is_all_capitals, is_capitalised, is_integer_type, path_end};
+use crate::syntax::range::ungrouped;
+use crate::syntax::spans::in_place_of;
+use crate::syntax::surroundings;
 
 const WITNESS: &str = "type";
 /// The method of a witness for an operand whose type only a proof needs.
@@ -67,7 +68,7 @@ pub(super) fn observed(body: &Expr) -> Expr {
             if let Expr::Closure(syn::ExprClosure { capture, inputs, body, .. }) = expr {
                 // Borrows in a closure are checked even where it cannot be reached, and witnesses would upset them.
                 // What it takes and moves would then seem unused.
-                let (uses, end) = (crate::usage::of_all(&*inputs), end_of_reach());
+                let (uses, end) = (crate::syntax::usage::of_all(&*inputs), end_of_reach());
                 (*capture, **body) = (None, syn::parse_quote!({ #(#uses)* #end #body }));
             }
             if let (Expr::MethodCall(call), (Some(witness), inner)) = (&*expr, witnessed(expr)) {

@@ -14,7 +14,7 @@ use xxhash_rust::xxh64::xxh64;
 pub fn hash(block: TokenStream) -> u64 {
     // Checkpoints hold the hash of the block as syn prints it, which is without some invisible delimiters.
     let block = syn::parse2::<ItemImpl>(block.clone()).map_or(block, ToTokens::into_token_stream);
-    hash_in(block, &crate::source_file::text())
+    hash_in(block, &crate::syntax::source_file::text())
 }
 
 fn hash_in(block: TokenStream, file: &str) -> u64 {

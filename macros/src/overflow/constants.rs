@@ -2,8 +2,8 @@
 
 use syn::{BinOp, Expr, Lit, UnOp};
 
-use crate::names::{is_capitalised, path_end};
-use crate::range::ungrouped;
+use crate::syntax::names::{is_capitalised, path_end};
+use crate::syntax::range::ungrouped;
 
 /// The outermost operations in a constant expression that name a constant. The compiler checks those on literals.
 ///

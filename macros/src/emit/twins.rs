@@ -4,13 +4,14 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Ident, Receiver, ReturnType, Type};
 
-use super::calls;
-use super::marks::Kind;
-use super::parse::{Block, Method, Ranges};
-use crate::errors::Errors;
+use crate::analyse::calls;
 use crate::lower::{self, Input, Members, Unsupported};
-use crate::range::Owner;
-use crate::{names, overflow};
+use crate::overflow;
+use crate::parse::marks::Kind;
+use crate::parse::methods::{Block, Method, Ranges};
+use crate::syntax::errors::Errors;
+use crate::syntax::names;
+use crate::syntax::range::Owner;
 
 pub fn write(
     block: &Block,

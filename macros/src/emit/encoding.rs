@@ -6,10 +6,10 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Ident, Type, parse_quote};
 
-use super::parse::{Data, Field, Variant};
-use super::traits::Supplied;
-use crate::names;
-use crate::range::Owner;
+use crate::parse::data::{Data, Field, Variant};
+use crate::parse::traits::Supplied;
+use crate::syntax::names;
+use crate::syntax::range::Owner;
 
 /// A variant, with the pieces of code that every method needs of it.
 struct Shape<'a> {

@@ -7,8 +7,8 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Ident, Item, Path, Stmt, Token, Type};
 
-use crate::names::path_end;
-use crate::source_file;
+use crate::syntax::names::path_end;
+use crate::syntax::source_file;
 
 const STD: [&str; 3] = ["std", "core", "alloc"];
 

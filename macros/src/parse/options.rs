@@ -6,7 +6,7 @@ use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::{Ident, Item, LitBool, LitInt, LitStr, Path, Token};
 
-use crate::errors::Errors;
+use crate::syntax::errors::Errors;
 
 #[derive(Default)]
 pub struct Options {

@@ -7,12 +7,12 @@ use syn::{Attribute, Expr, FnArg, GenericParam, Ident, ImplItem, ImplItemFn, Ite
 use syn::{parse_quote_spanned, spanned::Spanned};
 
 use super::marks::{Kind, Mark};
+use super::options::Options;
 use super::signature;
-use crate::errors::Errors;
-use crate::names::{is_integer_type, path_end};
-use crate::options::Options;
-use crate::range::{Owner, Range};
-use crate::{lints, usage};
+use crate::syntax::errors::Errors;
+use crate::syntax::names::{is_integer_type, path_end};
+use crate::syntax::range::{Owner, Range};
+use crate::syntax::{lints, usage};
 
 pub struct Block {
     /// The user's methods, each rule followed by its guard as a method.
@@ -54,7 +54,7 @@ impl Block {
             let numbered = method.parameters.iter().zip(&mut numbers);
             numbered
                 .map(|(parameter, n)| {
-                    Some(parameter.range.as_ref()?.marker(owner, &crate::names::temporary("Range", n), markers))
+                    Some(parameter.range.as_ref()?.marker(owner, &crate::syntax::names::temporary("Range", n), markers))
                 })
                 .collect()
         };
@@ -219,7 +219,7 @@ fn parameter(typed: &mut syn::PatType, kind: Option<Kind>, errors: &mut Errors) 
         _ => {}
     }
     if kind.is_some() {
-        crate::data::check_encodable(&typed.ty, errors);
+        crate::parse::data::check_encodable(&typed.ty, errors);
     }
     Parameter { pattern: (*typed.pat).clone(), ty: (*typed.ty).clone(), range, from }
 }

@@ -4,8 +4,8 @@ use quote::ToTokens;
 use syn::{FnArg, ReturnType, Signature, Type, parse_quote};
 
 use super::marks::Kind;
-use crate::errors::Errors;
-use crate::names::is_integer_type;
+use crate::syntax::errors::Errors;
+use crate::syntax::names::is_integer_type;
 
 /// What the spelling of a type proves.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,19 +1,14 @@
 //! `#[protocol]` on a struct or enum.
 
-mod conflicts;
-mod emit;
-mod parse;
-mod traits;
-
-pub use parse::{check_encodable, check_type};
-
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use self::traits::Supplied;
-use crate::errors::Errors;
-use crate::options::Options;
+use super::encoding as emit;
+use crate::parse::data as parse;
+use crate::parse::options::Options;
+use crate::parse::traits::Supplied;
+use crate::syntax::errors::Errors;
 
 pub fn expand(options: &Options, mut item: DeriveInput, mut errors: Errors) -> TokenStream {
     let supplied = Supplied::new(&item.ident, &options.own, &mut errors);

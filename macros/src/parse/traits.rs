@@ -6,8 +6,8 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, Path, Token, parse_quote};
 
 use super::conflicts::{self, Origin};
-use crate::errors::Errors;
-use crate::names::path_end;
+use crate::syntax::errors::Errors;
+use crate::syntax::names::path_end;
 
 /// Each with its module in `core`.
 const SUPPLIED: [(&str, &str); 7] = [

@@ -7,7 +7,7 @@ use syn::{Ident, Member, Path};
 
 /// What generated code starts with: the runtime in scope as `__sp`, and the lint levels among the item's `attributes`.
 pub fn hidden_scope(attributes: &[syn::Attribute], items: TokenStream) -> TokenStream {
-    let (relaxed, items) = (crate::lints::relaxed(attributes), crate::lints::disown_function_names(items));
+    let (relaxed, items) = (super::lints::relaxed(attributes), super::lints::disown_function_names(items));
     quote! {
         #[doc(hidden)]
         #relaxed

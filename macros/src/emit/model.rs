@@ -6,13 +6,15 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Generics, Ident, ReturnType};
 
-use super::marks::{Kind, Mark};
-use super::parse::{Block, Method, Ranges, Role};
-use super::{calls, parties, reads};
-use crate::errors::Errors;
+use super::parties;
+use crate::analyse::{calls, reads};
 use crate::lower::{self, Input, Members};
-use crate::range::{Owner, ungrouped};
-use crate::{lints, names, overflow, usage};
+use crate::overflow;
+use crate::parse::marks::{Kind, Mark};
+use crate::parse::methods::{Block, Method, Ranges, Role};
+use crate::syntax::errors::Errors;
+use crate::syntax::range::{Owner, ungrouped};
+use crate::syntax::{lints, names, usage};
 
 pub fn write(
     block: &Block,

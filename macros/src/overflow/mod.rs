@@ -1,5 +1,7 @@
 //! Rewrites the plain methods so that overflow panics in every build profile.
 
+mod constants;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
@@ -10,10 +12,10 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, ImplItemFn, Item, Macro, Token, UnOp, parse_quote};
 
 use crate::lower::Matches;
-use crate::names::path_end;
-use crate::range::{literal, ungrouped};
-use crate::spans::{deref_in_place_of, in_place_of};
-use crate::{constants, surroundings};
+use crate::syntax::names::path_end;
+use crate::syntax::range::{literal, ungrouped};
+use crate::syntax::spans::{deref_in_place_of, in_place_of};
+use crate::syntax::surroundings;
 
 /// Macros of std whose operands are expressions with commas between them.
 const LIST_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable \

@@ -4,10 +4,10 @@ use syn::{DeriveInput, Fields, GenericArgument, GenericParam, Ident, Member, Pat
 
 use super::conflicts;
 use super::traits::Supplied;
-use crate::errors::Errors;
-use crate::names::path_end;
-use crate::range::Range;
-use crate::surroundings;
+use crate::syntax::errors::Errors;
+use crate::syntax::names::path_end;
+use crate::syntax::range::Range;
+use crate::syntax::surroundings;
 
 pub struct Data {
     /// A struct has one, without a name.

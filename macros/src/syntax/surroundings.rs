@@ -14,8 +14,8 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Ident, ItemImpl, Type};
 
-use crate::names::path_end;
-use crate::source_file;
+use super::names::path_end;
+use super::source_file;
 
 /// Whether a path surely names the macro or derive of std that it is spelled as.
 pub fn is_from_std(path: &syn::Path) -> bool {

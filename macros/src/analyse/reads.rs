@@ -5,9 +5,9 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ExprForLoop, ExprMethodCall, Ident, Local, Macro, Member, Pat};
 
 use super::calls;
-use super::parse::{Block, Method};
 use crate::overflow;
-use crate::range::ungrouped;
+use crate::parse::methods::{Block, Method};
+use crate::syntax::range::ungrouped;
 
 /// Steps from `self`, joined by dots: a field's name, `*` for any item, or last `#` for the mere presence of items.
 type Path = String;
@@ -157,7 +157,7 @@ impl<'ast> Visit<'ast> for Reads<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::errors::Errors;
+    use crate::syntax::errors::Errors;
 
     #[test]
     fn reads_follow_helpers_variables_and_items() {
@@ -177,7 +177,7 @@ mod tests {
         ] {
             let source = format!("impl M {{ fn p(&self) -> bool {{ {body} }} fn helper(&self) -> bool {{ self.h }} }}");
             let mut item = syn::parse_str(&source).unwrap();
-            let block = super::super::parse::parse(&Default::default(), &mut item, &mut Errors::default());
+            let block = crate::parse::methods::parse(&Default::default(), &mut item, &mut Errors::default());
             assert_eq!(paths(&block, &block.methods[0]).join(" "), expected, "{body}");
         }
     }

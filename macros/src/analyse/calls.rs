@@ -3,12 +3,12 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprCall, ExprMethodCall, Ident, Macro};
 
-use super::marks::Kind;
-use super::parse::{Block, Method};
 use crate::lower::Matches;
-use crate::names::{is_capitalised, is_integer_type, path_end};
 use crate::overflow;
-use crate::range::ungrouped;
+use crate::parse::marks::Kind;
+use crate::parse::methods::{Block, Method};
+use crate::syntax::names::{is_capitalised, is_integer_type, path_end};
+use crate::syntax::range::ungrouped;
 
 /// Methods of std and statepack that cannot hide an overflow, apart from those with the prefixes below.
 const HARMLESS: &str = "abs abs_diff all and_then any as_mut as_ref clear clone cloned collect contains copied count \
@@ -71,7 +71,7 @@ impl Calls<'_> {
     /// Notes a path that may name a function. `abs` and `pow` get their checks only where they are called.
     fn name_function(&mut self, path: &syn::Path, is_called: bool) {
         let (owner, name) = path_end(path);
-        let owner = owner.map(crate::surroundings::unaliased);
+        let owner = owner.map(crate::syntax::surroundings::unaliased);
         let owner = owner.as_ref();
         let is_library = |owner| match is_integer_type(owner) {
             true if name == "abs" || name == "pow" => is_called,
@@ -96,7 +96,7 @@ fn is_harmless(method: &Ident) -> bool {
 fn is_call_on_id(call: &ExprCall, function: &str) -> bool {
     let Expr::Path(callee) = ungrouped(&call.func) else { return false };
     let (owner, name) = path_end(&callee.path);
-    owner.is_some_and(|owner| crate::surroundings::unaliased(owner) == "Id") && name == function
+    owner.is_some_and(|owner| crate::syntax::surroundings::unaliased(owner) == "Id") && name == function
 }
 
 fn yields_ids(items: &Expr) -> bool {

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, BinOp, Error, Expr, ExprPath, Generics, Ident, Lit, RangeLimits, Type, UnOp, parse_quote};
 
-use crate::errors::Errors;
+use super::errors::Errors;
 
 /// The constants from `low` to `high`.
 #[derive(Clone)]

@@ -1,24 +1,18 @@
 //! `#[protocol]` on an `impl` block.
 
-mod calls;
-mod marks;
-mod model;
-mod parse;
-mod parties;
-mod reads;
-mod signature;
-mod source;
-mod twins;
-
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{GenericParam, ImplItem, ImplItemFn, ItemImpl};
 
-use crate::errors::Errors;
+use super::{model, twins};
+use crate::analyse::source_hash as source;
 use crate::lower::Members;
-use crate::options::{Options, Written};
-use crate::range::Owner;
-use crate::{names, overflow};
+use crate::overflow;
+use crate::parse::methods as parse;
+use crate::parse::options::{Options, Written};
+use crate::syntax::errors::Errors;
+use crate::syntax::names;
+use crate::syntax::range::Owner;
 
 /// What must be remembered of a block whose conditions are about to be resolved.
 pub fn as_written(item: &ItemImpl, tokens: TokenStream) -> Written {

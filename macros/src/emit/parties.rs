@@ -6,10 +6,10 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Ident, Lit, Member, Pat};
 
-use super::marks::{Kind, Mark};
-use super::parse::Method;
-use crate::errors::Errors;
-use crate::range::ungrouped;
+use crate::parse::marks::{Kind, Mark};
+use crate::parse::methods::Method;
+use crate::syntax::errors::Errors;
+use crate::syntax::range::ungrouped;
 
 const FORMS: &str = "name a party as \"Server\", as a parameter such as `i` or `message.sender`, or as \"Client {i}\"";
 

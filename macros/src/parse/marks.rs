@@ -3,8 +3,8 @@
 use syn::meta::ParseNestedMeta;
 use syn::{Attribute, Expr, LitStr, Meta};
 
-use super::parties::Parties;
-use crate::errors::Errors;
+use crate::emit::parties::Parties;
+use crate::syntax::errors::Errors;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
