@@ -53,66 +53,43 @@
 #[cfg(test)]
 extern crate self as statepack;
 
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read annotations"))]
-mod annotation;
-mod any_model;
-#[doc(hidden)]
-mod audit;
-mod checker;
-mod checkpoint;
+mod api;
+mod base;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
-mod collections;
 mod compare;
-mod coverage;
-#[doc(hidden)]
-mod encoding;
-mod error;
-mod isa;
-mod judge;
-mod liveness;
-#[doc(hidden)]
-mod lowered;
-mod machine;
-mod memory;
+mod engine;
 mod model;
-mod panics;
-mod plain;
 mod program;
-mod replay;
-mod report;
-mod retry;
-mod search;
-mod sieve;
-mod simd;
-mod simulate;
-mod stages;
-mod symmetry;
-mod sync;
+mod reduce;
+mod state;
+mod store;
 #[cfg(test)]
 mod tests;
-mod threads;
-mod trace;
-mod value;
-mod visited;
+mod verdict;
 
-pub use any_model::{AnyModel, AnyState};
-pub use checker::Checker;
-pub use checkpoint::CheckpointEvent;
+pub use api::any_model::{AnyModel, AnyState};
+pub use api::checker::Checker;
+#[doc(hidden)]
+pub use api::stages::Stages;
+pub use base::error::Error;
+pub use base::isa::Isa;
+pub use base::limit::Limit;
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
-pub use collections::{Bag, ById, Fifo, Id, Set};
-pub use error::Error;
-pub use isa::Isa;
-pub use machine::Machine;
+pub use engine::peers::Member;
+pub use engine::progress::Progress;
 pub use model::Model;
+pub use model::machine::Machine;
 pub use program::{Fairness, Fallback, PropertyKind};
-pub use report::{Fault, Limit, PropertyReport, Report, Simulation, Verdict};
-pub use search::{Member, Progress};
-#[doc(hidden)]
-pub use stages::Stages;
+pub use state::collections::{Bag, ById, Fifo, Id, Set};
+pub use state::value::Value;
+pub use store::checkpoint::CheckpointEvent;
+pub use verdict::report::{Fault, PropertyReport, Report, Simulation, Verdict};
+pub use verdict::trace::Trace;
+
 /// Compiles a struct, an enum or an `impl` block for checking.
 ///
 /// # On a struct or an enum
@@ -146,8 +123,6 @@ pub use stages::Stages;
 ///
 /// Where this crate is renamed or re-exported, import all of its [`prelude`], or write `#[protocol(crate = PATH)]`.
 pub use statepack_macros::protocol;
-pub use trace::Trace;
-pub use value::Value;
 
 /// What a model and its tests need.
 pub mod prelude {
@@ -164,17 +139,19 @@ pub mod prelude {
 /// What generated code and this project's other crates need. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::annotation::{Annotation, Piece};
-    pub use crate::encoding::*;
-    pub use crate::lowered::*;
+    pub use crate::base::column::{Column, LANES};
+    pub use crate::base::text::Escaped;
+    pub use crate::model::lowered::*;
     pub use crate::model::{
         Call, Codes, Defined, Definition, Method, Returned, confirm_items, overflow, program, unpack,
     };
-    pub use crate::program::{Column, LANES, Program, YES};
-    pub use crate::report::Escaped;
+    pub use crate::program::annotation::{Annotation, Piece};
+    pub use crate::program::footprint::Footprint;
+    pub use crate::program::{Program, YES};
+    pub use crate::state::encoding::*;
 
     /// For this project's tests.
     pub mod audit {
-        pub use crate::audit::*;
+        pub use crate::api::audit::*;
     }
 }

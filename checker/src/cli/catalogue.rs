@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use crate::report::Escaped;
-use crate::{AnyModel, Error, Model};
+use crate::api::any_model::AnyModel;
+use crate::base::error::Error;
+use crate::base::text::Escaped;
+use crate::model::Model;
 
 /// A name less like every known one than this gets no suggestion.
 const LEAST_SIMILARITY: f64 = 0.7;
@@ -19,7 +21,7 @@ macro_rules! sizes {
     ($name:ident in $($size:literal),+ => $model:ty) => {
         [$({
             const $name: usize = $size;
-            ($name, $crate::AnyModel::of::<$model> as $crate::cli::Build)
+            ($name, $crate::api::any_model::AnyModel::of::<$model> as $crate::cli::Build)
         }),+]
     };
     ($($model:ident)::+ : $($size:literal),+ $(,)?) => {
@@ -29,7 +31,7 @@ macro_rules! sizes {
         [$($crate::sizes!(@one $model $size)),+]
     };
     (@one ($($model:tt)+) $size:literal) => {
-        ($size, $crate::AnyModel::of::<$($model)+<$size>> as $crate::cli::Build)
+        ($size, $crate::api::any_model::AnyModel::of::<$($model)+<$size>> as $crate::cli::Build)
     };
 }
 

@@ -12,7 +12,10 @@ use super::export::{junit, sarif};
 use super::files::{is_standard_stream, write_whole};
 use super::progress::run_watched;
 use super::{Catalogue, Failure, fail, page, print, write_json};
-use crate::{AnyModel, AnyState, Checker, Isa, Report, Verdict};
+use crate::api::any_model::{AnyModel, AnyState};
+use crate::api::checker::Checker;
+use crate::base::isa::Isa;
+use crate::verdict::report::{Report, Verdict};
 
 /// The arguments of `check`.
 #[derive(Clone, Debug, Args)]
@@ -196,7 +199,8 @@ mod tests {
 
     use super::*;
     use crate::cli::Command;
-    use crate::{Machine, PropertyKind};
+    use crate::model::machine::Machine;
+    use crate::program::PropertyKind;
 
     /// Counts to five, and claims to stay below its field.
     struct Counter(u64);

@@ -13,10 +13,12 @@ use oxhttp::model::{Body, Method, Request, Response, StatusCode, header};
 use serde_json::{Value as Json, json};
 
 use super::check::Search;
-use super::page::{self, walk};
-use super::{Catalogue, Failure, print, progress};
-use crate::sync::lock;
-use crate::{AnyModel, AnyState, Checker, panics};
+use super::page::walk;
+use super::{Catalogue, Failure, page, print, progress};
+use crate::api::any_model::{AnyModel, AnyState};
+use crate::api::checker::Checker;
+use crate::base::panics;
+use crate::base::sync::lock;
 
 /// The limits of the search for counterexamples, unless others are given.
 const SEARCH_TIME: Duration = Duration::from_secs(60);

@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::step::Step;
-use crate::report::Escaped;
-use crate::{AnyState, Fault, PropertyReport, Report, Trace, Verdict};
+use crate::api::any_model::AnyState;
+use crate::base::text::Escaped;
+use crate::verdict::report::{Fault, PropertyReport, Report, Verdict};
+use crate::verdict::trace::Trace;
 
 /// A trace, and what it shows.
 pub(super) struct Finding<'a> {

@@ -12,9 +12,14 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
 use super::note;
-use crate::report::Count;
-use crate::sync::lock;
-use crate::{AnyState, Checker, CheckpointEvent, Error, Progress, Report};
+use crate::api::any_model::AnyState;
+use crate::api::checker::Checker;
+use crate::base::error::Error;
+use crate::base::sync::lock;
+use crate::base::text::Count;
+use crate::engine::progress::Progress;
+use crate::store::checkpoint::CheckpointEvent;
+use crate::verdict::report::Report;
 
 /// The line is drawn this often, so a shorter search draws nothing.
 const REDRAW: Duration = Duration::from_millis(100);

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::annotation::{Party, party_name};
-use crate::program::{Program, Property};
-use crate::report::Escaped;
-use crate::trace::label;
-use crate::{PropertyKind, panics};
+use crate::base::panics;
+use crate::base::text::Escaped;
+use crate::program::annotation::{Party, party_name};
+use crate::program::label::label;
+use crate::program::{Program, Property, PropertyKind};
 
 /// A rule instance and the state that it leads to. Control characters in its text are already spelled out.
 #[derive(Default, Serialize)]

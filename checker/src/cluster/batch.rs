@@ -4,8 +4,8 @@
 //! its states as a column, and of their parents likewise. Numbers are little-endian, and the last word of a state takes
 //! only the bytes that it uses.
 
-use crate::program::{Column, LANES};
-use crate::search::Successors;
+use crate::base::column::{Column, LANES};
+use crate::engine::search::inserter::Successors;
 
 const HEADER: usize = 6;
 /// Every word is read and written as eight bytes, so a batch ends with this many spare ones.

@@ -2,8 +2,8 @@
 
 use super::owners::Owners;
 use super::sample::Sample;
-use crate::encoding::bits;
-use crate::visited::Window;
+use crate::state::encoding::bits;
+use crate::store::visited::Window;
 
 /// A model that needs more bits than this to balance is spread by all of them.
 const MOST_BITS: usize = 32;

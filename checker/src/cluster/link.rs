@@ -26,7 +26,7 @@ use timely::worker::{Config as WorkerConfig, Worker};
 use super::Cluster;
 use super::mailbox::{Body, Farewell, Letter, Mailbox, Order};
 use super::wire::Wire;
-use crate::panics;
+use crate::base::panics;
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
 /// A longer gap between two of our own heartbeats means that we were stopped, which is not the others' silence.

@@ -12,9 +12,9 @@ use std::thread::Thread;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::search::Topic;
-use crate::sync::{lock, stay_alert, unpoisoned};
+use crate::base::error::Error;
+use crate::base::sync::{lock, stay_alert, unpoisoned};
+use crate::engine::peers::Topic;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Letter {

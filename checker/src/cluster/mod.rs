@@ -1,8 +1,8 @@
 //! One search on several processes, each of which owns a part of the states. docs/cluster.md explains its design.
 
 mod batch;
-mod courier;
 mod fitting;
+mod forwarder;
 mod hosts;
 mod link;
 mod mailbox;
@@ -16,7 +16,8 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Checker, Error};
+use crate::api::checker::Checker;
+use crate::base::error::Error;
 
 /// Heartbeats come ten times a second, so a shorter silence may be chance.
 const LEAST_PATIENCE: Duration = Duration::from_secs(1);

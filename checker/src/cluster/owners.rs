@@ -4,9 +4,9 @@
 //! bits stay together too, so the visited set can store them as compactly as one process does. Any choice gives the
 //! same result; a poor one only costs time, or fills one member before the others.
 
-use crate::program::{Column, LANES};
-use crate::search::Successors;
-use crate::visited::{home, with_width};
+use crate::base::column::{Column, LANES, with_width};
+use crate::engine::search::inserter::Successors;
+use crate::store::visited::home;
 
 /// Odd, with no pattern in its bits: the fractional part of the golden ratio.
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;

@@ -4,12 +4,15 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::owners::hash;
-use crate::Error;
-use crate::program::{Column, LANES, Program};
-use crate::search::{Options, Precedence, first_states};
-use crate::simd::{LaneSet, with_vectors};
-use crate::symmetry::Reducer;
-use crate::visited::Window;
+use crate::base::column::{Column, LANES};
+use crate::base::error::Error;
+use crate::base::simd::{LaneSet, with_vectors};
+use crate::engine::options::Options;
+use crate::engine::search::first_states;
+use crate::program::Program;
+use crate::reduce::precedence::Precedence;
+use crate::reduce::symmetry::Reducer;
+use crate::store::visited::Window;
 
 const MOST_LEVELS: usize = 64;
 /// The sample ends early once its successors have had this many words.

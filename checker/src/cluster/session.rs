@@ -6,19 +6,22 @@ use std::sync::Arc;
 use xxhash_rust::xxh64::xxh64;
 
 use super::batch::Format;
-use super::courier::Share;
+use super::forwarder::Share;
 use super::mailbox::Mailbox;
 use super::meet::{Terms, meet};
 use super::owners::Owners;
 use super::sample::{Sample, likely_windows};
 use super::{Cluster, link};
-use crate::checkpoint::{Identity, Samples};
-use crate::memory::Budget;
+use crate::base::error::Error;
+use crate::base::memory::Budget;
+use crate::base::panics;
+use crate::engine::options::Options;
+use crate::engine::peers::{Part, Peers, Team, Topic};
 use crate::program::{Program, Property};
-use crate::report::Summary;
-use crate::search::{Options, Part, Peers, Team, Topic};
-use crate::visited::Window;
-use crate::{Error, judge, panics};
+use crate::store::checkpoint::{Identity, Samples};
+use crate::store::visited::Window;
+use crate::verdict::decide;
+use crate::verdict::report::Summary;
 
 /// Raise it with any change to what members send each other.
 const PROTOCOL: u32 = 3;
@@ -26,7 +29,7 @@ const PROTOCOL: u32 = 3;
 const MOST_WINDOWS: usize = 8;
 
 impl Cluster {
-    /// `judge::check`, together with the other members. All of them get the same summary.
+    /// `decide::check`, together with the other members. All of them get the same summary.
     pub(crate) fn check(
         &self,
         program: &Arc<dyn Program>,
@@ -34,7 +37,7 @@ impl Cluster {
         chosen: Option<&[String]>,
         symmetry: bool,
     ) -> Result<Summary, Error> {
-        let properties = judge::choose(program.outline(), chosen)?;
+        let properties = decide::choose(program.outline(), chosen)?;
         refuse_liveness(&properties)?;
         let terms = self.terms(&**program, options, &properties, symmetry);
         let sockets = meet(self, terms, || options.hooks.is_cancelled()).map_err(Error::Cluster)?;
@@ -56,7 +59,7 @@ impl Cluster {
         let options = Options { team, max_memory, checkpoints, ..options.clone() };
         // The others must hear of a panic too, or they would wait for a member whose heart still beats.
         let summary =
-            panics::catch(|| judge::check(program, &options, chosen, symmetry)).map_err(Error::Panic).flatten();
+            panics::catch(|| decide::check(program, &options, chosen, symmetry)).map_err(Error::Panic).flatten();
         let name = self.name(self.process);
         mailbox
             .leave(summary.as_ref().map_or_else(|e| format!("{name} gave up: {e}"), |_| format!("{name} ended early")));
@@ -144,8 +147,8 @@ impl Peers for Session {
     fn divide(&self, program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Arc<dyn Part>, Error> {
         let (process, members, outline) = (self.cluster.process, self.cluster.processes(), program.outline());
         // A search goes on as it was divided, whichever release or option divided it.
-        let saved =
-            crate::search::saved_division(&options.checkpoints).filter(|note| note.len() == 1 + outline.words());
+        let saved = crate::engine::search::saved_division(&options.checkpoints)
+            .filter(|note| note.len() == 1 + outline.words());
         let fitting = if self.cluster.spreads_evenly || members == 1 {
             Some(Owners::by_whole_state(members, outline.words()))
         } else {

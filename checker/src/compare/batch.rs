@@ -8,11 +8,12 @@ use std::ops::Range;
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::sieves::first_missifted;
-use crate::encoding::{bits, mix};
-use crate::lowered::Footprint;
-use crate::program::{Column, NO, PlainRunner, Site, YES};
-use crate::sieve::{Planes, Values};
-use crate::simd::{LaneSet, Portable};
+use crate::base::column::Column;
+use crate::base::simd::{LaneSet, Portable};
+use crate::program::footprint::Footprint;
+use crate::program::{NO, PlainRunner, Site, YES};
+use crate::reduce::guard_diagram::{Planes, Values};
+use crate::state::encoding::{bits, mix};
 
 /// The states in a batch: few, so that a small sample can be shared among threads.
 pub(super) const STATES: usize = 64;

@@ -2,9 +2,9 @@
 
 use std::sync::Mutex;
 
-use crate::Error;
+use crate::base::error::Error;
+use crate::base::sync::lock;
 use crate::program::{Outline, Site};
-use crate::sync::lock;
 
 /// Of several about one method, the least is reported.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -15,11 +15,13 @@ pub(crate) use sample::{FULLY_COMPARED, Rate, Sampler};
 
 use std::sync::Mutex;
 
-use crate::lowered::Footprint;
-use crate::program::{LANES, Program, Property};
-use crate::sieve::Sieve;
-use crate::sync::{lock, unpoisoned};
-use crate::{Isa, threads};
+use crate::base::column::LANES;
+use crate::base::isa::Isa;
+use crate::base::sync::{lock, unpoisoned};
+use crate::base::threads;
+use crate::program::footprint::Footprint;
+use crate::program::{Program, Property};
+use crate::reduce::guard_diagram::Sieve;
 
 /// Everything that a search uses in place of the plain methods.
 #[derive(Clone, Copy)]

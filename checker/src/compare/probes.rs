@@ -3,8 +3,9 @@
 //! A search cannot draw an example of an outcome that wrong code never gives, such as a property that is false.
 //! Among made-up states such outcomes are common, and lowered code must be right there too.
 
-use crate::encoding::{Bounds, Layout, bits, mix};
-use crate::program::{Column, LANES, Outline};
+use crate::base::column::{Column, LANES};
+use crate::program::Outline;
+use crate::state::encoding::{Bounds, Layout, bits, mix};
 
 /// A probe has each field replaced with one of these odds against, so that some are nearly real and some are wild.
 const ODDS: [u64; 4] = [1, 2, 6, 24];

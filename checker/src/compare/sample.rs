@@ -4,9 +4,10 @@
 
 use super::batch::Batch;
 use super::{Difference, FastPaths, Probes};
-use crate::encoding::mix;
-use crate::program::{Column, LANES, NO, Outline, Site, Tally};
-use crate::simd::{LaneSet, Vectors};
+use crate::base::column::{Column, LANES};
+use crate::base::simd::{LaneSet, Vectors};
+use crate::program::{NO, Outline, Site, Tally};
+use crate::state::encoding::mix;
 
 /// Every one of the first so many states is compared.
 pub(crate) const FULLY_COMPARED: u64 = 1_000;

@@ -6,9 +6,10 @@
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::probes::Probes;
-use crate::program::{Column, LANES, NO, Site, YES};
-use crate::sieve::{Planes, Sifted, Values};
-use crate::simd::{LaneSet, Vectors, with_vectors};
+use crate::base::column::{Column, LANES};
+use crate::base::simd::{LaneSet, Vectors, with_vectors};
+use crate::program::{NO, Site, YES};
+use crate::reduce::guard_diagram::{Planes, Sifted, Values};
 
 /// Tests every sieve on one block of made-up states.
 pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Difference> {

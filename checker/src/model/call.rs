@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::borrow::Borrow;
 
-use crate::encoding::{Bounds, Full, Layout, MAX_SET_VALUES, Packed, Range, count, width};
-use crate::{Bag, ById, Fifo, Set, Value};
+use crate::state::collections::{Bag, ById, Fifo, Set};
+use crate::state::encoding::{Bounds, Full, Layout, MAX_SET_VALUES, Packed, Range, count, width};
+use crate::state::value::Value;
 
 /// One call of a rule, property or init. Generated code asks it for each argument in turn, then whether to go on.
 pub struct Call<'a> {

@@ -3,12 +3,14 @@
 use super::call::Call;
 use super::definition::{Definition, Routine};
 use super::kernel::{Block, ESCAPED};
-use crate::annotation::Annotation;
-use crate::encoding::{Full, Packed, Range};
-use crate::lowered::Footprint;
-use crate::panics::catch;
-use crate::program::{Column, FAULT, NO, Outline, PlainRunner, Program, Site, Tally, YES};
-use crate::{Isa, Value};
+use crate::base::column::Column;
+use crate::base::isa::Isa;
+use crate::base::panics::catch;
+use crate::program::annotation::Annotation;
+use crate::program::footprint::Footprint;
+use crate::program::{FAULT, NO, Outline, PlainRunner, Program, Site, Tally, YES};
+use crate::state::encoding::{Full, Packed, Range};
+use crate::state::value::Value;
 
 /// The plain method of one instance, on packed states.
 type PlainStep<'a> = dyn Fn(&[u64]) -> Result<Option<Vec<u64>>, String> + 'a;

@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::call::{Call, Parameter};
 use super::compiled::Compiled;
 use super::kernel::{Codes, Kernel, Lowered, Survey};
-use crate::annotation::Annotation;
-use crate::encoding::{Full, Packed, width};
-use crate::lowered::{Cx, GaveUp};
-use crate::panics::catch;
+use super::lowered::{Cx, GaveUp};
+use crate::base::panics::catch;
+use crate::program::annotation::Annotation;
 use crate::program::{Fairness, Fallback, Outline, Program, Property, PropertyKind, Rule};
+use crate::state::encoding::{Full, Packed, width};
 
 const MAX_STATE_BITS: usize = 4096;
 const MAX_INSTANCES: u64 = 1 << 16;

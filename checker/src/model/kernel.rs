@@ -6,11 +6,11 @@
 use std::marker::PhantomData;
 
 use super::Universe;
-use crate::Isa;
-use crate::encoding::{Full, Packed, bits};
-use crate::isa::Level;
-use crate::lowered::{Count, Cx, Footprint, GaveUp, Offset, WordsOf, unroll};
-use crate::program::{Column, LANES};
+use super::lowered::{Cx, GaveUp, Offset};
+use crate::base::column::{Column, LANES};
+use crate::base::isa::{Isa, Level};
+use crate::program::footprint::Footprint;
+use crate::state::encoding::{Count, Full, Packed, WordsOf, bits, unroll};
 
 /// The mark of a lane that the plain method must decide. It is high, so one sum counts these and the enabled lanes.
 pub(super) const ESCAPED: u64 = 1 << 32;

@@ -4,7 +4,11 @@ mod call;
 mod compiled;
 mod definition;
 mod kernel;
+#[doc(hidden)]
+pub(crate) mod lowered;
+pub(crate) mod machine;
 pub mod overflow;
+pub(crate) mod plain;
 mod returned;
 
 pub use call::{Call, Universe, confirm_items};

@@ -8,7 +8,7 @@ use tempfile::tempdir;
 use super::against_reference::{strained, without_measurements};
 use super::counters::Counters;
 use super::planted::{Bug, Grid, IS_IN_RANGE, IS_LOW, RAISE, STOPS, checker};
-use crate::audit::uncompared;
+use crate::api::audit::uncompared;
 use crate::program::Site;
 use crate::{Checker, CheckpointEvent, Error, Report, Verdict};
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::counters::Counters;
 use crate::Error;
-use crate::audit::uncompared;
+use crate::api::audit::uncompared;
 use crate::program::Program;
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::program::label::label;
 use crate::program::{Program, Property};
-use crate::trace::label;
 use crate::{Fairness, PropertyKind, Verdict};
 
 type Nodes = BTreeSet<usize>;

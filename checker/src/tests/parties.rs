@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::encoding::{Bounds, Full, Packed, mix, width};
-use crate::program::{Column, Outline, Program, Property, Rule, Tally, mark_lanes};
+use crate::base::column::Column;
+use crate::program::{Outline, Program, Property, Rule, Tally, mark_lanes};
+use crate::state::encoding::{Bounds, Full, Packed, mix, width};
 use crate::{ById, Checker, Fairness, Id, Isa, PropertyKind, Value};
 
 pub(super) const PARTIES: usize = 3;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::annotation::Annotation;
-use crate::encoding::{Full, Packed};
-use crate::lowered::footprint::{Footprint, note, note_end_of_guard};
+use crate::base::column::Column;
 use crate::prelude::*;
-use crate::program::{Column, FAULT, NO, Outline, Program, Site, Tally, YES};
+use crate::program::annotation::Annotation;
+use crate::program::footprint::{Footprint, note, note_end_of_guard};
+use crate::program::{FAULT, NO, Outline, Program, Site, Tally, YES};
+use crate::state::encoding::{Full, Packed};
 use crate::{Isa, Value};
 
 /// Four counters below `N`. In one state of theirs a flag may be raised, which stops them.

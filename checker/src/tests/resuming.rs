@@ -11,7 +11,8 @@ use tempfile::{TempDir, tempdir};
 use super::against_reference::{strained, without_measurements};
 use super::counters::Counters;
 use super::parties::{KINDS, Parties};
-use crate::program::{Column, Outline, Program, Tally};
+use crate::base::column::Column;
+use crate::program::{Outline, Program, Tally};
 use crate::{AnyModel, Checker, CheckpointEvent, Error, Isa, Limit, Machine, PropertyKind, Value};
 
 type Search = Checker<Vec<u64>>;

@@ -76,7 +76,7 @@ fn a_finding_that_the_plain_methods_do_not_confirm_is_an_error() {
         let mut model = Counters::random(12, &mut Rng::with_seed(seed));
         model.distort = |state| state[0] ^= 0b0101_0101_0101;
         matches!(
-            crate::audit::uncompared(model.checker()).max_depth(10).simulate(seed, 50),
+            crate::api::audit::uncompared(model.checker()).max_depth(10).simulate(seed, 50),
             Err(Error::Disagreement(_))
         )
     });

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use crate::api::any_model::{AnyModel, AnyState};
+use crate::base::text::Escaped;
 use crate::cli::finding::{Finding, doubts};
 use crate::cli::step::{Field, Standing, fields, moves, standing};
-use crate::program::Program;
-use crate::report::Escaped;
-use crate::trace::label;
-use crate::{AnyModel, AnyState, PropertyKind, Report};
+use crate::program::label::label;
+use crate::program::{Program, PropertyKind};
+use crate::verdict::report::Report;
 
 /// An edge names this many of the instances that take it.
 const MOST_LABELS: usize = 4;

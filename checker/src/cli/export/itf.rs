@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::Value;
 use crate::cli::finding::{Finding, Subject};
+use crate::state::value::Value;
 
 /// The one variable of a state that is not a record.
 pub(in crate::cli) const WHOLE_STATE: &str = "state";

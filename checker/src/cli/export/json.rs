@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
+use crate::api::any_model::AnyState;
 use crate::cli::finding::{Finding, Subject};
-use crate::{AnyState, PropertyKind, Trace};
+use crate::program::PropertyKind;
+use crate::verdict::trace::Trace;
 
 pub(in crate::cli) const FORMAT_VERSION: u64 = 1;
 

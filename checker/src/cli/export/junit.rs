@@ -1,8 +1,9 @@
 //! A report as JUnit XML: a test case for each property, and one for the search itself.
 
+use crate::api::any_model::AnyState;
+use crate::base::text::Escaped;
 use crate::cli::finding::{doubts, headline, shortfall};
-use crate::report::Escaped;
-use crate::{AnyState, Report, Verdict};
+use crate::verdict::report::{Report, Verdict};
 
 struct Case<'a> {
     name: String,

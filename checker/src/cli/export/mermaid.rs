@@ -1,6 +1,6 @@
 //! Text in a Mermaid diagram.
 
-use crate::report::Escaped;
+use crate::base::text::Escaped;
 
 /// Writes as an entity, such as `#59;`, whatever Mermaid could take for syntax, Markdown or HTML.
 pub(super) fn text(plain: &str) -> String {

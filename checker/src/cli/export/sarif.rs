@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::annotation::Annotation;
+use crate::api::any_model::{AnyModel, AnyState};
+use crate::base::text::Escaped;
 use crate::cli::finding::{About, Finding, doubts, headline, shortfall};
 use crate::program::Program;
-use crate::report::Escaped;
-use crate::{AnyModel, AnyState, Report, Verdict};
+use crate::program::annotation::Annotation;
+use crate::verdict::report::{Report, Verdict};
 
 /// The id, level and meaning of each kind of result.
 const RULES: [(&str, &str, &str); 7] = [

@@ -4,14 +4,13 @@ use std::collections::{HashSet, VecDeque};
 
 use super::Fate;
 use super::saved::Claim;
-use crate::PropertyKind;
+use crate::base::text::Count;
 use crate::cli::step::moves;
-use crate::liveness::is_fair_failure;
-use crate::program::{Program, Property, Site};
-use crate::replay::confirm_fault;
-use crate::report::Count;
-use crate::search::Path;
-use crate::trace::{check_label, label};
+use crate::program::label::{check_label, label};
+use crate::program::path::Path;
+use crate::program::{Program, Property, PropertyKind, Site};
+use crate::verdict::confirm::confirm_fault;
+use crate::verdict::confirm::liveness::is_fair_failure;
 
 /// A trap is searched on the plain methods, to this many states.
 const LARGEST_TRAP: usize = 1_000_000;

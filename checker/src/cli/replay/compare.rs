@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::Value;
 use crate::cli::export::itf;
+use crate::state::value::Value;
 
 #[derive(Default)]
 pub(super) struct Comparison {

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::claim::{self, Run};
+use super::claim::Run;
 use super::compare::compare;
 use super::saved::{Claim, Saved, SavedStep};
-use super::{Fate, Outcome};
+use super::{Fate, Outcome, claim};
+use crate::base::text::Count;
 use crate::cli::step::moves;
 use crate::program::Program;
-use crate::report::Count;
-use crate::trace::label;
+use crate::program::label::label;
 
 /// The most states that are kept, over all the steps and all the ways to take them.
 const MOST_POSITIONS: usize = 5_000_000;

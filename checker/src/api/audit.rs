@@ -1,0 +1,128 @@
+//! Compares lowered code with the plain methods, for this project's tests.
+
+use super::any_model::AnyModel;
+use super::checker::Checker;
+use crate::base::column::{Column, LANES};
+use crate::base::isa::Isa;
+use crate::compare::{Difference, FastPaths, random_states};
+use crate::program::footprint::Footprint;
+use crate::program::{FAULT, NO, Program, Tally, YES};
+use crate::reduce::guard_diagram::Sieve;
+use crate::state::encoding::Packed;
+
+/// How often each outcome came up for one rule or property, so that a test can tell that it compared something.
+#[derive(Clone, Debug, Default)]
+pub struct Outcomes {
+    pub name: String,
+    pub no: usize,
+    pub yes: usize,
+    pub faults: usize,
+    /// The times that lowered code handed a state to the plain method, which then did not fault.
+    pub escapes: usize,
+}
+
+/// Runs every rule and property on these packed states, both ways and on each instruction set.
+///
+/// # Panics
+/// At the first difference.
+pub fn compare(model: &AnyModel, states: &[Vec<u64>]) -> Vec<Outcomes> {
+    let (program, outline) = (&*model.program, model.program.outline());
+    let rules = outline.rules.iter().map(|rule| (&rule.name, rule.instances.clone(), true));
+    let properties = outline.properties.iter().map(|property| (&property.name, property.all_checks(), false));
+    let compare_all = |(name, instances, is_rule): (&String, std::ops::Range<usize>, bool)| {
+        let mut outcomes = Outcomes { name: name.clone(), ..Outcomes::default() };
+        for instance in instances {
+            states.chunks(LANES).for_each(|block| compare_block(program, is_rule, instance, block, &mut outcomes));
+        }
+        outcomes
+    };
+    let outcomes = rules.chain(properties).map(compare_all).collect();
+    compare_footprints_and_sieves(program, states);
+    outcomes
+}
+
+/// The same search without its comparison with the plain methods, which would hide a bug in lowered code from a test.
+pub fn uncompared<M>(mut checker: Checker<M>) -> Checker<M> {
+    checker.options.compares = false;
+    checker
+}
+
+/// Seeded random codes from all the values of a type.
+pub fn random_codes<T: Packed>(seed: u64, count: usize) -> Vec<Vec<u64>> {
+    random_states(&T::LAYOUT, seed).take(count).collect()
+}
+
+/// The packed states along seeded random runs, each of which starts again where it gets stuck or faults.
+///
+/// # Panics
+/// If the model has no initial state.
+pub fn walk(model: &AnyModel, steps: usize, mut below: impl FnMut(usize) -> usize) -> Vec<Vec<u64>> {
+    let program = &*model.program;
+    let initial = program.initial().expect("the inits do not fault");
+    let next = |state: &Vec<u64>| {
+        let moves = (0..program.outline().instances()).filter_map(|instance| program.step(instance, state).ok()?);
+        let moves: Vec<_> = moves.filter(|next| next != state).collect();
+        let choices = if moves.is_empty() { &initial } else { &moves };
+        Some(choices[below(choices.len())].clone())
+    };
+    std::iter::successors(Some(initial[0].clone()), next).take(steps).collect()
+}
+
+/// Runs the comparison of a search, with a sieve for every guard or instance that is small enough.
+fn compare_footprints_and_sieves(program: &dyn Program, states: &[Vec<u64>]) {
+    let (outline, isa) = (program.outline(), Isa::best());
+    let footprints: Vec<_> = (0..outline.instances()).map(|instance| program.footprint(instance)).collect();
+    let few = |bits: &Vec<usize>| bits.len() <= 12 && bits.iter().all(|&bit| bit < outline.bits);
+    for of_guard in [false, true] {
+        let sieve = |(instance, footprint): (usize, &Option<Footprint>)| match of_guard {
+            true => Sieve::of_guard(program, isa, instance, &Some(footprint.as_ref()?.guard_bits()).filter(few)?),
+            false => Sieve::of_rule(program, isa, instance, &Some(footprint.as_ref()?.bits()).filter(few)?),
+        };
+        let sieves: Vec<_> = footprints.iter().enumerate().map(sieve).collect();
+        let fast = FastPaths { footprints: &footprints, sieves: &sieves, ..FastPaths::lowered(program, isa, &[]) };
+        if let Some(Difference { culprit, site, state, .. }) = fast.compare(&states.concat()).first() {
+            panic!("the {} of {site:?} is wrong in {}", culprit.name(), program.view(state));
+        }
+    }
+}
+
+fn compare_block(program: &dyn Program, is_rule: bool, instance: usize, block: &[Vec<u64>], outcomes: &mut Outcomes) {
+    let plain = |state: &Vec<u64>| match is_rule {
+        true => program.step(instance, state),
+        false => program.holds(instance, state).map(|holds| holds.then(|| state.clone())),
+    };
+    let expected: Vec<_> = block.iter().map(plain).collect();
+    let count = |wanted| expected.iter().filter(|outcome| mark(outcome) == wanted).count();
+    // Unused lanes hold bits that need not be a state.
+    let column = |word| Column(std::array::from_fn(|lane| block.get(lane).map_or(u64::MAX, |state| state[word])));
+    let from: Vec<Column> = (0..program.outline().words()).map(column).collect();
+    for isa in Isa::available() {
+        let (mut to, mut marks) = (from.clone(), Column::ZERO);
+        let Tally { yes, faulted, escaped } = match is_rule {
+            true => program.fire(isa, instance, block.len(), &from, &mut to, &mut marks),
+            false => program.test(isa, instance, block.len(), &from, &mut marks),
+        };
+        for (lane, (state, outcome)) in block.iter().zip(&expected).enumerate() {
+            let next: Vec<u64> = to.iter().map(|column| column.0[lane]).collect();
+            assert!(
+                marks.0[lane] == mark(outcome)
+                    && &next == outcome.as_ref().ok().and_then(Option::as_ref).unwrap_or(state),
+                "instance {instance} of `{}` differs on {isa}\n   from {}\n  plain {:?}\nlowered {} with mark {}",
+                outcomes.name,
+                program.view(state),
+                outcome.as_ref().map(|next| next.as_ref().map(|next| program.view(next).to_string())),
+                program.view(&next),
+                marks.0[lane],
+            );
+        }
+        assert_eq!((yes, faulted), (count(YES), count(FAULT) > 0), "the tally of `{}` on {isa}", outcomes.name);
+        outcomes.escapes += escaped - count(FAULT);
+    }
+    outcomes.no += count(NO);
+    outcomes.yes += count(YES);
+    outcomes.faults += count(FAULT);
+}
+
+fn mark(outcome: &Result<Option<Vec<u64>>, String>) -> u64 {
+    outcome.as_ref().map_or(FAULT, |next| if next.is_some() { YES } else { NO })
+}

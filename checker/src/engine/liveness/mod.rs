@@ -1,0 +1,185 @@
+//! Decides `recoverable` and `eventually` once the search has seen the whole graph. See docs/properties.md.
+
+mod build;
+mod components;
+mod fairness;
+mod graph;
+mod index;
+mod lasso;
+mod nodes;
+mod select;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::options::{Options, deadline_after, time_until};
+use super::search::Outcome;
+use crate::base::error::Error;
+use crate::base::limit::Limit;
+use crate::base::memory::{Budget, OutOfMemory};
+use crate::program::{Outline, Program, Property, PropertyKind};
+use crate::verdict::decide::{Case, Witness};
+use crate::verdict::report::Verdict;
+use build::Store;
+use fairness::{Actions, FairSets};
+use graph::{Graph, Instance};
+use lasso::Waiting;
+use nodes::NodeSet;
+
+/// Loops over nodes look at the clock once in so many turns.
+const TURNS_A_POLL: usize = 4096;
+
+/// A property, and where its verdict goes.
+type Pending<'a> = (&'a Property, &'a mut (Verdict, Option<Witness>));
+
+/// Refuses, before any search, a model whose steps the graph could not label.
+pub(crate) fn check_size(outline: &Outline, properties: &[Property]) -> Result<(), Error> {
+    let (instances, most) = (outline.instances(), usize::from(Instance::MAX) + 1);
+    if instances > most && properties.iter().any(|property| property.kind == PropertyKind::Eventually) {
+        return Err(Error::InvalidModel(format!(
+            "{} has {instances} rule instances, and the limit with an `eventually` is {most}: narrow its parameters",
+            outline.name
+        )));
+    }
+    Ok(())
+}
+
+/// Gives each property its verdict, or returns the limit that left some of them undecided.
+pub(crate) fn decide(case: Case, outcome: &mut Outcome, pending: Vec<Pending>) -> Result<Option<Limit>, Error> {
+    if pending.is_empty() {
+        return Ok(None);
+    }
+    let context = Context {
+        program: &**case.program,
+        options: case.options,
+        words: case.program.outline().words(),
+        budget: Arc::clone(&outcome.budget),
+        deadline: deadline_after(outcome.time_left),
+    };
+    let decided = decide_all(&context, outcome, pending);
+    outcome.time_left = time_until(context.deadline);
+    match decided {
+        Ok(()) => Ok(None),
+        Err(Stop::Limit(limit)) => Ok(Some(limit)),
+        Err(Stop::Error(error)) => Err(error),
+    }
+}
+
+fn decide_all(context: &Context, outcome: &mut Outcome, pending: Vec<Pending>) -> Result<(), Stop> {
+    let goals: Vec<usize> = pending.iter().flat_map(|(property, _)| property.checks.clone()).collect();
+    let is_labelled = pending.iter().any(|(property, _)| property.kind == PropertyKind::Eventually);
+    let edges_a_state = outcome.fired.iter().sum::<u64>().div_ceil(outcome.states) as usize;
+    let levels = outcome.history.levels(context.words).ok_or(OutOfMemory)?;
+    let store = Store::build(context, &levels, &goals, is_labelled, edges_a_state)?;
+    let graph = store.graph(context);
+
+    for (property, (verdict, nearest)) in pending {
+        for check in property.checks.clone() {
+            let unmet = graph.nodes_where(check, false)?;
+            let witness = match property.kind {
+                PropertyKind::Recoverable => find_trap(&graph, check, unmet)?,
+                _ => find_lasso(&graph, check, property.after(check), unmet)?,
+            };
+            let steps = |witness: &Witness| {
+                witness.place.depth + witness.lasso.as_ref().map_or(0, |lasso| lasso.instances.len() as u64)
+            };
+            *nearest = nearest.take().into_iter().chain(witness).min_by_key(steps);
+            // A violation outranks a limit that stops a later check.
+            if nearest.is_some() {
+                *verdict = Verdict::Violated;
+            }
+        }
+        if nearest.is_none() {
+            *verdict = Verdict::Holds;
+        }
+    }
+    Ok(())
+}
+
+/// The nearest state from which no path leads to the goal.
+fn find_trap(graph: &Graph, check: usize, mut trapped: NodeSet) -> Result<Option<Witness>, Stop> {
+    let escapes = |successors: &[_], trapped: &NodeSet| successors.iter().any(|&target| !trapped.contains(target));
+    if !graph.sweep(&mut trapped, escapes)? {
+        components::each(graph, &trapped.clone(), |members| {
+            if members.iter().any(|&member| escapes(graph.successors(member), &trapped)) {
+                members.iter().for_each(|&member| trapped.remove(member));
+            }
+            Ok(())
+        })?;
+    }
+    let Some(first) = trapped.first_from(0) else { return Ok(None) };
+    let level_end = graph.level_ends[graph.place(first).depth as usize];
+    let place = trapped.iter().take_while(|&node| node < level_end).map(|node| graph.place(node)).min();
+    Ok(place.map(|place| Witness { check, place, lasso: None }))
+}
+
+/// A fair run on which the goal falls due and then stays false.
+fn find_lasso(graph: &Graph, check: usize, after: Option<usize>, unmet: NodeSet) -> Result<Option<Witness>, Stop> {
+    let mut sources = NodeSet::empty(graph.len())?;
+    match after {
+        Some(after) => sources = graph.nodes_where(after, true)?,
+        None => (0..graph.level_ends[0]).for_each(|initial| sources.insert(initial)),
+    }
+    sources.intersect(&unmet);
+    let nodes = graph.reached(&sources, &unmet)?;
+
+    let (mut actions, mut ends) = (Actions::new(*graph), NodeSet::empty(graph.len())?);
+    nodes.iter().filter(|&node| actions.may_stutter(node)).for_each(|node| ends.insert(node));
+    // Where a run may stop in any state, no loop is needed.
+    let in_loops = if ends.len() == nodes.len() { NodeSet::empty(graph.len())? } else { nodes.clone() };
+    let sets = FairSets::find(&mut actions, in_loops)?;
+    sets.members().iter().for_each(|&member| ends.insert(member));
+    if ends.is_empty() {
+        return Ok(None);
+    }
+    let (source, lasso) = lasso::find(graph, &mut actions, Waiting { sources, nodes, ends }, &sets)?;
+    Ok(Some(Witness { check, place: graph.place(source), lasso: Some(lasso) }))
+}
+
+/// What every stage needs.
+struct Context<'a> {
+    program: &'a dyn Program,
+    options: &'a Options,
+    words: usize,
+    budget: Arc<Budget>,
+    deadline: Option<Instant>,
+}
+
+impl Context<'_> {
+    fn check(&self) -> Result<(), Stop> {
+        match self.options.hooks.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            true => Err(Stop::Limit(self.options.hooks.interruption())),
+            false => Ok(()),
+        }
+    }
+
+    /// `check`, on some turns of a loop.
+    #[inline(always)]
+    fn poll(&self, turn: usize) -> Result<(), Stop> {
+        if turn.is_multiple_of(TURNS_A_POLL) { self.check() } else { Ok(()) }
+    }
+}
+
+/// Why there is no verdict.
+enum Stop {
+    Limit(Limit),
+    Error(Error),
+}
+
+impl Stop {
+    fn lost() -> Self {
+        Stop::Error(Error::Disagreement("a fair loop that the search found cannot be walked".into()))
+    }
+}
+
+impl From<OutOfMemory> for Stop {
+    fn from(_: OutOfMemory) -> Self {
+        Stop::Limit(Limit::Memory)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Stop::Error(error)
+    }
+}

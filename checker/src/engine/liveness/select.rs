@@ -1,0 +1,172 @@
+//! Chooses the states that the graph needs, from the deepest level up.
+//!
+//! A state is *settled*, and left out, if every goal is true in it, or if its steps to the settled states of the next
+//! level decide all the properties: any one step for `recoverable`; all of them, one being fair, for `eventually`.
+//! That needs a table of one level, which caches hold far better than one of all states, and stores no edge.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::build::Stepper;
+use super::index::{AHEAD, Finder, Index};
+use super::nodes::{List, Node};
+use super::{Context, Stop};
+use crate::base::column::{Column, LANES};
+use crate::base::memory::OutOfMemory;
+use crate::base::simd::{LaneSet, Vectors, with_vectors};
+use crate::base::sync::lock;
+use crate::base::threads;
+use crate::program::{Fairness, NO};
+
+/// Steps are no longer tried once one state in so many is kept, and a level keeps more than it settles.
+const PATIENCE: usize = 64;
+
+/// The states that are not settled, and how many of them there are up to the end of each level.
+pub(super) fn select(
+    context: &Context,
+    levels: &[&[u64]],
+    goals: &[usize],
+    needs_all_steps: bool,
+) -> Result<(List<u64>, List<Node>), Stop> {
+    let (words, budget) = (context.words, &context.budget);
+    let total: usize = levels.iter().map(|level| level.len()).sum();
+    let rules = context.program.outline().rules.iter();
+    let is_fair: Vec<_> =
+        rules.flat_map(|rule| rule.instances.clone().map(|_| rule.fairness != Fairness::Unfair)).collect();
+    let mut sorted =
+        Sorted { kept: List::with_capacity(total / 64, budget)?, settled: List::with_capacity(0, budget)? };
+    let (mut deeper, mut index) = (List::with_capacity(0, budget)?, Index::new(context, &[])?);
+    let mut level_ends = List::<Node>::zeroed(levels.len(), budget)?;
+    let (mut workers, mut tries_steps) = (Vec::new(), context.options.tuning.repeats_sweeps);
+    for (level, size) in levels.iter().zip(&mut *level_ends).rev() {
+        let (threads, before) = (context.options.threads_for((level.len() / words) as u64), sorted.kept.len());
+        workers.resize_with(threads.max(workers.len()), || Worker::new(context));
+        let finder = tries_steps.then(|| index.finder());
+        let (next, shared) = (AtomicUsize::new(0), Mutex::new(&mut sorted));
+        let job = Job {
+            context,
+            level,
+            goals,
+            needs_all_steps,
+            is_fair: &is_fair,
+            deeper: &deeper,
+            finder,
+            next,
+            sorted: shared,
+        };
+        let end = || job.next.store(level.len(), Relaxed);
+        threads::for_each(
+            &mut workers[..threads],
+            |worker| worker.stop = worker.run(&job).inspect_err(|_| end()).err(),
+            end,
+        )?;
+        workers.iter_mut().find_map(|worker| worker.stop.take()).map_or(Ok(()), Err)?;
+
+        // One more number is needed for the outside, and one to count past it.
+        Node::try_from(sorted.kept.len() / words + 2).map_err(|_| OutOfMemory)?;
+        *size = ((sorted.kept.len() - before) / words) as Node;
+        tries_steps &= sorted.kept.len() <= total / PATIENCE || sorted.kept.len() - before <= sorted.settled.len();
+        std::mem::swap(&mut deeper, &mut sorted.settled);
+        sorted.settled.clear();
+        if tries_steps {
+            index.refill(context, &deeper)?;
+        }
+    }
+    sorted.kept.reverse();
+    (1..levels.len()).for_each(|depth| level_ends[depth] += level_ends[depth - 1]);
+    Ok((sorted.kept, level_ends))
+}
+
+struct Sorted {
+    /// Backwards, word for word.
+    kept: List<u64>,
+    /// Of this level only.
+    settled: List<u64>,
+}
+
+struct Job<'a> {
+    context: &'a Context<'a>,
+    level: &'a [u64],
+    goals: &'a [usize],
+    needs_all_steps: bool,
+    /// For each instance.
+    is_fair: &'a [bool],
+    /// The settled states of the next level.
+    deeper: &'a [u64],
+    /// Their index, while steps are tried.
+    finder: Option<Finder<'a>>,
+    next: AtomicUsize,
+    sorted: Mutex<&'a mut Sorted>,
+}
+
+struct Worker {
+    stepper: Stepper,
+    marks: Column,
+    kept: Vec<u64>,
+    settled: Vec<u64>,
+    stop: Option<Stop>,
+}
+
+impl Worker {
+    fn new(context: &Context) -> Self {
+        Worker {
+            stepper: Stepper::new(context),
+            marks: Column::ZERO,
+            kept: Vec::new(),
+            settled: Vec::new(),
+            stop: None,
+        }
+    }
+
+    fn run(&mut self, job: &Job) -> Result<(), Stop> {
+        let words = job.context.words;
+        while let Some(states) = job.level.chunks(LANES * words).nth(job.next.fetch_add(1, Relaxed)) {
+            job.context.check()?;
+            let lanes = Column::load(&mut self.stepper.from, states);
+            let is_settled = with_vectors!(job.context.options.isa, |vectors| self.settle(vectors, job, lanes));
+            self.kept.clear();
+            self.settled.clear();
+            for (state, is_settled) in states.chunks_exact(words).zip(is_settled) {
+                if is_settled { self.settled.extend(state) } else { self.kept.extend(state.iter().rev()) }
+            }
+            let mut sorted = lock(&job.sorted);
+            sorted.kept.extend(&self.kept)?;
+            sorted.settled.extend(&self.settled)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, vectors: impl Vectors, job: &Job, lanes: usize) -> [bool; LANES] {
+        let Context { program, options, .. } = *job.context;
+        let mut met = LaneSet::first(lanes);
+        for &goal in job.goals {
+            if !met.is_empty()
+                && program.test(options.isa, goal, lanes, &self.stepper.from, &mut self.marks).yes < lanes
+            {
+                met = met.without(LaneSet::holding(vectors, lanes, &self.marks, NO));
+            }
+        }
+        let mut is_settled = [false; LANES];
+        if let Some(finder) = job.finder.filter(|_| met.len() < lanes) {
+            self.stepper.fire(vectors, job.context, lanes);
+            let (steps, mut strays) = (&self.stepper.steps[..], [false; LANES]);
+            steps.iter().take(AHEAD).for_each(|step| finder.request(step.key));
+            for (k, step) in steps.iter().enumerate() {
+                let is_open = |lane: u8| job.needs_all_steps || !is_settled[usize::from(lane)];
+                if let Some(later) = steps.get(k + AHEAD).filter(|later| is_open(later.lane)) {
+                    finder.request(later.key);
+                }
+                if is_open(step.lane) {
+                    let (lane, is_found) =
+                        (usize::from(step.lane), self.stepper.target(vectors, k, finder, job.deeper).is_some());
+                    is_settled[lane] |= is_found && (!job.needs_all_steps || job.is_fair[usize::from(step.instance)]);
+                    strays[lane] |= !is_found && job.needs_all_steps;
+                }
+            }
+            is_settled.iter_mut().zip(strays).for_each(|(is_settled, strays)| *is_settled &= !strays);
+        }
+        met.list(&mut [0; LANES + 8]).iter().for_each(|&lane| is_settled[usize::from(lane)] = true);
+        is_settled
+    }
+}

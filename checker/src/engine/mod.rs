@@ -1,0 +1,8 @@
+//! The algorithms that explore a model. Each returns what it saw, and never a verdict.
+
+pub(crate) mod liveness;
+pub(crate) mod options;
+pub(crate) mod peers;
+pub(crate) mod progress;
+pub(crate) mod search;
+pub(crate) mod simulate;

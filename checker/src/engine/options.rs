@@ -1,0 +1,135 @@
+//! What a search may be told.
+
+use std::num::NonZero;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use super::peers::Team;
+use super::progress::Hooks;
+use crate::base::isa::Isa;
+use crate::compare::{Difference, Differences};
+use crate::reduce::symmetry::Group;
+use crate::store::checkpoint::Settings;
+use crate::store::visited::Forms;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    pub(crate) threads: usize,
+    pub(crate) keep_going: bool,
+    pub(crate) max_states: u64,
+    pub(crate) max_depth: u64,
+    pub(crate) max_memory: Option<usize>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) hooks: Hooks,
+    pub(crate) checkpoints: Settings,
+    pub(crate) isa: Isa,
+    pub(crate) team: Team,
+    /// The processes to meet, which then become the `team`.
+    #[cfg(feature = "cluster")]
+    pub(crate) cluster: Option<crate::cluster::Cluster>,
+    /// The renamings under which states count as one.
+    pub(crate) group: Option<Arc<Group>>,
+    /// Whether the model has lowered code, of which none runs.
+    pub(crate) is_plain: bool,
+    /// Whether lowered code is compared with the plain methods. Only tests turn that off.
+    pub(crate) compares: bool,
+    /// Set for the attempt that compares, by `retry`.
+    pub(crate) differences: Option<Arc<Differences>>,
+    /// Set for the plain attempt that follows it, to what it found.
+    pub(crate) distrust: Option<Vec<Difference>>,
+    pub(crate) tuning: Tuning,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        // Asking reads files, which would be most of the time of a tiny search.
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        Options {
+            threads: *CORES,
+            keep_going: false,
+            max_states: u64::MAX,
+            max_depth: u64::MAX,
+            max_memory: None,
+            timeout: None,
+            hooks: Hooks::default(),
+            checkpoints: Settings::default(),
+            isa: Isa::best(),
+            team: Team::default(),
+            #[cfg(feature = "cluster")]
+            cluster: None,
+            group: None,
+            is_plain: false,
+            compares: true,
+            differences: None,
+            distrust: None,
+            tuning: Tuning::default(),
+        }
+    }
+}
+
+impl Options {
+    /// When time runs out for a search that starts now.
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        deadline_after(self.timeout)
+    }
+
+    /// How many threads a level of this size is worth.
+    pub(crate) fn threads_for(&self, states: u64) -> usize {
+        (states / self.tuning.states_a_thread).clamp(1, self.threads as u64) as usize
+    }
+}
+
+pub(crate) fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
+    timeout.and_then(|timeout| Instant::now().checked_add(timeout))
+}
+
+pub(crate) fn time_until(deadline: Option<Instant>) -> Option<Duration> {
+    deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+}
+
+/// Thresholds that change speed but never a result. Tests lower them to take every path on small graphs.
+#[derive(Clone, Debug)]
+pub(crate) struct Tuning {
+    /// A level gets a thread for every so many states.
+    pub(crate) states_a_thread: u64,
+    /// Lookups are skipped once a level has so many states for each instance and thread.
+    pub(crate) states_to_skip: u64,
+    /// Sieves are first made after so many states.
+    pub(crate) states_to_sift: u64,
+    /// Whether they are made and used even where that cannot pay.
+    pub(crate) always_sifts: bool,
+    /// A batch for one shard has this many rows, divided by one more than the words in a state.
+    pub(crate) batch_words: usize,
+    /// Once a worker has filled this many blocks of a level, it takes more from huge pages.
+    pub(crate) blocks_to_pool: usize,
+    /// The words of history that a first search keeps, to save a second one.
+    pub(crate) first_history: usize,
+    /// The most words of history that a later search keeps.
+    pub(crate) later_history: usize,
+    /// Whether a liveness check settles and sweeps states while that pays, or goes straight on to its components.
+    pub(crate) repeats_sweeps: bool,
+    pub(crate) forms: Forms,
+}
+
+impl Tuning {
+    pub(crate) fn batch_rows(&self, words: usize) -> usize {
+        (self.batch_words / (1 + words)).max(1)
+    }
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Tuning {
+            states_a_thread: 2048,
+            states_to_skip: 64,
+            states_to_sift: 1 << 15,
+            always_sifts: false,
+            batch_words: 768,
+            blocks_to_pool: 128,
+            first_history: 3 << 20,
+            later_history: usize::MAX,
+            repeats_sweeps: true,
+            forms: Forms::default(),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Successors on their way to the leaves, in the order they were made.
+//!
+//! That order keeps states of one leaf near each other from level to level, so most lookups hit the cache.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Shared;
+use super::inserter::Successors;
+use super::level::Level;
+use crate::base::memory::OutOfMemory;
+use crate::store::frontier::Builder;
+use crate::store::visited::{Leaves, Lookups};
+
+const MOST_UNREPORTED: u64 = 4096;
+
+pub(super) struct Queue {
+    lookups: Box<Lookups>,
+    /// The instance of each run of rows, and where the run ends.
+    runs: Vec<(usize, usize)>,
+    /// New states that the level does not yet count. Its counter is slow to reach from two cores.
+    unreported: u64,
+}
+
+impl Queue {
+    pub(super) fn new(words: usize) -> Self {
+        Queue { lookups: Lookups::new(words), runs: Vec::new(), unreported: 0 }
+    }
+
+    /// Returns whether the queue must now be delivered.
+    #[inline(always)]
+    pub(super) fn push(&mut self, words: usize, Successors { instance, to, lanes, .. }: Successors) -> bool {
+        self.lookups.extend(words, to, lanes);
+        self.runs.push((instance, self.lookups.len()));
+        self.lookups.len().max(self.runs.len()) >= Lookups::MOST
+    }
+
+    /// Offers every row to the leaves, and adds the new states to the next level.
+    #[inline(never)]
+    pub(super) fn deliver(&mut self, shared: &Shared, level: &Level, leaves: &Leaves, next: &mut Builder) {
+        if level.wants_successors() && self.keep_new(shared, level, leaves, next).is_err() {
+            level.out_of_memory.store(true, Relaxed);
+        }
+        self.lookups.clear();
+        self.runs.clear();
+    }
+
+    pub(super) fn report(&mut self, level: &Level) {
+        level.found.fetch_add(std::mem::take(&mut self.unreported), Relaxed);
+    }
+
+    fn keep_new(
+        &mut self,
+        shared: &Shared,
+        level: &Level,
+        leaves: &Leaves,
+        next: &mut Builder,
+    ) -> Result<(), OutOfMemory> {
+        let count = leaves.admit(shared.options.isa, &mut self.lookups)?;
+        self.unreported += count as u64;
+        if self.unreported >= MOST_UNREPORTED {
+            self.report(level);
+        }
+        let (mut rows, column) = (self.lookups.fresh(count), |k| self.lookups.column(k));
+        if !level.keeps_origins {
+            return next.extend(None, shared.words, column, rows);
+        }
+        for &(instance, end) in &self.runs {
+            let run;
+            (run, rows) = rows.split_at(rows.partition_point(|&row| (row as usize) < end));
+            next.extend(Some(instance), shared.words, column, run)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! Everything that a checkpoint says of a search, apart from its sets of states.
+
+use super::joint::Joint;
+use super::schedule::Mark;
+use crate::engine::search::Findings;
+use crate::program::path::Place;
+use crate::program::{Outline, Site};
+use crate::store::checkpoint::{Decoder, Encoder, Unusable};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// A level is being expanded.
+    Within = 0,
+    /// The same, and a violation or fault makes it the last.
+    WithinLast = 1,
+    /// The search has ended at a violation or fault, with states beyond.
+    Failed = 2,
+    /// The search has ended, with no state left.
+    Exhausted = 3,
+}
+
+pub(super) struct Position {
+    pub(super) stage: Stage,
+    /// How many levels are checked to their end, which is the depth of the next.
+    pub(super) depth: u64,
+    /// The states in those levels.
+    pub(super) states: u64,
+    /// The states in the level at `depth`, how many of those are left, and how many successors the others found.
+    pub(super) size: u64,
+    pub(super) left: u64,
+    pub(super) found: u64,
+    pub(super) widest_level: u64,
+    pub(super) peak_memory: u64,
+    pub(super) levels: Vec<u64>,
+    /// How often each rule fired in the levels before `depth`, and so far in that one.
+    pub(super) fired: Vec<u64>,
+    pub(super) fired_within: Vec<u64>,
+    pub(super) changed: Vec<u64>,
+    pub(super) findings: Findings,
+    /// Whether the search was compared with the plain methods from its start, or ran nothing else.
+    pub(super) is_compared: bool,
+    /// In a cluster. It has a section of its own.
+    pub(super) joint: Option<Joint>,
+}
+
+impl Position {
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(self.stage, Stage::Failed | Stage::Exhausted)
+    }
+
+    /// How many states the visited set has.
+    pub(super) fn visited(&self) -> u64 {
+        self.joint.map_or(self.states.saturating_add(self.size), |joint| joint.stored).saturating_add(self.found)
+    }
+
+    /// How far the search has come, on all members.
+    pub(super) fn mark(&self) -> Mark {
+        (self.depth, self.joint.map_or(self.left, |joint| joint.left))
+    }
+
+    pub(super) fn encode(&self) -> Encoder {
+        let mut out = Encoder::default();
+        let Position { stage, depth, states, size, left, found, widest_level, peak_memory, .. } = *self;
+        for number in [stage as u64, depth, states, size, left, found, widest_level, peak_memory] {
+            out.number(number);
+        }
+        out.list(&self.levels).list(&self.fired).list(&self.fired_within).list(&self.changed);
+        let witnesses = self.findings.witnesses.iter().enumerate();
+        let witnesses = witnesses.filter_map(|(check, place)| Some((0, check, place.as_ref()?)));
+        let fault = self.findings.fault.iter().map(|(place, site)| match *site {
+            Site::Check(check) => (1, check, place),
+            Site::Instance(instance) => (2, instance, place),
+        });
+        let findings: Vec<_> = witnesses.chain(fault).collect();
+        out.number(findings.len() as u64);
+        for (sort, number, place) in findings {
+            out.number(sort).number(number as u64).number(place.depth).list(&place.state);
+        }
+        out.number(self.is_compared.into());
+        out
+    }
+
+    pub(super) fn decode(payload: &[u8], outline: &Outline) -> Result<Self, Unusable> {
+        let mut fields = Decoder(payload);
+        let (stage, stages) = (fields.number()?, [Stage::Within, Stage::WithinLast, Stage::Failed, Stage::Exhausted]);
+        Ok(Position {
+            stage: stages.into_iter().find(|&known| known as u64 == stage).ok_or_else(Unusable::malformed)?,
+            depth: fields.number()?,
+            states: fields.number()?,
+            size: fields.number()?,
+            left: fields.number()?,
+            found: fields.number()?,
+            widest_level: fields.number()?,
+            peak_memory: fields.number()?,
+            levels: fields.list()?,
+            fired: fields.list_of(outline.rules.len())?,
+            fired_within: fields.list_of(outline.rules.len())?,
+            changed: fields.list_of(outline.words())?,
+            findings: decode_findings(&mut fields, outline)?,
+            // A release without the comparison ends the section here.
+            is_compared: fields.number() == Ok(1),
+            joint: None,
+        })
+    }
+}
+
+fn decode_findings(fields: &mut Decoder, outline: &Outline) -> Result<Findings, Unusable> {
+    let mut findings = Findings { witnesses: vec![None; outline.checks()], ..Findings::default() };
+    for _ in 0..fields.number()? {
+        let (sort, number) = (fields.number()?, fields.number()? as usize);
+        let place = Place { depth: fields.number()?, state: fields.list_of(outline.words())? };
+        match sort {
+            0 if number < outline.checks() => findings.witnesses[number] = Some(place),
+            1 if number < outline.checks() => findings.fault = Some((place, Site::Check(number))),
+            2 if number < outline.instances() => findings.fault = Some((place, Site::Instance(number))),
+            _ => return Err(Unusable::malformed()),
+        }
+    }
+    Ok(findings)
+}

@@ -1,0 +1,149 @@
+//! Decides when a checkpoint is due, and commits it while the search goes on.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use crate::base::column::{LANES, state_in};
+use crate::base::error::Error;
+use crate::base::sync::lock;
+use crate::engine::peers::Team;
+use crate::program::Outline;
+use crate::store::checkpoint::{CheckpointEvent, Generation, Identity, Samples, Settings, Store, Writer};
+use crate::store::frontier::Block;
+
+/// How far a search had come: its depth, and the states of that level that were left.
+pub(super) type Mark = (u64, u64);
+
+pub(super) struct Keeper {
+    pub(super) settings: Settings,
+    pub(super) identity: Identity,
+    pub(super) samples: Samples,
+    /// False once it has resumed from a search that was not compared with the plain methods.
+    pub(super) is_compared: bool,
+    shelf: Arc<Mutex<Shelf>>,
+    /// Waiting for the disk takes no processor, so it is left to this thread.
+    committing: Option<JoinHandle<()>>,
+    due: Option<Instant>,
+    /// The newest checkpoint that every member is known to have committed.
+    whole: Option<Generation>,
+}
+
+/// What a commit changes.
+pub(super) struct Shelf {
+    pub(super) store: Store,
+    /// That of the newest good checkpoint.
+    pub(super) mark: Option<Mark>,
+    /// Why the latest attempt failed, if it did.
+    failure: Option<CheckpointEvent>,
+}
+
+impl Keeper {
+    pub(super) fn open(
+        directory: &Path,
+        settings: &Settings,
+        identity: Identity,
+        outline: &Outline,
+    ) -> Result<Self, Error> {
+        let shelf = Shelf { store: Store::open(directory, settings.resume)?, mark: None, failure: None };
+        let (settings, shelf) = (settings.clone(), Arc::new(Mutex::new(shelf)));
+        let mut keeper = Keeper {
+            settings,
+            identity,
+            samples: Samples::new(outline),
+            is_compared: true,
+            shelf,
+            committing: None,
+            due: None,
+            whole: None,
+        };
+        keeper.schedule(Duration::ZERO);
+        Ok(keeper)
+    }
+
+    /// Offers states from all over a level as samples.
+    pub(super) fn sample(&mut self, level: &[Block], size: u64, words: usize) {
+        let (step, mut lane) = (size.div_ceil(LANES as u64) as usize, 0);
+        for block in level {
+            while lane < block.lanes {
+                self.samples.offer(state_in(block.states(words), lane));
+                lane += step;
+            }
+            lane -= block.lanes;
+        }
+    }
+
+    pub(super) fn due(&self) -> Option<Instant> {
+        self.due
+    }
+
+    pub(super) fn is_due(&self) -> bool {
+        self.due.is_some_and(|due| Instant::now() >= due)
+    }
+
+    /// Starts the interval that follows a pause of this length.
+    pub(super) fn schedule(&mut self, pause: Duration) {
+        self.due = Instant::now().checked_add(self.settings.interval_after(pause));
+    }
+
+    /// Whether the newest checkpoint is from before the level at this depth began.
+    pub(super) fn is_behind(&mut self, depth: u64, team: &Team) -> Result<bool, Error> {
+        team.any(self.shelf().mark.map_or(0, |(saved, _)| saved) < depth)
+    }
+
+    /// Waits for every member's commit, so that the next one keeps a checkpoint of which all have their part.
+    pub(super) fn keep_whole(&mut self, team: &Team) -> Result<(), Error> {
+        if team.any(self.shelf().failure.is_some())? {
+            *self.shelf().store.kept() = self.whole;
+        } else {
+            let newest = *self.shelf().store.kept();
+            self.whole = newest;
+        }
+        Ok(())
+    }
+
+    /// Waits for any commit to end.
+    pub(super) fn shelf(&mut self) -> MutexGuard<'_, Shelf> {
+        if let Some(Err(panic)) = self.committing.take().map(JoinHandle::join) {
+            std::panic::resume_unwind(panic);
+        }
+        lock(&self.shelf)
+    }
+
+    /// Commits a draft, for which the search has stood still since `paused`.
+    pub(super) fn commit(&mut self, draft: Writer, mark: Mark, paused: Instant) {
+        let (shelf, settings, pause) = (Arc::clone(&self.shelf), self.settings.clone(), paused.elapsed());
+        self.schedule(pause);
+        let draft = Arc::new(Mutex::new(Some(draft)));
+        let commit = move || {
+            let draft = lock(&draft).take().expect("a draft is committed once");
+            let mut shelf = lock(&shelf);
+            let event = match shelf.store.commit(draft) {
+                Ok(bytes) => {
+                    (shelf.mark, shelf.failure) = (Some(mark), None);
+                    CheckpointEvent::Saved { depth: mark.0, bytes, pause }
+                }
+                Err(reason) => shelf.failure.insert(CheckpointEvent::NotSaved { reason }).clone(),
+            };
+            settings.tell(event);
+        };
+        // Near the limit of memory, there may be no room for a thread.
+        self.committing =
+            thread::Builder::new().name("statepack-save".into()).spawn(commit.clone()).map_err(|_| commit()).ok();
+    }
+
+    /// Returns a warning if the latest checkpoint was not saved.
+    pub(super) fn close(mut self) -> Option<String> {
+        let shelf = self.shelf();
+        let fallback = shelf.mark.map_or("start afresh".into(), |(depth, _)| format!("go on from depth {depth}"));
+        shelf.failure.as_ref().map(|failure| format!("{failure}. A resumed search would {fallback}"))
+    }
+}
+
+impl Drop for Keeper {
+    /// The directory is free for another run once the search has returned, even with an error.
+    fn drop(&mut self) {
+        let _ = self.committing.take().map(JoinHandle::join);
+    }
+}

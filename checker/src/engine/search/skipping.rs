@@ -1,0 +1,123 @@
+//! Skips the lookup of a successor that another instance is certain to produce.
+//!
+//! Let instance `j` lead from `p` to `s`, and `i` from `s` to `t`, where `i` ranks below `j`.
+//! If `j(i(p)) == t` too, `t` is not looked up.
+//!
+//! No state is lost: `i(p)` is no deeper than `s`, so either `t` is already known, or `j` leads to it from the same
+//! level. So the highest instance that leads from a level to a new state is never skipped.
+//!
+//! If the footprints of `i` and `j` are independent, that holds in every state and is not tested. Other pairs
+//! are tested only in a block that has its parents.
+//!
+//! An instance that is disabled or faults leaves its lane unchanged, so marks need not be read. If `i` does that,
+//! the result is `s`, which is not `t`. If `j` does, a match means that `t` is `i(p)`, which is already known.
+
+use super::Shared;
+use crate::base::column::{Column, LANES};
+use crate::base::simd::{LaneList, LaneSet, Vectors, gather};
+use crate::store::frontier::Block;
+
+/// After a level on which skipping did not pay, it is left off for this many.
+const RESTING_LEVELS: u32 = 6;
+
+/// How many successors were tested, and how many of those needed no lookup.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Yield {
+    pub(super) successors: u64,
+    pub(super) skipped: u64,
+}
+
+pub(super) struct Skipper {
+    halfway: Vec<Column>,
+    around: Vec<Column>,
+    marks: Column,
+    pub(super) tally: Yield,
+}
+
+impl Skipper {
+    pub(super) fn new(words: usize) -> Self {
+        let columns = vec![Column::ZERO; words];
+        Skipper { halfway: columns.clone(), around: columns, marks: Column::ZERO, tally: Yield::default() }
+    }
+
+    /// Whether all of an instance's successors can be skipped unseen, because it cannot interfere with `j`.
+    #[inline(always)]
+    pub(super) fn skips_all(&mut self, shared: &Shared, block: &Block, instance: usize, enabled: usize) -> bool {
+        let Some((found_by, order)) = block.found_by.zip(shared.precedence.as_ref()) else { return false };
+        let commutes = order.is_below(instance, found_by) && order.are_independent(instance, found_by);
+        let skipped = if commutes { enabled as u64 } else { 0 };
+        self.tally = Yield { successors: self.tally.successors + skipped, skipped: self.tally.skipped + skipped };
+        skipped > 0
+    }
+
+    /// The lanes among `changed` whose successors, which are in `to`, must be looked up.
+    #[inline(always)]
+    pub(super) fn needed<'a>(
+        &mut self,
+        vectors: impl Vectors,
+        shared: &Shared,
+        (block, instance): (&Block, usize),
+        (to, changed): (&[Column], LaneSet),
+        list: &'a mut LaneList,
+    ) -> &'a [u8] {
+        let Some((found_by, order)) = block.found_by.zip(shared.precedence.as_ref()) else { return changed.list(list) };
+        if block.parents(shared.words).is_empty() {
+            self.tally.successors += changed.len() as u64;
+            return changed.list(list);
+        }
+        // A step back to the parent needs no lookup either.
+        let changed = changed.and(LaneSet::differing(vectors, block.lanes, block.parents(shared.words), to));
+        let count = changed.len();
+        self.tally.successors += count as u64;
+        if !order.is_below(instance, found_by) {
+            return changed.list(list);
+        }
+        let (program, isa, parents) = (shared.program, shared.options.isa, block.parents(shared.words));
+        let needed = if 3 * count >= block.lanes {
+            program.fire(isa, instance, block.lanes, parents, &mut self.halfway, &mut self.marks);
+            program.fire(isa, found_by, block.lanes, &self.halfway, &mut self.around, &mut self.marks);
+            changed.and(LaneSet::differing(vectors, block.lanes, &self.around, to)).list(list)
+        } else {
+            // So few lanes changed that it is cheaper to pack them together first.
+            let lanes = changed.list(list);
+            gather(parents, lanes, &mut self.around);
+            program.fire(isa, instance, count, &self.around, &mut self.halfway, &mut self.marks);
+            program.fire(isa, found_by, count, &self.halfway, &mut self.around, &mut self.marks);
+            gather(to, lanes, &mut self.halfway);
+            let mut positions = [0; LANES + 8];
+            let positions = LaneSet::differing(vectors, count, &self.around, &self.halfway).list(&mut positions);
+            for (kept, &position) in positions.iter().enumerate() {
+                lanes[kept] = lanes[usize::from(position)];
+            }
+            &mut lanes[..positions.len()]
+        };
+        self.tally.skipped += (count - needed.len()) as u64;
+        needed
+    }
+}
+
+/// Decides level by level whether to keep what skipping needs.
+#[derive(Default)]
+pub(super) struct Policy {
+    resting: u32,
+}
+
+impl Policy {
+    pub(super) fn keeps_origins(&mut self, shared: &Shared, level_size: u64, workers: usize) -> bool {
+        self.resting = self.resting.saturating_sub(1);
+        // Each worker fills a block for each instance, and blocks that are mostly empty run slowly.
+        let groups = (shared.program.outline().instances() * workers) as u64;
+        level_size >= groups * shared.options.tuning.states_to_skip
+            // Leaves keep no parents, so skipping costs them next to nothing.
+            && (self.resting == 0 || shared.visited.leaves().is_some())
+            && shared.program.fires_cheaply()
+            // A stored state is then a renaming of its parent's successor, and the argument above fails.
+            && shared.options.group.is_none()
+    }
+
+    pub(super) fn learn(&mut self, last_level: Yield) {
+        if 4 * last_level.skipped < last_level.successors {
+            self.resting = RESTING_LEVELS;
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Adds up batches of walks in their own order, whichever thread ends first, so that a seed has one result.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use crate::base::sync::{lock, unpoisoned};
+use crate::compare::Difference;
+use crate::engine::options::Options;
+use crate::engine::progress::Progress;
+use crate::program::{Outline, Site};
+
+/// A state, as the steps to it on a walk. Of two, the lesser is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Sighting {
+    pub(super) steps: u64,
+    pub(super) walk: u64,
+}
+
+/// What some walks did and saw.
+pub(super) struct Tally {
+    pub(super) walks: u64,
+    pub(super) longest: u64,
+    /// How often each rule was taken.
+    pub(super) taken: Vec<u64>,
+    /// For a check, a state that breaks it, or that satisfies it if it is a `sometimes`.
+    pub(super) witnesses: BTreeMap<usize, Sighting>,
+    pub(super) fault: Option<(Sighting, Site)>,
+    pub(super) has_failure: bool,
+    pub(super) differences: Vec<Difference>,
+}
+
+impl Tally {
+    pub(super) fn new(outline: &Outline) -> Self {
+        let taken = vec![0; outline.rules.len()];
+        Tally {
+            walks: 0,
+            longest: 0,
+            taken,
+            witnesses: BTreeMap::new(),
+            fault: None,
+            has_failure: false,
+            differences: Vec::new(),
+        }
+    }
+
+    pub(super) fn add_witness(&mut self, check: usize, sighting: Sighting) {
+        self.witnesses.entry(check).and_modify(|least| *least = sighting.min(*least)).or_insert(sighting);
+    }
+
+    pub(super) fn add_fault(&mut self, fault: (Sighting, Site)) {
+        (self.fault, self.has_failure) = (Some(self.fault.map_or(fault, |least| least.min(fault))), true);
+    }
+
+    fn add(&mut self, other: Tally) {
+        (self.walks, self.longest) = (self.walks + other.walks, self.longest.max(other.longest));
+        self.taken.iter_mut().zip(other.taken).for_each(|(sum, part)| *sum += part);
+        other.witnesses.into_iter().for_each(|(check, sighting)| self.add_witness(check, sighting));
+        other.fault.into_iter().for_each(|fault| self.add_fault(fault));
+        self.has_failure |= other.has_failure;
+        self.differences.extend(other.differences);
+    }
+}
+
+pub(super) struct Ledger<'a> {
+    options: &'a Options,
+    started: Instant,
+    deadline: Option<Instant>,
+    /// No batch from this one on counts. The first batch with a failure or a difference brings it forward.
+    end: AtomicU64,
+    book: Mutex<Book>,
+}
+
+struct Book {
+    /// The sum of the first `entered` batches.
+    total: Tally,
+    entered: u64,
+    /// The batches that ended out of turn, and whether each was walked to its end.
+    waiting: BTreeMap<u64, (Tally, bool)>,
+}
+
+impl<'a> Ledger<'a> {
+    pub(super) fn new(outline: &Outline, options: &'a Options, batches: u64) -> Self {
+        let book = Mutex::new(Book { total: Tally::new(outline), entered: 0, waiting: BTreeMap::new() });
+        Ledger { options, started: Instant::now(), deadline: options.deadline(), end: batches.into(), book }
+    }
+
+    pub(super) fn wants(&self, batch: u64) -> bool {
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        batch < self.end.load(Relaxed) && !is_late && !self.options.hooks.is_cancelled()
+    }
+
+    pub(super) fn abandon(&self) {
+        self.end.store(0, Relaxed);
+    }
+
+    pub(super) fn enter(&self, batch: u64, tally: Tally, is_whole: bool) {
+        let book = &mut *lock(&self.book);
+        if tally.has_failure && !self.options.keep_going || !tally.differences.is_empty() {
+            self.end.fetch_min(batch + 1, Relaxed);
+        }
+        book.waiting.insert(batch, (tally, is_whole));
+        while book.entered < self.end.load(Relaxed)
+            && let Some(next) = book.waiting.first_entry().filter(|next| *next.key() == book.entered && next.get().1)
+        {
+            book.total.add(next.remove().0);
+            book.entered += 1;
+        }
+        if let Some(on_progress) = &self.options.hooks.on_progress {
+            let (depth, states) = (book.total.longest, book.total.taken.iter().sum());
+            on_progress(Progress { depth, states, memory: 0, elapsed: self.started.elapsed() });
+        }
+    }
+
+    /// The total, and whether time or a cancellation cut it short. If so, it has all that any walk saw by then.
+    pub(super) fn close(self) -> (Tally, bool) {
+        let Book { mut total, entered, waiting } = unpoisoned(self.book.into_inner());
+        let is_cut_short = entered < self.end.into_inner();
+        if is_cut_short {
+            waiting.into_values().for_each(|(tally, _)| total.add(tally));
+        }
+        (total, is_cut_short)
+    }
+}

@@ -1,0 +1,30 @@
+//! The operations that lowered code is made of: straight-line code on packed words.
+//!
+//! The macro has no types, so it writes each operation as a method call and lets the compiler choose. Where the types
+//! are ones that can be lowered, an inherent method applies. Everywhere else the method of the same name in
+//! [`Unlowered`] applies, and hands the rule to the plain method. Lowered code thus compiles whatever the types are.
+//!
+//! Both sides of every branch run. [`Cx::live`] says whether the plain method would have come this way, and masks
+//! every store and every fault. Values on a dead path are arbitrary, so nothing here may panic on any value.
+
+mod arithmetic;
+mod collections;
+mod context;
+mod methods;
+mod offset;
+mod place;
+mod proofs;
+mod sequence;
+mod unlowered;
+mod value;
+
+pub use arithmetic::Discriminant;
+pub use context::Cx;
+pub(crate) use context::GaveUp;
+pub use methods::Argument;
+pub use offset::Offset;
+pub use place::{Member, Place, Tag};
+pub use proofs::{NoTwin, Receiver, SharedProbe, UniqueProbe};
+pub use sequence::{Sequence, Span};
+pub use unlowered::{Lost, Undeclared, Unknown, Unlowered};
+pub use value::{Constant, Pair, Parts, Val, Witness, never};

@@ -1,0 +1,129 @@
+//! Reads and writes runs of bits at offsets that may depend on an index. Every access of lowered code comes here.
+
+use crate::program::footprint;
+use crate::state::encoding::bits;
+
+/// A bit offset, with bounds that the optimiser works out as constants.
+#[derive(Clone, Copy)]
+pub struct Offset {
+    actual: u64,
+    least: usize,
+    most: usize,
+    /// Whether `actual` is the same in every state.
+    is_fixed: bool,
+    /// Whether the bits here are.
+    pub(super) holds_fixed: bool,
+    is_watched: bool,
+}
+
+impl Offset {
+    /// The start of the words.
+    pub const ZERO: Offset =
+        Offset { actual: 0, least: 0, most: 0, is_fixed: true, holds_fixed: false, is_watched: false };
+
+    /// The start of the state. What is done through a watched offset goes into the [`Footprint`](super::Footprint).
+    #[inline(always)]
+    pub(crate) fn of_state(is_watched: bool) -> Offset {
+        Offset { is_watched, ..Offset::ZERO }
+    }
+
+    /// The start of a value that never changes, and that `holds_fixed` if it is the same in every state.
+    #[inline(always)]
+    pub(super) fn of_constant(holds_fixed: bool) -> Offset {
+        Offset { holds_fixed, ..Offset::ZERO }
+    }
+
+    #[inline(always)]
+    pub(super) fn plus(self, bits: usize) -> Offset {
+        Offset {
+            actual: self.actual.wrapping_add(bits as u64),
+            least: self.least + bits,
+            most: self.most + bits,
+            ..self
+        }
+    }
+
+    /// The item with this index, among `len` that are `stride` bits apart.
+    #[inline(always)]
+    pub(super) fn indexed(self, index: u64, is_fixed: bool, len: usize, stride: usize) -> Offset {
+        let actual = self.actual.wrapping_add(index.wrapping_mul(stride as u64));
+        let is_fixed = self.is_fixed & is_fixed & (index < len as u64);
+        Offset { actual, most: self.most + len.saturating_sub(1) * stride, is_fixed, ..self }
+    }
+
+    /// Whether a run of `width` bits here ends within `V` words.
+    #[inline(always)]
+    pub(super) fn has_room<const V: usize>(self, width: usize) -> bool {
+        self.most + width <= 64 * V
+    }
+
+    #[inline(always)]
+    fn note(self, width: usize, is_written: bool) {
+        if self.is_watched {
+            let (first, last) =
+                if self.is_fixed { (self.actual as usize, self.actual as usize) } else { (self.least, self.most) };
+            footprint::note(first..last + width, is_written);
+        }
+    }
+
+    /// The words that a run of `width` bits here can touch. The optimiser unrolls a loop over them.
+    #[inline(always)]
+    fn reach<const V: usize>(self, width: usize) -> (usize, usize) {
+        let end = if width == 0 { 0 } else { (self.most + width).div_ceil(64) };
+        (self.least / 64, if end < V { end } else { V })
+    }
+
+    /// Reads up to 64 bits. Every word in reach is masked: choosing one by an index would defeat the vectoriser.
+    #[inline(always)]
+    pub(super) fn read<const V: usize>(self, words: &[u64; V], width: usize) -> u64 {
+        self.note(width, false);
+        let (mut k, end) = self.reach::<V>(width);
+        if k + 1 == end {
+            return words[k] >> (self.actual & 63) & bits::mask(width);
+        }
+        let mut turned = 0;
+        while k < end {
+            turned |= words[k] & self.mask_in_word(width, k);
+            k += 1;
+        }
+        turned.rotate_right(self.actual as u32)
+    }
+
+    /// Writes up to 64 bits, if `wanted`.
+    #[inline(always)]
+    pub(super) fn write<const V: usize>(self, words: &mut [u64; V], width: usize, value: u64, wanted: bool) {
+        self.note(width, true);
+        let ((mut k, end), mask) = (self.reach::<V>(width), bits::mask(width));
+        if k + 1 == end {
+            let shift = self.actual & 63;
+            words[k] = bits::select_word(wanted, words[k] & !(mask << shift) | value << shift, words[k]);
+            return;
+        }
+        let turned = value.rotate_left(self.actual as u32);
+        while k < end {
+            let mask = self.mask_in_word(width, k);
+            words[k] = bits::select_word(wanted, words[k] & !mask | turned & mask, words[k]);
+            k += 1;
+        }
+    }
+
+    /// `write`, for a value that is the old one plus a constant. Within one word that takes a single addition.
+    #[inline(always)]
+    pub(super) fn adjust<const V: usize>(self, words: &mut [u64; V], width: usize, value: u64, wanted: bool) {
+        let (k, end) = self.reach::<V>(width);
+        if k + 1 != end {
+            return self.write(words, width, value, wanted);
+        }
+        self.note(width, true);
+        let change = value.wrapping_sub(self.read(words, width)) << (self.actual & 63);
+        words[k] = words[k].wrapping_add(bits::select(wanted, change, 0));
+    }
+
+    /// The bits of word `k` that a run of `width` bits here covers. For a rule's argument it is the same in every lane.
+    #[inline(always)]
+    fn mask_in_word(self, width: usize, k: usize) -> u64 {
+        let (ahead, mask) = (self.actual.wrapping_sub(64 * k as u64), bits::mask(width));
+        let behind = ahead.wrapping_neg();
+        bits::select(ahead < 64, mask << (ahead & 63), 0) | bits::select(behind < 64, mask >> (behind & 63), 0)
+    }
+}

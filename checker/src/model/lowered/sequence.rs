@@ -1,0 +1,278 @@
+//! What lowered code can loop over: a fixed number of slots, each of which may hold an item.
+
+use std::marker::PhantomData;
+
+use super::arithmetic::Int;
+use super::proofs::AllIds;
+use super::value::copy;
+use super::{Cx, Pair, Place, Val};
+use crate::model::Universe;
+use crate::state::collections::{Bag, ById, Fifo, Id, Set};
+use crate::state::encoding::{
+    Bounds, Count, Full, MAX_SET_VALUES, MAX_UNROLLED, Packed, Range, Times, WidthOf, unroll, width,
+};
+
+/// A collection, a range or `Id::all()`.
+pub trait Sequence<const V: usize>: Copy {
+    /// A `Val`, or for `iter_mut` a `Place`.
+    type Item;
+    /// How many slots there are.
+    type Slots: Count;
+    /// Whether a renaming of the parties can change the order of the items.
+    const FOLLOWS_IDS: bool = false;
+
+    /// Whether slot `k`, a constant, holds an item, and that item.
+    fn slot(self, cx: &mut Cx<V>, k: usize) -> (bool, Self::Item);
+
+    /// Says that the code depends on the order of the items.
+    #[inline(always)]
+    #[track_caller]
+    fn rely_on_order(self, cx: &mut Cx<V>) {
+        if Self::FOLLOWS_IDS {
+            cx.note_bias("`find`, `position`, `enumerate`, `skip` or `take` on items in the order of their `Id`s");
+        }
+    }
+
+    /// Says whether the code may depend on the order of the items, as it can if one turn affects or prevents the next.
+    #[inline(always)]
+    fn may_rely_on_order(self, cx: &mut Cx<V>, it_may: bool) {
+        cx.has_id_loop |= Self::FOLLOWS_IDS & it_may;
+    }
+
+    /// `each`, for `any` and `all`. Whether they reach an item that faults depends on the order.
+    #[inline(always)]
+    fn each_until_decided(self, cx: &mut Cx<V>, backward: bool, visit: impl FnMut(&mut Cx<V>, bool, Self::Item)) {
+        let earlier = std::mem::take(&mut cx.may_fault);
+        self.each(cx, backward, visit);
+        self.may_rely_on_order(cx, cx.may_fault);
+        cx.may_fault |= earlier;
+    }
+
+    /// Visits every slot, last first if `backward`.
+    #[inline(always)]
+    fn each(self, cx: &mut Cx<V>, backward: bool, mut visit: impl FnMut(&mut Cx<V>, bool, Self::Item)) {
+        unroll::<Self::Slots>(
+            #[inline(always)]
+            |k| {
+                let (present, item) = self.slot(cx, if backward { Self::Slots::N - 1 - k } else { k });
+                visit(cx, present, item);
+            },
+        );
+    }
+}
+
+impl<T: Packed, R: Range, const V: usize> Val<T, R, V>
+where
+    Self: Sequence<V>,
+{
+    /// The items.
+    #[inline(always)]
+    #[track_caller]
+    pub fn items(self, cx: &mut Cx<V>) -> Self {
+        self.place().load(cx, &self.words)
+    }
+}
+
+impl<T: Packed, R: Range, const V: usize> Val<Set<T>, R, V> {
+    /// The values that the set has bits for, which a plain `Set` does not know.
+    #[inline(always)]
+    pub fn universe(self) -> Option<fn() -> Universe> {
+        (width::<Set<T>, R>() <= MAX_SET_VALUES).then_some(Universe::of::<T, R>)
+    }
+}
+
+/// A collection that `#[from]` draws from. Its slots are those of the plain `Choices`.
+pub trait Pool<const V: usize>: Sequence<V> {
+    /// Whether a slot holds an item that no earlier slot holds, and that item.
+    fn distinct(self, cx: &mut Cx<V>, slot: u64) -> (bool, Self::Item);
+}
+
+impl<T: Packed, R: Range, const V: usize> Val<T, R, V>
+where
+    Self: Pool<V>,
+{
+    /// The argument that a rule instance draws, and whether there is one.
+    #[inline(always)]
+    #[track_caller]
+    pub fn draw(self, cx: &mut Cx<V>, slot: u64) -> (bool, <Self as Sequence<V>>::Item) {
+        self.items(cx).distinct(cx, slot)
+    }
+}
+
+impl<T: Packed, R: Range, const V: usize> Sequence<V> for Val<Option<T>, R, V> {
+    type Item = Val<T, R, V>;
+    type Slots = Times<1>;
+
+    #[inline(always)]
+    fn slot(self, cx: &mut Cx<V>, _: usize) -> (bool, Self::Item) {
+        self.unwrapped(cx)
+    }
+}
+
+impl<T: Packed, R: Range, const V: usize> Pool<V> for Val<Option<T>, R, V> {
+    #[inline(always)]
+    fn distinct(self, cx: &mut Cx<V>, _: u64) -> (bool, Self::Item) {
+        self.unwrapped(cx)
+    }
+}
+
+impl<T: Packed, R: Range, const V: usize> Sequence<V> for Val<Set<T>, R, V> {
+    type Item = Val<T, R, V>;
+    type Slots = WidthOf<Set<T>, R>;
+    const FOLLOWS_IDS: bool = T::LAYOUT.has_parties();
+
+    #[inline(always)]
+    fn slot(self, _: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
+        (self.place().offset.plus(k).read(&self.words, 1) != 0, Val::from_word(T::unrank::<R>(k as u64)))
+    }
+}
+
+impl<T: Packed, R: Range, const V: usize> Pool<V> for Val<Set<T>, R, V> {
+    #[inline(always)]
+    fn distinct(self, _: &mut Cx<V>, slot: u64) -> (bool, Self::Item) {
+        let bit = self.place().offset.indexed(slot, true, width::<Set<T>, R>(), 1);
+        (bit.read(&self.words, 1) != 0, Val::argument(T::unrank::<R>(slot)))
+    }
+}
+
+/// Implements a collection that starts with an array of its items, of which the first `$len` are present.
+macro_rules! rows {
+    ($($type:ty, $follows_ids:expr => |$this:ident| $len:expr;)*) => {$(
+        impl<T: Packed, R: Range, const N: usize, const V: usize> Sequence<V> for Val<$type, R, V> {
+            type Item = Val<T, R, V>;
+            type Slots = Times<N>;
+            const FOLLOWS_IDS: bool = $follows_ids;
+
+            #[inline(always)]
+            fn slot(self, cx: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
+                let ($this, items) = (self, Place::<[T; N], R>::at(self.place().offset));
+                ((k as i64) < $len as i64, items.slot(k).load(cx, &self.words))
+            }
+        }
+
+        impl<T: Packed, R: Range, const N: usize, const V: usize> Pool<V> for Val<$type, R, V> {
+            #[inline(always)]
+            fn distinct(self, cx: &mut Cx<V>, slot: u64) -> (bool, Self::Item) {
+                let ($this, items) = (self, Place::<[T; N], R>::at(self.place().offset));
+                let item = items.at_index(slot, true).load(cx, &self.words);
+                let repeated = items.holds_among(cx, &self.words, item, slot);
+                (((slot as i64) < $len as i64) & !repeated, item)
+            }
+        }
+    )*};
+}
+
+rows! {
+    [T; N], false => |_this| N;
+    ById<T, N>, N > 1 => |_this| N;
+    Fifo<T, N>, false => |this| this.place().channel().len(&this.words);
+    Bag<T, N>, T::LAYOUT.has_parties() => |this| this.place().channel().len(&this.words);
+}
+
+impl<T: Packed, R: Range, const N: usize, const V: usize> Sequence<V> for Place<[T; N], R> {
+    type Item = Place<T, R>;
+    type Slots = Times<N>;
+
+    #[inline(always)]
+    fn slot(self, _: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
+        (true, Place::slot(self, k))
+    }
+}
+
+impl<T: Packed, R: Range, const N: usize> Place<[T; N], R> {
+    /// `iter_mut()`.
+    #[inline(always)]
+    pub fn item_places<const V: usize>(self, _: &mut Cx<V>) -> Self {
+        self
+    }
+}
+
+impl<T: Packed, R: Range, const N: usize> Place<ById<T, N>, R> {
+    /// `iter_mut()`.
+    #[inline(always)]
+    pub fn item_places<const V: usize>(self, _: &mut Cx<V>) -> Self {
+        self
+    }
+}
+
+impl<T: Packed, R: Range, const N: usize, const V: usize> Sequence<V> for Place<ById<T, N>, R> {
+    type Item = Place<T, R>;
+    type Slots = Times<N>;
+    const FOLLOWS_IDS: bool = N > 1;
+
+    #[inline(always)]
+    fn slot(self, _: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
+        (true, Place::slot(Place::<[T; N], R>::at(self.offset), k))
+    }
+}
+
+impl<const N: usize, const V: usize> Sequence<V> for Val<AllIds<N>, Full, V> {
+    type Item = Val<Id<N>, Full, V>;
+    type Slots = Times<N>;
+    const FOLLOWS_IDS: bool = N > 1;
+
+    #[inline(always)]
+    fn slot(self, _: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
+        (true, Val::from_word(k as u64).fixed_if(true))
+    }
+}
+
+impl<const N: usize, const V: usize> Val<AllIds<N>, Full, V> {
+    /// The ids.
+    #[inline(always)]
+    pub fn items(self, _: &mut Cx<V>) -> Self {
+        self
+    }
+}
+
+/// `start..end`, or `start..=end` if `INCLUSIVE`. It has a slot for each value that the ranges of its ends allow.
+pub struct Span<T, A, B, const INCLUSIVE: bool> {
+    start: i64,
+    end: i64,
+    of: PhantomData<(T, A, B)>,
+}
+
+copy! {
+    [T, A, B, const INCLUSIVE: bool] Span<T, A, B, INCLUSIVE>;
+}
+
+impl<T: Int, A: Range, B: Range, const INCLUSIVE: bool> Span<T, A, B, INCLUSIVE> {
+    const FIRST: i128 = T::LAYOUT.limits(A::BOUNDS).0;
+    const LAST: i128 = T::LAYOUT.limits(B::BOUNDS).1 - !INCLUSIVE as i128;
+    /// A loop to a fixed end does no more work than the plain one, so it may be longer than those that are unrolled.
+    const TOO_LONG: bool = Self::LAST > i64::MAX as i128
+        || Self::LAST - Self::FIRST >= if width::<T, B>() == 0 { 4096 } else { MAX_UNROLLED as i128 };
+}
+
+impl<T: Int, A: Range, B: Range, const INCLUSIVE: bool> Count for Span<T, A, B, INCLUSIVE> {
+    const N: usize =
+        if Self::TOO_LONG || Self::LAST < Self::FIRST { 0 } else { (Self::LAST - Self::FIRST) as usize + 1 };
+}
+
+impl<T: Int, A: Range, B: Range, const INCLUSIVE: bool> Range for Span<T, A, B, INCLUSIVE> {
+    const BOUNDS: Bounds = Bounds::Within { low: Self::FIRST, high: Self::FIRST + Self::N.saturating_sub(1) as i128 };
+}
+
+impl<T: Int, A: Range, B: Range, const INCLUSIVE: bool, const V: usize> Sequence<V> for Span<T, A, B, INCLUSIVE> {
+    type Item = Val<T, Self, V>;
+    type Slots = Self;
+
+    #[inline(always)]
+    fn slot(self, _: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
+        let item = Val::<T, Self, V>::from_word(k as u64).fixed_if(true);
+        let (started, number) = (!super::arithmetic::less::<T>(item.number(), self.start), item.number());
+        (started & if INCLUSIVE { number <= self.end } else { number < self.end }, item)
+    }
+}
+
+impl<T: Int, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val<T, B, V>> {
+    /// The range between two integers.
+    #[inline(always)]
+    #[track_caller]
+    pub fn span<const INCLUSIVE: bool>(self, cx: &mut Cx<V>) -> Span<T, A, B, INCLUSIVE> {
+        if Span::<T, A, B, INCLUSIVE>::TOO_LONG {
+            cx.give_up("a loop whose end is neither a constant nor a value with a small #[range]");
+        }
+        Span { start: self.0.number(), end: self.1.number(), of: PhantomData }
+    }
+}

@@ -1,0 +1,199 @@
+//! Machines built at run time, over integer states.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+
+use crate::api::any_model::AnyModel;
+use crate::api::checker::Checker;
+use crate::base::column::Column;
+use crate::base::error::Error;
+use crate::base::isa::Isa;
+use crate::base::panics::catch;
+use crate::program::{Fairness, Outline, Program, Property, PropertyKind, Rule, Tally, mark_lanes};
+use crate::state::value::Value;
+
+/// A state machine built at run time. Its methods must be pure, and a panic in one is a fault.
+///
+/// ```
+/// use statepack::prelude::*;
+///
+/// struct Clock {
+///     hours: u64,
+/// }
+///
+/// impl Machine for Clock {
+///     fn initial(&self) -> Vec<u64> {
+///         vec![0]
+///     }
+///     fn rules(&self) -> Vec<String> {
+///         vec!["tick".into()]
+///     }
+///     fn step(&self, _rule: usize, hour: u64) -> Option<u64> {
+///         Some((hour + 1) % self.hours)
+///     }
+///     fn properties(&self) -> Vec<(String, PropertyKind)> {
+///         vec![("morning".into(), PropertyKind::Always)]
+///     }
+///     fn holds(&self, _property: usize, hour: u64) -> bool {
+///         hour < 12
+///     }
+/// }
+///
+/// let report = Checker::of_machine(Clock { hours: 24 }).run()?;
+/// assert_eq!(report.trace("morning").unwrap().steps(), 12);
+/// # Ok::<(), statepack::Error>(())
+/// ```
+pub trait Machine: Send + Sync + 'static {
+    /// The initial states.
+    fn initial(&self) -> Vec<u64>;
+
+    /// The label of each rule.
+    fn rules(&self) -> Vec<String>;
+
+    /// The successor of a state under the rule with this index, if it is enabled.
+    fn step(&self, rule: usize, state: u64) -> Option<u64>;
+
+    /// The name and kind of each property. No two may share a name.
+    fn properties(&self) -> Vec<(String, PropertyKind)>;
+
+    /// Whether the property with this index is true in a state.
+    fn holds(&self, property: usize, state: u64) -> bool;
+
+    /// What runs owe to the rule with this index, for `eventually` properties.
+    fn fairness(&self, _rule: usize) -> Fairness {
+        Fairness::Unfair
+    }
+
+    /// Whether the `eventually` with this index must come true at or after a state: by default, after an initial one.
+    fn after(&self, _property: usize, _state: u64, is_initial: bool) -> bool {
+        is_initial
+    }
+
+    /// The name in reports.
+    fn name(&self) -> String {
+        "machine".into()
+    }
+
+    /// How many low bits a state uses. Fewer take less memory, and a state beyond them is a fault.
+    fn bits(&self) -> u32 {
+        u64::BITS
+    }
+
+    /// A state as traces show it.
+    fn view(&self, state: u64) -> Value {
+        Value::Int(state.into())
+    }
+}
+
+impl Checker<u64> {
+    /// A search of a machine built at run time.
+    pub fn of_machine(machine: impl Machine) -> Self {
+        Self::of_program(AnyModel::of_machine(machine).map(|model| model.program), |words| words[0])
+    }
+}
+
+impl AnyModel {
+    /// Erases the type of a machine built at run time.
+    pub fn of_machine(machine: impl Machine) -> Result<Self, Error> {
+        let (name, bits) = (machine.name(), machine.bits());
+        if bits > u64::BITS {
+            return Err(Error::InvalidModel(format!("`{name}` claims {bits} bits, but its states have only 64")));
+        }
+        let rule = |(i, name)| Rule { fairness: machine.fairness(i), ..Rule::new(name, i..i + 1) };
+        let rules = machine.rules().into_iter().enumerate().map(rule).collect();
+        let (mut properties, mut checks) = (Vec::new(), Vec::new());
+        for (i, (name, kind)) in machine.properties().into_iter().enumerate() {
+            let has_after = kind == PropertyKind::Eventually;
+            properties.push(Property { has_after, ..Property::new(name, kind, checks.len()..checks.len() + 1) });
+            checks.push(Check::Holds(i));
+            checks.extend(has_after.then_some(Check::After(i)));
+        }
+        let mut names = HashSet::new();
+        if let Some(repeat) = properties.iter().find(|property| !names.insert(&property.name)) {
+            return Err(Error::InvalidModel(format!("`{name}` has two properties named `{}`", repeat.name)));
+        }
+        let outline = Outline { rules, properties, ..Outline::new(name, bits as usize) };
+        Ok(AnyModel { program: Arc::new(Adapter { machine, outline, checks, initial: OnceLock::new() }) })
+    }
+}
+
+struct Adapter<T> {
+    machine: T,
+    outline: Outline,
+    checks: Vec<Check>,
+    initial: OnceLock<HashSet<u64>>,
+}
+
+/// A method of a machine, with the index of a property.
+enum Check {
+    Holds(usize),
+    After(usize),
+}
+
+impl<T: Machine> Adapter<T> {
+    fn in_range(&self, state: u64) -> Result<u64, String> {
+        match state.unbounded_shr(self.outline.bits as u32) {
+            0 => Ok(state),
+            _ => Err(format!("the state {state} does not fit in {} bits", self.outline.bits)),
+        }
+    }
+
+    fn successor(&self, rule: usize, state: u64) -> Result<Option<u64>, String> {
+        catch(|| self.machine.step(rule, state))?.map(|next| self.in_range(next)).transpose()
+    }
+}
+
+impl<T: Machine> Program for Adapter<T> {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
+        catch(|| self.machine.initial())?.into_iter().map(|state| Ok(vec![self.in_range(state)?])).collect()
+    }
+
+    fn fire(&self, _: Isa, rule: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        mark_lanes(lanes, marks, |lane| {
+            to[0].0[lane] = from[0].0[lane];
+            Ok(self.successor(rule, from[0].0[lane])?.map(|next| to[0].0[lane] = next).is_some())
+        })
+    }
+
+    fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
+        mark_lanes(lanes, marks, |lane| self.holds(check, &[states[0].0[lane]]))
+    }
+
+    fn step(&self, rule: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
+        Ok(self.successor(rule, state[0])?.map(|next| vec![next]))
+    }
+
+    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
+        catch(|| match self.checks[check] {
+            Check::Holds(property) => self.machine.holds(property, state[0]),
+            Check::After(property) => {
+                let initial = self.initial.get_or_init(|| self.machine.initial().into_iter().collect());
+                self.machine.after(property, state[0], initial.contains(&state[0]))
+            }
+        })
+    }
+
+    fn arguments(&self, _: usize, _: &[u64]) -> Vec<Value> {
+        Vec::new()
+    }
+
+    fn check_arguments(&self, _: usize) -> Vec<Value> {
+        Vec::new()
+    }
+
+    fn view(&self, state: &[u64]) -> Value {
+        self.machine.view(state[0])
+    }
+
+    fn has_lowered_code(&self) -> bool {
+        false
+    }
+
+    fn fires_cheaply(&self) -> bool {
+        false
+    }
+}

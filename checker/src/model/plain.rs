@@ -1,0 +1,137 @@
+//! A model whose methods run as plain Rust although they were lowered.
+
+use std::sync::Arc;
+
+use crate::base::column::Column;
+use crate::base::isa::Isa;
+use crate::compare::Difference;
+use crate::program::annotation::Annotation;
+use crate::program::label::{check_label, label};
+use crate::program::{FAULT, Fallback, Outline, PlainRunner, Program, Site, Tally, mark_lanes};
+use crate::state::value::Value;
+
+/// It has no footprints, so a search of it makes no sieves and skips nothing.
+pub(crate) struct Plain {
+    model: Arc<dyn Program>,
+    outline: Outline,
+}
+
+impl Plain {
+    /// The plain methods alone, with the same report.
+    pub(crate) fn all(model: &Arc<dyn Program>) -> Arc<dyn Program> {
+        Arc::new(Plain { model: Arc::clone(model), outline: model.outline().clone() })
+    }
+
+    /// The plain methods alone, because the lowered code is wrong. What it says of symmetry may be too.
+    ///
+    /// There are no differences if a trace did not replay and no method was to blame.
+    pub(crate) fn distrusting(model: &Arc<dyn Program>, differences: &[Difference]) -> Arc<dyn Program> {
+        let mut outline = Outline { has_id_loop: true, ..model.outline().clone() };
+        for difference in differences {
+            let (fallback, warning) = describe(&**model, difference);
+            outline.fallbacks.push(fallback);
+            outline.warnings.push(warning);
+        }
+        if differences.is_empty() {
+            outline.warnings.push(
+                "a trace did not replay, so the search was repeated with every method as plain Rust. Either a method \
+                 of the model is not pure, or this is a bug in statepack"
+                    .into(),
+            );
+        }
+        Arc::new(Plain { model: Arc::clone(model), outline })
+    }
+}
+
+fn describe(model: &dyn Program, Difference { is_probe, culprit, site, state }: &Difference) -> (Fallback, String) {
+    let outline = model.outline();
+    let (kind, name, call, annotation) = match *site {
+        Site::Instance(i) => ("rule", &outline.rule_of(i).name, label(model, i, state), model.rule_annotation(i)),
+        Site::Check(check) => {
+            let name = &outline.property_of(check).name;
+            ("property", name, check_label(model, check), model.property_annotation(name))
+        }
+    };
+    let location = annotation.map_or(outline.name.clone(), |at| format!("{}:{}", at.file, at.line));
+    let (culprit, made_up, state) = (culprit.name(), if *is_probe { "made-up " } else { "" }, model.view(state));
+    let warning = format!(
+        "the {culprit} of {kind} `{call}` ({location}) differs from the plain method in the {made_up}state {state}. \
+         The search was repeated with every method as plain Rust. Either the method is not pure, or it uses a name from \
+         std in a meaning of its own, or this is a bug in statepack"
+    );
+    let reason = format!("its {culprit} differs from the plain method");
+    (Fallback { item: format!("the {kind} `{name}`"), location, reason }, warning)
+}
+
+impl Program for Plain {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
+        self.model.initial()
+    }
+
+    fn fire(&self, _: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        let mut state = vec![0; from.len()];
+        mark_lanes(lanes, marks, |lane| {
+            state.iter_mut().zip(from).for_each(|(word, from)| *word = from.0[lane]);
+            let outcome = self.step(i, &state);
+            let next = if let Ok(Some(next)) = &outcome { next } else { &state };
+            to.iter_mut().zip(next).for_each(|(to, &word)| to.0[lane] = word);
+            outcome.map(|next| next.is_some())
+        })
+    }
+
+    fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
+        let mut state = vec![0; states.len()];
+        mark_lanes(lanes, marks, |lane| {
+            state.iter_mut().zip(states).for_each(|(word, column)| *word = column.0[lane]);
+            self.holds(check, &state)
+        })
+    }
+
+    fn run_lowered(&self, _: Isa, _: Site, _: usize, _: &[Column], _: &mut [Column], marks: &mut Column) {
+        marks.0.fill(FAULT);
+    }
+
+    fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
+        self.model.step(instance, state)
+    }
+
+    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
+        self.model.holds(check, state)
+    }
+
+    fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
+        self.model.plain_runner(states)
+    }
+
+    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {
+        self.model.arguments(instance, state)
+    }
+
+    fn check_arguments(&self, check: usize) -> Vec<Value> {
+        self.model.check_arguments(check)
+    }
+
+    fn view(&self, state: &[u64]) -> Value {
+        self.model.view(state)
+    }
+
+    fn rule_annotation(&self, instance: usize) -> Option<&Annotation> {
+        self.model.rule_annotation(instance)
+    }
+
+    fn property_annotation(&self, name: &str) -> Option<&Annotation> {
+        self.model.property_annotation(name)
+    }
+
+    fn has_lowered_code(&self) -> bool {
+        false
+    }
+
+    fn fires_cheaply(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,84 @@
+//! The bits of a state that a rule instance can read and write.
+//!
+//! Lowered code takes every path on any state, so one run shows them all. An index that may depend on the state
+//! stands for every item that it could choose.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use crate::state::encoding::bits;
+
+/// One bit for each bit of a state.
+#[derive(Clone, Debug, Default)]
+pub struct Footprint {
+    touched: Vec<u64>,
+    written: Vec<u64>,
+    /// What decides whether it is enabled, if that is known apart from the rest.
+    guard: Option<Vec<u64>>,
+}
+
+thread_local! {
+    /// A global, because every load and store would otherwise carry it, in the vector loops too.
+    static RECORDING: RefCell<Footprint> = RefCell::default();
+}
+
+impl Footprint {
+    /// What `run` does through watched offsets, in a state of this many words.
+    pub(crate) fn record(words: usize, run: impl FnOnce()) -> Self {
+        RECORDING.set(Footprint { touched: vec![0; words], written: vec![0; words], guard: None });
+        run();
+        RECORDING.take()
+    }
+
+    /// The bits that it touches, lowest first.
+    pub(crate) fn bits(&self) -> Vec<usize> {
+        positions(&self.touched)
+    }
+
+    /// Those of them that its guard reads.
+    pub(crate) fn guard_bits(&self) -> Vec<usize> {
+        positions(self.guard.as_ref().unwrap_or(&self.touched))
+    }
+
+    pub(crate) fn touched(&self) -> &[u64] {
+        &self.touched
+    }
+
+    pub(crate) fn written(&self) -> &[u64] {
+        &self.written
+    }
+
+    pub(crate) fn bits_written(&self) -> u32 {
+        self.written.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// Whether neither instance changes what the other reads or writes. Their order then makes no difference.
+    pub(crate) fn is_independent_of(&self, other: &Footprint) -> bool {
+        !self.may_write(&other.touched) && !other.may_write(&self.touched)
+    }
+
+    pub(crate) fn may_write(&self, bits: &[u64]) -> bool {
+        self.written.iter().zip(bits).any(|(written, bits)| written & bits != 0)
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn note(span: Range<usize>, is_written: bool) {
+    RECORDING.with_borrow_mut(|Footprint { touched, written, .. }| {
+        for bit in span {
+            bits::set(touched, bit, 1, 1);
+            bits::set(written, bit, 1, u64::from(is_written));
+        }
+    });
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn note_end_of_guard() {
+    RECORDING.with_borrow_mut(|footprint| footprint.guard = Some(footprint.touched.clone()));
+}
+
+fn positions(words: &[u64]) -> Vec<usize> {
+    words.iter().enumerate().flat_map(|(k, &word)| bits::ones(word).map(move |bit| 64 * k + bit)).collect()
+}

@@ -1,0 +1,163 @@
+//! What the search knows of a model: packed states in, packed states out.
+//!
+//! A state is `Outline::words()` words, least significant first, and its bits above `Outline::bits` are zero.
+
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read annotations"))]
+pub(crate) mod annotation;
+pub(crate) mod footprint;
+pub(crate) mod label;
+mod outline;
+pub(crate) mod path;
+mod property;
+
+pub use outline::{Fairness, Fallback, Outline, Rule};
+pub use property::{Property, PropertyKind};
+
+use crate::base::column::Column;
+use crate::base::isa::Isa;
+use crate::state::value::Value;
+use annotation::Annotation;
+use footprint::Footprint;
+
+/// The mark of a lane whose instance is disabled, or whose check is false.
+pub(crate) const NO: u64 = 0;
+/// The mark of a lane whose instance is enabled, or whose check is true.
+pub const YES: u64 = 1;
+/// The mark of a lane on which the plain method faults.
+pub(crate) const FAULT: u64 = 2;
+
+/// A summary of the marks of one call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// How many lanes are marked `YES`.
+    pub yes: usize,
+    /// Whether any lane is marked `FAULT`.
+    pub faulted: bool,
+    /// How many lanes lowered code left to the plain method.
+    pub escaped: usize,
+}
+
+/// Marks each lane with the answer for it.
+pub(crate) fn mark_lanes(
+    lanes: usize,
+    marks: &mut Column,
+    mut answer: impl FnMut(usize) -> Result<bool, String>,
+) -> Tally {
+    let mut tally = Tally::default();
+    for (lane, mark) in marks.0[..lanes].iter_mut().enumerate() {
+        *mark = answer(lane).map_or(FAULT, |yes| if yes { YES } else { NO });
+        tally.yes += usize::from(*mark == YES);
+        tally.faulted |= *mark == FAULT;
+    }
+    tally
+}
+
+/// A method with its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Site {
+    /// Of a property.
+    Check(usize),
+    /// Of a rule.
+    Instance(usize),
+}
+
+impl Site {
+    /// Whether it is an instance, and its number.
+    pub(crate) fn to_words(self) -> [u64; 2] {
+        match self {
+            Site::Check(check) => [0, check as u64],
+            Site::Instance(instance) => [1, instance as u64],
+        }
+    }
+
+    pub(crate) fn from_words([is_instance, number]: [u64; 2]) -> Self {
+        if is_instance == 1 { Site::Instance(number as usize) } else { Site::Check(number as usize) }
+    }
+}
+
+/// Runs a plain method in the state with this index. It answers as `Program::step`, with no words for a true check.
+pub type PlainRunner<'a> = Box<dyn FnMut(Site, usize) -> Result<Option<Vec<u64>>, String> + 'a>;
+
+/// A model as the search sees it. No method panics because of a model's fault.
+///
+/// `fire` and `test` read the first `lanes` lanes, and may leave anything in the others.
+pub trait Program: Send + Sync {
+    /// The names and sizes of the model.
+    fn outline(&self) -> &Outline;
+
+    /// The initial states in a fixed order, perhaps with repeats, or the message of a fault in an init.
+    fn initial(&self) -> Result<Vec<Vec<u64>>, String>;
+
+    /// Runs a rule instance on a block. A lane of `to` gets the successor if marked `YES`, and else its own state.
+    fn fire(
+        &self,
+        isa: Isa,
+        instance: usize,
+        lanes: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) -> Tally;
+
+    /// Evaluates a check on a block.
+    fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally;
+
+    /// The bits that an instance can read and write, if they are known.
+    fn footprint(&self, _instance: usize) -> Option<Footprint> {
+        None
+    }
+
+    /// `fire` or `test` by lowered code alone, on lanes that need not be states.
+    ///
+    /// A mark but `NO` or `YES` says only that the plain method must decide.
+    fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
+        match site {
+            Site::Instance(instance) => self.fire(isa, instance, lanes, from, to, marks),
+            Site::Check(check) => self.test(isa, check, lanes, from, marks),
+        };
+    }
+
+    /// The plain twin of `fire`: the successor if the instance is enabled, or the message of its fault.
+    fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String>;
+
+    /// The plain twin of `test`.
+    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String>;
+
+    /// `step` and `holds`, for many calls on a few states that lie end to end.
+    fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
+        let words = self.outline().words();
+        Box::new(move |site, index| match (site, &states[index * words..][..words]) {
+            (Site::Instance(instance), state) => self.step(instance, state),
+            (Site::Check(check), state) => Ok(self.holds(check, state)?.then(Vec::new)),
+        })
+    }
+
+    /// The arguments of an instance. Those drawn with `#[from]` depend on the state.
+    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value>;
+
+    /// The arguments that a check gives its property.
+    fn check_arguments(&self, check: usize) -> Vec<Value>;
+
+    /// A state with its fields named.
+    fn view(&self, state: &[u64]) -> Value;
+
+    /// What the source says of the rule that has this instance.
+    fn rule_annotation(&self, _instance: usize) -> Option<&Annotation> {
+        None
+    }
+
+    /// What the source says of the property with this name.
+    fn property_annotation(&self, _name: &str) -> Option<&Annotation> {
+        None
+    }
+
+    /// Whether `fire` and `test` run other code than `step` and `holds` do.
+    fn has_lowered_code(&self) -> bool {
+        true
+    }
+
+    /// Whether `fire` is so cheap that calling it twice beats one lookup in the visited set.
+    fn fires_cheaply(&self) -> bool {
+        self.outline().fallbacks.is_empty()
+    }
+}

@@ -1,0 +1,122 @@
+//! The names and sizes of a model.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::Site;
+use super::property::Property;
+use crate::state::encoding::Layout;
+
+/// The names and sizes of a model.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    /// The model's name, such as `TwoPhase<5>`.
+    pub name: String,
+    /// The width of a state, which may be zero.
+    pub bits: usize,
+    /// The shape of a state. A machine built at run time has none.
+    pub layout: Option<&'static Layout>,
+    /// The rules in source order. Their instances are numbered from zero, without gaps.
+    pub rules: Vec<Rule>,
+    /// The properties in source order. Their checks are numbered from zero, without gaps.
+    pub properties: Vec<Property>,
+    /// Every place where plain Rust runs in place of lowered code.
+    pub fallbacks: Vec<Fallback>,
+    /// Whether some loop in the order of `Id`s may pass something from one turn to the next.
+    pub has_id_loop: bool,
+    /// What the report must warn of.
+    pub warnings: Vec<String>,
+    /// A hash of the source code that the macro saw, or zero.
+    pub source_hash: u64,
+}
+
+impl Outline {
+    pub(crate) fn new(name: String, bits: usize) -> Self {
+        Outline {
+            name,
+            bits,
+            layout: None,
+            rules: vec![],
+            properties: vec![],
+            fallbacks: vec![],
+            has_id_loop: false,
+            warnings: vec![],
+            source_hash: 0,
+        }
+    }
+
+    /// Words in a state: at least one.
+    pub fn words(&self) -> usize {
+        self.bits.div_ceil(64).max(1)
+    }
+
+    pub(crate) fn instances(&self) -> usize {
+        self.rules.last().map_or(0, |rule| rule.instances.end)
+    }
+
+    pub(crate) fn checks(&self) -> usize {
+        self.properties.last().map_or(0, |property| property.all_checks().end)
+    }
+
+    pub(crate) fn rule_of(&self, instance: usize) -> &Rule {
+        &self.rules[self.rules.partition_point(|rule| rule.instances.end <= instance)]
+    }
+
+    pub(crate) fn property_of(&self, check: usize) -> &Property {
+        &self.properties[self.properties.partition_point(|property| property.all_checks().end <= check)]
+    }
+
+    /// The first site of the same rule or property, which stands for all of them.
+    pub(crate) fn first_site(&self, site: Site) -> Site {
+        match site {
+            Site::Instance(instance) => Site::Instance(self.rule_of(instance).instances.start),
+            Site::Check(check) => Site::Check(self.property_of(check).checks.start),
+        }
+    }
+}
+
+/// A rule, with one instance for each choice of its arguments.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Its label. Two rules may share one.
+    pub name: String,
+    /// The numbers of its instances.
+    pub instances: Range<usize>,
+    /// What runs owe to each choice of its arguments.
+    pub fairness: Fairness,
+    /// Whether its instances are slots of a collection, so that their arguments depend on the state.
+    pub has_slots: bool,
+    /// Code in it that tells parties apart.
+    pub bias: Option<String>,
+}
+
+impl Rule {
+    pub(crate) fn new(name: String, instances: Range<usize>) -> Self {
+        Rule { name, instances, fairness: Fairness::Unfair, has_slots: false, bias: None }
+    }
+}
+
+/// What a run owes to a rule with one choice of its arguments. Only steps that change the state count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fairness {
+    /// Nothing: a run may ignore it for ever.
+    Unfair,
+    /// If it stays enabled, it is taken.
+    Weak,
+    /// If it is enabled again and again, it is taken.
+    Strong,
+}
+
+/// A guard, rule body or property that runs as plain Rust, which is slower than lowered code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Fallback {
+    /// Which one, such as ``the guard of `prepare` ``.
+    pub item: String,
+    /// Where the code that could not be lowered is, as `file:line`.
+    pub location: String,
+    /// Why it could not be lowered.
+    pub reason: String,
+}

@@ -1,0 +1,55 @@
+//! Where states lie in the graph of a model.
+
+use crate::base::column::{Column, LANES, state_in};
+use crate::base::simd::LaneSet;
+
+/// States end to end from an initial one, and an instance that leads from each to the next.
+#[derive(Clone, Default)]
+pub(crate) struct Path {
+    pub(crate) states: Vec<u64>,
+    pub(crate) instances: Vec<usize>,
+    /// For a lasso, the index of the state that the last one repeats.
+    pub(crate) loop_start: Option<usize>,
+}
+
+impl Path {
+    pub(crate) fn last(&self, words: usize) -> &[u64] {
+        &self.states[self.states.len() - words..]
+    }
+
+    /// This path, and then a lasso that starts in its last state.
+    pub(crate) fn followed_by(mut self, lasso: Path, words: usize) -> Path {
+        self.loop_start = lasso.loop_start.map(|start| self.instances.len() + start);
+        self.states.extend(&lasso.states[words..]);
+        self.instances.extend(lasso.instances);
+        self
+    }
+}
+
+/// A state, and the number of steps to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) depth: u64,
+    pub(crate) state: Vec<u64>,
+}
+
+impl Place {
+    /// The least of the states in some lanes, of which there must be one.
+    pub(crate) fn least(depth: u64, states: &[Column], lanes: LaneSet) -> Self {
+        let number = |lane: &u8| state_in(states, usize::from(*lane)).rev();
+        let lane = lanes.list(&mut [0; LANES + 8]).iter().copied().min_by(|a, b| number(a).cmp(number(b)));
+        Place { depth, state: state_in(states, lane.expect("some lane is marked").into()).collect() }
+    }
+}
+
+impl Ord for Place {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.depth.cmp(&other.depth).then_with(|| self.state.iter().rev().cmp(other.state.iter().rev()))
+    }
+}
+
+impl PartialOrd for Place {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}

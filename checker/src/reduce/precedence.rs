@@ -1,0 +1,53 @@
+//! Which instances are independent, and the order among them that lets a search skip the most.
+//!
+//! A state found by `j` needs lookups for the instances that depend on `j` or rank above it. So the top rank goes to the
+//! instance with the fewest dependants, and so on down among those that are left.
+//!
+//! Any order is sound if a whole level uses it. This one depends on the model alone, so members of a cluster agree.
+
+use crate::program::Program;
+use crate::program::footprint::Footprint;
+
+pub(crate) struct Precedence {
+    ranks: Vec<u32>,
+    lowest: usize,
+    /// One for each instance, or none if some are not known.
+    footprints: Vec<Footprint>,
+}
+
+impl Precedence {
+    pub(crate) fn new(program: &dyn Program) -> Self {
+        let instances = 0..program.outline().instances();
+        let footprints: Option<_> = instances.clone().map(|instance| program.footprint(instance)).collect();
+        let mut order =
+            Precedence { ranks: vec![0; instances.end], lowest: 0, footprints: footprints.unwrap_or_default() };
+        let dependants = |j| instances.clone().filter(|&i| !order.are_independent(i, j)).count();
+        let mut left: Vec<(usize, usize)> = instances.clone().map(|j| (j, dependants(j))).collect();
+        while let Some(fewest) = (0..left.len()).rev().min_by_key(|&k| left[k].1) {
+            let (chosen, _) = left.remove(fewest);
+            (order.ranks[chosen], order.lowest) = (left.len() as u32, chosen);
+            left.iter_mut().for_each(|(j, count)| *count -= usize::from(!order.are_independent(chosen, *j)));
+        }
+        order
+    }
+
+    /// The instance that no other is below. A state that is credited to it has nothing skipped by commuting.
+    pub(crate) fn lowest(&self) -> usize {
+        self.lowest
+    }
+
+    #[cfg(feature = "cluster")]
+    pub(crate) fn rank(&self, instance: usize) -> u32 {
+        self.ranks[instance]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_below(&self, i: usize, j: usize) -> bool {
+        self.ranks[i] < self.ranks[j]
+    }
+
+    #[inline(always)]
+    pub(crate) fn are_independent(&self, i: usize, j: usize) -> bool {
+        !self.footprints.is_empty() && self.footprints[i].is_independent_of(&self.footprints[j])
+    }
+}

@@ -1,0 +1,192 @@
+//! Symmetry reduction: states that differ only in the names of their parties count as one. See docs/symmetry.md.
+
+mod colours;
+mod real;
+mod reducer;
+mod tester;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+pub(crate) use real::{real_run, real_site, refusal};
+pub(crate) use reducer::Reducer;
+pub(crate) use tester::Tester;
+
+use crate::base::error::Error;
+use crate::program::{Outline, Property, PropertyKind};
+use crate::state::encoding::{Bounds, Layout};
+use crate::state::parties;
+use crate::state::parties::{Kinds, MOST_PARTIES, Party, Shape, swap};
+
+/// Every renaming is tested if there are at most so many, without and with code that may rely on the order of `Id`s.
+const MOST_TRIALS: [usize; 2] = [6, 24];
+
+/// The renamings of a model: every way to permute the parties within their cells.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    words: usize,
+    shape: Shape,
+    /// For each party, the first one that it may be swapped with.
+    cells: Vec<Party>,
+    /// For each property, its checks and its parameters.
+    arguments: Vec<(Range<usize>, Vec<Parameter>)>,
+    /// The renamings that each state is tested with.
+    trials: Vec<Vec<Party>>,
+    /// Whether the model has plain code or a loop that may rely on the order of `Id`s, which the trials do not cover in full.
+    is_unproved: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Parameter {
+    shape: Shape,
+    codes: Vec<u64>,
+}
+
+impl Group {
+    /// The renamings of a model, if it has any, or the reason that they must not be used.
+    pub(crate) fn of(outline: &Outline, properties: &[Property]) -> Result<Option<Group>, Error> {
+        if let Some(property) = properties.iter().find(|property| property.kind == PropertyKind::Eventually) {
+            return Err(Error::NotSymmetric(format!(
+                "`{}` is an `eventually`, and fairness is owed to each party by name: choose the other properties",
+                property.name
+            )));
+        }
+        let Some(layout) = outline.layout.filter(|layout| layout.has_parties()) else { return Ok(None) };
+        let kinds = Kinds::of(layout);
+        if kinds.parties() > MOST_PARTIES {
+            let parties = kinds.parties();
+            return Err(Error::NotSymmetric(format!(
+                "the model has {parties} parties, and the limit is {MOST_PARTIES}"
+            )));
+        }
+        let rules = outline.rules.iter().map(|rule| ("rule", &rule.name, &rule.bias));
+        for (what, name, bias) in rules.chain(properties.iter().map(|p| ("property", &p.name, &p.bias))) {
+            if let Some(bias) = bias {
+                return Err(Error::NotSymmetric(format!("{what} `{name}` tells parties apart by {bias}")));
+            }
+        }
+        let parameter = |&(layout, bounds): &(&Layout, Bounds)| Parameter {
+            shape: Shape::of(layout, bounds, &kinds),
+            codes: parties::codes(layout, bounds),
+        };
+        // A property with no checks may have a parameter with more values than can be listed.
+        let with_checks = outline.properties.iter().filter(|property| !property.checks.is_empty());
+        let arguments = with_checks.map(|p| (p.checks.clone(), p.parameters.iter().map(parameter).collect()));
+        let is_suspect = !outline.fallbacks.is_empty() || outline.has_id_loop;
+        let all = all_renamings(&kinds, MOST_TRIALS[usize::from(is_suspect)]);
+        Ok(Some(Group {
+            words: outline.words(),
+            shape: Shape::of(layout, Bounds::Full, &kinds),
+            cells: kinds.0.iter().flat_map(|kind| kind.clone().map(|_| kind.start)).collect(),
+            arguments: arguments.collect(),
+            is_unproved: is_suspect && all.is_none(),
+            trials: all.unwrap_or_else(|| some_renamings(&kinds, is_suspect)),
+        }))
+    }
+
+    pub(crate) fn warning(&self) -> Option<String> {
+        self.is_unproved.then(|| {
+            let trials = self.trials.len();
+            format!("plain Rust and loops over `Id`s are not proved symmetric: each state passed {trials} renamings")
+        })
+    }
+
+    /// Whether a property asks something of each party by name, which a search that forgets names cannot answer.
+    pub(crate) fn is_personal(&self, property: &Property) -> bool {
+        let is_moved = |check| self.fixing_check(check).cells != self.cells;
+        matches!(property.kind, PropertyKind::Sometimes | PropertyKind::Recoverable)
+            && self.parameters(property.checks.start).1.iter().any(|parameter| !parameter.shape.is_fixed())
+            && property.checks.clone().any(is_moved)
+    }
+
+    /// Checks that between them decide a personal property, each with the renamings that keep its meaning.
+    pub(crate) fn personal_searches(&self, property: &Property, initial: &[Vec<u64>]) -> Vec<(usize, Group)> {
+        let (starts, mut renamed) = (initial.iter().collect::<HashSet<_>>(), vec![0; self.words]);
+        let alike = self.fixing(|names| {
+            starts.iter().all(|state| {
+                self.shape.rename(names, state, &mut renamed);
+                starts.contains(&renamed)
+            })
+        });
+        // Two checks have the same verdict if a swap that keeps the initial states turns one into the other.
+        let parties = self.cells.len();
+        let pairs = (0..parties).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let swaps: Vec<_> =
+            pairs.filter(|&(a, b)| alike.cells[a] == alike.cells[b]).map(|(a, b)| swap(parties, a, b)).collect();
+        let is_first = |&check: &usize| swaps.iter().all(|names| self.renamed_check(check, names) >= check);
+        property.checks.clone().filter(is_first).map(|check| (check, self.fixing_check(check))).collect()
+    }
+
+    fn fixing_check(&self, check: usize) -> Group {
+        self.fixing(|names| self.renamed_check(check, names) == check)
+    }
+
+    /// The renamings that are made of swaps which `keeps` accepts. They need no trials beyond those of this group.
+    fn fixing(&self, mut keeps: impl FnMut(&[Party]) -> bool) -> Group {
+        let mut cells: Vec<Party> = Vec::new();
+        for (party, &cell) in self.cells.iter().enumerate() {
+            let mut firsts = (cell..party).filter(|&first| cells[first] == first && self.cells[first] == cell);
+            cells.push(firsts.find(|&first| keeps(&swap(self.cells.len(), first, party))).unwrap_or(party));
+        }
+        Group {
+            words: self.words,
+            shape: self.shape.clone(),
+            cells,
+            arguments: self.arguments.clone(),
+            trials: Vec::new(),
+            is_unproved: false,
+        }
+    }
+
+    /// The first check of the property that has this one, and its parameters.
+    fn parameters(&self, check: usize) -> (usize, &[Parameter]) {
+        let found = self.arguments.iter().find(|(checks, _)| checks.contains(&check));
+        found.map_or((check, &[]), |(checks, parameters)| (checks.start, parameters))
+    }
+
+    /// The check whose arguments are those of this one, renamed.
+    fn renamed_check(&self, check: usize, names: &[Party]) -> usize {
+        let (first, parameters) = self.parameters(check);
+        let (mut renamed, mut period) = (first, 1);
+        for Parameter { shape, codes } in parameters.iter().rev() {
+            let code = codes[(check - first) / period % codes.len()];
+            renamed += period * parties::rank(codes, shape.renamed(names, code));
+            period *= codes.len();
+        }
+        renamed
+    }
+}
+
+/// Every renaming but the identity, unless there are more than `most`.
+fn all_renamings(kinds: &Kinds, most: usize) -> Option<Vec<Vec<Party>>> {
+    let mut all = vec![Vec::from_iter(0..kinds.parties())];
+    for (first, party) in kinds.0.iter().flat_map(|kind| kind.clone().map(|party| (kind.start, party))) {
+        for (earlier, other) in (0..all.len()).flat_map(|earlier| (first..party).map(move |other| (earlier, other))) {
+            all.push(all[earlier].clone());
+            all.last_mut()?.swap(party, other);
+        }
+        if all.len() > most {
+            return None;
+        }
+    }
+    Some(all.split_off(1))
+}
+
+/// For each kind, the reversal, which upsets any order, and a rotation. Plain code and loops get every rotation,
+/// which puts each party in the place of any that they might single out.
+fn some_renamings(kinds: &Kinds, every_rotation: bool) -> Vec<Vec<Party>> {
+    let mut renamings = Vec::new();
+    for kind in &kinds.0 {
+        let rotations = if every_rotation { kind.len() - 1 } else { 1 };
+        for rotation in 0..=rotations {
+            let mut names = Vec::from_iter(0..kinds.parties());
+            match rotation {
+                0 => names[kind.clone()].reverse(),
+                by => names[kind.clone()].rotate_left(by),
+            }
+            renamings.push(names);
+        }
+    }
+    renamings.dedup();
+    renamings
+}

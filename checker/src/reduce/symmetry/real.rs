@@ -1,0 +1,57 @@
+//! Turns what a reduced search found back into the model's own terms.
+
+use std::sync::Arc;
+
+use super::{Group, Reducer};
+use crate::base::error::Error;
+use crate::program::label::check_label;
+use crate::program::path::Path;
+use crate::program::{Program, Site};
+
+/// The first run of the model whose states are renamings of those on a path.
+pub(crate) fn real_run(
+    program: &dyn Program,
+    group: &Arc<Group>,
+    initial: &[Vec<u64>],
+    path: &Path,
+) -> Result<Path, Error> {
+    let (outline, mut reducer) = (program.outline(), Reducer::new(group));
+    let (first, rest) = path.states.split_at(outline.words());
+    let start = initial.iter().find(|state| reducer.canonical(state) == first);
+    let start = start.ok_or_else(|| Error::Disagreement("a trace does not start in an initial state".into()))?;
+    let mut run = Path { states: start.clone(), ..Path::default() };
+    for (target, &reduced) in rest.chunks(outline.words()).zip(&path.instances) {
+        let here = run.last(outline.words());
+        let mut steps = (0..outline.instances()).filter_map(|i| Some((i, program.step(i, here).ok()??)));
+        let Some((instance, next)) = steps.find(|(_, next)| reducer.canonical(next) == target) else {
+            return Err(refusal(program, Site::Instance(reduced), here));
+        };
+        run.instances.push(instance);
+        run.states.extend(next);
+    }
+    Ok(run)
+}
+
+/// The first instance of the same rule, or check of the same property, that faults in a real state.
+pub(crate) fn real_site(program: &dyn Program, site: Site, state: &[u64]) -> Site {
+    let outline = program.outline();
+    let real = match site {
+        Site::Instance(instance) => {
+            outline.rule_of(instance).instances.clone().find(|&i| program.step(i, state).is_err()).map(Site::Instance)
+        }
+        Site::Check(check) => {
+            outline.property_of(check).checks.clone().find(|&c| program.holds(c, state).is_err()).map(Site::Check)
+        }
+    };
+    real.unwrap_or(site)
+}
+
+/// The error for code that does not commute with renaming.
+pub(crate) fn refusal(program: &dyn Program, site: Site, state: &[u64]) -> Error {
+    let culprit = match site {
+        Site::Instance(instance) => format!("rule `{}`", program.outline().rule_of(instance).name),
+        Site::Check(check) => format!("property `{}`", check_label(program, check)),
+    };
+    let state = program.view(state);
+    Error::NotSymmetric(format!("{culprit} tells parties apart, as it does something else in a renaming of {state}"))
+}

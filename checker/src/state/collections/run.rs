@@ -1,0 +1,203 @@
+//! A vector of fixed capacity: what `Fifo`, `Bag` and `Set` keep their items in.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+
+use crate::state::encoding::compound::{order_from_last, pack_items, recode_items};
+use crate::state::encoding::{OutOfRange, Packed, Range, UpTo, bits, width};
+
+#[derive(Clone, Copy)]
+pub(super) struct Run<T, const CAP: usize> {
+    len: usize,
+    room: [T; CAP],
+}
+
+impl<T: Packed, const CAP: usize> Run<T, CAP> {
+    pub const EMPTY: Self = Self { len: 0, room: [T::SAMPLE; CAP] };
+
+    #[track_caller]
+    pub fn insert(&mut self, position: usize, item: T, collection: &str) {
+        assert!(self.len < CAP, "the {collection} is full: it has room for {CAP}");
+        self.room.copy_within(position..self.len, position + 1);
+        self.room[position] = item;
+        self.len += 1;
+    }
+
+    pub fn remove(&mut self, position: usize) -> Option<T> {
+        let item = *self.get(position)?;
+        self.room.copy_within(position + 1..self.len, position);
+        self.len -= 1;
+        Some(item)
+    }
+
+    /// Where `item` is, or else belongs, in a sorted run.
+    pub fn search(&self, item: &T) -> Result<usize, usize> {
+        self.binary_search_by(|held| held.order(item))
+    }
+
+    #[inline(always)]
+    pub fn pack<R: Range>(&self, words: &mut [u64], at: usize) -> Result<(), OutOfRange> {
+        self.len.pack::<UpTo<CAP>>(words, at + CAP * width::<T, R>())?;
+        pack_items::<T, R>(self, words, at)
+    }
+
+    pub fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
+        let mut run = Self { len: usize::unpack::<UpTo<CAP>>(words, at + CAP * width::<T, R>()), ..Self::EMPTY };
+        for (k, item) in run.room[..run.len].iter_mut().enumerate() {
+            *item = T::unpack::<R>(words, at + k * width::<T, R>());
+        }
+        run
+    }
+
+    pub fn order(&self, other: &Self) -> Ordering {
+        self.len.cmp(&other.len).then_with(|| order_from_last(self, other))
+    }
+
+    #[inline(always)]
+    pub fn recode<From: Range, To: Range, const V: usize>(code: [u64; V]) -> ([u64; V], bool) {
+        let len_width = width::<usize, UpTo<CAP>>();
+        let len = bits::get(&code, CAP * width::<T, From>(), len_width);
+        let (mut recoded, fits) = recode_items::<T, From, To, CAP, V>(&code, len);
+        bits::set(&mut recoded, CAP * width::<T, To>(), len_width, len);
+        (recoded, fits)
+    }
+}
+
+impl<T, const CAP: usize> Deref for Run<T, CAP> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.room[..self.len]
+    }
+}
+
+impl<T: PartialEq, const CAP: usize> PartialEq for Run<T, CAP> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: Eq, const CAP: usize> Eq for Run<T, CAP> {}
+
+impl<T: Hash, const CAP: usize> Hash for Run<T, CAP> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (**self).hash(state);
+    }
+}
+
+impl<T: fmt::Debug, const CAP: usize> fmt::Debug for Run<T, CAP> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+/// What all three collections share, for a newtype over a `Run`.
+macro_rules! collection {
+    ($name:ident<T $(, const $capacity:ident)?>, $add:ident) => {
+        impl<T: Packed $(, const $capacity: usize)?> $name<T $(, $capacity)?> {
+            /// An empty one.
+            #[inline(always)]
+            pub const fn new() -> Self {
+                Self(Run::EMPTY)
+            }
+
+            /// How many items it holds.
+            pub fn len(&self) -> usize {
+                self.0.len()
+            }
+
+            /// Whether it holds nothing.
+            pub fn is_empty(&self) -> bool {
+                self.0.is_empty()
+            }
+
+            /// Whether it holds an equal item.
+            pub fn contains(&self, item: &T) -> bool {
+                self.0.contains(item)
+            }
+
+            /// Removes every item.
+            pub fn clear(&mut self) {
+                *self = Self::new();
+            }
+        }
+
+        impl<T: Packed $(, const $capacity: usize)?> Default for $name<T $(, $capacity)?> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl<T: Packed $(, const $capacity: usize)?> FromIterator<T> for $name<T $(, $capacity)?> {
+            fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+                let mut collection = Self::new();
+                for item in items {
+                    collection.$add(item);
+                }
+                collection
+            }
+        }
+    };
+}
+
+/// What `Fifo` and `Bag` share.
+macro_rules! channel {
+    ($name:ident, $add:ident, sorted: $sorted:literal) => {
+        super::run::collection!($name<T, const CAP>, $add);
+
+        impl<T: Packed, const CAP: usize> $name<T, CAP> {
+            /// Whether one more item would be a fault.
+            pub fn is_full(&self) -> bool {
+                self.len() == CAP
+            }
+
+            /// The items, in the order that the type describes.
+            pub fn iter(&self) -> std::slice::Iter<'_, T> {
+                self.0.iter()
+            }
+        }
+
+        impl<'a, T: Packed, const CAP: usize> IntoIterator for &'a $name<T, CAP> {
+            type Item = &'a T;
+            type IntoIter = std::slice::Iter<'a, T>;
+
+            fn into_iter(self) -> Self::IntoIter {
+                self.iter()
+            }
+        }
+
+        impl<T: Packed, const CAP: usize> Packed for $name<T, CAP> {
+            const LAYOUT: Layout = Layout::Channel { item: &T::LAYOUT, capacity: CAP, sorted: $sorted };
+            const SAMPLE: Self = Self::new();
+
+            #[inline(always)]
+            fn default_in<R: Range>() -> Self {
+                Self::new()
+            }
+
+            #[inline(always)]
+            fn pack<R: Range>(&self, words: &mut [u64], at: usize) -> Result<(), OutOfRange> {
+                self.0.pack::<R>(words, at)
+            }
+
+            fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
+                Self(Run::unpack::<R>(words, at))
+            }
+
+            fn order(&self, other: &Self) -> std::cmp::Ordering {
+                self.0.order(&other.0)
+            }
+
+            #[inline(always)]
+            fn recode<From: Range, To: Range, const V: usize>(code: [u64; V]) -> ([u64; V], bool) {
+                Run::<T, CAP>::recode::<From, To, V>(code)
+            }
+        }
+    };
+}
+
+pub(super) use {channel, collection};

@@ -1,0 +1,99 @@
+use std::cmp::Ordering;
+use std::iter::Copied;
+use std::slice;
+
+use super::run::{Run, collection};
+use crate::state::encoding::compound::order_from_last;
+use crate::state::encoding::{Layout, MAX_SET_VALUES, OutOfRange, Packed, Range, WidthOf, bits, unroll, width};
+
+/// A set of a type with at most 512 values, packed as one bit for each of them.
+///
+/// ```
+/// let mut seen = statepack::Set::<u8>::new();
+/// assert!(seen.insert(7));
+/// assert!(!seen.insert(7));
+/// assert!(seen.contains(&7));
+/// ```
+// Unpacked it is a sorted list, because only the field that holds it knows the range of its items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Set<T>(pub(super) Run<T, MAX_SET_VALUES>);
+
+collection!(Set<T>, insert);
+
+impl<T: Packed> Set<T> {
+    /// Adds an item, and returns whether it is new.
+    #[track_caller]
+    pub fn insert(&mut self, item: T) -> bool {
+        let Err(position) = self.0.search(&item) else { return false };
+        self.0.insert(position, item, "Set");
+        true
+    }
+
+    /// Removes an item, and returns whether it was there.
+    pub fn remove(&mut self, item: &T) -> bool {
+        self.0.search(item).is_ok_and(|position| self.0.remove(position).is_some())
+    }
+
+    /// The items by value, lowest first.
+    pub fn iter(&self) -> Copied<slice::Iter<'_, T>> {
+        self.0.iter().copied()
+    }
+}
+
+impl<'a, T: Packed> IntoIterator for &'a Set<T> {
+    type Item = T;
+    type IntoIter = Copied<slice::Iter<'a, T>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<T: Packed> Packed for Set<T> {
+    const LAYOUT: Layout = Layout::Set(&T::LAYOUT);
+    const SAMPLE: Self = Self::new();
+
+    #[inline(always)]
+    fn default_in<R: Range>() -> Self {
+        Self::new()
+    }
+
+    #[inline(always)]
+    fn pack<R: Range>(&self, words: &mut [u64], at: usize) -> Result<(), OutOfRange> {
+        for item in self.0.iter() {
+            let mut code = [0];
+            item.pack::<R>(&mut code, 0)?;
+            bits::set(words, at + T::rank::<R>(code[0]) as usize, 1, 1);
+        }
+        Ok(())
+    }
+
+    fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
+        let mut set = Self::new();
+        for rank in (0..width::<Self, R>()).filter(|rank| bits::get(words, at + rank, 1) != 0) {
+            set.0.insert(set.len(), T::unpack::<R>(&[T::unrank::<R>(rank as u64)], 0), "Set");
+        }
+        set
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        order_from_last(&self.0, &other.0)
+    }
+
+    #[inline(always)]
+    fn recode<From: Range, To: Range, const V: usize>(code: [u64; V]) -> ([u64; V], bool) {
+        let (mut recoded, mut all_fit) = ([0; V], true);
+        unroll::<WidthOf<Self, From>>(
+            #[inline(always)]
+            |rank| {
+                let held = bits::get(&code, rank, 1);
+                let (item, fits) = T::recode::<From, To, V>(bits::small(T::unrank::<From>(rank as u64)));
+                if fits {
+                    bits::set(&mut recoded, T::rank::<To>(item[0]) as usize, 1, held);
+                }
+                all_fit &= fits | (held == 0);
+            },
+        );
+        (recoded, all_fit)
+    }
+}

@@ -1,0 +1,98 @@
+//! Reads packed bits as a [`Value`], from the layout alone.
+
+use super::layout::bits_for;
+use super::{Bounds, Field, Layout, Variant, bits};
+use crate::state::value::Value;
+
+impl Layout {
+    /// The value whose code starts at bit `at`.
+    pub(crate) fn view(&self, bounds: Bounds, words: &[u64], at: usize) -> Value {
+        let items = |item: &Layout, len: usize| {
+            (0..len).map(|k| item.view(bounds, words, at + k * item.width(bounds))).collect::<Vec<_>>()
+        };
+        match *self {
+            Layout::Bool => Value::Bool(bits::get(words, at, 1) != 0),
+            Layout::Int { .. } | Layout::Id { .. } => {
+                let code = bits::get_wide(words, at, self.width(bounds));
+                self.limits(bounds).0.checked_add_unsigned(code).map_or(Value::Huge(code), Value::Int)
+            }
+            Layout::Option(payload) => {
+                Value::Option((bits::get(words, at, 1) != 0).then(|| Box::new(payload.view(bounds, words, at + 1))))
+            }
+            Layout::Tuple(_) => {
+                let parts = self.parts(bounds, 0).into_iter();
+                Value::Tuple(parts.map(|(_, part, bounds, offset)| part.view(bounds, words, at + offset)).collect())
+            }
+            Layout::Array { item, len, .. } => Value::Array(items(item, len)),
+            Layout::Set(item) => {
+                let ranks = (0..self.width(bounds)).filter(|rank| bits::get(words, at + rank, 1) != 0);
+                Value::Set(ranks.map(|rank| item.view(bounds, &[item.unrank(bounds, rank as u64)], 0)).collect())
+            }
+            Layout::Channel { item, capacity, .. } => {
+                let len = bits::get(words, at + capacity * item.width(bounds), bits_for(capacity as u128));
+                Value::List(items(item, len as usize))
+            }
+            Layout::Struct(variant) => self.view_fields(variant, 0, words, at),
+            Layout::Enum(variants) => {
+                let tag = bits::get(words, at + self.tag_offset(), self.tag_width()) as usize;
+                let variant = &variants[tag];
+                let fields = (!variant.fields.is_empty()).then(|| Box::new(self.view_fields(variant, tag, words, at)));
+                Value::Variant(variant.name.to_owned(), fields)
+            }
+        }
+    }
+
+    /// The name, type and offset of each part of a tuple, or of each field of a struct or of one variant.
+    pub(crate) fn parts(
+        &self,
+        bounds: Bounds,
+        tag: usize,
+    ) -> Vec<(Option<&'static str>, &'static Layout, Bounds, usize)> {
+        if let Layout::Tuple(parts) = *self {
+            let offset = |k: usize| Layout::Tuple(&parts[k + 1..]).width(bounds);
+            return parts.iter().enumerate().map(|(k, part)| (None, part, bounds, offset(k))).collect();
+        }
+        let Variant { named, fields, .. } = self.variants()[tag];
+        let part = |(k, field): (usize, &Field)| {
+            (named.then_some(field.name), field.layout, field.bounds, self.offset(tag, k))
+        };
+        fields.iter().enumerate().map(part).collect()
+    }
+
+    fn view_fields(&self, variant: &Variant, tag: usize, words: &[u64], at: usize) -> Value {
+        let fields = variant.fields.iter().enumerate();
+        let values = fields.map(|(k, field)| field.layout.view(field.bounds, words, at + self.offset(tag, k)));
+        if variant.named {
+            Value::Record(variant.fields.iter().map(|field| field.name.to_owned()).zip(values).collect())
+        } else {
+            Value::Tuple(values.collect())
+        }
+    }
+
+    /// The plain twin of [`Packed::unrank`](super::Packed::unrank).
+    pub(crate) fn unrank(&self, bounds: Bounds, rank: u64) -> u64 {
+        match *self {
+            Layout::Option(payload) => rank.checked_sub(1).map_or(0, |rank| payload.unrank(bounds, rank) << 1 | 1),
+            Layout::Tuple(parts) => unrank_parts(parts.iter().rev().map(|part| (part, bounds)), rank),
+            Layout::Array { item, len, .. } => unrank_parts(std::iter::repeat_n((item, bounds), len), rank),
+            Layout::Struct(_) | Layout::Enum(_) => {
+                let tag = (0..self.variants().len()).rfind(|&tag| self.first_rank(tag) <= rank).unwrap_or(0);
+                let fields = self.variants()[tag].fields.iter().rev().map(|field| (field.layout, field.bounds));
+                (tag as u64).unbounded_shl(self.tag_offset() as u32) | unrank_parts(fields, rank - self.first_rank(tag))
+            }
+            _ => rank,
+        }
+    }
+}
+
+/// Unranks parts that are given least significant first.
+fn unrank_parts<'a>(parts: impl Iterator<Item = (&'a Layout, Bounds)>, mut rank: u64) -> u64 {
+    let (mut code, mut at) = (0, 0);
+    for (layout, bounds) in parts {
+        let radix = layout.count(bounds);
+        code |= layout.unrank(bounds, rank % radix).unbounded_shl(at as u32);
+        rank /= radix;
+        at += layout.width(bounds);
+    }
+    code
+}

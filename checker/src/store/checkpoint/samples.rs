@@ -1,0 +1,125 @@
+//! Evidence that a model still behaves as it did: states from all depths, and a hash of what its code does in them.
+//!
+//! The hash of the source cannot see into other files or crates, nor into a machine built at run time. This can.
+
+use std::ops::Range;
+
+use xxhash_rust::xxh64::xxh64;
+
+use super::{Decoder, Encoder, Unusable};
+use crate::base::column::{Column, LANES};
+use crate::engine::options::Options;
+use crate::program::{Outline, Program, Property};
+use crate::reduce::symmetry::Reducer;
+
+/// Fewer samples are kept of a model with many instances, so that replaying them yields about this many words.
+const WORDS_OF_REPLAY: usize = 1 << 22;
+const MOST_SAMPLES: usize = 16_384;
+
+/// An even share of the states that were offered.
+pub(crate) struct Samples {
+    states: Vec<u64>,
+    words: usize,
+    capacity: usize,
+    /// One in so many is kept.
+    stride: u64,
+    offered: u64,
+}
+
+impl Samples {
+    pub(crate) fn new(outline: &Outline) -> Self {
+        let words = outline.words();
+        let words_a_sample = (outline.instances() + outline.checks() + 1) * (words + 1);
+        let capacity = (WORDS_OF_REPLAY / words_a_sample).clamp(LANES, MOST_SAMPLES);
+        Samples { states: Vec::new(), words, capacity, stride: 1, offered: 0 }
+    }
+
+    pub(crate) fn offer(&mut self, state: impl IntoIterator<Item = u64>) {
+        if self.offered.is_multiple_of(self.stride) {
+            self.states.extend(state);
+        }
+        self.offered += 1;
+        if self.states.len() > self.capacity * self.words {
+            self.states = self.states.chunks(self.words).step_by(2).flatten().copied().collect();
+            self.stride = self.stride.saturating_mul(2);
+        }
+    }
+
+    pub(crate) fn states(&self) -> impl Iterator<Item = &[u64]> {
+        self.states.chunks(self.words)
+    }
+
+    pub(crate) fn encode(&self, program: &dyn Program, options: &Options, properties: &[Property]) -> Encoder {
+        let hashes: Vec<u64> = self.replay(program, options, properties).map(|(_, hash)| hash).collect();
+        let mut encoder = Encoder::default();
+        encoder.number(self.stride).list(&hashes);
+        self.states.chunks(self.words).for_each(|state| encoder.state(program.outline().bits, state.iter().copied()));
+        encoder
+    }
+
+    /// The saved samples, unless some rule or property now does something else in one of them.
+    pub(crate) fn confirmed(
+        saved: &[u8],
+        program: &dyn Program,
+        options: &Options,
+        properties: &[Property],
+    ) -> Result<Self, Unusable> {
+        let (mut saved, outline) = (Decoder(saved), program.outline());
+        let (stride, hashes) = (saved.number()?.max(1), saved.list_of(outline.rules.len() + properties.len())?);
+        let samples = Samples { stride, states: saved.states(outline.bits)?, ..Samples::new(outline) };
+        if let Some(((code, _), _)) =
+            samples.replay(program, options, properties).zip(hashes).find(|((_, now), then)| now != then)
+        {
+            return Err(Unusable::Refused(format!("{code} has changed: it does something else in a saved state")));
+        }
+        if let Some(mut reducer) = options.group.as_ref().map(Reducer::new)
+            && samples.states.chunks(samples.words).any(|state| reducer.canonical(state) != state)
+        {
+            return Err(Unusable::Refused("this release chooses other representatives under symmetry".into()));
+        }
+        Ok(samples)
+    }
+
+    /// Each rule and then each property, with a hash of its results.
+    fn replay(
+        &self,
+        program: &dyn Program,
+        options: &Options,
+        properties: &[Property],
+    ) -> impl Iterator<Item = (String, u64)> {
+        let rules = program.outline().rules.iter().map(move |rule| {
+            let hash = self.hash(rule.instances.clone(), self.words, |instance, lanes, from, marks, to| {
+                program.fire(options.isa, instance, lanes, from, to, marks);
+            });
+            (format!("rule `{}`", rule.name), hash)
+        });
+        rules.chain(properties.iter().map(move |property| {
+            let hash = self.hash(property.all_checks(), 0, |check, lanes, states, marks, _| {
+                program.test(options.isa, check, lanes, states, marks);
+            });
+            (format!("property `{}`", property.name), hash)
+        }))
+    }
+
+    /// Hashes the marks and the `words` further columns that each instance or check gives for each block.
+    fn hash(
+        &self,
+        numbers: Range<usize>,
+        words: usize,
+        run: impl Fn(usize, usize, &[Column], &mut Column, &mut [Column]),
+    ) -> u64 {
+        let (mut from, mut results) = (vec![Column::ZERO; self.words], vec![Column::ZERO; 1 + words]);
+        let (mut bytes, mut hash) = (Encoder::default(), 0);
+        for block in self.states.chunks(LANES * self.words) {
+            let lanes = Column::load(&mut from, block);
+            for number in numbers.clone() {
+                let (marks, to) = results.split_at_mut(1);
+                run(number, lanes, &from, &mut marks[0], to);
+                bytes.clear();
+                results.iter().for_each(|column| _ = bytes.list(&column.0[..lanes]));
+                hash = xxh64(bytes.bytes(), hash);
+            }
+        }
+        hash
+    }
+}

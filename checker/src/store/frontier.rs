@@ -1,0 +1,191 @@
+//! The states of one level, in blocks that rules run on as they are.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use crate::base::column::{Column, LANES};
+use crate::base::memory::{Budget, Lease, OutOfMemory, Pool, Pooled, filled};
+use crate::base::simd::gather;
+
+/// Expanded blocks that a worker keeps to fill again.
+const SPARE_BLOCKS: usize = 64;
+
+pub(crate) struct Block {
+    /// A column for each word of the states, then of their parents if `found_by` is set.
+    columns: Columns,
+    pub(crate) lanes: usize,
+    /// The instance that led from each parent to its state.
+    pub(crate) found_by: Option<usize>,
+}
+
+enum Columns {
+    Allocated { columns: Vec<Column>, _lease: Option<Lease> },
+    Pooled(Pooled),
+}
+
+impl Deref for Columns {
+    type Target = [Column];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Column] {
+        match self {
+            Columns::Allocated { columns, .. } => columns,
+            Columns::Pooled(columns) => columns,
+        }
+    }
+}
+
+impl DerefMut for Columns {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Column] {
+        match self {
+            Columns::Allocated { columns, .. } => columns,
+            Columns::Pooled(columns) => columns,
+        }
+    }
+}
+
+impl Block {
+    /// A block that no budget counts.
+    pub(crate) fn scratch(columns: usize) -> Self {
+        let columns = Columns::Allocated { columns: vec![Column::ZERO; columns], _lease: None };
+        Block { columns, lanes: 0, found_by: None }
+    }
+
+    /// Becomes some lanes of another block.
+    #[inline(always)]
+    pub(crate) fn pick(&mut self, other: &Block, lanes: &[u8]) {
+        if self.columns.len() != other.columns.len() {
+            *self = Block::scratch(other.columns.len());
+        }
+        gather(&other.columns, lanes, &mut self.columns);
+        (self.lanes, self.found_by) = (lanes.len(), other.found_by);
+    }
+
+    #[inline(always)]
+    pub(crate) fn states(&self, words: usize) -> &[Column] {
+        &self.columns[..words]
+    }
+
+    #[inline(always)]
+    pub(crate) fn parents(&self, words: usize) -> &[Column] {
+        &self.columns[words..]
+    }
+}
+
+pub(crate) fn count_states(blocks: &[Block]) -> u64 {
+    blocks.iter().map(|block| block.lanes as u64).sum()
+}
+
+/// Collects one worker's part of the next level.
+pub(crate) struct Builder {
+    /// The block being filled for each instance, or just the first when parents are not kept.
+    open: Vec<Option<Block>>,
+    opened: Vec<usize>,
+    full: Vec<Block>,
+    spare: Vec<Block>,
+    budget: Arc<Budget>,
+    /// For the blocks of wide levels that keep no parents.
+    pool: Arc<Pool>,
+    blocks_to_pool: usize,
+}
+
+impl Builder {
+    pub(crate) fn new(words: usize, blocks_to_pool: usize, budget: &Arc<Budget>) -> Self {
+        Builder {
+            open: Vec::new(),
+            opened: Vec::new(),
+            full: Vec::new(),
+            spare: Vec::new(),
+            budget: Arc::clone(budget),
+            pool: Pool::new(words, budget),
+            blocks_to_pool,
+        }
+    }
+
+    /// Adds a state, which is followed in `words` by its parent if `found_by` is set.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, found_by: Option<usize>, words: &[u64]) -> Result<(), OutOfMemory> {
+        let block = self.open_block(found_by, words.len())?;
+        let lane = block.lanes % LANES;
+        for (column, &word) in block.columns[..words.len()].iter_mut().zip(words) {
+            column.0[lane] = word;
+        }
+        block.lanes = lane + 1;
+        Ok(())
+    }
+
+    /// Adds some rows of states, of which `column(k)` has word `k`, without their parents.
+    #[inline(always)]
+    pub(crate) fn extend<'a>(
+        &mut self,
+        found_by: Option<usize>,
+        words: usize,
+        column: impl Fn(usize) -> &'a [u64],
+        mut rows: &[u32],
+    ) -> Result<(), OutOfMemory> {
+        while !rows.is_empty() {
+            let block = self.open_block(found_by, words)?;
+            let fitting;
+            (fitting, rows) = rows.split_at(rows.len().min(LANES - block.lanes));
+            for (k, to) in block.columns[..words].iter_mut().enumerate() {
+                let from = column(k);
+                to.0[block.lanes..].iter_mut().zip(fitting).for_each(|(lane, &row)| *lane = from[row as usize]);
+            }
+            block.lanes += fitting.len();
+        }
+        Ok(())
+    }
+
+    /// A block with a free lane.
+    #[inline(always)]
+    fn open_block(&mut self, found_by: Option<usize>, columns: usize) -> Result<&mut Block, OutOfMemory> {
+        let group = found_by.unwrap_or(0);
+        if !matches!(self.open.get(group), Some(Some(block)) if block.lanes < LANES) {
+            return self.start_block(found_by, columns);
+        }
+        Ok(self.open[group].as_mut().expect("it was just seen"))
+    }
+
+    #[inline(never)]
+    fn start_block(&mut self, found_by: Option<usize>, columns: usize) -> Result<&mut Block, OutOfMemory> {
+        let block = match self.spare.pop().filter(|block| block.columns.len() == columns) {
+            Some(block) => Block { lanes: 0, found_by, ..block },
+            None => Block { columns: self.new_columns(columns)?, lanes: 0, found_by },
+        };
+        let group = found_by.unwrap_or(0);
+        if group >= self.open.len() {
+            self.open.resize_with(group + 1, || None);
+        }
+        self.full.try_reserve(1)?;
+        match self.open[group].take() {
+            Some(full) => self.full.push(full),
+            None => self.opened.push(group),
+        }
+        Ok(self.open[group].insert(block))
+    }
+
+    fn new_columns(&self, count: usize) -> Result<Columns, OutOfMemory> {
+        if self.full.len() >= self.blocks_to_pool
+            && let Some(columns) = self.pool.take(count)
+        {
+            return Ok(Columns::Pooled(columns));
+        }
+        let lease = self.budget.lease(count * size_of::<Column>())?;
+        Ok(Columns::Allocated { columns: filled(Column::ZERO, count)?, _lease: Some(lease) })
+    }
+
+    pub(crate) fn recycle(&mut self, block: Block) {
+        if self.spare.len() < SPARE_BLOCKS {
+            self.spare.push(block);
+        }
+    }
+
+    /// Moves every block into `level`.
+    pub(crate) fn finish(&mut self, level: &mut Vec<Block>) -> Result<(), OutOfMemory> {
+        level.try_reserve(self.full.len() + self.opened.len())?;
+        level.append(&mut self.full);
+        level.extend(self.opened.drain(..).filter_map(|group| self.open[group].take()));
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Chooses between shards and leaves, and moves the states from one form to the other.
+
+use std::cmp::Reverse;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{Answers, Batch, Leaves, Lookups, Visited, Window};
+use crate::base::column::with_width;
+use crate::base::isa::Isa;
+use crate::base::memory::{OutOfMemory, Pages};
+use crate::base::sync::{lock, unpoisoned};
+use crate::base::threads;
+use crate::program::Outline;
+
+/// A set is sampled again when it is this many times as large,
+const PATIENCE: u64 = 8;
+/// unless it has more words than this,
+const LARGEST_SAMPLE: u64 = 1 << 23;
+/// or is still in shards with more states than this,
+const LAST_IN_SHARDS: u64 = 1 << 20;
+/// or its leaves cost less than this.
+const GOOD: f64 = 0.3;
+/// About how many states decide the order of the first numbers.
+const COUNTED: usize = 1 << 14;
+/// How many states move at a time.
+const BATCH: usize = 256;
+/// How many batches a thread takes at a time.
+const SHARE: usize = 64;
+/// How much a thread adds to a sample at a time.
+const COPIED_WORDS: usize = 1 << 13;
+
+/// When a set takes which form.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Forms {
+    /// Leaves are first considered at this many states.
+    pub(crate) first_review: u64,
+    /// Leaves of up to this size stay, even if shards would be smaller.
+    pub(crate) tolerated_bytes: usize,
+    /// Whether the set changes form whenever it can, whatever that costs.
+    pub(crate) is_restless: bool,
+}
+
+impl Default for Forms {
+    fn default() -> Self {
+        Forms { first_review: 1 << 16, tolerated_bytes: 128 << 20, is_restless: false }
+    }
+}
+
+impl Visited {
+    /// Takes the form that suits the states so far, of which there are `states`. If memory is short, nothing changes.
+    pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
+        // Counting the leaves locks every thread's seat, which is too slow for each level of a long chain.
+        if states < self.next_count {
+            return;
+        }
+        self.next_count = states + states / 1024;
+        let leaves = self.leaves.as_ref().map(Leaves::len);
+        let cost = leaves.map(|leaves| self.cost(leaves as f64, states));
+        let is_due = states >= forms.first_review.max(self.next_review);
+        if is_due {
+            self.next_review = states * if forms.is_restless { 2 } else { PATIENCE };
+        }
+        let is_large = leaves.unwrap_or(0) * Leaves::bytes_a_leaf(self.words()) > forms.tolerated_bytes;
+        if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
+            self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
+        } else if is_due
+            && cost.map_or(states <= LAST_IN_SHARDS, |cost| cost > GOOD)
+            && states * self.words() as u64 <= LARGEST_SAMPLE
+        {
+            // The first levels are not like the rest, so a poor window may be replaced.
+            let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) };
+            _ = self.try_leaves(outline, states, most, isa);
+        }
+        self.leaves.iter().for_each(Leaves::loosen);
+    }
+
+    /// The memory of so many leaves, as a share of what so many states take in shards.
+    fn cost(&self, leaves: f64, states: u64) -> f64 {
+        let bytes_a_state = if self.words() == 1 { 10 } else { 8 * self.words() + 12 };
+        leaves * Leaves::bytes_a_leaf(self.words()) as f64 / (states as f64 * bytes_a_state as f64)
+    }
+
+    /// Makes a set that is empty use leaves, whose first numbers go to these distinct values of the window.
+    pub(crate) fn use_leaves(&mut self, window: Window, values: &[u32]) -> Result<&Leaves, OutOfMemory> {
+        Ok(self.leaves.insert(Leaves::new(window, self.words(), values, self.threads, &self.budget)?))
+    }
+
+    /// Moves to leaves with the best window, if they cost less than `most`.
+    fn try_leaves(&mut self, outline: &Outline, states: u64, most: f64, isa: Isa) -> Result<(), OutOfMemory> {
+        let words = self.words();
+        // Choosing a window takes up to two more words a state.
+        let _lease = self.budget.lease(8 * 2 * states as usize)?;
+        let mut pages = Pages::zeroed((words * states as usize).div_ceil(8), &self.budget)?;
+        let sample = self.copy_states(pages.view_mut())?;
+        let best = Window::best(&Window::candidates(outline), sample, words, self.threads);
+        let is_new = |window| self.leaves.as_ref().is_none_or(|held| held.window() != window);
+        let Some((window, fewest)) =
+            best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))
+        else {
+            return Ok(());
+        };
+
+        let (mut new, has_failed) = (self.emptied(), AtomicBool::new(false));
+        let leaves = new.use_leaves(window, &commonest_first(window, sample, words))?;
+        leaves.make_room((fewest as usize).min(sample.len() / words))?;
+        threads::share(self.threads, sample.chunks(SHARE * BATCH * words), |share| {
+            let mut lookups = Lookups::new(words);
+            let mut admit = |batch: &[u64]| {
+                lookups.clear();
+                batch.chunks_exact(words).for_each(|state| lookups.push(state));
+                leaves.admit(isa, &mut lookups).is_ok()
+            };
+            let goes_on = !has_failed.load(Relaxed) && share.chunks(BATCH * words).all(&mut admit);
+            has_failed.fetch_or(!goes_on || self.cost(leaves.len() as f64, states) >= most, Relaxed);
+        });
+        if !has_failed.into_inner() {
+            *self = new;
+        }
+        Ok(())
+    }
+
+    /// Lays every state end to end at the start of `room`, and returns that part of it.
+    pub(super) fn copy_states<'a>(&self, room: &'a mut [u64]) -> Result<&'a [u64], OutOfMemory> {
+        let (words, parts) = (self.words(), self.threads.min(self.shards()));
+        let (free, has_overflowed) = (Mutex::new(&mut *room), AtomicBool::new(false));
+        let put = |states: &mut Vec<u64>| {
+            let own = lock(&free).split_off_mut(..states.len());
+            own.map_or_else(|| has_overflowed.store(true, Relaxed), |own| own.copy_from_slice(states));
+            states.clear();
+        };
+        threads::share(parts, 0..parts, |part| {
+            let mut states = Vec::new();
+            self.for_each_state(part, parts, |state| {
+                with_width!(words, |words| states.extend_from_slice(&state[..words]));
+                if states.len() >= COPIED_WORDS {
+                    put(&mut states);
+                }
+            });
+            put(&mut states);
+        });
+        let unused = unpoisoned(free.into_inner()).len();
+        if has_overflowed.into_inner() { Err(OutOfMemory) } else { Ok(&room[..room.len() - unused]) }
+    }
+
+    fn move_to_shards(&mut self, isa: Isa) -> Result<(), OutOfMemory> {
+        let (new, words, mut answers) = (self.emptied(), self.words(), Answers::default());
+        let mut batches: Vec<_> = (0..new.shards()).map(|_| Batch::new(words, &self.budget)).collect();
+        let mut add = |state: &[u64]| {
+            let (shard, key) = new.router.route(words, state.iter().copied());
+            let batch = &mut batches[shard];
+            batch.push(words, key, 0)?[..words].copy_from_slice(state);
+            if batch.len() == BATCH {
+                new.own(shard).admit(isa, batch, &mut answers)?;
+                batch.clear();
+            }
+            Ok::<_, OutOfMemory>(())
+        };
+        let mut outcome = Ok(());
+        self.for_each_state(0, 1, |state| outcome = outcome.and_then(|()| add(state)));
+        outcome?;
+        batches.iter().enumerate().try_for_each(|(shard, batch)| new.own(shard).admit(isa, batch, &mut answers))?;
+        *self = new;
+        Ok(())
+    }
+
+    /// An empty set with as many shards.
+    fn emptied(&self) -> Visited {
+        Visited { next_review: self.next_review, ..Visited::new(self.bits, self.threads, &self.budget) }
+    }
+}
+
+/// Values of the window in a sample. Common ones then share leaves, as those that a search finds together will.
+fn commonest_first(window: Window, sample: &[u64], words: usize) -> Vec<u32> {
+    let counted = sample.chunks_exact(words).step_by(1 + sample.len() / words / COUNTED);
+    let mut values: Vec<u32> = counted.map(|state| window.value_in(state)).collect();
+    values.sort_unstable();
+    let mut runs: Vec<&[u32]> = values.chunk_by(|a, b| a == b).collect();
+    runs.sort_by_key(|run| Reverse(run.len()));
+    runs.iter().map(|run| run[0]).collect()
+}

@@ -1,0 +1,141 @@
+//! A shard of one-word states. Each time it grows, it takes whichever of three formats is smallest.
+
+use bitvec::prelude::{BitSlice, Lsb0};
+
+use super::quotient::{Bucket, Quotient};
+use super::sizing::{Sizing, round_lines};
+use super::{AHEAD, Answers, Batch};
+use crate::base::isa::Isa;
+use crate::base::memory::{Line, OutOfMemory, Pages};
+use crate::base::simd::{prefetch, with_vectors};
+
+/// The share of its slots that a table may fill.
+const LOAD_PERCENT: usize = 85;
+
+type Short = [u32; 16];
+type Long = [u64; 8];
+
+pub(crate) struct Narrow {
+    format: Format,
+    key_bits: u32,
+    len: usize,
+    slots: usize,
+    sizing: Sizing,
+}
+
+enum Format {
+    Unallocated,
+    Long(Quotient<Long>),
+    Short(Quotient<Short>),
+    /// A bit for every possible key.
+    Bitmap(Pages),
+}
+
+impl Narrow {
+    pub(super) fn new(key_bits: u32, sizing: Sizing) -> Self {
+        Narrow { format: Format::Unallocated, key_bits, len: 0, slots: 0, sizing }
+    }
+
+    pub(super) fn admit(&mut self, isa: Isa, batch: &Batch, answers: &mut Answers) -> Result<(), OutOfMemory> {
+        let rows = batch.narrow_rows();
+        loop {
+            self.make_room(rows.len())?;
+            let before = answers.fresh_len;
+            let all_placed = match &mut self.format {
+                Format::Unallocated => rows.is_empty(),
+                Format::Long(table) => with_vectors!(isa, |vectors| table.admit(vectors, rows, answers)),
+                Format::Short(table) => with_vectors!(isa, |vectors| table.admit(vectors, rows, answers)),
+                Format::Bitmap(pages) => {
+                    admit_to_bitmap(pages, self.key_bits, rows, answers);
+                    true
+                }
+            };
+            self.len += answers.fresh_len - before;
+            if all_placed {
+                return Ok(());
+            }
+            // The rows placed so far are found again on the next pass, so none is reported twice.
+            self.grow()?;
+        }
+    }
+
+    pub(super) fn for_each_key(&self, visit: impl FnMut(u64)) {
+        self.format.for_each_key(self.key_bits, visit);
+    }
+
+    #[inline]
+    pub(super) fn make_room(&mut self, keys: usize) -> Result<(), OutOfMemory> {
+        while !matches!(self.format, Format::Bitmap(_))
+            && self.len + keys > (self.slots as u64 * LOAD_PERCENT as u64 / 100) as usize
+        {
+            self.grow()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<(), OutOfMemory> {
+        let bytes = self.slots * if matches!(self.format, Format::Long(_)) { 8 } else { 4 };
+        let mut wanted = self.sizing.next_capacity(self.slots, bytes).max(Short::SLOTS);
+        while !self.rebuild(wanted)? {
+            wanted *= 2;
+        }
+        Ok(())
+    }
+
+    /// Moves to a format with about `wanted` slots, unless some key finds no place in it.
+    fn rebuild(&mut self, wanted: usize) -> Result<bool, OutOfMemory> {
+        let (key_bits, budget) = (self.key_bits, &self.sizing.budget);
+        let long = round_lines(wanted / Long::SLOTS);
+        let short = (round_lines(wanted / Short::SLOTS) as u64).max(Quotient::<Short>::fewest_lines(key_bits));
+        let bitmap = (1_u64 << key_bits).div_ceil(8 * size_of::<Line>() as u64);
+        if bitmap <= short.min(long as u64) {
+            let mut pages = Pages::zeroed(bitmap as usize, budget)?;
+            let bits = BitSlice::<usize, Lsb0>::from_slice_mut(pages.view_mut());
+            self.for_each_key(|key| bits.set((key >> (64 - key_bits)) as usize, true));
+            self.format = Format::Bitmap(pages);
+        } else if short <= long as u64 {
+            let Some(table) = self.copy_to(short as usize)? else { return Ok(false) };
+            (self.format, self.slots) = (Format::Short(table), short as usize * Short::SLOTS);
+        } else {
+            let Some(table) = self.copy_to(long)? else { return Ok(false) };
+            (self.format, self.slots) = (Format::Long(table), long * Long::SLOTS);
+        }
+        Ok(true)
+    }
+
+    fn copy_to<B: Bucket>(&self, lines: usize) -> Result<Option<Quotient<B>>, OutOfMemory> {
+        let mut table = Quotient::new(self.key_bits, lines, &self.sizing.budget)?;
+        let mut loader = table.loader()?;
+        let mut all_placed = true;
+        self.for_each_key(|key| all_placed &= loader.place(key));
+        Ok(all_placed.then_some(table))
+    }
+}
+
+impl Format {
+    #[inline(always)]
+    fn for_each_key(&self, key_bits: u32, visit: impl FnMut(u64)) {
+        match self {
+            Format::Unallocated => {}
+            Format::Long(table) => table.for_each_key(visit),
+            Format::Short(table) => table.for_each_key(visit),
+            Format::Bitmap(pages) => BitSlice::<usize, Lsb0>::from_slice(pages.view())
+                .iter_ones()
+                .map(|bit| (bit as u64) << (64 - key_bits))
+                .for_each(visit),
+        }
+    }
+}
+
+fn admit_to_bitmap(pages: &mut Pages, key_bits: u32, rows: &[[u64; 4]], answers: &mut Answers) {
+    let words = pages.view_mut::<usize>();
+    let bit = |row: &[u64; 4]| (row[0] >> (64 - key_bits)) as usize;
+    for (number, row) in rows.iter().enumerate() {
+        if let Some(later) = rows.get(number + AHEAD) {
+            prefetch(&words[bit(later) / usize::BITS as usize]);
+        }
+        let word = BitSlice::<usize, Lsb0>::from_element_mut(&mut words[bit(row) / usize::BITS as usize]);
+        answers.decide(number, !word.replace(bit(row) % usize::BITS as usize, true));
+    }
+}

@@ -1,0 +1,29 @@
+//! How much a shard grows by.
+
+use std::sync::Arc;
+
+use crate::base::memory::{Budget, HUGE_PAGE, Line};
+
+pub(super) struct Sizing {
+    pub(super) shards: usize,
+    pub(super) budget: Arc<Budget>,
+}
+
+impl Sizing {
+    /// The capacity to follow `capacity`, which takes `bytes`. A small set saves copying; a large one saves memory.
+    pub(super) fn next_capacity(&self, capacity: usize, bytes: usize) -> usize {
+        let mebibytes = bytes.saturating_mul(self.shards) >> 20;
+        match mebibytes {
+            ..=16 => capacity * 4,
+            17..128 => capacity * 2,
+            128..2048 => capacity + capacity / 2,
+            _ => capacity + capacity / 5,
+        }
+    }
+}
+
+/// The nearest whole number of huge pages, once a shard is over half of one.
+pub(super) fn round_lines(lines: usize) -> usize {
+    const PAGE: usize = HUGE_PAGE / size_of::<Line>();
+    if lines <= PAGE / 2 { lines.next_power_of_two() } else { (lines + PAGE / 2) / PAGE * PAGE }
+}

@@ -1,0 +1,123 @@
+//! The run of bits in which the states of a leaf differ, and how a sample of states chooses it.
+
+use super::{MULTIPLIERS, mix};
+use crate::base::threads;
+use crate::program::Outline;
+use crate::state::encoding::{Bounds, Layout, bits};
+
+/// Some adjacent bits of a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Window {
+    pub(crate) start: usize,
+    pub(crate) width: usize,
+}
+
+/// Bits with no known structure are cut into parts of this many.
+const STEP: usize = 4;
+/// How many states a thread sums at a time.
+const STRETCH: usize = 1 << 15;
+
+impl Window {
+    /// Each value of a window takes four bytes, whether or not it occurs.
+    pub(crate) const WIDEST: usize = 20;
+
+    /// Windows that split no part of a state that would fit. Half a field puts unrelated values in one leaf.
+    pub(crate) fn candidates(outline: &Outline) -> Vec<Window> {
+        let mut windows = Vec::new();
+        Part { layout: outline.layout, bounds: Bounds::Full, width: outline.bits }.list_windows(0, &mut windows);
+        windows
+    }
+
+    /// The window without which the fewest of these states differ, and about how many do.
+    pub(crate) fn best(candidates: &[Window], sample: &[u64], words: usize, threads: usize) -> Option<(Window, f64)> {
+        // A sum of one term a word, so that blanking a window takes the same time in a state of any width.
+        let term = |k: usize, word: u64| word.wrapping_mul(mix([k as u64].into_iter()) | 1);
+        let sum =
+            |state: &[u64]| state.iter().enumerate().fold(0_u64, |sum, (k, &word)| sum.wrapping_add(term(k, word)));
+        let mut sums = vec![0; sample.len() / words];
+        let stretches = sums.chunks_mut(STRETCH).zip(sample.chunks(STRETCH * words));
+        threads::share(threads.min(stretches.len()), stretches, |(sums, states)| {
+            sums.iter_mut().zip(states.chunks_exact(words)).for_each(|(own, state)| *own = sum(state));
+        });
+        let size = (sums.len() / 16).next_power_of_two();
+        let (unused, mut scores) =
+            (64 - (64 * size).ilog2(), Vec::from_iter(candidates.iter().map(|&window| (window, 0.0))));
+        threads::share(threads.min(candidates.len()), scores.iter_mut(), |(window, score)| {
+            let (first, last) = (window.start / 64, (window.start + window.width - 1) / 64);
+            let (in_first, in_last) = (window.mask(first), if last == first { 0 } else { window.mask(last) });
+            let mut seen = vec![0_u64; size];
+            for (state, sum) in sample.chunks_exact(words).zip(&sums) {
+                let rest = sum
+                    .wrapping_sub(term(first, state[first] & in_first).wrapping_add(term(last, state[last] & in_last)));
+                let bit = ((rest ^ rest >> 32).wrapping_mul(MULTIPLIERS[0]) >> unused) as usize;
+                seen[bit / 64] |= 1 << (bit % 64);
+            }
+            // Linear counting: after `n` distinct hashes, a share `e^(-n/all)` of the bits is still clear.
+            let (all, clear) = (64.0 * seen.len() as f64, seen.iter().map(|word| word.count_zeros()).sum::<u32>());
+            *score = all * (all / f64::from(clear)).ln();
+        });
+        scores.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Its bits in word `k` of a state.
+    pub(crate) fn mask(self, k: usize) -> u64 {
+        let below = |bit: usize| bits::mask(bit.saturating_sub(64 * k));
+        below(self.start + self.width) & !below(self.start)
+    }
+
+    pub(super) fn value_in(self, state: &[u64]) -> u32 {
+        bits::get(state, self.start, self.width) as u32
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Part {
+    layout: Option<&'static Layout>,
+    bounds: Bounds,
+    width: usize,
+}
+
+impl Part {
+    fn of(layout: &'static Layout, bounds: Bounds) -> Self {
+        Part { layout: Some(layout), bounds, width: layout.width(bounds) }
+    }
+
+    fn opaque(width: usize) -> Self {
+        Part { layout: None, bounds: Bounds::Full, width }
+    }
+
+    /// Its parts from the least significant up, but for a tag or a length after them.
+    fn parts(self) -> Vec<Part> {
+        let of = |layout| Part::of(layout, self.bounds);
+        match self.layout {
+            Some(Layout::Struct(variant)) => {
+                variant.fields.iter().rev().map(|field| Part::of(field.layout, field.bounds)).collect()
+            }
+            Some(Layout::Tuple(parts)) => parts.iter().rev().map(of).collect(),
+            Some(&Layout::Option(payload)) => vec![Part::opaque(1), of(payload)],
+            Some(&(Layout::Array { item, len, .. } | Layout::Channel { item, capacity: len, .. })) => {
+                vec![of(item); len]
+            }
+            _ => (0..self.width).step_by(STEP).map(|start| Part::opaque(STEP.min(self.width - start))).collect(),
+        }
+    }
+
+    /// Adds each longest run of its parts that fits, and does the same inside each part that does not.
+    fn list_windows(self, mut start: usize, windows: &mut Vec<Window>) {
+        let (mut parts, mut covered) = (self.parts(), start);
+        parts.retain(|part| part.width > 0);
+        for (i, part) in parts.iter().enumerate() {
+            let widths =
+                parts[i..].iter().scan(0, |width, part| Some(*width + part.width).inspect(|&sum| *width = sum));
+            match widths.take_while(|&width| width <= Window::WIDEST).last() {
+                Some(width) if start + width > covered => {
+                    windows.push(Window { start, width });
+                    covered = start + width;
+                }
+                Some(_) => {}
+                None => part.list_windows(start, windows),
+            }
+            start += part.width;
+        }
+    }
+}

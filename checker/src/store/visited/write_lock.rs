@@ -1,0 +1,49 @@
+//! Who may set bits in the leaves.
+//!
+//! An atomic operation for each new state can be a fifth of a search. A few threads take turns instead, with one lock
+//! for a batch and plain stores. Many would queue for it, so they use atomic operations. A set never mixes the two.
+
+use std::sync::{Mutex, MutexGuard};
+
+use crate::base::simd::Vectors;
+use crate::base::sync::{Padded, lock};
+
+/// A thread sets bits for less than a tenth of its time, so this many seldom wait for each other.
+pub(super) const MOST_IN_TURN: usize = 4;
+
+pub(super) struct Turns {
+    threads: usize,
+    lock: Padded<()>,
+}
+
+pub(super) enum Turn<'a> {
+    /// No other thread sets a bit until this is dropped.
+    Alone {
+        _guard: MutexGuard<'a, ()>,
+    },
+    AmongOthers,
+}
+
+impl Turns {
+    pub(super) fn new(threads: usize) -> Self {
+        Turns { threads, lock: Padded(Mutex::new(())) }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_shared(&self) -> bool {
+        self.threads > 1
+    }
+
+    /// Starts to fetch the lock from the core that had it last.
+    #[inline(always)]
+    pub(super) fn prepare(&self, vectors: impl Vectors) {
+        if self.threads <= MOST_IN_TURN {
+            vectors.prefetch_to_write(&self.lock);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn take(&self) -> Turn<'_> {
+        if self.threads <= MOST_IN_TURN { Turn::Alone { _guard: lock(&self.lock.0) } } else { Turn::AmongOthers }
+    }
+}

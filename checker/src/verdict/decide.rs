@@ -1,0 +1,239 @@
+//! Turns what a search saw into verdicts, each with a trace that the plain methods confirm.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::report::{FaultResult, PropertyResult, Summary, Verdict};
+use super::vacuity::Field;
+use super::{confirm, retry};
+use crate::base::error::Error;
+use crate::base::threads;
+use crate::engine::options::Options;
+use crate::engine::search::{Findings, Outcome};
+use crate::engine::{liveness, search};
+use crate::program::path::{Path, Place};
+use crate::program::{Outline, Program, Property, PropertyKind};
+use crate::reduce::symmetry;
+use crate::reduce::symmetry::Group;
+
+/// A state that shows the verdict of a check.
+pub(crate) struct Witness {
+    pub(crate) check: usize,
+    pub(crate) place: Place,
+    /// For an `eventually`, the fair run from there.
+    pub(crate) lasso: Option<Path>,
+}
+
+/// One search, and what it must decide.
+#[derive(Clone, Copy)]
+pub(crate) struct Case<'a> {
+    pub(crate) program: &'a Arc<dyn Program>,
+    pub(crate) initial: &'a [Vec<u64>],
+    pub(crate) options: &'a Options,
+    pub(crate) properties: &'a [Property],
+}
+
+pub(crate) fn check(
+    program: &Arc<dyn Program>,
+    options: &Options,
+    chosen: Option<&[String]>,
+    symmetry: bool,
+) -> Result<Summary, Error> {
+    let started = Instant::now();
+    let summary =
+        retry::until_agreed(program, options, |program, options| attempt(program, options, chosen, symmetry))?;
+    Ok(Summary { elapsed: started.elapsed(), ..summary })
+}
+
+fn attempt(
+    program: &Arc<dyn Program>,
+    options: &Options,
+    chosen: Option<&[String]>,
+    symmetry: bool,
+) -> Result<Summary, Error> {
+    let properties = &choose(program.outline(), chosen)?;
+    liveness::check_size(program.outline(), properties)?;
+    let group = if symmetry { Group::of(program.outline(), properties)?.map(Arc::new) } else { None };
+    let options = &Options { group, ..options.clone() };
+    let mut summary = match program.initial() {
+        Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
+        Ok(initial) => threads::keep(|| Case { program, initial: &initial, options, properties }.decide())?.0,
+        Err(message) => {
+            Summary { fault: Some(FaultResult::in_an_init(message)), ..Summary::unsearched(program, properties) }
+        }
+    };
+    summary.is_reduced = options.group.is_some();
+    summary.warnings.extend(options.group.as_ref().and_then(|group| group.warning()));
+    Ok(summary)
+}
+
+pub(crate) fn choose(outline: &Outline, names: Option<&[String]>) -> Result<Vec<Property>, Error> {
+    let known: Vec<_> = outline.properties.iter().map(|property| &property.name).collect();
+    if let Some(name) = names.into_iter().flatten().find(|name| !known.contains(name)) {
+        let model = &outline.name;
+        return Err(Error::InvalidOption(format!(
+            "{model} has no property named {name:?}; its properties are {known:?}"
+        )));
+    }
+    let is_chosen = |property: &&Property| names.is_none_or(|names| names.contains(&property.name));
+    Ok(outline.properties.iter().filter(is_chosen).cloned().collect())
+}
+
+impl Case<'_> {
+    /// Also returns what remains of the timeout.
+    fn decide(self) -> Result<(Summary, Option<Duration>), Error> {
+        let program = &**self.program;
+        let mut outcome = search::search(program, self.initial, self.options, self.properties)?;
+        let findings = std::mem::take(&mut outcome.findings);
+        if let Some((place, site)) = &findings.asymmetry {
+            self.options.compare_trace(program, self.properties, &place.state)?;
+            return Err(symmetry::refusal(program, *site, &place.state));
+        }
+        // A step that faults has no successor, so the graph beyond it is unknown.
+        let is_whole = outcome.is_exhaustive && findings.fault.is_none();
+        let is_personal = |property: &Property| self.options.group.as_ref().is_some_and(|g| g.is_personal(property));
+
+        let mut judged: Vec<_> = (self.properties.iter())
+            .map(|property| match property.is_liveness() || is_personal(property) {
+                true => (Verdict::Incomplete, None),
+                false => judge(property, &findings.witnesses, is_whole),
+            })
+            .collect();
+        if is_whole {
+            let pending = self.properties.iter().zip(&mut judged);
+            let pending = pending.filter(|(property, _)| property.is_liveness() && !is_personal(property));
+            outcome.limit = liveness::decide(self, &mut outcome, pending.collect())?;
+        }
+        let (properties, fault) = self.with_traces(&mut outcome, judged, &findings)?;
+
+        let Outcome { states, depth, levels, fired, limit, budget, changed, is_exhaustive, history, warnings, .. } =
+            outcome;
+        drop(history);
+        let (peak_memory, unsearched) = (budget.peak() as u64, Summary::unsearched(self.program, &[]));
+        let mut summary =
+            Summary { states, depth, levels, fired, is_whole, limit, peak_memory, properties, fault, ..unsearched };
+        summary.warnings.extend(warnings);
+        summary.members = outcome.members;
+        for (position, property) in self.properties.iter().enumerate().filter(|(_, property)| is_personal(property)) {
+            if is_whole || (property.kind == PropertyKind::Sometimes && states > 0) {
+                let max_depth = if is_exhaustive { u64::MAX } else { depth };
+                summary.properties[position] =
+                    self.decide_personal(property, max_depth, &mut summary, &mut outcome.time_left)?;
+            }
+        }
+        if is_whole {
+            self.find_vacuity(&mut summary, &changed, &findings);
+        }
+        Ok((summary, outcome.time_left))
+    }
+
+    fn with_traces(
+        self,
+        outcome: &mut Outcome,
+        judged: Vec<(Verdict, Option<Witness>)>,
+        findings: &Findings,
+    ) -> Result<(Vec<PropertyResult>, Option<FaultResult>), Error> {
+        let (program, group) = (&**self.program, self.options.group.as_ref());
+        let witnesses = judged.iter().filter_map(|(_, witness)| Some(&witness.as_ref()?.place));
+        let places: Vec<&Place> = witnesses.chain(findings.fault.iter().map(|(place, _)| place)).collect();
+        let mut paths = search::retrace(program, self.initial, self.options, outcome, &places)?.into_iter();
+        let mut next_path = |lasso: Option<Path>| {
+            let mut path = paths.next().expect("a path for each place");
+            if let Some(lasso) = lasso {
+                path = path.followed_by(lasso, program.outline().words());
+            }
+            self.options.compare_trace(program, self.properties, &path.states)?;
+            if let Some(group) = group {
+                path = symmetry::real_run(program, group, self.initial, &path)?;
+            }
+            confirm::confirm_path(program, self.initial, path)
+        };
+
+        let mut results = Vec::new();
+        for (property, (verdict, witness)) in self.properties.iter().zip(judged) {
+            let mut evidence = None;
+            if let Some(Witness { check, lasso, .. }) = witness {
+                // A real run ends in some renaming of the witness, which may concern other parties.
+                let checks = if group.is_some() { property.checks.clone() } else { check..check + 1 };
+                let path = next_path(lasso)?;
+                evidence = Some((confirm::confirm_witness(program, property, checks, &path)?, path));
+            }
+            results.push(PropertyResult { verdict, evidence, ..PropertyResult::undecided(property) });
+        }
+        let Some((_, site)) = findings.fault else { return Ok((results, None)) };
+        let path = next_path(None)?;
+        let state = path.last(program.outline().words());
+        let site = if group.is_some() { symmetry::real_site(program, site, state) } else { site };
+        let (culprit, message) = confirm::confirm_fault(program, site, state)?;
+        Ok((results, Some(FaultResult { culprit, message, path })))
+    }
+
+    /// Decides each check of a property in a search of its own, which leaves the parties that it names in place.
+    fn decide_personal(
+        self,
+        property: &Property,
+        max_depth: u64,
+        main: &mut Summary,
+        time_left: &mut Option<Duration>,
+    ) -> Result<PropertyResult, Error> {
+        let group = self.options.group.as_ref().expect("a property is personal only under symmetry");
+        let mut results = Vec::new();
+        for (check, group) in group.personal_searches(property, self.initial) {
+            // A depth that a limit chose may be less next time, and a checkpoint beyond it would be refused.
+            let checkpoints = match max_depth {
+                u64::MAX => self.options.checkpoints.of_check(check),
+                _ => Default::default(),
+            };
+            let (group, timeout) = (Some(Arc::new(group)), *time_left);
+            let options = &Options { group, keep_going: true, max_depth, timeout, checkpoints, ..self.options.clone() };
+            let properties = &[Property { checks: check..check + 1, ..property.clone() }];
+            let mut part;
+            (part, *time_left) = Case { options, properties, ..self }.decide()?;
+            let mut result = part.properties.remove(0);
+            if !main.is_whole && result.verdict == Verdict::Violated {
+                result.verdict = Verdict::Incomplete;
+            } else if main.is_whole && result.verdict == Verdict::Incomplete {
+                main.limit = main.limit.or(part.limit);
+            }
+            main.peak_memory = main.peak_memory.max(part.peak_memory);
+            part.warnings.retain(|warning| !main.warnings.contains(warning));
+            main.warnings.append(&mut part.warnings);
+            results.push(result);
+        }
+        let worst_first = |result: &PropertyResult| {
+            let steps = result.evidence.as_ref().map(|(_, path)| path.instances.len());
+            (result.verdict != Verdict::Violated, result.verdict == Verdict::Holds, steps)
+        };
+        Ok(results.into_iter().min_by_key(worst_first).expect("a personal property has a check"))
+    }
+
+    fn find_vacuity(self, summary: &mut Summary, changed: &[u64], findings: &Findings) {
+        let layout = self.program.outline().layout;
+        let state = layout.map(|layout| Field::of_state(layout, changed, self.options.group.is_some()));
+        summary.unchanging = state.as_ref().map_or(Vec::new(), Field::unchanging);
+        for (property, result) in self.properties.iter().zip(&mut summary.properties) {
+            let is_constant = state.as_ref().is_some_and(|state| !property.reads.iter().any(|p| state.changes_on(p)));
+            // A `terminal` that is false from the start holds only if no run ends, which is a claim about the rules.
+            let is_true = |check| self.initial.iter().all(|state| self.program.holds(check, state) == Ok(true));
+            let forbids_ends = || property.kind == PropertyKind::Terminal && !property.checks.clone().all(is_true);
+            let is_idle = |check| property.after(check).is_some_and(|after| findings.witnesses[after].is_none());
+            result.is_vacuous = result.verdict == Verdict::Holds
+                && ((is_constant && !forbids_ends()) || property.checks.clone().all(is_idle));
+        }
+    }
+}
+
+/// The worst verdict of the checks of a property about single states, and the nearest state that shows it.
+fn judge(property: &Property, witnesses: &[Option<Place>], is_whole: bool) -> (Verdict, Option<Witness>) {
+    let found = property.checks.clone().filter_map(|check| Some((witnesses[check].as_ref()?, check)));
+    let all_found = found.clone().count() == property.checks.len();
+    let nearest = found.min_by_key(|&(place, check)| (place.depth, check));
+    let nearest = nearest.map(|(place, check)| Witness { check, place: place.clone(), lasso: None });
+    match property.kind {
+        PropertyKind::Sometimes if all_found => (Verdict::Holds, nearest),
+        PropertyKind::Sometimes if is_whole => (Verdict::Violated, None),
+        PropertyKind::Always | PropertyKind::Terminal if nearest.is_some() => (Verdict::Violated, nearest),
+        PropertyKind::Always | PropertyKind::Terminal if is_whole => (Verdict::Holds, None),
+        _ => (Verdict::Incomplete, None),
+    }
+}

@@ -1,0 +1,8 @@
+//! Turns what the engine saw into verdicts, confirms each on the plain methods, and reports them.
+
+pub(crate) mod confirm;
+pub(crate) mod decide;
+pub(crate) mod report;
+pub(crate) mod retry;
+pub(crate) mod trace;
+mod vacuity;

@@ -1,0 +1,152 @@
+//! A report as JSON. These types are the format: keys may be added, but a change of meaning needs a new version.
+
+use serde::{Serialize, Serializer};
+
+use super::{Report, Simulation, Verdict};
+use crate::base::limit::Limit;
+use crate::engine::peers::Member;
+use crate::program::{Fallback, PropertyKind};
+use crate::verdict::trace::Trace;
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+#[serde(bound = "")]
+struct Document<'a, M> {
+    format_version: u32,
+    model: &'a str,
+    verdict: Verdict,
+    bits: usize,
+    symmetry: bool,
+    states: u64,
+    transitions: u64,
+    depth: u64,
+    levels: &'a [u64],
+    seconds: f64,
+    peak_memory: u64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    members: &'a [Member],
+    limit: Option<Limit>,
+    properties: Vec<Property<'a, M>>,
+    fault: Option<Fault<'a, M>>,
+    rules: Vec<Rule<'a>>,
+    never_enabled: Vec<&'a str>,
+    unchanging_fields: &'a [String],
+    fallbacks: &'a [Fallback],
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(bound = "")]
+pub(super) struct Walks<'a, M> {
+    format_version: u32,
+    model: &'a str,
+    verdict: Verdict,
+    bits: usize,
+    seed: u64,
+    walks: u64,
+    steps: u64,
+    longest: u64,
+    seconds: f64,
+    limit: Option<Limit>,
+    properties: Vec<Property<'a, M>>,
+    fault: Option<Fault<'a, M>>,
+    rules: Vec<Rule<'a>>,
+    fallbacks: &'a [Fallback],
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(bound = "")]
+struct Property<'a, M> {
+    name: &'a str,
+    kind: PropertyKind,
+    verdict: Verdict,
+    vacuous: bool,
+    trace: Option<&'a Trace<M>>,
+    loop_start: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(bound = "")]
+struct Fault<'a, M> {
+    culprit: &'a str,
+    message: &'a str,
+    trace: &'a Trace<M>,
+}
+
+#[derive(Serialize)]
+struct Rule<'a> {
+    name: &'a str,
+    fired: u64,
+}
+
+impl<M> Serialize for Report<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let document = Document {
+            format_version: FORMAT_VERSION,
+            model: &self.name,
+            verdict: self.verdict(),
+            bits: self.bits(),
+            symmetry: self.is_reduced(),
+            states: self.states(),
+            transitions: self.transitions(),
+            depth: self.depth(),
+            levels: self.levels(),
+            seconds: self.elapsed().as_secs_f64(),
+            peak_memory: self.peak_memory(),
+            members: self.members(),
+            limit: self.limit(),
+            properties: properties(self),
+            fault: fault(self),
+            rules: rules(self),
+            never_enabled: self.never_enabled().collect(),
+            unchanging_fields: self.unchanging_fields(),
+            fallbacks: self.fallbacks(),
+            warnings: self.warnings(),
+        };
+        document.serialize(serializer)
+    }
+}
+
+impl<'a, M> Walks<'a, M> {
+    pub(super) fn of(Simulation { report, seed, walks }: &'a Simulation<M>) -> Self {
+        Walks {
+            format_version: FORMAT_VERSION,
+            model: &report.name,
+            verdict: report.verdict(),
+            bits: report.bits(),
+            seed: *seed,
+            walks: *walks,
+            steps: report.transitions(),
+            longest: report.depth(),
+            seconds: report.elapsed().as_secs_f64(),
+            limit: report.limit(),
+            properties: properties(report),
+            fault: fault(report),
+            rules: rules(report),
+            fallbacks: report.fallbacks(),
+            warnings: report.warnings(),
+        }
+    }
+}
+
+fn properties<M>(report: &Report<M>) -> Vec<Property<'_, M>> {
+    let properties = report.properties.iter().map(|property| Property {
+        name: &property.name,
+        kind: property.kind,
+        verdict: property.verdict,
+        vacuous: property.is_vacuous(),
+        trace: property.trace(),
+        loop_start: property.trace().and_then(Trace::loop_start),
+    });
+    properties.collect()
+}
+
+fn fault<M>(report: &Report<M>) -> Option<Fault<'_, M>> {
+    report.fault().map(|fault| Fault { culprit: &fault.culprit, message: &fault.message, trace: &fault.trace })
+}
+
+fn rules<M>(report: &Report<M>) -> Vec<Rule<'_>> {
+    report.firings().map(|(name, fired)| Rule { name, fired }).collect()
+}

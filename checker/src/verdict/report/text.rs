@@ -1,0 +1,167 @@
+//! A report as text for a terminal.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{Fault, PropertyReport, Report, Verdict};
+use crate::base::text::{Count, Digits, Escaped};
+use crate::program::PropertyKind;
+
+const LINE_WIDTH: usize = 100;
+
+impl<M> Display for Report<M> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}: {}", Escaped(&self.name), self.verdict())?;
+        let (states, transitions) = (Count(self.states(), "state"), Count(self.transitions(), "transition"));
+        let reduced = if self.is_reduced() { " up to symmetry" } else { "" };
+        writeln!(f, "{states}{reduced}, {transitions}, depth {}, in {:.1?}", self.depth(), self.elapsed())?;
+        match self.limit() {
+            Some(limit) if self.states() == 0 => writeln!(f, "The {limit} stopped the search in its first level.")?,
+            Some(limit) if self.summary.is_whole => {
+                writeln!(f, "Every state was reached, but the {limit} left a property undecided.")?;
+            }
+            Some(limit) => {
+                writeln!(f, "The {limit} stopped the search. It is exhaustive to depth {}.", self.depth())?;
+            }
+            None if !self.summary.is_whole && self.fault.is_none() => {
+                writeln!(f, "The search stopped at the first violation, so the counts are of part of the graph.")?;
+            }
+            None => {}
+        }
+
+        write_findings(f, self, |property| if property.is_vacuous() { " (vacuous)" } else { "" })?;
+        write_coverage(f, self)?;
+        write_notes(f, self)
+    }
+}
+
+/// The table of properties, each with a remark, and then the traces.
+pub(super) fn write_findings<M>(
+    f: &mut Formatter<'_>,
+    report: &Report<M>,
+    remark: fn(&PropertyReport<M>) -> &str,
+) -> fmt::Result {
+    if !report.properties.is_empty() {
+        writeln!(f)?;
+    }
+    let width = report.properties.iter().map(|property| property.kind.name().len()).fold(9, usize::max);
+    for property in &report.properties {
+        let (kind, remark) = (property.kind.name(), remark(property));
+        writeln!(f, "  {:10}  {kind:width$}  {}{remark}", property.verdict, Escaped(&property.name))?;
+    }
+    report.properties.iter().try_for_each(|property| write_evidence(f, property))?;
+    report.fault.iter().try_for_each(|fault| write!(f, "\n{fault}\n{}", fault.trace))
+}
+
+pub(super) fn write_notes<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
+    if !report.fallbacks().is_empty() || !report.warnings().is_empty() {
+        writeln!(f)?;
+    }
+    for fallback in report.fallbacks() {
+        let note = format!("{} runs as plain Rust ({}): {}", fallback.item, fallback.location, fallback.reason);
+        writeln!(f, "note: {}", Escaped(note))?;
+    }
+    report.warnings().iter().try_for_each(|warning| writeln!(f, "warning: {}", Escaped(warning)))
+}
+
+pub(super) fn write_firings<M>(f: &mut Formatter<'_>, heading: &str, report: &Report<M>) -> fmt::Result {
+    write_list(f, heading, report.firings().map(|(name, fired)| format!("{name} ({})", Digits(fired))).collect())
+}
+
+fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
+    if report.states() > 0 {
+        writeln!(f)?;
+        write_firings(f, "Rules fired:", report)?;
+    }
+    write_list(f, "Never enabled:", report.never_enabled().map(str::to_owned).collect())?;
+    write_list(f, "Never changed:", report.unchanging_fields().to_vec())?;
+    if report.properties.iter().any(PropertyReport::is_vacuous) {
+        writeln!(f, "A vacuous property reads only fields that never change, or its `after` is never true.")?;
+    }
+    if report.properties.is_empty() && report.verdict() == Verdict::Holds {
+        writeln!(f, "No property was checked, so this shows only that nothing faults. #[always] marks one.")?;
+    }
+    Ok(())
+}
+
+/// Writes nothing for an empty list, and wraps a long one.
+fn write_list(f: &mut Formatter<'_>, heading: &str, items: Vec<String>) -> fmt::Result {
+    let mut line = heading.to_owned();
+    for (position, item) in items.iter().enumerate() {
+        let item = format!(" {}{}", Escaped(item), if position + 1 < items.len() { "," } else { "" });
+        if position > 0 && line.len() + item.len() > LINE_WIDTH {
+            writeln!(f, "{}", std::mem::replace(&mut line, " ".to_owned()))?;
+        }
+        line += &item;
+    }
+    if items.is_empty() { Ok(()) } else { writeln!(f, "{line}") }
+}
+
+fn write_evidence<M>(f: &mut Formatter<'_>, property: &PropertyReport<M>) -> fmt::Result {
+    let label = Escaped(&property.label);
+    let Some(trace) = &property.trace else {
+        if property.verdict == Verdict::Violated {
+            writeln!(f, "\n`{label}` is true in no reachable state.")?;
+        }
+        return Ok(());
+    };
+    let finding = match property.kind {
+        PropertyKind::Always => "is false",
+        PropertyKind::Sometimes => "is true",
+        PropertyKind::Terminal => "is false, and no rule is enabled,",
+        PropertyKind::Recoverable => "can never again become true",
+        PropertyKind::Eventually => "stays false on a fair run that closes its loop",
+    };
+    write!(f, "\n`{label}` {finding} after {}:\n{trace}", Count(trace.steps() as u64, "step"))
+}
+
+#[cfg(feature = "cli")]
+impl<M> PropertyReport<M> {
+    /// Its part of the text report: a line that says what was found, and then the trace.
+    pub(crate) fn evidence(&self) -> String {
+        struct Evidence<'a, M>(&'a PropertyReport<M>);
+        impl<M> Display for Evidence<'_, M> {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                write_evidence(f, self.0)
+            }
+        }
+        Evidence(self).to_string().trim_start().to_owned()
+    }
+}
+
+impl<M> Display for Fault<M> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} faults", Escaped(&self.culprit))?;
+        if self.trace.states().len() > 0 {
+            write!(f, " after {}", Count(self.trace.steps() as u64, "step"))?;
+        }
+        write!(f, ": {}", Escaped(&self.message))
+    }
+}
+
+impl Display for Verdict {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Verdict::Holds => "holds",
+            Verdict::Violated => "violated",
+            Verdict::Incomplete => "incomplete",
+        })
+    }
+}
+
+impl<M> fmt::Debug for Report<M> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl<M> fmt::Debug for Fault<M> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl<M> fmt::Debug for PropertyReport<M> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", Escaped(&self.name), self.verdict)
+    }
+}

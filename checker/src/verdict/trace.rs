@@ -1,0 +1,122 @@
+//! A run of a model from an initial state.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use crate::base::text::Escaped;
+use crate::program::Program;
+use crate::program::label::label;
+use crate::program::path::Path;
+use crate::state::value::Value;
+
+/// A run from an initial state. It prints each rule with the fields that it changed.
+///
+/// In JSON it is `[{label, state}]`, and the first label is null.
+pub struct Trace<M> {
+    program: Arc<dyn Program>,
+    path: Path,
+    unpack: fn(&[u64]) -> M,
+}
+
+impl<M> Trace<M> {
+    pub(crate) fn new(program: &Arc<dyn Program>, path: Path, unpack: fn(&[u64]) -> M) -> Self {
+        Trace { program: Arc::clone(program), path, unpack }
+    }
+
+    /// How many rules fired.
+    pub fn steps(&self) -> usize {
+        self.path.instances.len()
+    }
+
+    /// The states in order: one more than the steps, or none for a fault in an init.
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = M> + ExactSizeIterator {
+        self.packed().map(self.unpack)
+    }
+
+    /// The states as plain data.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
+        self.packed().map(|state| self.program.view(state))
+    }
+
+    /// The label of each step, such as `prepare(2)`.
+    pub fn labels(&self) -> Vec<String> {
+        self.path.instances.iter().zip(self.packed()).map(|(&i, state)| label(&*self.program, i, state)).collect()
+    }
+
+    /// The index of the state that a lasso returns to. Only the trace of an `eventually` is a lasso.
+    ///
+    /// The last state equals that one, so the step that closes the loop has its label like any other, and the steps
+    /// from `loop_start` on repeat for ever. If it is `steps()`, the loop is empty: the run stays in its last state.
+    pub fn loop_start(&self) -> Option<usize> {
+        self.path.loop_start
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn parts(&self) -> (&dyn Program, &Path) {
+        (&*self.program, &self.path)
+    }
+
+    fn packed(&self) -> std::slice::ChunksExact<'_, u64> {
+        self.path.states.chunks_exact(self.program.outline().words())
+    }
+}
+
+impl<M> Clone for Trace<M> {
+    fn clone(&self) -> Self {
+        Trace::new(&self.program, self.path.clone(), self.unpack)
+    }
+}
+
+impl<M> fmt::Display for Trace<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut values = self.values();
+        let Some(mut before) = values.next() else { return Ok(()) };
+        let width = self.steps().to_string().len() + 2;
+        writeln!(f, "{:width$}  initial state", 0)?;
+        for (path, value) in before.leaves() {
+            writeln!(f, "{:width$}    {} = {}", "", Escaped(path), Escaped(value))?;
+        }
+        for (step, (label, after)) in self.labels().iter().zip(values).enumerate() {
+            if self.loop_start() == Some(step) {
+                writeln!(f, "{:width$}  -- the steps from here on repeat for ever --", "")?;
+            }
+            writeln!(f, "{:width$}  {}", step + 1, Escaped(label))?;
+            let old = before.leaves();
+            for (i, (path, new)) in after.leaves().into_iter().enumerate() {
+                // The view of a machine built at run time may change shape.
+                match old.get(i).into_iter().chain(&old).find(|(old_path, _)| *old_path == path) {
+                    Some((_, old)) if *old == new => {}
+                    Some((_, old)) => {
+                        writeln!(f, "{:width$}    {}: {} -> {}", "", Escaped(path), Escaped(old), Escaped(new))?
+                    }
+                    None => writeln!(f, "{:width$}    {} = {}", "", Escaped(path), Escaped(new))?,
+                }
+            }
+            before = after;
+        }
+        if self.loop_start() == Some(self.steps()) {
+            writeln!(f, "{:width$}  -- the run stays here for ever, since no `fair` rule can move it on --", "")?;
+        }
+        Ok(())
+    }
+}
+
+impl<M> fmt::Debug for Trace<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Trace").field(&self.labels()).finish()
+    }
+}
+
+impl<M> Serialize for Trace<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Step {
+            label: Option<String>,
+            state: Value,
+        }
+        let labels = [None].into_iter().chain(self.labels().into_iter().map(Some));
+        serializer.collect_seq(labels.zip(self.values()).map(|(label, state)| Step { label, state }))
+    }
+}

@@ -1,0 +1,90 @@
+//! The fields that no step changes, and whether a property reads any other.
+
+use std::ops::Range;
+
+use crate::state::encoding::{Bounds, Layout, bits};
+
+/// A field of a state, or the state itself.
+pub(crate) struct Field {
+    /// Its name or position in the field that holds it.
+    step: String,
+    is_item: bool,
+    /// Whether a step changes it. For a field with parts, they say.
+    changes: bool,
+    /// `None` for what `Value::leaves` does not take apart.
+    parts: Option<Vec<Field>>,
+}
+
+impl Field {
+    /// With `is_reduced`, the search saw only one renaming of each step, so a change to one party counts for all.
+    pub(crate) fn of_state(layout: &Layout, changed: &[u64], is_reduced: bool) -> Self {
+        Builder { changed, is_reduced }.field(String::new(), false, (layout, Bounds::Full), &[0])
+    }
+
+    /// The path of each leaf that no step changes.
+    pub(crate) fn unchanging(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        self.collect_unchanging(String::new(), &mut found);
+        found
+    }
+
+    fn collect_unchanging(&self, path: String, found: &mut Vec<String>) {
+        let Some(parts) = &self.parts else {
+            return found.extend((!self.changes).then(|| if path.is_empty() { "state".to_owned() } else { path }));
+        };
+        for part in parts {
+            let (open, close) = if part.is_item { ("[", "]") } else { (if path.is_empty() { "" } else { "." }, "") };
+            part.collect_unchanging(format!("{path}{open}{}{close}", part.step), found);
+        }
+    }
+
+    /// Whether a step changes anything on a path of `Property::reads`.
+    pub(crate) fn changes_on(&self, path: &str) -> bool {
+        let Some(parts) = &self.parts else { return self.changes };
+        let rest = path.strip_prefix('.').unwrap_or(path);
+        let (step, rest) = rest.split_at(rest.find('.').unwrap_or(rest.len()));
+        let is_named = |part: &&Field| if part.is_item { step == "*" } else { step == part.step };
+        if parts.iter().any(|part| is_named(&part)) {
+            parts.iter().filter(is_named).any(|part| part.changes_on(rest))
+        } else {
+            // A step that names no part is the model's own `Deref`, `Index` or `iter`, which may read any.
+            step != "#" && parts.iter().any(|part| part.changes_on(""))
+        }
+    }
+}
+
+struct Builder<'a> {
+    changed: &'a [u64],
+    is_reduced: bool,
+}
+
+impl Builder<'_> {
+    /// `starts` has the offset of the field, and those of the fields that a renaming may swap it with.
+    fn field(&self, step: String, is_item: bool, (layout, bounds): (&Layout, Bounds), starts: &[usize]) -> Field {
+        let shifted = |by: usize| starts.iter().map(|start| start + by).collect::<Vec<_>>();
+        let parts = match *layout {
+            Layout::Struct(_) | Layout::Tuple(_) => {
+                let part = |(k, (name, layout, bounds, at)): (usize, (Option<&str>, _, _, _))| {
+                    self.field(name.map_or(k.to_string(), str::to_owned), false, (layout, bounds), &shifted(at))
+                };
+                Some(layout.parts(bounds, 0).into_iter().enumerate().map(part).collect())
+            }
+            Layout::Array { item, len, by_id } => {
+                let place = |k: usize| shifted(k * item.width(bounds));
+                let everywhere = (by_id && self.is_reduced).then(|| (0..len).flat_map(place).collect::<Vec<_>>());
+                let part = |k: usize| {
+                    self.field(k.to_string(), true, (item, bounds), &everywhere.clone().unwrap_or_else(|| place(k)))
+                };
+                Some((0..len).map(part).collect())
+            }
+            _ => None,
+        };
+        let changes =
+            parts.is_none() && starts.iter().any(|&start| self.any_changed(start..start + layout.width(bounds)));
+        Field { step, is_item, changes, parts }
+    }
+
+    fn any_changed(&self, mut range: Range<usize>) -> bool {
+        range.any(|bit| bits::get(self.changed, bit, 1) != 0)
+    }
+}
