@@ -10,7 +10,9 @@ type Kinds = BTreeMap<String, BTreeSet<&'static str>>;
 /// Compares with a file in this folder, or with `UPDATE_EXPECT=1` writes it.
 #[track_caller]
 pub fn assert_snapshot(name: &str, actual: &str) {
-    expect_test::expect_file![format!("{}/../.ci/snapshots/{name}", env!("CARGO_MANIFEST_DIR"))].assert_eq(actual);
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|above| above.join(".ci/snapshots"));
+    let folder = folders.find(|folder| folder.is_dir()).unwrap();
+    expect_test::expect_file![folder.join(name)].assert_eq(actual);
 }
 
 /// Every key in these documents, with the kinds of its values. The objects at `opaque` keys hold a model's own names.
