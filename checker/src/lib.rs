@@ -61,6 +61,7 @@ pub mod cli;
 mod cluster;
 mod compare;
 mod engine;
+mod expand;
 mod model;
 mod program;
 mod reduce;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::checker::Checker;
 use crate::base::error::Error;
-use crate::model::Model;
+use crate::model::machine::Machine;
+use crate::model::{Model, machine};
 use crate::program::label::label;
 use crate::program::{Fallback, Program, PropertyKind};
 use crate::state::value::Value;
@@ -27,6 +28,11 @@ impl AnyModel {
     /// Erases the type of a `#[protocol]` model.
     pub fn of<M: Model>() -> Result<Self, Error> {
         Ok(AnyModel { program: M::program().map_err(Error::InvalidModel)?.into() })
+    }
+
+    /// Erases the type of a machine built at run time.
+    pub fn of_machine(machine: impl Machine) -> Result<Self, Error> {
+        Ok(AnyModel { program: machine::program(machine)? })
     }
 
     /// Its name, such as `TwoPhase<5>`.
@@ -67,13 +73,9 @@ impl AnyModel {
 
     /// The label and result of each enabled instance in source order, self-loops included.
     pub fn successors(&self, state: &AnyState) -> Result<Vec<(String, AnyState)>, String> {
-        let mut successors = Vec::new();
-        for instance in 0..self.program.outline().instances() {
-            if let Some(next) = self.program.step(instance, &state.0)? {
-                successors.push((label(&*self.program, instance, &state.0), AnyState(next)));
-            }
-        }
-        Ok(successors)
+        let labelled =
+            |(instance, next): (_, Result<_, _>)| Ok((label(&*self.program, instance, &state.0), AnyState(next?)));
+        self.program.moves(&state.0).map(labelled).collect()
     }
 
     /// Whether the method of a property is true in a state, for every choice of its arguments. If several

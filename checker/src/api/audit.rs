@@ -7,7 +7,7 @@ use crate::base::isa::Isa;
 use crate::compare::{Difference, FastPaths, random_states};
 use crate::program::footprint::Footprint;
 use crate::program::{FAULT, NO, Program, Tally, YES};
-use crate::reduce::guard_diagram::Sieve;
+use crate::reduce::guard_diagram::GuardDiagram;
 use crate::state::encoding::Packed;
 
 /// How often each outcome came up for one rule or property, so that a test can tell that it compared something.
@@ -37,7 +37,7 @@ pub fn compare(model: &AnyModel, states: &[Vec<u64>]) -> Vec<Outcomes> {
         outcomes
     };
     let outcomes = rules.chain(properties).map(compare_all).collect();
-    compare_footprints_and_sieves(program, states);
+    compare_footprints_and_diagrams(program, states);
     outcomes
 }
 
@@ -60,26 +60,27 @@ pub fn walk(model: &AnyModel, steps: usize, mut below: impl FnMut(usize) -> usiz
     let program = &*model.program;
     let initial = program.initial().expect("the inits do not fault");
     let next = |state: &Vec<u64>| {
-        let moves = (0..program.outline().instances()).filter_map(|instance| program.step(instance, state).ok()?);
-        let moves: Vec<_> = moves.filter(|next| next != state).collect();
+        let moves: Vec<_> = program.steps(state).map(|(_, next)| next).collect();
         let choices = if moves.is_empty() { &initial } else { &moves };
         Some(choices[below(choices.len())].clone())
     };
     std::iter::successors(Some(initial[0].clone()), next).take(steps).collect()
 }
 
-/// Runs the comparison of a search, with a sieve for every guard or instance that is small enough.
-fn compare_footprints_and_sieves(program: &dyn Program, states: &[Vec<u64>]) {
+/// Runs the comparison of a search, with a guard diagram for every guard or instance that is small enough.
+fn compare_footprints_and_diagrams(program: &dyn Program, states: &[Vec<u64>]) {
     let (outline, isa) = (program.outline(), Isa::best());
-    let footprints: Vec<_> = (0..outline.instances()).map(|instance| program.footprint(instance)).collect();
+    let footprints = program.footprints();
     let few = |bits: &Vec<usize>| bits.len() <= 12 && bits.iter().all(|&bit| bit < outline.bits);
     for of_guard in [false, true] {
-        let sieve = |(instance, footprint): (usize, &Option<Footprint>)| match of_guard {
-            true => Sieve::of_guard(program, isa, instance, &Some(footprint.as_ref()?.guard_bits()).filter(few)?),
-            false => Sieve::of_rule(program, isa, instance, &Some(footprint.as_ref()?.bits()).filter(few)?),
+        let diagram = |(instance, footprint): (usize, &Option<Footprint>)| match of_guard {
+            true => {
+                GuardDiagram::of_guard(program, isa, instance, &Some(footprint.as_ref()?.guard_bits()).filter(few)?)
+            }
+            false => GuardDiagram::of_rule(program, isa, instance, &Some(footprint.as_ref()?.bits()).filter(few)?),
         };
-        let sieves: Vec<_> = footprints.iter().enumerate().map(sieve).collect();
-        let fast = FastPaths { footprints: &footprints, sieves: &sieves, ..FastPaths::lowered(program, isa, &[]) };
+        let diagrams: Vec<_> = footprints.iter().enumerate().map(diagram).collect();
+        let fast = FastPaths { footprints, diagrams: &diagrams, ..FastPaths::lowered(program, isa, &[]) };
         if let Some(Difference { culprit, site, state, .. }) = fast.compare(&states.concat()).first() {
             panic!("the {} of {site:?} is wrong in {}", culprit.name(), program.view(state));
         }

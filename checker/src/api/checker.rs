@@ -8,15 +8,17 @@ use std::time::Duration;
 
 use crate::base::error::Error;
 use crate::base::isa::Isa;
+#[cfg(feature = "cluster")]
+use crate::cluster::Cluster;
+use crate::compare::plain::Plain;
 use crate::engine::options::Options;
 use crate::engine::progress::Progress;
-use crate::engine::simulate;
-use crate::model::Model;
-use crate::model::plain::Plain;
+use crate::model::machine::Machine;
+use crate::model::{Model, machine};
 use crate::program::Program;
 use crate::store::checkpoint::CheckpointEvent;
-use crate::verdict::decide;
 use crate::verdict::report::{Report, Simulation};
+use crate::verdict::{decide, simulate};
 
 /// More threads than this only cost memory.
 const MOST_THREADS: usize = 1024;
@@ -29,6 +31,8 @@ pub struct Checker<M> {
     pub(crate) options: Options,
     symmetry: bool,
     plain: bool,
+    #[cfg(feature = "cluster")]
+    cluster: Option<Cluster>,
     chosen: Option<Vec<String>>,
 }
 
@@ -43,6 +47,13 @@ impl<M> Checker<M> {
     }
 }
 
+impl Checker<u64> {
+    /// A search of a machine built at run time.
+    pub fn of_machine(machine: impl Machine) -> Self {
+        Self::of_program(machine::program(machine), |words| words[0])
+    }
+}
+
 impl<M: Model> Default for Checker<M> {
     fn default() -> Self {
         Self::new()
@@ -51,7 +62,16 @@ impl<M: Model> Default for Checker<M> {
 
 impl<M> Checker<M> {
     pub(crate) fn of_program(program: Result<Arc<dyn Program>, Error>, unpack: fn(&[u64]) -> M) -> Self {
-        Checker { program, unpack, options: Options::default(), symmetry: false, plain: false, chosen: None }
+        Checker {
+            program,
+            unpack,
+            options: Options::default(),
+            symmetry: false,
+            plain: false,
+            chosen: None,
+            #[cfg(feature = "cluster")]
+            cluster: None,
+        }
     }
 
     /// Uses at most this many threads. The result is the same for any number but zero, which is an error.
@@ -74,7 +94,7 @@ impl<M> Checker<M> {
         self
     }
 
-    /// Searches with the plain methods alone: no lowered code, footprints, sieves or skipping.
+    /// Searches with the plain methods alone: no lowered code, footprints, guard diagrams or skipping.
     ///
     /// The report is the same, and takes tens of times as long. Without this, a search compares its fast paths with the
     /// plain methods on a sample of its states.
@@ -167,12 +187,21 @@ impl<M> Checker<M> {
         self
     }
 
-    /// Searches the model and judges its properties.
+    /// Searches together with other processes, each of which runs the same check and gets the same report.
+    ///
+    /// Threads, memory and time are limited for each process. An `eventually` or a `recoverable` is an error.
+    #[cfg(feature = "cluster")]
+    pub fn cluster(mut self, cluster: Cluster) -> Self {
+        self.cluster = Some(cluster);
+        self
+    }
+
+    /// Searches the model and decides its properties.
     pub fn run(&self) -> Result<Report<M>, Error> {
         self.confirm_options()?;
         let (program, options) = self.prepare()?;
         #[cfg(feature = "cluster")]
-        if let Some(cluster) = &options.cluster {
+        if let Some(cluster) = &self.cluster {
             let summary = cluster.check(&program, &options, self.chosen.as_deref(), self.symmetry)?;
             return Ok(Report::new(summary, self.unpack));
         }
@@ -188,7 +217,7 @@ impl<M> Checker<M> {
     pub fn simulate(&self, seed: u64, walks: u64) -> Result<Simulation<M>, Error> {
         self.confirm_options()?;
         #[cfg(feature = "cluster")]
-        if self.options.cluster.is_some() {
+        if self.cluster.is_some() {
             return Err(Error::InvalidOption("a simulation needs no cluster: give each machine its own seed".into()));
         }
         if self.symmetry || self.options.checkpoints.directory.is_some() || self.options.max_states != u64::MAX {
@@ -219,7 +248,14 @@ impl<M> Checker<M> {
 
 impl<M> Clone for Checker<M> {
     fn clone(&self) -> Self {
-        Checker { program: self.program.clone(), options: self.options.clone(), chosen: self.chosen.clone(), ..*self }
+        Checker {
+            program: self.program.clone(),
+            options: self.options.clone(),
+            chosen: self.chosen.clone(),
+            #[cfg(feature = "cluster")]
+            cluster: self.cluster.clone(),
+            ..*self
+        }
     }
 }
 

@@ -1,20 +1,25 @@
 //! The two halves of a search, each alone, for benchmarks.
 
 use std::hint::black_box;
+use std::ops::ControlFlow;
 
 use super::any_model::AnyModel;
-use crate::base::column::{Column, LANES};
+use crate::base::column::{LANES, state_in};
 use crate::base::error::Error;
 use crate::base::isa::Isa;
 use crate::base::memory::Budget;
+use crate::base::simd::Portable;
 use crate::engine::options::Options;
 use crate::engine::search;
+use crate::expand::{Expander, Fired};
+use crate::reduce::Reductions;
+use crate::store::frontier::{Block, count_states};
 use crate::store::visited::{Answers, Batch, Visited};
 
 /// The reachable states of a model, and every successor of theirs that is not a self-loop.
 pub struct Stages {
     model: AnyModel,
-    blocks: Vec<(usize, Vec<Column>)>,
+    blocks: Vec<Block>,
     /// The initial states and then the successors, end to end.
     lookups: Vec<u64>,
 }
@@ -25,14 +30,15 @@ impl Stages {
         let initial = model.program.initial().map_err(Error::InvalidModel)?;
         let words = model.program.outline().words();
         let mut stages = Stages { model: model.clone(), blocks: Vec::new(), lookups: initial.concat() };
-        for states in search::reachable(&*model.program, &initial)?.chunks(LANES * words) {
-            let word = |word| Column(std::array::from_fn(|lane| states.get(lane * words + word).copied().unwrap_or(0)));
-            stages.blocks.push((states.len() / words, (0..words).map(word).collect()));
+        for states in search::first_states(&*model.program, &initial, &Options::default())?.chunks(LANES * words) {
+            let mut block = Block::scratch(words);
+            block.load(states);
+            stages.blocks.push(block);
         }
         let mut successors = Vec::new();
-        stages.fire_all(Isa::best(), |lanes, from, to| {
-            for lane in (0..lanes).filter(|&lane| from.iter().zip(to).any(|(from, to)| from.0[lane] != to.0[lane])) {
-                successors.extend(to.iter().map(|column| column.0[lane]));
+        stages.fire_all(Isa::best(), |mut fired| {
+            for &mut lane in fired.reduce(Portable).list(&mut [0; LANES + 8]) {
+                successors.extend(state_in(fired.to, lane.into()));
             }
         });
         stages.lookups.append(&mut successors);
@@ -41,12 +47,12 @@ impl Stages {
 
     /// How many states the model has.
     pub fn states(&self) -> u64 {
-        self.blocks.iter().map(|&(lanes, _)| lanes as u64).sum()
+        count_states(&self.blocks)
     }
 
     /// Fires every instance on every state, and returns the number of transitions.
     pub fn successors(&self, isa: Isa) -> u64 {
-        self.fire_all(isa, |_, _, to| _ = black_box(to))
+        self.fire_all(isa, |fired| _ = black_box(fired.to))
     }
 
     /// Offers every successor to a visited set that starts empty, skipping none, and returns the number of states.
@@ -79,15 +85,15 @@ impl Stages {
         states
     }
 
-    fn fire_all(&self, isa: Isa, mut visit: impl FnMut(usize, &[Column], &[Column])) -> u64 {
+    fn fire_all(&self, isa: Isa, mut visit: impl FnMut(Fired)) -> u64 {
         let program = &*self.model.program;
-        let (mut to, mut marks) = (vec![Column::ZERO; program.outline().words()], Column::ZERO);
-        let mut transitions = 0;
-        for (lanes, from) in &self.blocks {
-            for instance in 0..program.outline().instances() {
-                transitions += program.fire(isa, instance, *lanes, from, &mut to, &mut marks).yes as u64;
-                visit(*lanes, from, &to);
-            }
+        let (mut expander, mut transitions) = (Expander::new(program, isa, &Reductions::default()), 0);
+        for block in &self.blocks {
+            expander.for_each(block, 0..program.outline().instances(), |fired| {
+                transitions += fired.tally.yes as u64;
+                visit(fired);
+                ControlFlow::Continue(())
+            });
         }
         transitions
     }

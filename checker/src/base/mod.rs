@@ -2,6 +2,7 @@
 
 pub(crate) mod column;
 pub(crate) mod error;
+pub(crate) mod hash;
 pub(crate) mod isa;
 pub(crate) mod limit;
 pub(crate) mod memory;

@@ -8,7 +8,7 @@ use crate::base::panics;
 use crate::base::text::Escaped;
 use crate::program::annotation::{Party, party_name};
 use crate::program::label::label;
-use crate::program::{Program, Property, PropertyKind};
+use crate::program::{Program, Property};
 
 /// A rule instance and the state that it leads to. Control characters in its text are already spelled out.
 #[derive(Default, Serialize)]
@@ -62,14 +62,6 @@ pub(super) fn fields(program: &dyn Program, state: &[u64]) -> Vec<Field> {
     program.view(state).leaves().into_iter().map(field).collect()
 }
 
-/// An instance that is enabled, with its successor, or that faults, with its message.
-pub(super) type Move = (usize, Result<Vec<u64>, String>);
-
-pub(super) fn moves(program: &dyn Program, state: &[u64]) -> impl Iterator<Item = Move> {
-    (0..program.outline().instances())
-        .filter_map(|instance| Some((instance, program.step(instance, state).transpose()?)))
-}
-
 /// What one state says of a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -83,11 +75,11 @@ pub(super) enum Standing {
 
 pub(super) fn standing(program: &dyn Program, property: &Property, state: &[u64]) -> Standing {
     let answer = property.checks.clone().try_fold(true, |all, check| program.holds(check, state).map(|one| all & one));
-    match (answer, property.kind) {
-        (Ok(true), _) => Standing::True,
-        (_, PropertyKind::Terminal) if moves(program, state).next().is_some() => Standing::False,
-        (Err(_), _) => Standing::Faults,
-        (Ok(false), PropertyKind::Always | PropertyKind::Terminal) => Standing::Violated,
-        (Ok(false), _) => Standing::False,
+    match answer {
+        Ok(true) => Standing::True,
+        _ if !program.is_in_scope(property, state) => Standing::False,
+        Err(_) => Standing::Faults,
+        Ok(false) if property.meaning().is_safety() => Standing::Violated,
+        Ok(false) => Standing::False,
     }
 }

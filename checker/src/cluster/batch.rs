@@ -5,7 +5,7 @@
 //! only the bytes that it uses.
 
 use crate::base::column::{Column, LANES};
-use crate::engine::search::inserter::Successors;
+use crate::expand::Successors;
 
 const HEADER: usize = 6;
 /// Every word is read and written as eight bytes, so a batch ends with this many spare ones.

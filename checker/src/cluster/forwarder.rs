@@ -8,8 +8,8 @@ use super::mailbox::{Mailbox, Wait};
 use super::owners::Owners;
 use crate::base::column::{Column, LANES};
 use crate::base::error::Error;
-use crate::engine::peers::{Courier, Keep, Part, Stopped, Topic};
-use crate::engine::search::inserter::Successors;
+use crate::engine::peers::{Forwarder, Keep, Partition, Stopped, Topic};
+use crate::expand::Successors;
 
 /// A batch is posted when it has this fraction of the window, so that several are on their way at once.
 const BATCHES_A_WINDOW: usize = 16;
@@ -20,7 +20,7 @@ const PAUSED: &[u64] = &[0];
 const ABANDONED: &[u64] = &[1];
 
 #[derive(Clone, Debug)]
-pub(super) struct Share {
+pub(super) struct HashPartition {
     pub(super) process: usize,
     pub(super) threads: usize,
     pub(super) owners: Owners,
@@ -30,13 +30,13 @@ pub(super) struct Share {
     pub(super) sent_before: u64,
 }
 
-impl Share {
+impl HashPartition {
     fn batch_bytes(&self) -> usize {
         (self.mailbox.window / BATCHES_A_WINDOW).min(LARGEST_BATCH)
     }
 }
 
-impl Part for Share {
+impl Partition for HashPartition {
     fn identity(&self) -> (String, Vec<u64>) {
         (format!("process {} of {}", self.process, self.owners.members), self.owners.to_note())
     }
@@ -61,10 +61,10 @@ impl Part for Share {
         self.mailbox.bytes_sent() - self.sent_before
     }
 
-    fn courier(&self) -> Box<dyn Courier> {
+    fn forwarder(&self) -> Box<dyn Forwarder> {
         let (members, words) = (self.owners.members, self.owners.mask.len());
         let (lanes, batches) = (vec![[0; LANES]; members], vec![Vec::new(); members]);
-        Box::new(Postman {
+        Box::new(BatchForwarder {
             share: self.clone(),
             lanes,
             counts: vec![0; members],
@@ -87,8 +87,8 @@ impl Part for Share {
     }
 }
 
-struct Postman {
-    share: Share,
+struct BatchForwarder {
+    share: HashPartition,
     /// For each member, its lanes of the successors in hand, and how many they are.
     lanes: Vec<[u8; LANES]>,
     counts: Vec<usize>,
@@ -97,9 +97,9 @@ struct Postman {
     scratch: Vec<Column>,
 }
 
-impl Courier for Postman {
+impl Forwarder for BatchForwarder {
     fn send(&mut self, successors: Successors, with_parents: bool, keep: Keep) {
-        let Share { process, ref owners, format, .. } = self.share;
+        let HashPartition { process, ref owners, format, .. } = self.share;
         if !owners.may_change(successors) {
             return keep(successors);
         }
@@ -137,7 +137,7 @@ impl Courier for Postman {
     }
 }
 
-impl Postman {
+impl BatchForwarder {
     /// Puts each lane in the list of its owner.
     fn sort(&mut self, Successors { to, lanes, .. }: Successors) {
         let mut owners = [0; LANES];

@@ -78,11 +78,7 @@ pub(super) fn meet(
         match news.recv_timeout(POLL) {
             Ok(News::NoAnswer(member, error)) => excuses[member] = format!(" [{error}]"),
             Ok(News::Met(greeting, socket)) => {
-                let member = greeting.statepack_process;
-                let is_taken = member == cluster.process
-                    || sockets.get_mut(member).is_none_or(|slot| slot.replace(socket).is_some_and(|old| is_open(&old)));
-                let clash = || is_taken.then(|| format!("two processes were started as process {member}"));
-                if let Some(problem) = difference(&own, &greeting).or_else(clash) {
+                if let Some(problem) = admit(&own, &greeting, socket, &mut sockets) {
                     refusal.get_or_insert(problem);
                     patience = patience.min(started.elapsed() + GRACE);
                 }
@@ -92,7 +88,15 @@ pub(super) fn meet(
     }
 }
 
-/// A member that was started again has left a connection that is not.
+/// Keeps the connection of a member that has greeted, and returns any reason to refuse the meeting.
+fn admit(own: &Greeting, other: &Greeting, socket: TcpStream, sockets: &mut [Option<TcpStream>]) -> Option<String> {
+    let member = other.statepack_process;
+    let is_taken = member == own.statepack_process
+        || sockets.get_mut(member).is_none_or(|slot| slot.replace(socket).is_some_and(|old| is_open(&old)));
+    difference(own, other).or_else(|| is_taken.then(|| format!("two processes were started as process {member}")))
+}
+
+/// A member that was started again has left a connection that is closed.
 fn is_open(socket: &TcpStream) -> bool {
     match socket.set_nonblocking(true).and_then(|()| socket.peek(&mut [0])) {
         Ok(waiting) => waiting > 0,
@@ -181,26 +185,24 @@ fn difference(own: &Greeting, other: &Greeting) -> Option<String> {
 mod tests {
     use super::*;
 
-    /// How process 0 of three fares if process 1 greets it twice, and process 2 after that.
-    fn meeting(closes_the_first: bool) -> Result<usize, String> {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap().to_string();
-        let cluster = Cluster::new([&address, "127.0.0.1:1", "127.0.0.1:2"], 0).unwrap().listen_on(listener);
-        let host = thread::spawn(move || meet(&cluster, Vec::new(), || false));
-        let greet_as = |statepack_process| {
-            let own = Arc::new(Greeting { statepack_process, terms: Vec::new() });
-            let news = greet(call(&address).unwrap(), &Arc::downgrade(&own), Duration::from_secs(30)).unwrap();
-            // The host reads each greeting on a thread of its own, and this keeps them in order.
-            thread::sleep(Duration::from_millis(200));
-            news
-        };
-        let _open = (Some(greet_as(1)).filter(|_| !closes_the_first), greet_as(1), greet_as(2));
-        host.join().unwrap().map(|sockets| sockets.iter().flatten().count())
-    }
-
     #[test]
     fn a_member_may_start_again_while_another_is_awaited_but_not_run_twice() {
-        assert_eq!(meeting(true), Ok(2));
-        assert_eq!(meeting(false), Err("two processes were started as process 1".into()));
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let greeting = |statepack_process| Greeting { statepack_process, terms: Vec::new() };
+        let mut sockets = [None, None, None];
+        let mut call_as = |member| {
+            let caller = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+            let (socket, _) = listener.accept().unwrap();
+            let ends = (caller, socket.try_clone().unwrap());
+            (admit(&greeting(0), &greeting(member), socket, &mut sockets), ends)
+        };
+        let (problem, (caller, mut answerer)) = call_as(1);
+        drop(caller);
+        // This waits until the end of the connection has arrived.
+        assert_eq!((problem, answerer.read(&mut [0]).unwrap()), (None, 0));
+        let (problem, _open) = call_as(1);
+        assert_eq!(problem, None);
+        assert_eq!(call_as(1).0.unwrap(), "two processes were started as process 1");
+        assert_eq!(call_as(0).0.unwrap(), "two processes were started as process 0");
     }
 }

@@ -1,4 +1,4 @@
-//! One search on several processes, each of which owns a part of the states. docs/cluster.md explains its design.
+//! One search on several processes, each of which owns a part of the states.
 
 mod batch;
 mod fitting;
@@ -16,13 +16,12 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::api::checker::Checker;
 use crate::base::error::Error;
 
 /// Heartbeats come ten times a second, so a shorter silence may be chance.
 const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 
-/// The processes that share a search, and which of them this one is. Give it to [`Checker::cluster`].
+/// The processes that share a search, and which of them this one is. Give it to [`Checker::cluster`](crate::Checker::cluster).
 ///
 /// The connections are neither authenticated nor encrypted, so they belong on a private network.
 ///
@@ -41,16 +40,6 @@ pub struct Cluster {
     /// How far a share may be expected to stray from the mean. Tests raise it, so that small graphs get a mask.
     pub(crate) unevenness: f64,
     listener: Option<Arc<TcpListener>>,
-}
-
-impl<M> Checker<M> {
-    /// Searches together with other processes, each of which runs the same check and gets the same report.
-    ///
-    /// Threads, memory and time are limited for each process. An `eventually` or a `recoverable` is an error.
-    pub fn cluster(mut self, cluster: Cluster) -> Self {
-        self.options.cluster = Some(cluster);
-        self
-    }
 }
 
 impl Cluster {

@@ -5,8 +5,8 @@
 //! same result; a poor one only costs time, or fills one member before the others.
 
 use crate::base::column::{Column, LANES, with_width};
-use crate::engine::search::inserter::Successors;
-use crate::store::visited::home;
+use crate::base::hash::home;
+use crate::expand::Successors;
 
 /// Odd, with no pattern in its bits: the fractional part of the golden ratio.
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;

@@ -2,16 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 
 use super::owners::hash;
-use crate::base::column::{Column, LANES};
+use crate::base::column::{LANES, state_in};
 use crate::base::error::Error;
-use crate::base::simd::{LaneSet, with_vectors};
+use crate::base::simd::{LaneSet, Portable};
 use crate::engine::options::Options;
 use crate::engine::search::first_states;
+use crate::expand::Expander;
 use crate::program::Program;
 use crate::reduce::precedence::Precedence;
-use crate::reduce::symmetry::Reducer;
+use crate::store::frontier::Block;
 use crate::store::visited::Window;
 
 const MOST_LEVELS: usize = 64;
@@ -25,6 +27,7 @@ const MOST_RANKED: usize = 1024;
 const USEFUL_LEAF: f64 = 2.0;
 const GOOD_LEAF: f64 = 16.0;
 
+#[derive(Debug)]
 pub(super) struct Sample {
     pub(super) words: usize,
     /// The states of each level, end to end.
@@ -44,24 +47,20 @@ impl Sample {
     pub(super) fn take(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Self {
         let words = program.outline().words();
         let mut sample = Sample { words, levels: Vec::new(), changes: Vec::new() };
-        let (mut from, mut to, mut marks) = (vec![Column::ZERO; words], vec![Column::ZERO; words], Column::ZERO);
-        let mut reducer = options.group.as_ref().map(Reducer::new);
+        let (mut expander, mut block) =
+            (Expander::new(program, options.isa, &options.reductions), Block::scratch(words));
         let (mut next, mut seen, mut steps) = (initial.concat(), HashSet::new(), 0);
         let mut instances = Vec::from_iter(0..program.outline().instances());
-        let order = (instances.len() <= MOST_RANKED && options.group.is_none()).then(|| Precedence::new(program));
+        let order = (instances.len() <= MOST_RANKED && options.reductions.may_skip_commuting())
+            .then(|| Precedence::new(program));
         order.iter().for_each(|order| instances.sort_by_key(|&instance| Reverse(order.rank(instance))));
         while !next.is_empty() && sample.levels.len() < MOST_LEVELS && steps * words < MOST_WORDS {
             let level = thin(&std::mem::take(&mut next), words, &mut seen, sample.levels.len() as u64);
-            let lanes = Column::load(&mut from, &level);
+            block.load(&level);
             sample.levels.push(level);
             let mut higher: Vec<(usize, LaneSet)> = Vec::new();
-            for &instance in &instances {
-                if lanes == 0 || next.len() > MOST_WORDS {
-                    break;
-                }
-                program.fire(options.isa, instance, lanes, &from, &mut to, &mut marks);
-                let changed = with_vectors!(options.isa, |vectors| LaneSet::differing(vectors, lanes, &from, &to));
-                reducer.iter_mut().for_each(|reducer| reducer.reduce(&mut to, changed));
+            expander.for_each(&block, instances.iter().copied().filter(|_| block.lanes > 0), |mut fired| {
+                let (changed, instance) = (fired.reduce(Portable), fired.instance);
                 // The more instances could make a step redundant, the less often it is sent.
                 let odds = |lane: u8| {
                     let is_rival = |&&(other, lanes): &&(usize, LaneSet)| {
@@ -70,14 +69,17 @@ impl Sample {
                     1 + higher.iter().filter(is_rival).count()
                 };
                 for lane in changed.list(&mut [0; LANES + 8]).iter().map(|&lane| usize::from(lane)) {
-                    next.extend(to.iter().map(|column| column.0[lane]));
+                    next.extend(state_in(fired.to, lane));
                     if steps % STEPS_A_CHANGE == 0 && (steps / STEPS_A_CHANGE).is_multiple_of(odds(lane as u8)) {
-                        sample.changes.extend(from.iter().zip(&to).map(|(from, to)| from.0[lane] ^ to.0[lane]));
+                        sample
+                            .changes
+                            .extend(fired.from.iter().zip(&*fired.to).map(|(from, to)| from.0[lane] ^ to.0[lane]));
                     }
                     steps += 1;
                 }
                 higher.extend((order.is_some() && !changed.is_empty()).then_some((instance, changed)));
-            }
+                if next.len() > MOST_WORDS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
         }
         sample
     }
@@ -92,7 +94,10 @@ pub(super) fn likely_windows(
     options: &Options,
 ) -> Result<Vec<Window>, Error> {
     let words = program.outline().words();
-    let states = first_states(program, initial, options, (MOST_WORDS / words.max(2)) as u64)?;
+    let (reductions, max_states) = (options.reductions.clone(), (MOST_WORDS / words.max(2)) as u64);
+    let mut alone = Options { threads: 1, max_states, reductions, isa: options.isa, ..Options::default() };
+    alone.tuning.forms.first_review = u64::MAX;
+    let states = first_states(program, initial, &alone)?;
     let best = |candidates: &[Window]| Window::best(candidates, &states, words, options.threads);
     let mut candidates = Window::candidates(program.outline());
     let Some((first, leaves)) = best(&candidates) else { return Ok(Vec::new()) };

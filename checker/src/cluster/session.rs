@@ -6,7 +6,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh64::xxh64;
 
 use super::batch::Format;
-use super::forwarder::Share;
+use super::forwarder::HashPartition;
 use super::mailbox::Mailbox;
 use super::meet::{Terms, meet};
 use super::owners::Owners;
@@ -15,10 +15,12 @@ use super::{Cluster, link};
 use crate::base::error::Error;
 use crate::base::memory::Budget;
 use crate::base::panics;
-use crate::engine::options::Options;
-use crate::engine::peers::{Part, Peers, Team, Topic};
+use crate::engine::identity::Identity;
+use crate::engine::options::{Divider, Options};
+use crate::engine::peers::{Partition, Peers, Topic, Transport};
+use crate::engine::samples::Samples;
+use crate::engine::search::saved_division;
 use crate::program::{Program, Property};
-use crate::store::checkpoint::{Identity, Samples};
 use crate::store::visited::Window;
 use crate::verdict::decide;
 use crate::verdict::report::Summary;
@@ -39,7 +41,10 @@ impl Cluster {
     ) -> Result<Summary, Error> {
         let properties = decide::choose(program.outline(), chosen)?;
         refuse_liveness(&properties)?;
-        let terms = self.terms(&**program, options, &properties, symmetry);
+        let initial = program.initial().unwrap_or_default();
+        let sample = Sample::take(&**program, &initial, options);
+        let mut terms = self.terms(Identity::of(program.outline(), &initial, options, &properties), options, symmetry);
+        terms.push(("behaviour of the model".into(), behaviour(&**program, &sample, options, &properties)));
         let sockets = meet(self, terms, || options.hooks.is_cancelled()).map_err(Error::Cluster)?;
         let max_memory = options.max_memory.or_else(|| share_of_machine(&sockets));
 
@@ -47,16 +52,14 @@ impl Cluster {
         let mailbox = Arc::new(Mailbox::new(self.processes(), window));
         let link =
             link::start(self, sockets, &mailbox).map_err(|e| Error::Cluster(format!("cannot start a thread: {e}")))?;
-        let team = Team {
-            peers: Some(Arc::new(Session { cluster: self.clone(), mailbox: Arc::clone(&mailbox) })),
-            part: None,
-        };
+        let session = Arc::new(Session { cluster: self.clone(), mailbox: Arc::clone(&mailbox), sample });
+        let peers = Peers { transport: Some(session.clone()), partition: None };
         // Members may share a disk. Process 0 keeps the directory itself, so it finds what a run of any size left there.
         let checkpoints = match self.process {
             0 => options.checkpoints.clone(),
             process => options.checkpoints.within(&format!("process-{process}")),
         };
-        let options = Options { team, max_memory, checkpoints, ..options.clone() };
+        let options = Options { peers, divider: Some(session), max_memory, checkpoints, ..options.clone() };
         // The others must hear of a panic too, or they would wait for a member whose heart still beats.
         let summary =
             panics::catch(|| decide::check(program, &options, chosen, symmetry)).map_err(Error::Panic).flatten();
@@ -67,15 +70,14 @@ impl Cluster {
         summary
     }
 
-    fn terms(&self, program: &dyn Program, options: &Options, properties: &[Property], symmetry: bool) -> Terms {
+    fn terms(&self, identity: Identity, options: &Options, symmetry: bool) -> Terms {
         let limit = |limit: u64| if limit == u64::MAX { "none".into() } else { limit.to_string() };
         let switch = |is_on: bool| String::from(if is_on { "on" } else { "off" });
-        let initial = program.initial().unwrap_or_default();
         let mut terms = vec![
             ("version of statepack", format!("{} (protocol {PROTOCOL})", env!("CARGO_PKG_VERSION"))),
             ("number of hosts", self.processes().to_string()),
         ];
-        terms.extend(Identity::of(program.outline(), &initial, options, properties).into_facts());
+        terms.extend(identity.into_facts());
         terms.extend([
             ("use of symmetry", switch(symmetry)),
             ("plain option", switch(options.is_plain)),
@@ -84,22 +86,22 @@ impl Cluster {
             ("spread-evenly option", switch(self.spreads_evenly)),
             ("use of checkpoints", switch(options.checkpoints.directory.is_some())),
             ("resume option", switch(options.checkpoints.resume)),
-            ("behaviour of the model", behaviour(program, &initial, options, properties)),
         ]);
         terms.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 }
 
 /// A hash of what the rules and properties do in a sample of states, which sees code that the hash of the source cannot.
-fn behaviour(program: &dyn Program, initial: &[Vec<u64>], options: &Options, properties: &[Property]) -> String {
-    let (sample, mut samples) = (Sample::take(program, initial, options), Samples::new(program.outline()));
+fn behaviour(program: &dyn Program, sample: &Sample, options: &Options, properties: &[Property]) -> String {
+    let mut samples = Samples::new(program.outline());
     sample.levels.concat().chunks(sample.words).for_each(|state| samples.offer(state.iter().copied()));
     format!("#{:016x}", xxh64(samples.encode(program, options, properties).bytes(), 0))
 }
 
 fn refuse_liveness(properties: &[Property]) -> Result<(), Error> {
-    let Some(live) = properties.iter().find(|property| property.is_liveness()) else { return Ok(()) };
-    let others: Vec<_> = properties.iter().filter(|p| !p.is_liveness()).map(|p| format!("`{}`", p.name)).collect();
+    let Some(live) = properties.iter().find(|property| property.meaning().is_liveness()) else { return Ok(()) };
+    let others: Vec<_> =
+        properties.iter().filter(|p| !p.meaning().is_liveness()).map(|p| format!("`{}`", p.name)).collect();
     let advice = if others.is_empty() { String::new() } else { format!(", or choose from {}", others.join(", ")) };
     Err(Error::InvalidOption(format!(
         "a cluster cannot check `{}`, which is marked `{}`: check it in one process{advice}",
@@ -122,6 +124,8 @@ fn share_of_machine(sockets: &[Option<TcpStream>]) -> Option<usize> {
 struct Session {
     cluster: Cluster,
     mailbox: Arc<Mailbox>,
+    /// Of the graph without reductions.
+    sample: Sample,
 }
 
 impl Session {
@@ -133,38 +137,48 @@ impl Session {
         options: &Options,
     ) -> Result<Option<Owners>, Error> {
         let Cluster { process, unevenness, .. } = self.cluster;
-        let sample = (process == 0).then(|| Sample::take(program, initial, options));
+        let reduced =
+            (process == 0 && options.reductions.renames_states()).then(|| Sample::take(program, initial, options));
         let windows = if process == 1 { likely_windows(program, initial, options)? } else { Vec::new() };
         let note = windows.iter().flat_map(|window| [window.start as u64, window.width as u64]);
         let notes = self.gather(Topic::Windows, &note.collect::<Vec<_>>())?;
         let window = |&[start, width]: &[u64; 2]| Window { start: start as usize, width: width as usize };
         let windows: Vec<_> = notes[1].as_chunks().0.iter().map(window).collect();
-        Ok(sample.map(|sample| Owners::fitting(self.cluster.processes(), &sample, &windows, unevenness)))
+        let sample = reduced.as_ref().unwrap_or(&self.sample);
+        Ok((process == 0).then(|| Owners::fitting(self.cluster.processes(), sample, &windows, unevenness)))
     }
 }
 
-impl Peers for Session {
-    fn divide(&self, program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Arc<dyn Part>, Error> {
+impl Divider for Session {
+    fn divide(
+        &self,
+        program: &dyn Program,
+        initial: &[Vec<u64>],
+        options: &Options,
+    ) -> Result<Arc<dyn Partition>, Error> {
         let (process, members, outline) = (self.cluster.process, self.cluster.processes(), program.outline());
         // A search goes on as it was divided, whichever release or option divided it.
-        let saved = crate::engine::search::saved_division(&options.checkpoints)
-            .filter(|note| note.len() == 1 + outline.words());
-        let fitting = if self.cluster.spreads_evenly || members == 1 {
-            Some(Owners::by_whole_state(members, outline.words()))
+        let saved =
+            saved_division(&options.checkpoints).filter(|note| process == 0 && note.len() == 1 + outline.words());
+        let proposal = if options.peers.any(saved.is_some())? {
+            saved
+        } else if self.cluster.spreads_evenly || members == 1 {
+            Some(Owners::by_whole_state(members, outline.words()).to_note())
         } else {
-            self.fit_owners(program, initial, options)?
+            self.fit_owners(program, initial, options)?.map(|owners| owners.to_note())
         };
-        let proposal = fitting.map_or(Vec::new(), |owners| saved.unwrap_or(owners.to_note()));
-        Ok(Arc::new(Share {
+        Ok(Arc::new(HashPartition {
             process,
             threads: options.threads,
-            owners: Owners::from_note(members, &self.gather(Topic::Owners, &proposal)?[0]),
+            owners: Owners::from_note(members, &self.gather(Topic::Owners, &proposal.unwrap_or_default())?[0]),
             format: Format::new(outline.bits),
             mailbox: Arc::clone(&self.mailbox),
             sent_before: self.mailbox.bytes_sent(),
         }))
     }
+}
 
+impl Transport for Session {
     fn gather(&self, topic: Topic, note: &[u64]) -> Result<Vec<Vec<u64>>, Error> {
         self.mailbox.close_round(topic, note);
         self.mailbox.finish_round(topic)

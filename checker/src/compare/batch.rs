@@ -7,13 +7,14 @@ use std::ops::Range;
 
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
-use super::sieves::first_missifted;
+use super::guard_diagrams::first_mispredicted;
 use crate::base::column::Column;
+use crate::base::hash::mix;
 use crate::base::simd::{LaneSet, Portable};
 use crate::program::footprint::Footprint;
 use crate::program::{NO, PlainRunner, Site, YES};
-use crate::reduce::guard_diagram::{Planes, Values};
-use crate::state::encoding::{bits, mix};
+use crate::reduce::guard_diagram::Predictor;
+use crate::state::encoding::bits;
 
 /// The states in a batch: few, so that a small sample can be shared among threads.
 pub(super) const STATES: usize = 64;
@@ -102,7 +103,7 @@ struct Comparer<'a> {
     always_altered: u64,
     /// An instance, and the states after it.
     neighbour: Option<(usize, Run)>,
-    sifting: Option<(Planes, Box<Values>)>,
+    predictor: Option<Box<Predictor>>,
 }
 
 impl<'a> Comparer<'a> {
@@ -111,14 +112,12 @@ impl<'a> Comparer<'a> {
         let mut lowered = Run::new(words);
         let lanes = Column::load(&mut lowered.from, batch.states);
         let altered = fast.footprints.iter().any(Option::is_some).then(|| Run::new(words));
-        let sifting = (!fast.sieves.is_empty()).then(|| {
-            let mut planes = Planes::new(words);
-            planes.load(&lowered.from);
-            (planes, Box::new(Values::new()))
-        });
+        let mut predictor = (!fast.diagrams.is_empty()).then(|| Predictor::new(words));
+        predictor.iter_mut().for_each(|predictor| predictor.load(&lowered.from));
         let plain = fast.program.plain_runner(batch.states);
         let always_altered = if batch.sites.is_some() { u64::MAX } else { 0 };
-        let mut comparer = Comparer { fast, lanes, plain, lowered, altered, always_altered, neighbour: None, sifting };
+        let mut comparer =
+            Comparer { fast, lanes, plain, lowered, altered, always_altered, neighbour: None, predictor };
         if comparer.altered.is_some() && batch.sites.is_none() {
             comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
         }
@@ -152,10 +151,10 @@ impl<'a> Comparer<'a> {
         {
             return Some((Culprit::Footprint, lane));
         }
-        let sieve = self.fast.sieves.get(instance)?.as_ref()?;
-        let (planes, values) = self.sifting.as_mut()?;
-        let sifted = sieve.sift(planes, LaneSet::first(lanes.end), values);
-        first_missifted(Portable, sifted, &self.lowered.marks, lanes.end).map(|lane| (Culprit::Sieve, lane))
+        let diagram = self.fast.diagrams.get(instance)?.as_ref()?;
+        let prediction = self.predictor.as_mut()?.predict(diagram, LaneSet::first(lanes.end));
+        first_mispredicted(Portable, prediction, &self.lowered.marks, lanes.end)
+            .map(|lane| (Culprit::GuardDiagram, lane))
     }
 
     fn agrees(&mut self, site: Site, lane: usize) -> bool {

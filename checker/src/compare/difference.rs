@@ -20,7 +20,7 @@ pub(crate) struct Difference {
 pub(crate) enum Culprit {
     Code = 0,
     Footprint = 1,
-    Sieve = 2,
+    GuardDiagram = 2,
 }
 
 impl Culprit {
@@ -28,7 +28,7 @@ impl Culprit {
         match self {
             Culprit::Code => "lowered code",
             Culprit::Footprint => "footprint",
-            Culprit::Sieve => "sieve",
+            Culprit::GuardDiagram => "guard diagram",
         }
     }
 }
@@ -56,7 +56,7 @@ impl Difference {
             let (&[kind, number, culprit, is_probe], state) = words.split_first_chunk::<{ Self::HEAD }>()?;
             let site = Site::from_words([kind, number]);
             let sites = if matches!(site, Site::Instance(_)) { outline.instances() } else { outline.checks() };
-            let culprit = *[Culprit::Code, Culprit::Footprint, Culprit::Sieve].get(culprit as usize)?;
+            let culprit = *[Culprit::Code, Culprit::Footprint, Culprit::GuardDiagram].get(culprit as usize)?;
             let difference = Difference { is_probe: is_probe == 1, culprit, site, state: state.to_vec() };
             (number < sites as u64 && state.len() == outline.words()).then_some(difference)
         };

@@ -5,9 +5,10 @@
 
 mod batch;
 mod difference;
+mod guard_diagrams;
+pub(crate) mod plain;
 mod probes;
 mod sample;
-mod sieves;
 
 pub(crate) use difference::{Difference, Differences, Distrust};
 pub(crate) use probes::{Probes, random_states};
@@ -21,7 +22,7 @@ use crate::base::sync::{lock, unpoisoned};
 use crate::base::threads;
 use crate::program::footprint::Footprint;
 use crate::program::{Program, Property};
-use crate::reduce::guard_diagram::Sieve;
+use crate::reduce::guard_diagram::GuardDiagram;
 
 /// Everything that a search uses in place of the plain methods.
 #[derive(Clone, Copy)]
@@ -32,13 +33,13 @@ pub(crate) struct FastPaths<'a> {
     /// One for each instance, or none.
     pub(crate) footprints: &'a [Option<Footprint>],
     /// One for each instance, or none.
-    pub(crate) sieves: &'a [Option<Sieve>],
+    pub(crate) diagrams: &'a [Option<GuardDiagram>],
 }
 
 impl<'a> FastPaths<'a> {
     /// The lowered code alone.
     pub(crate) fn lowered(program: &'a dyn Program, isa: Isa, properties: &'a [Property]) -> Self {
-        FastPaths { program, isa, properties, footprints: &[], sieves: &[] }
+        FastPaths { program, isa, properties, footprints: &[], diagrams: &[] }
     }
 
     /// Compares every instance and check on some states that lie end to end.
@@ -47,10 +48,10 @@ impl<'a> FastPaths<'a> {
         self.share(1, batches.collect(), |batch| batch.compare(self))
     }
 
-    /// Tests the sieves on so many made-up states.
-    pub(crate) fn test_sieves(self, probes: &Probes, states: u64, seed: u64, threads: usize) -> Vec<Difference> {
+    /// Tests the guard diagrams on so many made-up states.
+    pub(crate) fn test_diagrams(self, probes: &Probes, states: u64, seed: u64, threads: usize) -> Vec<Difference> {
         let seeds = (seed..).take(states as usize / LANES).collect();
-        self.share(threads, seeds, |seed| sieves::test_block(self, probes, seed))
+        self.share(threads, seeds, |seed| guard_diagrams::test_block(self, probes, seed))
     }
 
     /// The least difference of each method that any job finds.

@@ -4,8 +4,9 @@
 //! Among made-up states such outcomes are common, and lowered code must be right there too.
 
 use crate::base::column::{Column, LANES};
+use crate::base::hash::mix;
 use crate::program::Outline;
-use crate::state::encoding::{Bounds, Layout, bits, mix};
+use crate::state::encoding::{Bounds, Layout, bits};
 
 /// A probe has each field replaced with one of these odds against, so that some are nearly real and some are wild.
 const ODDS: [u64; 4] = [1, 2, 6, 24];

@@ -5,9 +5,9 @@
 use super::batch::Batch;
 use super::{Difference, FastPaths, Probes};
 use crate::base::column::{Column, LANES};
+use crate::base::hash::mix;
 use crate::base::simd::{LaneSet, Vectors};
 use crate::program::{NO, Outline, Site, Tally};
-use crate::state::encoding::mix;
 
 /// Every one of the first so many states is compared.
 pub(crate) const FULLY_COMPARED: u64 = 1_000;

@@ -1,14 +1,18 @@
 //! What a search may be told.
 
+use std::borrow::Cow;
+use std::fmt;
 use std::num::NonZero;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use super::peers::Team;
+use super::peers::{Partition, Peers};
 use super::progress::Hooks;
+use crate::base::error::Error;
 use crate::base::isa::Isa;
 use crate::compare::{Difference, Differences};
-use crate::reduce::symmetry::Group;
+use crate::program::Program;
+use crate::reduce::Reductions;
 use crate::store::checkpoint::Settings;
 use crate::store::visited::Forms;
 
@@ -23,12 +27,10 @@ pub(crate) struct Options {
     pub(crate) hooks: Hooks,
     pub(crate) checkpoints: Settings,
     pub(crate) isa: Isa,
-    pub(crate) team: Team,
-    /// The processes to meet, which then become the `team`.
-    #[cfg(feature = "cluster")]
-    pub(crate) cluster: Option<crate::cluster::Cluster>,
-    /// The renamings under which states count as one.
-    pub(crate) group: Option<Arc<Group>>,
+    pub(crate) peers: Peers,
+    /// In a cluster, what gives each state an owner.
+    pub(crate) divider: Option<Arc<dyn Divider>>,
+    pub(crate) reductions: Reductions,
     /// Whether the model has lowered code, of which none runs.
     pub(crate) is_plain: bool,
     /// Whether lowered code is compared with the plain methods. Only tests turn that off.
@@ -38,6 +40,17 @@ pub(crate) struct Options {
     /// Set for the plain attempt that follows it, to what it found.
     pub(crate) distrust: Option<Vec<Difference>>,
     pub(crate) tuning: Tuning,
+}
+
+/// The cluster, as a search meets it before it starts.
+pub(crate) trait Divider: Send + Sync + fmt::Debug {
+    /// Gives every state of one search an owner.
+    fn divide(
+        &self,
+        program: &dyn Program,
+        initial: &[Vec<u64>],
+        options: &Options,
+    ) -> Result<Arc<dyn Partition>, Error>;
 }
 
 impl Default for Options {
@@ -54,10 +67,9 @@ impl Default for Options {
             hooks: Hooks::default(),
             checkpoints: Settings::default(),
             isa: Isa::best(),
-            team: Team::default(),
-            #[cfg(feature = "cluster")]
-            cluster: None,
-            group: None,
+            peers: Peers::default(),
+            divider: None,
+            reductions: Reductions::default(),
             is_plain: false,
             compares: true,
             differences: None,
@@ -68,6 +80,18 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The same options, for a search in which every state has an owner.
+    pub(super) fn divided(&self, program: &dyn Program, initial: &[Vec<u64>]) -> Result<Cow<'_, Self>, Error> {
+        let Some(divider) = &self.divider else { return Ok(Cow::Borrowed(self)) };
+        let peers = Peers { partition: Some(divider.divide(program, initial, self)?), ..self.peers.clone() };
+        Ok(Cow::Owned(Options { peers, ..self.clone() }))
+    }
+
+    /// Whether a search that must end by this deadline has to stop now.
+    pub(crate) fn must_stop(&self, deadline: Option<Instant>) -> bool {
+        self.hooks.is_cancelled() || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
     /// When time runs out for a search that starts now.
     pub(crate) fn deadline(&self) -> Option<Instant> {
         deadline_after(self.timeout)
@@ -94,10 +118,10 @@ pub(crate) struct Tuning {
     pub(crate) states_a_thread: u64,
     /// Lookups are skipped once a level has so many states for each instance and thread.
     pub(crate) states_to_skip: u64,
-    /// Sieves are first made after so many states.
-    pub(crate) states_to_sift: u64,
+    /// Guard diagrams are first made after so many states.
+    pub(crate) states_for_diagrams: u64,
     /// Whether they are made and used even where that cannot pay.
-    pub(crate) always_sifts: bool,
+    pub(crate) forces_diagrams: bool,
     /// A batch for one shard has this many rows, divided by one more than the words in a state.
     pub(crate) batch_words: usize,
     /// Once a worker has filled this many blocks of a level, it takes more from huge pages.
@@ -122,8 +146,8 @@ impl Default for Tuning {
         Tuning {
             states_a_thread: 2048,
             states_to_skip: 64,
-            states_to_sift: 1 << 15,
-            always_sifts: false,
+            states_for_diagrams: 1 << 15,
+            forces_diagrams: false,
             batch_words: 768,
             blocks_to_pool: 128,
             first_history: 3 << 20,

@@ -2,17 +2,14 @@
 //!
 //! Every member must make the same calls in the same order, so none may depend on anything that was not agreed.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::options::Options;
-use super::search::inserter::Successors;
 use crate::base::column::Column;
 use crate::base::error::Error;
-use crate::program::Program;
+use crate::expand::Successors;
 
 /// What one process of a cluster did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -26,11 +23,8 @@ pub struct Member {
     pub bytes_sent: u64,
 }
 
-/// All the members of a cluster.
-pub(crate) trait Peers: Send + Sync + fmt::Debug {
-    /// Gives every state of one search an owner.
-    fn divide(&self, program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Arc<dyn Part>, Error>;
-
+/// Carries notes among all the members of a cluster.
+pub(crate) trait Transport: Send + Sync + fmt::Debug {
     /// Waits for a note from every member, and returns them all in the members' order.
     fn gather(&self, topic: Topic, note: &[u64]) -> Result<Vec<Vec<u64>>, Error>;
 }
@@ -54,7 +48,7 @@ pub(crate) enum Topic {
 }
 
 /// One member's part of one search.
-pub(crate) trait Part: Send + Sync + fmt::Debug {
+pub(crate) trait Partition: Send + Sync + fmt::Debug {
     /// Which member this is, such as `process 1 of 3`, and the words that say which states are whose.
     fn identity(&self) -> (String, Vec<u64>);
 
@@ -69,12 +63,12 @@ pub(crate) trait Part: Send + Sync + fmt::Debug {
 
     fn bytes_sent(&self) -> u64;
 
-    fn courier(&self) -> Box<dyn Courier>;
+    fn forwarder(&self) -> Box<dyn Forwarder>;
 
     /// Tells the others that no more successors will come for now.
     fn stop_sending(&self, why: Stopped);
 
-    /// Ends the exchange once `Courier::receive_rest` has returned, and tells whether any member abandoned the level.
+    /// Ends the exchange once `Forwarder::receive_rest` has returned, and tells whether any member abandoned the level.
     fn finish_exchange(&self) -> Result<bool, Error>;
 }
 
@@ -90,7 +84,7 @@ pub(crate) enum Stopped {
 pub(crate) type Keep<'a> = &'a mut dyn FnMut(Successors);
 
 /// Carries one worker's successors to their owners.
-pub(crate) trait Courier: Send {
+pub(crate) trait Forwarder: Send {
     /// Sends those that belong to others. If an owner is behind, it receives while it waits.
     fn send(&mut self, successors: Successors, with_parents: bool, keep: Keep);
 
@@ -106,33 +100,24 @@ pub(crate) trait Courier: Send {
 
 /// The members that a search runs on, if there are others.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Team {
-    pub(crate) peers: Option<Arc<dyn Peers>>,
+pub(crate) struct Peers {
+    pub(crate) transport: Option<Arc<dyn Transport>>,
     /// Set for one search, by `Options::divided`.
-    pub(crate) part: Option<Arc<dyn Part>>,
+    pub(crate) partition: Option<Arc<dyn Partition>>,
 }
 
-impl Options {
-    /// The same options, for a search in which every state has an owner.
-    pub(crate) fn divided(&self, program: &dyn Program, initial: &[Vec<u64>]) -> Result<Cow<'_, Self>, Error> {
-        let Some(peers) = &self.team.peers else { return Ok(Cow::Borrowed(self)) };
-        let team = Team { part: Some(peers.divide(program, initial, self)?), ..self.team.clone() };
-        Ok(Cow::Owned(Options { team, ..self.clone() }))
-    }
-}
-
-impl Team {
+impl Peers {
     /// Whether this is true on any member.
     pub(crate) fn any(&self, is_true: bool) -> Result<bool, Error> {
-        let Some(peers) = &self.peers else { return Ok(is_true) };
-        Ok(peers.gather(Topic::Any, &[is_true.into()])?.contains(&vec![1]))
+        let Some(transport) = &self.transport else { return Ok(is_true) };
+        Ok(transport.gather(Topic::Any, &[is_true.into()])?.contains(&vec![1]))
     }
 
     /// The latest instance that any member found to lead to a state, and the least state that it leads from.
     pub(crate) fn best_step(&self, own: Option<(usize, Vec<u64>)>) -> Result<Option<(usize, Vec<u64>)>, Error> {
-        let Some(peers) = &self.peers else { return Ok(own) };
+        let Some(transport) = &self.transport else { return Ok(own) };
         let own = own.map_or(Vec::new(), |(instance, state)| [vec![instance as u64], state].concat());
-        let notes = peers.gather(Topic::Step, &own)?;
+        let notes = transport.gather(Topic::Step, &own)?;
         let steps = notes.iter().filter_map(|note| note.split_first());
         let best = steps.min_by(|(i, a), (j, b)| j.cmp(i).then_with(|| a.iter().rev().cmp(b.iter().rev())));
         Ok(best.map(|(&instance, state)| (instance as usize, state.to_vec())))

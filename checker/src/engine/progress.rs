@@ -50,7 +50,7 @@ impl fmt::Debug for Hooks {
 }
 
 /// Reports the progress of one search.
-pub(crate) struct Watch {
+pub(crate) struct Reporter {
     on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     budget: Arc<Budget>,
     started: Instant,
@@ -60,10 +60,10 @@ pub(crate) struct Watch {
     reported: Mutex<Instant>,
 }
 
-impl Watch {
+impl Reporter {
     pub(crate) fn new(hooks: &Hooks, budget: &Arc<Budget>) -> Self {
         let (on_progress, started) = (hooks.on_progress.clone(), Instant::now());
-        Watch { on_progress, budget: Arc::clone(budget), started, states: 0, reported: Mutex::new(started) }
+        Reporter { on_progress, budget: Arc::clone(budget), started, states: 0, reported: Mutex::new(started) }
     }
 
     pub(crate) fn start_level(&mut self, depth: u64, states: u64) {

@@ -1,5 +1,7 @@
 //! A model as a [`Program`]: lowered code for every lane, and the plain methods for the lanes that escape it.
 
+use std::sync::OnceLock;
+
 use super::call::Call;
 use super::definition::{Definition, Routine};
 use super::kernel::{Block, ESCAPED};
@@ -17,11 +19,12 @@ type PlainStep<'a> = dyn Fn(&[u64]) -> Result<Option<Vec<u64>>, String> + 'a;
 
 pub(super) struct Compiled<M> {
     definition: Definition<M>,
+    footprints: OnceLock<Vec<Option<Footprint>>>,
 }
 
 impl<M: Packed> Compiled<M> {
     pub fn new(definition: Definition<M>) -> Self {
-        Compiled { definition }
+        Compiled { definition, footprints: OnceLock::new() }
     }
 
     fn routine(&self, site: Site) -> (&Routine<M>, usize) {
@@ -134,9 +137,13 @@ impl<M: Packed> Program for Compiled<M> {
         run(&self.definition.properties, isa, check, block, &|state| Ok(self.holds(check, state)?.then(Vec::new)))
     }
 
-    fn footprint(&self, instance: usize) -> Option<Footprint> {
-        let Routine { instances, kernel, .. } = owner(&self.definition.rules, instance);
-        self.fires_cheaply().then(|| kernel.footprint(instances.codes(instance)))
+    fn footprints(&self) -> &[Option<Footprint>] {
+        let record = |instance| {
+            let Routine { instances, kernel, .. } = owner(&self.definition.rules, instance);
+            Some(kernel.footprint(instances.codes(instance)))
+        };
+        let known = if self.fires_cheaply() { self.outline().instances() } else { 0 };
+        self.footprints.get_or_init(|| (0..known).map(record).collect())
     }
 
     fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {

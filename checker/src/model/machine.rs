@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
-use crate::api::any_model::AnyModel;
-use crate::api::checker::Checker;
 use crate::base::column::Column;
 use crate::base::error::Error;
 use crate::base::isa::Isa;
@@ -85,36 +83,27 @@ pub trait Machine: Send + Sync + 'static {
     }
 }
 
-impl Checker<u64> {
-    /// A search of a machine built at run time.
-    pub fn of_machine(machine: impl Machine) -> Self {
-        Self::of_program(AnyModel::of_machine(machine).map(|model| model.program), |words| words[0])
+/// A machine as the search sees it.
+pub(crate) fn program(machine: impl Machine) -> Result<Arc<dyn Program>, Error> {
+    let (name, bits) = (machine.name(), machine.bits());
+    if bits > u64::BITS {
+        return Err(Error::InvalidModel(format!("`{name}` claims {bits} bits, but its states have only 64")));
     }
-}
-
-impl AnyModel {
-    /// Erases the type of a machine built at run time.
-    pub fn of_machine(machine: impl Machine) -> Result<Self, Error> {
-        let (name, bits) = (machine.name(), machine.bits());
-        if bits > u64::BITS {
-            return Err(Error::InvalidModel(format!("`{name}` claims {bits} bits, but its states have only 64")));
-        }
-        let rule = |(i, name)| Rule { fairness: machine.fairness(i), ..Rule::new(name, i..i + 1) };
-        let rules = machine.rules().into_iter().enumerate().map(rule).collect();
-        let (mut properties, mut checks) = (Vec::new(), Vec::new());
-        for (i, (name, kind)) in machine.properties().into_iter().enumerate() {
-            let has_after = kind == PropertyKind::Eventually;
-            properties.push(Property { has_after, ..Property::new(name, kind, checks.len()..checks.len() + 1) });
-            checks.push(Check::Holds(i));
-            checks.extend(has_after.then_some(Check::After(i)));
-        }
-        let mut names = HashSet::new();
-        if let Some(repeat) = properties.iter().find(|property| !names.insert(&property.name)) {
-            return Err(Error::InvalidModel(format!("`{name}` has two properties named `{}`", repeat.name)));
-        }
-        let outline = Outline { rules, properties, ..Outline::new(name, bits as usize) };
-        Ok(AnyModel { program: Arc::new(Adapter { machine, outline, checks, initial: OnceLock::new() }) })
+    let rule = |(i, name)| Rule { fairness: machine.fairness(i), ..Rule::new(name, i..i + 1) };
+    let rules = machine.rules().into_iter().enumerate().map(rule).collect();
+    let (mut properties, mut checks) = (Vec::new(), Vec::new());
+    for (i, (name, kind)) in machine.properties().into_iter().enumerate() {
+        let has_after = kind.meaning().needs_fairness();
+        properties.push(Property { has_after, ..Property::new(name, kind, checks.len()..checks.len() + 1) });
+        checks.push(Check::Holds(i));
+        checks.extend(has_after.then_some(Check::After(i)));
     }
+    let mut names = HashSet::new();
+    if let Some(repeat) = properties.iter().find(|property| !names.insert(&property.name)) {
+        return Err(Error::InvalidModel(format!("`{name}` has two properties named `{}`", repeat.name)));
+    }
+    let outline = Outline { rules, properties, ..Outline::new(name, bits as usize) };
+    Ok(Arc::new(Adapter { machine, outline, checks, initial: OnceLock::new() }))
 }
 
 struct Adapter<T> {

@@ -8,7 +8,6 @@ mod kernel;
 pub(crate) mod lowered;
 pub(crate) mod machine;
 pub mod overflow;
-pub(crate) mod plain;
 mod returned;
 
 pub use call::{Call, Universe, confirm_items};

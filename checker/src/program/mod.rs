@@ -11,6 +11,7 @@ pub(crate) mod path;
 mod property;
 
 pub use outline::{Fairness, Fallback, Outline, Rule};
+pub(crate) use property::{Evidence, Scope};
 pub use property::{Property, PropertyKind};
 
 use crate::base::column::Column;
@@ -102,9 +103,9 @@ pub trait Program: Send + Sync {
     /// Evaluates a check on a block.
     fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally;
 
-    /// The bits that an instance can read and write, if they are known.
-    fn footprint(&self, _instance: usize) -> Option<Footprint> {
-        None
+    /// For each instance, the bits that it can read and write, if they are known. It is empty if none are.
+    fn footprints(&self) -> &[Option<Footprint>] {
+        &[]
     }
 
     /// `fire` or `test` by lowered code alone, on lanes that need not be states.
@@ -159,5 +160,22 @@ pub trait Program: Send + Sync {
     /// Whether `fire` is so cheap that calling it twice beats one lookup in the visited set.
     fn fires_cheaply(&self) -> bool {
         self.outline().fallbacks.is_empty()
+    }
+}
+
+impl dyn Program + '_ {
+    /// Each instance that is enabled in a state, with its successor, or that faults, with its message.
+    pub(crate) fn moves(&self, state: &[u64]) -> impl Iterator<Item = (usize, Result<Vec<u64>, String>)> {
+        (0..self.outline().instances()).filter_map(|instance| Some((instance, self.step(instance, state).transpose()?)))
+    }
+
+    /// Each instance that changes a state, with its successor.
+    pub(crate) fn steps(&self, state: &[u64]) -> impl Iterator<Item = (usize, Vec<u64>)> {
+        self.moves(state).filter_map(move |(instance, next)| Some((instance, next.ok().filter(|next| next != state)?)))
+    }
+
+    /// Whether the method of a property is asked in a state.
+    pub(crate) fn is_in_scope(&self, property: &Property, state: &[u64]) -> bool {
+        property.meaning().scope == Scope::AllStates || self.moves(state).next().is_none()
     }
 }

@@ -53,3 +53,11 @@ impl PartialOrd for Place {
         Some(self.cmp(other))
     }
 }
+
+/// The evidence that decides a check.
+pub(crate) struct Witness {
+    pub(crate) check: usize,
+    pub(crate) place: Place,
+    /// If the evidence is a lasso, the fair run from that place.
+    pub(crate) lasso: Option<Path>,
+}

@@ -1,4 +1,6 @@
-//! Properties, and their kinds.
+//! Properties, and what each kind of property means.
+//!
+//! This is the only file that looks at a [`PropertyKind`]. All other code asks for its [`Meaning`].
 
 use std::ops::Range;
 
@@ -40,9 +42,8 @@ impl Property {
         self.has_after.then_some(check + self.checks.len())
     }
 
-    /// Whether it is about paths, so that only the whole graph decides it.
-    pub(crate) fn is_liveness(&self) -> bool {
-        matches!(self.kind, PropertyKind::Recoverable | PropertyKind::Eventually)
+    pub(crate) fn meaning(&self) -> Meaning {
+        self.kind.meaning()
     }
 }
 
@@ -66,12 +67,77 @@ pub enum PropertyKind {
 impl PropertyKind {
     /// The attribute that marks it, such as `always`.
     pub fn name(self) -> &'static str {
-        match self {
-            PropertyKind::Always => "always",
-            PropertyKind::Sometimes => "sometimes",
-            PropertyKind::Terminal => "terminal",
-            PropertyKind::Recoverable => "recoverable",
-            PropertyKind::Eventually => "eventually",
-        }
+        self.meaning().name
+    }
+
+    pub(crate) fn meaning(self) -> Meaning {
+        use Evidence::{FalseState, Lasso, Trap, TrueState};
+        use Scope::{AllStates, DeadEnds};
+        let (name, scope, evidence, finding) = match self {
+            Self::Always => ("always", AllStates, FalseState, "is false"),
+            Self::Sometimes => ("sometimes", AllStates, TrueState, "is true"),
+            Self::Terminal => ("terminal", DeadEnds, FalseState, "is false, and no rule is enabled,"),
+            Self::Recoverable => ("recoverable", AllStates, Trap, "can never again become true"),
+            Self::Eventually => ("eventually", AllStates, Lasso, "stays false on a fair run that closes its loop"),
+        };
+        Meaning { name, scope, evidence, finding }
+    }
+}
+
+/// What a kind of property asks of the graph of states.
+#[derive(Clone, Copy)]
+pub(crate) struct Meaning {
+    name: &'static str,
+    pub(crate) scope: Scope,
+    pub(crate) evidence: Evidence,
+    /// What a report says of a check that has its evidence.
+    pub(crate) finding: &'static str,
+}
+
+/// The states in which the method of a property is asked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    AllStates,
+    /// Those with no enabled rule.
+    DeadEnds,
+}
+
+/// What decides a check. If the whole graph has none, the check has the opposite verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    /// A state in which it is true proves it.
+    TrueState,
+    /// A state in which it is false refutes it.
+    FalseState,
+    /// A state from which no path makes it true refutes it.
+    Trap,
+    /// A fair run that ends in a loop, and on which it stays false, refutes it.
+    Lasso,
+}
+
+impl Meaning {
+    /// Whether its evidence proves it. Any other evidence refutes.
+    pub(crate) fn is_proved_by_evidence(self) -> bool {
+        self.evidence == Evidence::TrueState
+    }
+
+    /// Whether a single state in which it is false refutes it.
+    pub(crate) fn is_safety(self) -> bool {
+        self.evidence == Evidence::FalseState
+    }
+
+    /// Whether it is about paths, so that only the whole graph decides it.
+    pub(crate) fn is_liveness(self) -> bool {
+        matches!(self.evidence, Evidence::Trap | Evidence::Lasso)
+    }
+
+    /// Whether it is about fair runs. Only such a property may have an `after`.
+    pub(crate) fn needs_fairness(self) -> bool {
+        self.evidence == Evidence::Lasso
+    }
+
+    /// Whether each of its checks asks that some state can be reached.
+    pub(crate) fn asks_for_a_state(self) -> bool {
+        matches!(self.evidence, Evidence::TrueState | Evidence::Trap)
     }
 }

@@ -8,19 +8,16 @@
 use crate::program::Program;
 use crate::program::footprint::Footprint;
 
-pub(crate) struct Precedence {
+pub(crate) struct Precedence<'a> {
     ranks: Vec<u32>,
     lowest: usize,
-    /// One for each instance, or none if some are not known.
-    footprints: Vec<Footprint>,
+    footprints: &'a [Option<Footprint>],
 }
 
-impl Precedence {
-    pub(crate) fn new(program: &dyn Program) -> Self {
+impl<'a> Precedence<'a> {
+    pub(crate) fn new(program: &'a dyn Program) -> Self {
         let instances = 0..program.outline().instances();
-        let footprints: Option<_> = instances.clone().map(|instance| program.footprint(instance)).collect();
-        let mut order =
-            Precedence { ranks: vec![0; instances.end], lowest: 0, footprints: footprints.unwrap_or_default() };
+        let mut order = Precedence { ranks: vec![0; instances.end], lowest: 0, footprints: program.footprints() };
         let dependants = |j| instances.clone().filter(|&i| !order.are_independent(i, j)).count();
         let mut left: Vec<(usize, usize)> = instances.clone().map(|j| (j, dependants(j))).collect();
         while let Some(fewest) = (0..left.len()).rev().min_by_key(|&k| left[k].1) {
@@ -48,6 +45,6 @@ impl Precedence {
 
     #[inline(always)]
     pub(crate) fn are_independent(&self, i: usize, j: usize) -> bool {
-        !self.footprints.is_empty() && self.footprints[i].is_independent_of(&self.footprints[j])
+        matches!((self.footprints.get(i), self.footprints.get(j)), (Some(Some(i)), Some(Some(j))) if i.is_independent_of(j))
     }
 }

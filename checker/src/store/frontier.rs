@@ -52,6 +52,17 @@ impl Block {
         Block { columns, lanes: 0, found_by: None }
     }
 
+    /// Becomes up to a block of states that lie end to end.
+    pub(crate) fn load(&mut self, states: &[u64]) {
+        self.lanes = Column::load(&mut self.columns, states);
+    }
+
+    /// Puts a state in a lane.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, lane: usize, state: impl IntoIterator<Item = u64>) {
+        self.columns.iter_mut().zip(state).for_each(|(column, word)| column.0[lane] = word);
+    }
+
     /// Becomes some lanes of another block.
     #[inline(always)]
     pub(crate) fn pick(&mut self, other: &Block, lanes: &[u8]) {

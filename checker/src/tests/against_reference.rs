@@ -83,7 +83,7 @@ pub(super) fn strained(mut checker: Checker<Vec<u64>>, random: &mut Rng) -> Chec
     tuning.states_a_thread = random.u64(1..20);
     tuning.states_to_skip = 0;
     tuning.blocks_to_pool = random.usize(..3);
-    (tuning.states_to_sift, tuning.always_sifts) = (0, random.bool());
+    (tuning.states_for_diagrams, tuning.forces_diagrams) = (0, random.bool());
     tuning.batch_words = random.usize(1..40);
     tuning.first_history = random.usize(..100);
     tuning.later_history = random.usize(..2000);

@@ -1,6 +1,6 @@
 //! Random models: a few small counters scattered over a state of any width, and rules that read and write them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fastrand::Rng;
 
@@ -21,6 +21,7 @@ pub(super) struct Counters {
     offsets: Vec<usize>,
     initial: Vec<Vec<u64>>,
     instances: Vec<Instance>,
+    footprints: OnceLock<Vec<Option<Footprint>>>,
     /// Each check is true unless, or for a `sometimes` only if, all its tests pass.
     checks: Vec<Vec<Test>>,
     /// Makes `fire` and `test` see another state than `step` and `holds` do, as a bug in lowered code would.
@@ -71,7 +72,15 @@ impl Counters {
             properties: kinds.into_iter().enumerate().map(property).collect(),
             ..Outline::new("counters".into(), bits)
         };
-        let mut model = Counters { outline, offsets, initial: Vec::new(), instances, checks, distort: |_| () };
+        let mut model = Counters {
+            outline,
+            offsets,
+            initial: Vec::new(),
+            instances,
+            footprints: OnceLock::new(),
+            checks,
+            distort: |_| (),
+        };
         for _ in 0..random.usize(1..=3) {
             let mut state = vec![0; model.outline.words()];
             (0..counters).for_each(|counter| model.write(&mut state, counter, random.u64(..COUNTER_VALUES)));
@@ -97,6 +106,24 @@ impl Counters {
 
     fn passes(&self, state: &[u64], tests: &[Test]) -> bool {
         tests.iter().all(|&(counter, values)| values >> self.read(state, counter) & 1 == 1)
+    }
+
+    fn footprint(&self, instance: usize) -> Option<Footprint> {
+        let Instance { guard, writes, faults_if } = &self.instances[instance];
+        let note =
+            |counter: usize, is_written| note(self.offsets[counter]..self.offsets[counter] + COUNTER_BITS, is_written);
+        // Some models have none, as those with plain code do.
+        (!self.outline.rules.len().is_multiple_of(4)).then(|| {
+            Footprint::record(self.outline.words(), || {
+                guard.iter().for_each(|&(counter, _)| note(counter, false));
+                note_end_of_guard();
+                faults_if.iter().flatten().for_each(|&(counter, _)| note(counter, false));
+                for &(target, source, _) in writes {
+                    note(target, true);
+                    note(source, false);
+                }
+            })
+        })
     }
 
     fn lane(&self, columns: &[Column], lane: usize) -> Vec<u64> {
@@ -130,22 +157,8 @@ impl Program for Counters {
         mark_lanes(lanes, marks, |lane| self.holds(check, &self.lane(states, lane)))
     }
 
-    fn footprint(&self, instance: usize) -> Option<Footprint> {
-        let Instance { guard, writes, faults_if } = &self.instances[instance];
-        let note =
-            |counter: usize, is_written| note(self.offsets[counter]..self.offsets[counter] + COUNTER_BITS, is_written);
-        // Some models have none, as those with plain code do.
-        (!self.outline.rules.len().is_multiple_of(4)).then(|| {
-            Footprint::record(self.outline.words(), || {
-                guard.iter().for_each(|&(counter, _)| note(counter, false));
-                note_end_of_guard();
-                faults_if.iter().flatten().for_each(|&(counter, _)| note(counter, false));
-                for &(target, source, _) in writes {
-                    note(target, true);
-                    note(source, false);
-                }
-            })
-        })
+    fn footprints(&self) -> &[Option<Footprint>] {
+        self.footprints.get_or_init(|| (0..self.instances.len()).map(|instance| self.footprint(instance)).collect())
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use crate::base::column::Column;
+use crate::base::hash::mix;
 use crate::program::{Outline, Program, Property, Rule, Tally, mark_lanes};
-use crate::state::encoding::{Bounds, Full, Packed, mix, width};
+use crate::state::encoding::{Bounds, Full, Packed, width};
 use crate::{ById, Checker, Fairness, Id, Isa, PropertyKind, Value};
 
 pub(super) const PARTIES: usize = 3;

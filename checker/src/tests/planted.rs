@@ -1,6 +1,6 @@
 //! A real model, and bugs to plant in its fast paths.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::base::column::Column;
 use crate::prelude::*;
@@ -70,17 +70,17 @@ pub(super) enum Bug<const N: usize> {
     MissesARead(Site),
     /// It lacks everything that it writes.
     MissesWrites(Site),
-    /// Its guard seems to read nothing, so that its sieve is wrong.
+    /// Its guard seems to read nothing, so that its guard diagram is wrong.
     MissesTheGuard(Site),
     Panics,
 }
 
-struct Planted<const N: usize>(Box<dyn Program>, Bug<N>);
+struct Planted<const N: usize>(Box<dyn Program>, Bug<N>, OnceLock<Vec<Option<Footprint>>>);
 
 pub(super) fn checker<const N: usize>(bug: Option<Bug<N>>) -> Checker<Vec<u64>> {
     let model = Grid::<N>::program().unwrap();
     let program: Arc<dyn Program> = match bug {
-        Some(bug) => Arc::new(Planted(model, bug)),
+        Some(bug) => Arc::new(Planted(model, bug, OnceLock::new())),
         None => model.into(),
     };
     Checker::of_program(Ok(program), <[u64]>::to_vec).keep_going(true)
@@ -99,6 +99,28 @@ impl<const N: usize> Planted<N> {
         self.run_lowered(isa, site, lanes, from, to, marks);
         let count = |wanted| marks.0[..lanes].iter().filter(|&&mark| mark == wanted).count();
         Tally { yes: count(YES), faulted: count(FAULT) > 0, escaped: 0 }
+    }
+}
+
+impl<const N: usize> Planted<N> {
+    fn footprint(&self, instance: usize) -> Option<Footprint> {
+        let (real, site) = (self.0.footprints()[instance].clone()?, Site::Instance(instance));
+        let (skipped, writes, misses_guard) = match self.1 {
+            Bug::MissesARead(at) if at == site => (real.bits().into_iter().find(|&bit| bit > 0), true, false),
+            Bug::MissesWrites(at) if at == site => (None, false, false),
+            Bug::MissesTheGuard(at) if at == site => (None, true, true),
+            Bug::Denies(at, _) if at == site => return None,
+            Bug::Panics => panic!("a footprint was recorded"),
+            _ => return Some(real),
+        };
+        Some(Footprint::record(1, || {
+            if misses_guard {
+                note_end_of_guard();
+            }
+            for bit in real.bits().into_iter().filter(|&bit| Some(bit) != skipped) {
+                note(bit..bit + 1, writes && real.may_write(&[1 << bit]));
+            }
+        }))
     }
 }
 
@@ -134,24 +156,8 @@ impl<const N: usize> Program for Planted<N> {
         }
     }
 
-    fn footprint(&self, instance: usize) -> Option<Footprint> {
-        let (real, site) = (self.0.footprint(instance)?, Site::Instance(instance));
-        let (skipped, writes, misses_guard) = match self.1 {
-            Bug::MissesARead(at) if at == site => (real.bits().into_iter().find(|&bit| bit > 0), true, false),
-            Bug::MissesWrites(at) if at == site => (None, false, false),
-            Bug::MissesTheGuard(at) if at == site => (None, true, true),
-            Bug::Denies(at, _) if at == site => return None,
-            Bug::Panics => panic!("a footprint was recorded"),
-            _ => return Some(real),
-        };
-        Some(Footprint::record(1, || {
-            if misses_guard {
-                note_end_of_guard();
-            }
-            for bit in real.bits().into_iter().filter(|&bit| Some(bit) != skipped) {
-                note(bit..bit + 1, writes && real.may_write(&[1 << bit]));
-            }
-        }))
+    fn footprints(&self) -> &[Option<Footprint>] {
+        self.2.get_or_init(|| (0..self.outline().instances()).map(|instance| self.footprint(instance)).collect())
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {

@@ -4,33 +4,24 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::report::{FaultResult, PropertyResult, Summary, Verdict};
-use super::vacuity::Field;
-use super::{confirm, retry};
+use super::{confirm, retry, vacuity};
 use crate::base::error::Error;
 use crate::base::threads;
+use crate::engine::liveness::Found;
 use crate::engine::options::Options;
 use crate::engine::search::{Findings, Outcome};
 use crate::engine::{liveness, search};
-use crate::program::path::{Path, Place};
-use crate::program::{Outline, Program, Property, PropertyKind};
-use crate::reduce::symmetry;
-use crate::reduce::symmetry::Group;
-
-/// A state that shows the verdict of a check.
-pub(crate) struct Witness {
-    pub(crate) check: usize,
-    pub(crate) place: Place,
-    /// For an `eventually`, the fair run from there.
-    pub(crate) lasso: Option<Path>,
-}
+use crate::program::path::{Path, Place, Witness};
+use crate::program::{Outline, Program, Property};
+use crate::reduce::{Reductions, symmetry};
 
 /// One search, and what it must decide.
 #[derive(Clone, Copy)]
-pub(crate) struct Case<'a> {
-    pub(crate) program: &'a Arc<dyn Program>,
-    pub(crate) initial: &'a [Vec<u64>],
-    pub(crate) options: &'a Options,
-    pub(crate) properties: &'a [Property],
+struct Case<'a> {
+    program: &'a Arc<dyn Program>,
+    initial: &'a [Vec<u64>],
+    options: &'a Options,
+    properties: &'a [Property],
 }
 
 pub(crate) fn check(
@@ -53,8 +44,8 @@ fn attempt(
 ) -> Result<Summary, Error> {
     let properties = &choose(program.outline(), chosen)?;
     liveness::check_size(program.outline(), properties)?;
-    let group = if symmetry { Group::of(program.outline(), properties)?.map(Arc::new) } else { None };
-    let options = &Options { group, ..options.clone() };
+    let options =
+        &Options { reductions: Reductions::choose(program.outline(), properties, symmetry)?, ..options.clone() };
     let mut summary = match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
         Ok(initial) => threads::keep(|| Case { program, initial: &initial, options, properties }.decide())?.0,
@@ -62,8 +53,8 @@ fn attempt(
             Summary { fault: Some(FaultResult::in_an_init(message)), ..Summary::unsearched(program, properties) }
         }
     };
-    summary.is_reduced = options.group.is_some();
-    summary.warnings.extend(options.group.as_ref().and_then(|group| group.warning()));
+    summary.is_reduced = options.reductions.renames_states();
+    summary.warnings.extend(options.reductions.symmetry.as_ref().and_then(|group| group.warning()));
     Ok(summary)
 }
 
@@ -91,20 +82,25 @@ impl Case<'_> {
         }
         // A step that faults has no successor, so the graph beyond it is unknown.
         let is_whole = outcome.is_exhaustive && findings.fault.is_none();
-        let is_personal = |property: &Property| self.options.group.as_ref().is_some_and(|g| g.is_personal(property));
+        let needs_own_searches = |property: &Property| self.options.reductions.needs_own_searches(property);
 
-        let mut judged: Vec<_> = (self.properties.iter())
-            .map(|property| match property.is_liveness() || is_personal(property) {
-                true => (Verdict::Incomplete, None),
-                false => judge(property, &findings.witnesses, is_whole),
-            })
-            .collect();
-        if is_whole {
-            let pending = self.properties.iter().zip(&mut judged);
-            let pending = pending.filter(|(property, _)| property.is_liveness() && !is_personal(property));
-            outcome.limit = liveness::decide(self, &mut outcome, pending.collect())?;
-        }
-        let (properties, fault) = self.with_traces(&mut outcome, judged, &findings)?;
+        let is_for_later =
+            |property: &&Property| is_whole && property.meaning().is_liveness() && !needs_own_searches(property);
+        let later: Vec<_> = self.properties.iter().filter(is_for_later).collect();
+        let mut later =
+            if is_whole { liveness::search(program, self.options, &mut outcome, &later)? } else { Vec::new() }
+                .into_iter();
+        let decided = self.properties.iter().map(|property| {
+            if needs_own_searches(property) {
+                (Verdict::Incomplete, None)
+            } else if property.meaning().is_liveness() {
+                let Found { nearest, is_complete } = later.next().unwrap_or_default();
+                (unless_refuted(nearest.is_some(), is_complete), nearest)
+            } else {
+                decide_by_states(property, &findings.witnesses, is_whole)
+            }
+        });
+        let (properties, fault) = self.with_traces(&mut outcome, decided.collect(), &findings)?;
 
         let Outcome { states, depth, levels, fired, limit, budget, changed, is_exhaustive, history, warnings, .. } =
             outcome;
@@ -112,17 +108,20 @@ impl Case<'_> {
         let (peak_memory, unsearched) = (budget.peak() as u64, Summary::unsearched(self.program, &[]));
         let mut summary =
             Summary { states, depth, levels, fired, is_whole, limit, peak_memory, properties, fault, ..unsearched };
+        summary.is_reduced = self.options.reductions.renames_states();
         summary.warnings.extend(warnings);
         summary.members = outcome.members;
-        for (position, property) in self.properties.iter().enumerate().filter(|(_, property)| is_personal(property)) {
-            if is_whole || (property.kind == PropertyKind::Sometimes && states > 0) {
+        for (position, property) in
+            self.properties.iter().enumerate().filter(|(_, property)| needs_own_searches(property))
+        {
+            if is_whole || (property.meaning().is_proved_by_evidence() && states > 0) {
                 let max_depth = if is_exhaustive { u64::MAX } else { depth };
                 summary.properties[position] =
-                    self.decide_personal(property, max_depth, &mut summary, &mut outcome.time_left)?;
+                    self.decide_each_check(property, max_depth, &mut summary, &mut outcome.time_left)?;
             }
         }
         if is_whole {
-            self.find_vacuity(&mut summary, &changed, &findings);
+            vacuity::find(&mut summary, self.properties, self.initial, &changed, &findings);
         }
         Ok((summary, outcome.time_left))
     }
@@ -130,11 +129,11 @@ impl Case<'_> {
     fn with_traces(
         self,
         outcome: &mut Outcome,
-        judged: Vec<(Verdict, Option<Witness>)>,
+        decided: Vec<(Verdict, Option<Witness>)>,
         findings: &Findings,
     ) -> Result<(Vec<PropertyResult>, Option<FaultResult>), Error> {
-        let (program, group) = (&**self.program, self.options.group.as_ref());
-        let witnesses = judged.iter().filter_map(|(_, witness)| Some(&witness.as_ref()?.place));
+        let (program, group) = (&**self.program, self.options.reductions.symmetry.as_ref());
+        let witnesses = decided.iter().filter_map(|(_, witness)| Some(&witness.as_ref()?.place));
         let places: Vec<&Place> = witnesses.chain(findings.fault.iter().map(|(place, _)| place)).collect();
         let mut paths = search::retrace(program, self.initial, self.options, outcome, &places)?.into_iter();
         let mut next_path = |lasso: Option<Path>| {
@@ -150,7 +149,7 @@ impl Case<'_> {
         };
 
         let mut results = Vec::new();
-        for (property, (verdict, witness)) in self.properties.iter().zip(judged) {
+        for (property, (verdict, witness)) in self.properties.iter().zip(decided) {
             let mut evidence = None;
             if let Some(Witness { check, lasso, .. }) = witness {
                 // A real run ends in some renaming of the witness, which may concern other parties.
@@ -163,29 +162,30 @@ impl Case<'_> {
         let Some((_, site)) = findings.fault else { return Ok((results, None)) };
         let path = next_path(None)?;
         let state = path.last(program.outline().words());
-        let site = if group.is_some() { symmetry::real_site(program, site, state) } else { site };
+        let site = if group.is_some() { confirm::first_faulting(program, site, state) } else { site };
         let (culprit, message) = confirm::confirm_fault(program, site, state)?;
         Ok((results, Some(FaultResult { culprit, message, path })))
     }
 
     /// Decides each check of a property in a search of its own, which leaves the parties that it names in place.
-    fn decide_personal(
+    fn decide_each_check(
         self,
         property: &Property,
         max_depth: u64,
         main: &mut Summary,
         time_left: &mut Option<Duration>,
     ) -> Result<PropertyResult, Error> {
-        let group = self.options.group.as_ref().expect("a property is personal only under symmetry");
+        let group = self.options.reductions.symmetry.as_ref().expect("only symmetry needs further searches");
         let mut results = Vec::new();
-        for (check, group) in group.personal_searches(property, self.initial) {
+        for (check, group) in group.searches_of(property, self.initial) {
             // A depth that a limit chose may be less next time, and a checkpoint beyond it would be refused.
             let checkpoints = match max_depth {
                 u64::MAX => self.options.checkpoints.of_check(check),
                 _ => Default::default(),
             };
-            let (group, timeout) = (Some(Arc::new(group)), *time_left);
-            let options = &Options { group, keep_going: true, max_depth, timeout, checkpoints, ..self.options.clone() };
+            let (reductions, timeout) = (Reductions { symmetry: Some(Arc::new(group)) }, *time_left);
+            let options =
+                &Options { reductions, keep_going: true, max_depth, timeout, checkpoints, ..self.options.clone() };
             let properties = &[Property { checks: check..check + 1, ..property.clone() }];
             let mut part;
             (part, *time_left) = Case { options, properties, ..self }.decide()?;
@@ -204,36 +204,28 @@ impl Case<'_> {
             let steps = result.evidence.as_ref().map(|(_, path)| path.instances.len());
             (result.verdict != Verdict::Violated, result.verdict == Verdict::Holds, steps)
         };
-        Ok(results.into_iter().min_by_key(worst_first).expect("a personal property has a check"))
-    }
-
-    fn find_vacuity(self, summary: &mut Summary, changed: &[u64], findings: &Findings) {
-        let layout = self.program.outline().layout;
-        let state = layout.map(|layout| Field::of_state(layout, changed, self.options.group.is_some()));
-        summary.unchanging = state.as_ref().map_or(Vec::new(), Field::unchanging);
-        for (property, result) in self.properties.iter().zip(&mut summary.properties) {
-            let is_constant = state.as_ref().is_some_and(|state| !property.reads.iter().any(|p| state.changes_on(p)));
-            // A `terminal` that is false from the start holds only if no run ends, which is a claim about the rules.
-            let is_true = |check| self.initial.iter().all(|state| self.program.holds(check, state) == Ok(true));
-            let forbids_ends = || property.kind == PropertyKind::Terminal && !property.checks.clone().all(is_true);
-            let is_idle = |check| property.after(check).is_some_and(|after| findings.witnesses[after].is_none());
-            result.is_vacuous = result.verdict == Verdict::Holds
-                && ((is_constant && !forbids_ends()) || property.checks.clone().all(is_idle));
-        }
+        Ok(results.into_iter().min_by_key(worst_first).expect("such a property has a check"))
     }
 }
 
 /// The worst verdict of the checks of a property about single states, and the nearest state that shows it.
-fn judge(property: &Property, witnesses: &[Option<Place>], is_whole: bool) -> (Verdict, Option<Witness>) {
+fn decide_by_states(property: &Property, witnesses: &[Option<Place>], is_whole: bool) -> (Verdict, Option<Witness>) {
     let found = property.checks.clone().filter_map(|check| Some((witnesses[check].as_ref()?, check)));
     let all_found = found.clone().count() == property.checks.len();
     let nearest = found.min_by_key(|&(place, check)| (place.depth, check));
     let nearest = nearest.map(|(place, check)| Witness { check, place: place.clone(), lasso: None });
-    match property.kind {
-        PropertyKind::Sometimes if all_found => (Verdict::Holds, nearest),
-        PropertyKind::Sometimes if is_whole => (Verdict::Violated, None),
-        PropertyKind::Always | PropertyKind::Terminal if nearest.is_some() => (Verdict::Violated, nearest),
-        PropertyKind::Always | PropertyKind::Terminal if is_whole => (Verdict::Holds, None),
-        _ => (Verdict::Incomplete, None),
+    match property.meaning().is_proved_by_evidence() {
+        true if all_found => (Verdict::Holds, nearest),
+        true => (if is_whole { Verdict::Violated } else { Verdict::Incomplete }, None),
+        false => (unless_refuted(nearest.is_some(), is_whole), nearest),
+    }
+}
+
+/// A violation outranks a limit that left other states or checks unseen.
+fn unless_refuted(is_refuted: bool, is_complete: bool) -> Verdict {
+    match (is_refuted, is_complete) {
+        (true, _) => Verdict::Violated,
+        (false, true) => Verdict::Holds,
+        (false, false) => Verdict::Incomplete,
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod confirm;
 pub(crate) mod decide;
 pub(crate) mod report;
-pub(crate) mod retry;
+mod retry;
+pub(crate) mod simulate;
 pub(crate) mod trace;
 mod vacuity;

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use crate::base::error::Error;
 use crate::compare::Differences;
+use crate::compare::plain::Plain;
 use crate::engine::options::Options;
-use crate::model::plain::Plain;
 use crate::program::Program;
 
 /// The result of an attempt that compares, or else of a plain one. They share the timeout.

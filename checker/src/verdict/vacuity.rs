@@ -1,11 +1,37 @@
-//! The fields that no step changes, and whether a property reads any other.
+//! Finds the fields that no step changes, and the properties that hold only because they read no other.
 
 use std::ops::Range;
 
+use super::report::{Summary, Verdict};
+use crate::engine::search::Findings;
+use crate::program::{Property, Scope};
 use crate::state::encoding::{Bounds, Layout, bits};
 
+/// Adds both to the summary of a whole graph, given the bits that some step changes.
+pub(super) fn find(
+    summary: &mut Summary,
+    properties: &[Property],
+    initial: &[Vec<u64>],
+    changed: &[u64],
+    findings: &Findings,
+) {
+    let is_reduced = summary.is_reduced;
+    let layout = summary.program.outline().layout;
+    let state = layout.map(|layout| Field::of_state(layout, changed, is_reduced));
+    summary.unchanging = state.as_ref().map_or(Vec::new(), Field::unchanging);
+    for (property, result) in properties.iter().zip(&mut summary.properties) {
+        let is_constant = state.as_ref().is_some_and(|state| !property.reads.iter().any(|p| state.changes_on(p)));
+        // A `terminal` that is false from the start holds only if no run ends, which is a claim about the rules.
+        let is_true = |check| initial.iter().all(|state| summary.program.holds(check, state) == Ok(true));
+        let forbids_ends = || property.meaning().scope == Scope::DeadEnds && !property.checks.clone().all(is_true);
+        let is_idle = |check| property.after(check).is_some_and(|after| findings.witnesses[after].is_none());
+        result.is_vacuous = result.verdict == Verdict::Holds
+            && ((is_constant && !forbids_ends()) || property.checks.clone().all(is_idle));
+    }
+}
+
 /// A field of a state, or the state itself.
-pub(crate) struct Field {
+struct Field {
     /// Its name or position in the field that holds it.
     step: String,
     is_item: bool,
@@ -17,12 +43,12 @@ pub(crate) struct Field {
 
 impl Field {
     /// With `is_reduced`, the search saw only one renaming of each step, so a change to one party counts for all.
-    pub(crate) fn of_state(layout: &Layout, changed: &[u64], is_reduced: bool) -> Self {
+    fn of_state(layout: &Layout, changed: &[u64], is_reduced: bool) -> Self {
         Builder { changed, is_reduced }.field(String::new(), false, (layout, Bounds::Full), &[0])
     }
 
     /// The path of each leaf that no step changes.
-    pub(crate) fn unchanging(&self) -> Vec<String> {
+    fn unchanging(&self) -> Vec<String> {
         let mut found = Vec::new();
         self.collect_unchanging(String::new(), &mut found);
         found
@@ -39,7 +65,7 @@ impl Field {
     }
 
     /// Whether a step changes anything on a path of `Property::reads`.
-    pub(crate) fn changes_on(&self, path: &str) -> bool {
+    fn changes_on(&self, path: &str) -> bool {
         let Some(parts) = &self.parts else { return self.changes };
         let rest = path.strip_prefix('.').unwrap_or(path);
         let (step, rest) = rest.split_at(rest.find('.').unwrap_or(rest.len()));

@@ -12,19 +12,19 @@ use crate::base::sync::stay_alert;
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
 thread_local! {
-    /// The idle helpers of this thread, while it keeps any.
-    static CREW: Cell<Option<Vec<Helper>>> = const { Cell::new(None) };
+    /// The idle threads that this one has started, while it keeps any.
+    static POOL: Cell<Option<Vec<PoolThread>>> = const { Cell::new(None) };
 }
 
 /// Runs `body`. The threads that `run` starts from this one are used again, and have ended when this returns.
 pub(crate) fn keep<T>(body: impl FnOnce() -> T) -> T {
-    struct Dismissal(Option<Vec<Helper>>);
-    impl Drop for Dismissal {
+    struct Restore(Option<Vec<PoolThread>>);
+    impl Drop for Restore {
         fn drop(&mut self) {
-            CREW.set(self.0.take());
+            POOL.set(self.0.take());
         }
     }
-    let _dismissal = Dismissal(CREW.replace(Some(Vec::new())));
+    let _restore = Restore(POOL.replace(Some(Vec::new())));
     body()
 }
 
@@ -32,46 +32,46 @@ pub(crate) fn keep<T>(body: impl FnOnce() -> T) -> T {
 ///
 /// It returns when all have ended, and only then passes on a panic.
 pub(super) fn run(threads: usize, job: Job<'_>) {
-    // It is taken out, so that a job which calls this again gets helpers of its own.
-    let kept = CREW.take();
-    let (is_kept, mut helpers) = (kept.is_some(), kept.unwrap_or_default());
-    let missing = helpers.len() + 1..threads;
-    helpers.extend(missing.map_while(Helper::start));
-    let busy = &helpers[..helpers.len().min(threads.saturating_sub(1))];
+    // It is taken out, so that a job which calls this again gets threads of its own.
+    let kept = POOL.take();
+    let (is_kept, mut pool) = (kept.is_some(), kept.unwrap_or_default());
+    let missing = pool.len() + 1..threads;
+    pool.extend(missing.map_while(PoolThread::start));
+    let busy = &pool[..pool.len().min(threads.saturating_sub(1))];
 
-    // SAFETY: only the lifetime changes. A helper uses the job between taking it and reporting, and nothing from here
+    // SAFETY: only the lifetime changes. A thread uses the job between taking it and reporting, and nothing from here
     // until the last report can return or unwind: panics are caught, and their payloads are dropped later.
     let lent = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
     let mut outcomes = Vec::with_capacity(busy.len() + 1);
-    busy.iter().for_each(|helper| _ = helper.jobs.send(lent));
+    busy.iter().for_each(|thread| _ = thread.jobs.send(lent));
     outcomes.push(panic::catch_unwind(AssertUnwindSafe(|| job(0))));
-    outcomes.extend(busy.iter().filter_map(|helper| next(&helper.reports)));
+    outcomes.extend(busy.iter().filter_map(|thread| next(&thread.reports)));
 
-    CREW.set(is_kept.then_some(helpers));
+    POOL.set(is_kept.then_some(pool));
     outcomes.into_iter().collect::<thread::Result<()>>().unwrap_or_else(|payload| panic::resume_unwind(payload));
 }
 
 /// Its fields are dropped in order: the thread ends when it finds `jobs` closed.
-struct Helper {
+struct PoolThread {
     jobs: Sender<Job<'static>>,
     reports: Receiver<thread::Result<()>>,
     _thread: Joined,
 }
 
-impl Helper {
+impl PoolThread {
     fn start(number: usize) -> Option<Self> {
-        let ((jobs, inbox), (outbox, reports)) = (channel::<Job>(), channel());
+        let ((jobs, inbox), (reporter, reports)) = (channel::<Job>(), channel());
         let serve = move || {
-            _ = outbox.send(Ok(()));
+            _ = reporter.send(Ok(()));
             let first = inbox.recv().ok();
             for job in first.into_iter().chain(std::iter::from_fn(|| next(&inbox))) {
-                _ = outbox.send(panic::catch_unwind(AssertUnwindSafe(|| job(number))));
+                _ = reporter.send(panic::catch_unwind(AssertUnwindSafe(|| job(number))));
             }
         };
         let thread = thread::Builder::new().name("statepack".into()).spawn(serve).ok()?;
         // A new thread may wait behind this one for milliseconds. Each sleeps once, to be woken on a core that is free.
         _ = reports.recv();
-        Some(Helper { jobs, reports, _thread: Joined(Some(thread)) })
+        Some(PoolThread { jobs, reports, _thread: Joined(Some(thread)) })
     }
 }
 
@@ -113,7 +113,7 @@ mod tests {
     }
 
     #[test]
-    fn a_number_goes_to_the_same_thread_only_while_the_crew_is_kept() {
+    fn a_number_goes_to_the_same_thread_only_while_the_pool_is_kept() {
         let kept = keep(|| [2, 4, 1, 3].map(threads_of));
         assert!(kept.iter().all(|threads| kept[1].starts_with(threads)));
         assert_eq!((kept[1][0], HashSet::<&ThreadId>::from_iter(&kept[1]).len()), (thread::current().id(), 4));
@@ -128,7 +128,7 @@ mod tests {
     }
 
     #[test]
-    fn a_panic_is_passed_on_after_the_other_jobs_have_ended_and_the_crew_lives_on() {
+    fn a_panic_is_passed_on_after_the_other_jobs_have_ended_and_the_pool_lives_on() {
         keep(|| {
             let before = threads_of(3);
             for culprit in 0..3 {

@@ -7,9 +7,9 @@ use serde::Serialize;
 use crate::api::any_model::{AnyModel, AnyState};
 use crate::base::text::Escaped;
 use crate::cli::finding::{Finding, doubts};
-use crate::cli::step::{Field, Standing, fields, moves, standing};
+use crate::cli::step::{Field, Standing, fields, standing};
+use crate::program::Program;
 use crate::program::label::label;
-use crate::program::{Program, PropertyKind};
 use crate::verdict::report::Report;
 
 /// An edge names this many of the instances that take it.
@@ -69,7 +69,7 @@ impl Drawing {
             let problems = problems(program, report, &state);
             let mut node = Node { depth, fields: fields(program, &state), problems, is_cut: false };
             let mut targets = BTreeMap::<usize, Vec<String>>::new();
-            for (instance, next) in moves(program, &state) {
+            for (instance, next) in program.moves(&state) {
                 let label = Escaped(label(program, instance, &state)).to_string();
                 match next {
                     Ok(next) if depth == max_depth && !found.numbers.contains_key(&next) => node.is_cut = true,
@@ -115,12 +115,9 @@ impl Drawing {
         }
         // No single state shows these, so only the end of the trace is marked.
         let (Some(property), Some(&Some(last))) = (finding.property(), nodes.last()) else { return };
-        match property.kind() {
-            PropertyKind::Recoverable | PropertyKind::Eventually => {
-                let problem = if path.loop_start.is_some() { "need never come true" } else { "is out of reach" };
-                self.nodes[last].problems.push(format!("{} {problem}", Escaped(property.name())));
-            }
-            PropertyKind::Always | PropertyKind::Sometimes | PropertyKind::Terminal => {}
+        if property.kind().meaning().is_liveness() {
+            let problem = if path.loop_start.is_some() { "need never come true" } else { "is out of reach" };
+            self.nodes[last].problems.push(format!("{} {problem}", Escaped(property.name())));
         }
     }
 }

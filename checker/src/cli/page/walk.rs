@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::api::any_model::AnyState;
 use crate::base::text::{Count, Escaped};
 use crate::cli::finding::{Finding, doubts, headline, shortfall};
-use crate::cli::step::{Standing, Step, fields, moves, standing};
+use crate::cli::step::{Standing, Step, fields, standing};
 use crate::program::Program;
 use crate::program::label::label;
 use crate::verdict::report::{Report, Verdict};
@@ -58,7 +58,7 @@ pub(in crate::cli) fn walk(program: &dyn Program, query: &Query) -> Result<Json,
         Some(before) => Step::taken(program, instances[before], &states[before], &states[index]),
     });
     let (state, outline) = (&states[at], program.outline());
-    let enabled: Vec<_> = moves(program, state).collect();
+    let enabled: Vec<_> = program.moves(state).collect();
     let is_idle = |rule: &&crate::program::Rule| !enabled.iter().any(|(instance, _)| rule.instances.contains(instance));
     let wanted =
         enabled.iter().filter(|(instance, _)| label(program, *instance, state).to_lowercase().contains(&filter));

@@ -5,10 +5,9 @@ use std::collections::{HashSet, VecDeque};
 use super::Fate;
 use super::saved::Claim;
 use crate::base::text::Count;
-use crate::cli::step::moves;
 use crate::program::label::{check_label, label};
 use crate::program::path::Path;
-use crate::program::{Program, Property, PropertyKind, Site};
+use crate::program::{Evidence, Program, Property, Scope, Site};
 use crate::verdict::confirm::confirm_fault;
 use crate::verdict::confirm::liveness::is_fair_failure;
 
@@ -59,24 +58,25 @@ pub(super) fn judge(program: &dyn Program, claim: &Claim, run: &Run<'_>) -> Judg
 
 fn judge_check(program: &dyn Program, property: &Property, check: usize, run: &Run<'_>) -> Judgement {
     let (name, last) = (check_label(program, check), run.states[run.states.len() - 1]);
+    let meaning = property.meaning();
     let is_true = match program.holds(check, last) {
         Ok(is_true) => is_true,
         Err(message) => return (Fate::Diverges, format!("`{name}` faults in the last state: {message}")),
     };
-    if is_true != (property.kind == PropertyKind::Sometimes) {
+    if is_true != meaning.is_proved_by_evidence() {
         return (Fate::Diverges, format!("`{name}` is now {is_true} in the last state"));
     }
     let replays = (Fate::Replays, format!("`{name}` is still {is_true} in the last state"));
-    match property.kind {
-        PropertyKind::Always | PropertyKind::Sometimes => replays,
-        PropertyKind::Terminal => match moves(program, last).next() {
+    match meaning.evidence {
+        Evidence::TrueState | Evidence::FalseState if meaning.scope == Scope::AllStates => replays,
+        Evidence::TrueState | Evidence::FalseState => match program.moves(last).next() {
             None => (Fate::Replays, format!("{}, where no rule is enabled", replays.1)),
             Some((instance, _)) => {
                 (Fate::Diverges, format!("`{}` is now enabled in the last state", label(program, instance, last)))
             }
         },
-        PropertyKind::Recoverable => judge_trap(program, check, &name, last),
-        PropertyKind::Eventually => judge_lasso(program, check, &name, run),
+        Evidence::Trap => judge_trap(program, check, &name, last),
+        Evidence::Lasso => judge_lasso(program, check, &name, run),
     }
 }
 
@@ -92,7 +92,7 @@ fn judge_trap(program: &dyn Program, check: usize, name: &str, start: &[u64]) ->
             Ok(false) => {}
             Err(_) => judgement = hidden(),
         }
-        for (_, next) in moves(program, &state) {
+        for (_, next) in program.moves(&state) {
             match next {
                 Ok(next) if seen.insert(next.clone()) => queue.push_back((next, steps + 1)),
                 Ok(_) => {}

@@ -7,7 +7,6 @@ use super::compare::compare;
 use super::saved::{Claim, Saved, SavedStep};
 use super::{Fate, Outcome, claim};
 use crate::base::text::Count;
-use crate::cli::step::moves;
 use crate::program::Program;
 use crate::program::label::label;
 
@@ -93,7 +92,7 @@ impl Follower<'_> {
     fn successors(&self, step: &SavedStep) -> Result<Vec<Position>, String> {
         let (mut found, mut enabled, mut fault) = (Vec::new(), Vec::new(), None);
         for (parent, position) in self.positions.last().into_iter().flatten().enumerate() {
-            for (instance, next) in moves(self.program, &position.state) {
+            for (instance, next) in self.program.moves(&position.state) {
                 let label = label(self.program, instance, &position.state);
                 match (step.label.as_ref().is_none_or(|wanted| *wanted == label), next) {
                     (true, Ok(state)) => found.push(Position { state, instance, parent, anchor: position.anchor }),

@@ -7,12 +7,12 @@ use super::graph::{Graph, Instance};
 use super::index::{AHEAD, Finder, Index};
 use super::nodes::{List, Node};
 use super::select::select;
-use super::{Context, Stop, index};
-use crate::base::column::{Column, LANES};
-use crate::base::simd::{LaneSet, Vectors, with_vectors};
+use super::steps::Stepper;
+use super::{Context, Stop};
+use crate::base::column::LANES;
+use crate::base::simd::{Vectors, with_vectors};
 use crate::base::sync::{lock, unpoisoned};
 use crate::base::threads;
-use crate::reduce::symmetry::Reducer;
 
 /// What a [`Graph`] borrows.
 pub(super) struct Store {
@@ -40,7 +40,7 @@ impl Store {
         edges_a_state: usize,
     ) -> Result<Self, Stop> {
         let (states, level_ends) = select(context, levels, goals, is_labelled)?;
-        let (nodes, budget) = (states.len() / context.words, &context.budget);
+        let (nodes, budget) = (states.len() / context.words, context.budget);
         let index = Index::new(context, &states)?;
         // A list grows eightfold in place, and only what it reserves is charged.
         let capacity = nodes * edges_a_state / 4;
@@ -86,93 +86,15 @@ impl Job<'_> {
     }
 }
 
-/// A step from a state of a block, whose target is yet to be looked up.
-#[derive(Clone, Copy)]
-pub(super) struct Step {
-    pub(super) key: u64,
-    pub(super) instance: Instance,
-    pub(super) lane: u8,
-}
-
-/// Runs every rule on a block.
-pub(super) struct Stepper {
-    pub(super) from: Vec<Column>,
-    pub(super) steps: Vec<Step>,
-    to: Vec<Column>,
-    marks: Column,
-    reducer: Option<Reducer>,
-    /// The target of each step, for states that are wider than a key.
-    wide_targets: Vec<u64>,
-}
-
-impl Stepper {
-    pub(super) fn new(context: &Context) -> Self {
-        let (block, reducer) = (vec![Column::ZERO; context.words], context.options.group.as_ref().map(Reducer::new));
-        Stepper {
-            from: block.clone(),
-            steps: Vec::new(),
-            to: block,
-            marks: Column::ZERO,
-            reducer,
-            wide_targets: Vec::new(),
-        }
-    }
-
-    /// Collects the steps that change a state, and returns how many leave each lane.
-    #[inline(always)]
-    pub(super) fn fire(&mut self, vectors: impl Vectors, context: &Context, lanes: usize) -> [u32; LANES] {
-        let (mut degrees, mut list) = ([0; LANES], [0; LANES + 8]);
-        self.steps.clear();
-        self.wide_targets.clear();
-        for instance in 0..context.program.outline().instances() {
-            if context.program.fire(context.options.isa, instance, lanes, &self.from, &mut self.to, &mut self.marks).yes
-                == 0
-            {
-                continue;
-            }
-            let changed = LaneSet::differing(vectors, lanes, &self.from, &self.to);
-            if let Some(reducer) = &mut self.reducer {
-                reducer.reduce(&mut self.to, changed);
-            }
-            let changed = changed.list(&mut list);
-            changed.iter().for_each(|&lane| degrees[usize::from(lane)] += 1);
-            let step = |lane: u8, key| Step { key, instance: instance as Instance, lane };
-            match &self.to[..] {
-                [only] => {
-                    self.steps.extend(
-                        changed.iter().map(|&lane| step(lane, index::key([only.0[usize::from(lane)]].into_iter()))),
-                    );
-                }
-                columns => {
-                    let target = |lane: u8| columns.iter().map(move |column| column.0[usize::from(lane)]);
-                    self.steps.extend(changed.iter().map(|&lane| step(lane, index::key(target(lane)))));
-                    self.wide_targets.extend(changed.iter().flat_map(|&lane| target(lane)));
-                }
-            }
-        }
-        degrees
-    }
-
-    /// The position of the target of a step among the states that `finder` indexes.
-    #[inline(always)]
-    pub(super) fn target(&self, vectors: impl Vectors, step: usize, finder: Finder, states: &[u64]) -> Option<Node> {
-        let words = self.from.len();
-        let is_it = |node: Node| {
-            words == 1 || states[node as usize * words..][..words] == self.wide_targets[step * words..][..words]
-        };
-        finder.find(vectors, self.steps[step].key, is_it)
-    }
-}
-
-struct Worker {
-    stepper: Stepper,
+struct Worker<'a> {
+    stepper: Stepper<'a>,
     targets: Vec<Node>,
     instances: Vec<Instance>,
     stop: Option<Stop>,
 }
 
-impl Worker {
-    fn new(context: &Context) -> Self {
+impl<'a> Worker<'a> {
+    fn new(context: &Context<'a>) -> Self {
         Worker { stepper: Stepper::new(context), targets: Vec::new(), instances: Vec::new(), stop: None }
     }
 
@@ -181,9 +103,10 @@ impl Worker {
             let block = job.next.fetch_add(1, Relaxed);
             let Some(states) = job.states.chunks(LANES * job.context.words).nth(block) else { return Ok(()) };
             job.context.check()?;
-            let lanes = Column::load(&mut self.stepper.from, states);
+            self.stepper.block.load(states);
+            let lanes = self.stepper.block.lanes;
             let ends = with_vectors!(job.context.options.isa, |vectors| {
-                let degrees = self.stepper.fire(vectors, job.context, lanes);
+                let degrees = self.stepper.fire(vectors, job.context);
                 self.look_up(vectors, job, degrees)
             });
             let mut edges = lock(job.edges);
@@ -199,7 +122,7 @@ impl Worker {
     /// Sorts the steps by lane as it finds their targets, and returns where the edges of each lane end.
     #[inline(always)]
     fn look_up(&mut self, vectors: impl Vectors, job: &Job, mut cursors: [u32; LANES]) -> [u32; LANES] {
-        let (steps, words) = (&self.stepper.steps[..], job.context.words);
+        let (steps, words) = (self.stepper.steps(), job.context.words);
         steps.iter().take(AHEAD).for_each(|step| job.finder.request(step.key));
         cursors.iter_mut().fold(0, |start, cursor| start + std::mem::replace(cursor, start));
         self.targets.resize(steps.len(), 0);

@@ -26,7 +26,7 @@ pub(super) fn each(
     nodes: &NodeSet,
     mut visit: impl FnMut(&[Node]) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let (count, budget) = (nodes.len(), &graph.context.budget);
+    let (count, budget) = (nodes.len(), graph.context.budget);
     if count == 0 {
         return Ok(());
     }

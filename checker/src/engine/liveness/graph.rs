@@ -91,7 +91,7 @@ impl<'a> Graph<'a> {
         unreached.subtract(sources);
         let mut left = unreached.len();
         // Nodes are taken in ascending order, which reads the edges in order. Those found behind that wait here.
-        let mut list = List::<Node>::zeroed(left, &self.context.budget)?;
+        let mut list = List::<Node>::zeroed(left, self.context.budget)?;
         let (behind, mut taken, mut added, mut cursor) = (&mut *list, 0, 0, 0);
         for turn in 0.. {
             self.context.poll(turn)?;

@@ -4,9 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::nodes::{List, Node};
 use super::{Context, Stop};
+use crate::base::hash::{home, mix};
 use crate::base::simd::{Vectors, prefetch};
-use crate::state::encoding::mix;
-use crate::store::visited::home;
 
 /// How many lookups ahead a bucket is requested.
 pub(super) const AHEAD: usize = 32;
@@ -35,7 +34,7 @@ pub(super) fn key(state: impl Iterator<Item = u64>) -> u64 {
 
 impl Index {
     pub(super) fn new(context: &Context, states: &[u64]) -> Result<Self, Stop> {
-        let mut index = Index(List::with_capacity(0, &context.budget)?);
+        let mut index = Index(List::with_capacity(0, context.budget)?);
         index.refill(context, states)?;
         Ok(index)
     }

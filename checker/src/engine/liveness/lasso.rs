@@ -80,7 +80,7 @@ struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     fn new(graph: &'a Graph<'a>, within: NodeSet) -> Result<Self, Stop> {
-        let (len, budget) = (within.len(), &graph.context.budget);
+        let (len, budget) = (within.len(), graph.context.budget);
         Ok(Walker {
             graph,
             unseen: within,

@@ -1,4 +1,4 @@
-//! Decides `recoverable` and `eventually` once the search has seen the whole graph. See docs/properties.md.
+//! Looks for traps and fair lassos, once the search has seen the whole graph.
 
 mod build;
 mod components;
@@ -8,6 +8,7 @@ mod index;
 mod lasso;
 mod nodes;
 mod select;
+mod steps;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -17,9 +18,9 @@ use super::search::Outcome;
 use crate::base::error::Error;
 use crate::base::limit::Limit;
 use crate::base::memory::{Budget, OutOfMemory};
-use crate::program::{Outline, Program, Property, PropertyKind};
-use crate::verdict::decide::{Case, Witness};
-use crate::verdict::report::Verdict;
+use crate::program::path::Witness;
+use crate::program::{Outline, Program, Property};
+use crate::reduce::guard_diagram::GuardDiagrams;
 use build::Store;
 use fairness::{Actions, FairSets};
 use graph::{Graph, Instance};
@@ -29,13 +30,19 @@ use nodes::NodeSet;
 /// Loops over nodes look at the clock once in so many turns.
 const TURNS_A_POLL: usize = 4096;
 
-/// A property, and where its verdict goes.
-type Pending<'a> = (&'a Property, &'a mut (Verdict, Option<Witness>));
+/// What was found for one property.
+#[derive(Default)]
+pub(crate) struct Found {
+    /// The evidence with the shortest trace.
+    pub(crate) nearest: Option<Witness>,
+    /// Whether every check was looked at to the end.
+    pub(crate) is_complete: bool,
+}
 
 /// Refuses, before any search, a model whose steps the graph could not label.
 pub(crate) fn check_size(outline: &Outline, properties: &[Property]) -> Result<(), Error> {
     let (instances, most) = (outline.instances(), usize::from(Instance::MAX) + 1);
-    if instances > most && properties.iter().any(|property| property.kind == PropertyKind::Eventually) {
+    if instances > most && properties.iter().any(|property| property.meaning().needs_fairness()) {
         return Err(Error::InvalidModel(format!(
             "{} has {instances} rule instances, and the limit with an `eventually` is {most}: narrow its parameters",
             outline.name
@@ -44,54 +51,47 @@ pub(crate) fn check_size(outline: &Outline, properties: &[Property]) -> Result<(
     Ok(())
 }
 
-/// Gives each property its verdict, or returns the limit that left some of them undecided.
-pub(crate) fn decide(case: Case, outcome: &mut Outcome, pending: Vec<Pending>) -> Result<Option<Limit>, Error> {
-    if pending.is_empty() {
-        return Ok(None);
-    }
-    let context = Context {
-        program: &**case.program,
-        options: case.options,
-        words: case.program.outline().words(),
-        budget: Arc::clone(&outcome.budget),
-        deadline: deadline_after(outcome.time_left),
+/// Returns what it found for each property. If a limit stops it, it records that in the outcome.
+pub(crate) fn search(
+    program: &dyn Program,
+    options: &Options,
+    outcome: &mut Outcome,
+    properties: &[&Property],
+) -> Result<Vec<Found>, Error> {
+    let (words, deadline) = (program.outline().words(), deadline_after(outcome.time_left));
+    let context = Context { program, options, words, budget: &outcome.budget, diagrams: &outcome.diagrams, deadline };
+    let mut found: Vec<_> = properties.iter().map(|_| Found::default()).collect();
+    let result = if properties.is_empty() { Ok(()) } else { find_all(&context, outcome, properties, &mut found) };
+    outcome.time_left = time_until(deadline);
+    outcome.limit = match result {
+        Ok(()) => None,
+        Err(Stop::Limit(limit)) => Some(limit),
+        Err(Stop::Error(error)) => return Err(error),
     };
-    let decided = decide_all(&context, outcome, pending);
-    outcome.time_left = time_until(context.deadline);
-    match decided {
-        Ok(()) => Ok(None),
-        Err(Stop::Limit(limit)) => Ok(Some(limit)),
-        Err(Stop::Error(error)) => Err(error),
-    }
+    Ok(found)
 }
 
-fn decide_all(context: &Context, outcome: &mut Outcome, pending: Vec<Pending>) -> Result<(), Stop> {
-    let goals: Vec<usize> = pending.iter().flat_map(|(property, _)| property.checks.clone()).collect();
-    let is_labelled = pending.iter().any(|(property, _)| property.kind == PropertyKind::Eventually);
+fn find_all(context: &Context, outcome: &Outcome, properties: &[&Property], found: &mut [Found]) -> Result<(), Stop> {
+    let goals: Vec<usize> = properties.iter().flat_map(|property| property.checks.clone()).collect();
+    let is_labelled = properties.iter().any(|property| property.meaning().needs_fairness());
     let edges_a_state = outcome.fired.iter().sum::<u64>().div_ceil(outcome.states) as usize;
     let levels = outcome.history.levels(context.words).ok_or(OutOfMemory)?;
     let store = Store::build(context, &levels, &goals, is_labelled, edges_a_state)?;
     let graph = store.graph(context);
 
-    for (property, (verdict, nearest)) in pending {
+    for (property, Found { nearest, is_complete }) in properties.iter().zip(found) {
         for check in property.checks.clone() {
             let unmet = graph.nodes_where(check, false)?;
-            let witness = match property.kind {
-                PropertyKind::Recoverable => find_trap(&graph, check, unmet)?,
-                _ => find_lasso(&graph, check, property.after(check), unmet)?,
+            let witness = match property.meaning().needs_fairness() {
+                true => find_lasso(&graph, check, property.after(check), unmet)?,
+                false => find_trap(&graph, check, unmet)?,
             };
             let steps = |witness: &Witness| {
                 witness.place.depth + witness.lasso.as_ref().map_or(0, |lasso| lasso.instances.len() as u64)
             };
             *nearest = nearest.take().into_iter().chain(witness).min_by_key(steps);
-            // A violation outranks a limit that stops a later check.
-            if nearest.is_some() {
-                *verdict = Verdict::Violated;
-            }
         }
-        if nearest.is_none() {
-            *verdict = Verdict::Holds;
-        }
+        *is_complete = true;
     }
     Ok(())
 }
@@ -141,16 +141,14 @@ struct Context<'a> {
     program: &'a dyn Program,
     options: &'a Options,
     words: usize,
-    budget: Arc<Budget>,
+    budget: &'a Arc<Budget>,
+    diagrams: &'a GuardDiagrams,
     deadline: Option<Instant>,
 }
 
 impl Context<'_> {
     fn check(&self) -> Result<(), Stop> {
-        match self.options.hooks.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            true => Err(Stop::Limit(self.options.hooks.interruption())),
-            false => Ok(()),
-        }
+        if self.options.must_stop(self.deadline) { Err(Stop::Limit(self.options.hooks.interruption())) } else { Ok(()) }
     }
 
     /// `check`, on some turns of a loop.
@@ -160,7 +158,7 @@ impl Context<'_> {
     }
 }
 
-/// Why there is no verdict.
+/// Why the work ended early.
 enum Stop {
     Limit(Limit),
     Error(Error),

@@ -7,9 +7,9 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::build::Stepper;
 use super::index::{AHEAD, Finder, Index};
 use super::nodes::{List, Node};
+use super::steps::Stepper;
 use super::{Context, Stop};
 use crate::base::column::{Column, LANES};
 use crate::base::memory::OutOfMemory;
@@ -28,7 +28,7 @@ pub(super) fn select(
     goals: &[usize],
     needs_all_steps: bool,
 ) -> Result<(List<u64>, List<Node>), Stop> {
-    let (words, budget) = (context.words, &context.budget);
+    let (words, budget) = (context.words, context.budget);
     let total: usize = levels.iter().map(|level| level.len()).sum();
     let rules = context.program.outline().rules.iter();
     let is_fair: Vec<_> =
@@ -99,16 +99,16 @@ struct Job<'a> {
     sorted: Mutex<&'a mut Sorted>,
 }
 
-struct Worker {
-    stepper: Stepper,
+struct Worker<'a> {
+    stepper: Stepper<'a>,
     marks: Column,
     kept: Vec<u64>,
     settled: Vec<u64>,
     stop: Option<Stop>,
 }
 
-impl Worker {
-    fn new(context: &Context) -> Self {
+impl<'a> Worker<'a> {
+    fn new(context: &Context<'a>) -> Self {
         Worker {
             stepper: Stepper::new(context),
             marks: Column::ZERO,
@@ -122,7 +122,8 @@ impl Worker {
         let words = job.context.words;
         while let Some(states) = job.level.chunks(LANES * words).nth(job.next.fetch_add(1, Relaxed)) {
             job.context.check()?;
-            let lanes = Column::load(&mut self.stepper.from, states);
+            self.stepper.block.load(states);
+            let lanes = self.stepper.block.lanes;
             let is_settled = with_vectors!(job.context.options.isa, |vectors| self.settle(vectors, job, lanes));
             self.kept.clear();
             self.settled.clear();
@@ -138,19 +139,17 @@ impl Worker {
 
     #[inline(always)]
     fn settle(&mut self, vectors: impl Vectors, job: &Job, lanes: usize) -> [bool; LANES] {
-        let Context { program, options, .. } = *job.context;
-        let mut met = LaneSet::first(lanes);
+        let Context { program, options, words, .. } = *job.context;
+        let (states, mut met) = (self.stepper.block.states(words), LaneSet::first(lanes));
         for &goal in job.goals {
-            if !met.is_empty()
-                && program.test(options.isa, goal, lanes, &self.stepper.from, &mut self.marks).yes < lanes
-            {
+            if !met.is_empty() && program.test(options.isa, goal, lanes, states, &mut self.marks).yes < lanes {
                 met = met.without(LaneSet::holding(vectors, lanes, &self.marks, NO));
             }
         }
         let mut is_settled = [false; LANES];
         if let Some(finder) = job.finder.filter(|_| met.len() < lanes) {
-            self.stepper.fire(vectors, job.context, lanes);
-            let (steps, mut strays) = (&self.stepper.steps[..], [false; LANES]);
+            self.stepper.fire(vectors, job.context);
+            let (steps, mut strays) = (self.stepper.steps(), [false; LANES]);
             steps.iter().take(AHEAD).for_each(|step| finder.request(step.key));
             for (k, step) in steps.iter().enumerate() {
                 let is_open = |lane: u8| job.needs_all_steps || !is_settled[usize::from(lane)];

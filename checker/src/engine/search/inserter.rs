@@ -3,40 +3,32 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Shared;
+use super::bitmap_queue::Queue;
 use super::level::Level;
-use super::queue::Queue;
-use crate::base::column::{Column, state_in, with_width};
+use super::shared::Shared;
+use crate::base::column::{state_in, with_width};
 use crate::base::memory::{Budget, OutOfMemory};
+use crate::expand::Successors;
 use crate::store::frontier::Builder;
 use crate::store::visited::{Answers, Batch, Shard};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
 
-/// Successors of a block under one instance.
-#[derive(Clone, Copy)]
-pub(crate) struct Successors<'a> {
-    pub(crate) instance: usize,
-    pub(crate) from: &'a [Column],
-    pub(crate) to: &'a [Column],
-    pub(crate) lanes: &'a [u8],
-}
-
-pub(super) struct Outbox {
+pub(super) struct Inserter {
     batches: Vec<Batch>,
     /// The shards whose batches have reached `batch_rows`.
     ready: Vec<usize>,
     batch_rows: usize,
     answers: Answers,
-    /// Made when the visited set first has leaves.
+    /// Made when the visited set first has a bitmap table.
     queue: Option<Queue>,
     pub(super) next: Builder,
 }
 
-impl Outbox {
+impl Inserter {
     pub(super) fn new(shared: &Shared, budget: &Arc<Budget>) -> Self {
-        Outbox {
+        Inserter {
             batches: (0..shared.visited.shards()).map(|_| Batch::new(shared.words, budget)).collect(),
             ready: Vec::new(),
             batch_rows: shared.options.tuning.batch_rows(shared.words),
@@ -48,10 +40,10 @@ impl Outbox {
 
     #[inline(always)]
     pub(super) fn send(&mut self, shared: &Shared, level: &Level, successors: Successors) {
-        if let Some(leaves) = shared.visited.leaves() {
+        if let Some(table) = shared.visited.bitmap_table() {
             let queue = self.queue.get_or_insert_with(|| Queue::new(shared.words));
             if with_width!(shared.words, |words| queue.push(words, successors)) {
-                queue.deliver(shared, level, leaves, &mut self.next);
+                queue.deliver(shared, level, table, &mut self.next);
             }
             return;
         }
@@ -98,8 +90,8 @@ impl Outbox {
 
     /// Delivers all that is left.
     pub(super) fn flush(&mut self, shared: &Shared, level: &Level) {
-        if let Some((leaves, queue)) = shared.visited.leaves().zip(self.queue.as_mut()) {
-            queue.deliver(shared, level, leaves, &mut self.next);
+        if let Some((table, queue)) = shared.visited.bitmap_table().zip(self.queue.as_mut()) {
+            queue.deliver(shared, level, table, &mut self.next);
             return queue.report(level);
         }
         self.ready.clear();

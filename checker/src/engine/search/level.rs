@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
-use super::work_queues::Piles;
+use super::work_queues::WorkQueues;
 use crate::base::sync::lock;
 use crate::compare::Rate;
 use crate::store::frontier::Block;
@@ -12,7 +12,12 @@ use crate::store::frontier::Block;
 #[derive(Default)]
 pub(super) struct Level {
     pub(super) depth: u64,
+    /// How many states it has on all members, expanded or not.
+    pub(super) size: u64,
+    /// The blocks that are yet to be expanded.
     pub(super) blocks: Mutex<Vec<Block>>,
+    /// The successors that the workers have handed over.
+    pub(super) next: Vec<Block>,
     /// Whether the next level's states are stored with the instance that found them and, in shards, their parents.
     pub(super) keeps_origins: bool,
     /// The share of its states that are compared with the plain methods.
@@ -32,13 +37,13 @@ pub(super) struct Level {
 
 impl Level {
     /// Runs `job` with the blocks dealt to so many workers, and takes back those that it leaves.
-    pub(super) fn with_piles<T>(&self, workers: usize, job: impl FnOnce(Option<&Piles>) -> T) -> T {
+    pub(super) fn with_queues<T>(&self, workers: usize, job: impl FnOnce(Option<&WorkQueues>) -> T) -> T {
         if workers == 1 {
             return job(None);
         }
-        let piles = Piles::deal(std::mem::take(&mut self.blocks()), workers);
-        let result = job(Some(&piles));
-        self.blocks().extend(piles.into_rest());
+        let queues = WorkQueues::deal(std::mem::take(&mut self.blocks()), workers);
+        let result = job(Some(&queues));
+        self.blocks().extend(queues.into_rest());
         result
     }
 
@@ -46,7 +51,7 @@ impl Level {
         lock(&self.blocks)
     }
 
-    pub(super) fn take_block(&self, piles: Option<&Piles>, worker: usize) -> Option<Block> {
+    pub(super) fn take_block(&self, queues: Option<&WorkQueues>, worker: usize) -> Option<Block> {
         // One block is always taken, so that even the shortest interval gets somewhere.
         // The flag is read before it is written, so that it stays in every core's cache.
         let is_paused = |(at, has_moved): &(Instant, AtomicBool)| {
@@ -55,7 +60,7 @@ impl Level {
         if self.abandoned.load(Relaxed) || self.pause.as_ref().is_some_and(is_paused) {
             return None;
         }
-        piles.map_or_else(|| self.blocks().pop(), |piles| piles.take(worker))
+        queues.map_or_else(|| self.blocks().pop(), |queues| queues.take(worker))
     }
 
     /// Gives back a block that was taken and not expanded, and leaves it with the rest.

@@ -1,63 +1,23 @@
 //! The steps that a search adds when it is one member of a cluster. Alone, each does nothing.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::Search;
 use super::findings::{Findings, SharedFindings};
 use super::level::Level;
+use super::outcome::Outcome;
+use super::shared::Shared;
 use super::worker::Worker;
-use super::{Outcome, Search, Shared};
 use crate::base::error::Error;
 use crate::base::limit::Limit;
-use crate::base::memory::{Budget, Lease, OutOfMemory};
-use crate::base::sync::unpoisoned;
 use crate::base::threads;
-use crate::engine::options::Options;
-use crate::engine::peers::{Member, Stopped, Team, Topic};
+use crate::engine::peers::{Member, Peers, Stopped, Topic};
+use crate::program::Site;
 use crate::program::path::Place;
-use crate::program::{Program, Site};
-
-/// What a member holds of a search.
-pub(super) struct Membership {
-    in_flight: Result<Lease, OutOfMemory>,
-    /// Its states in the levels that are whole.
-    pub(super) stored: u64,
-}
-
-impl Membership {
-    pub(super) fn new(options: &Options, budget: &Arc<Budget>) -> Self {
-        let bytes = options.team.part.as_ref().map_or(0, |part| part.bytes_in_flight());
-        Membership { in_flight: budget.lease(bytes), stored: 0 }
-    }
-}
-
-/// For each instance, whether its lowered code is sure to leave a state with its owner. Empty if no such thing is known.
-pub(super) fn staying_instances(program: &dyn Program, options: &Options) -> Vec<bool> {
-    // A renaming may change any bit.
-    let Some(part) = options.team.part.as_ref().filter(|_| options.group.is_none()) else { return Vec::new() };
-    let stays = |instance| program.footprint(instance).is_some_and(|it| !it.may_write(part.deciding_bits()));
-    (0..program.outline().instances()).map(stays).collect()
-}
-
-/// The states of as many of the first levels as make no more than `most`, end to end. This member finds them alone.
-#[cfg(feature = "cluster")]
-pub(crate) fn first_states(
-    program: &dyn Program,
-    initial: &[Vec<u64>],
-    options: &Options,
-    most: u64,
-) -> Result<Vec<u64>, Error> {
-    let (group, isa) = (options.group.clone(), options.isa);
-    let mut options = Options { threads: 1, max_states: most, group, isa, ..Options::default() };
-    options.tuning.forms.first_review = u64::MAX;
-    let history = super::History::optional(usize::MAX);
-    let outcome = Search::new(program, &options, Budget::new(None), history, None).run(initial)?;
-    Ok(outcome.history.levels(program.outline().words()).unwrap_or_default().concat())
-}
 
 /// Once this member's workers have returned, receives until those of all the others have too.
 pub(super) fn exchange(shared: &Shared, level: &Level, workers: &mut [Worker]) -> Result<(), Error> {
-    let Some(part) = &shared.options.team.part else { return Ok(()) };
+    let Some(part) = &shared.options.peers.partition else { return Ok(()) };
     part.stop_sending(if level.abandoned.load(Relaxed) {
         Stopped::Abandoned
     } else if level.blocks().is_empty() {
@@ -73,16 +33,15 @@ pub(super) fn exchange(shared: &Shared, level: &Level, workers: &mut [Worker]) -
 impl Search<'_> {
     /// Makes a level that is done read as if one process had expanded it. Its blocks are still only this member's.
     pub(super) fn settle(&mut self, mut level: Level) -> Result<Level, Error> {
-        let Some(peers) = &self.shared.options.team.peers else { return Ok(level) };
-        let member = &mut self.outcome.membership;
-        let blocks = unpoisoned(level.blocks.get_mut());
+        let Some(transport) = &self.shared.options.peers.transport else { return Ok(level) };
+        let member = &mut self.outcome;
         // Nothing may fail on one member after all have agreed to go on.
-        let is_lost = self.workers.iter_mut().any(|worker| worker.outbox.next.finish(blocks).is_err());
+        let is_lost = self.workers.iter_mut().any(|worker| worker.inserter.next.finish(&mut level.next).is_err());
         let (found, room) = (level.found.get_mut(), level.room.get_mut());
         let (is_last, out_of_memory) = (level.is_last.get_mut(), level.out_of_memory.get_mut());
         member.stored += *found;
         *out_of_memory |= is_lost || member.in_flight.is_err();
-        let notes = peers.gather(Topic::Level, &[*found, *room, (*is_last).into(), (*out_of_memory).into()])?;
+        let notes = transport.gather(Topic::Level, &[*found, *room, (*is_last).into(), (*out_of_memory).into()])?;
         let column = |k: usize| notes.iter().map(move |note| note[k]);
         (*found, *room) = (column(0).sum(), column(1).fold(u64::MAX, u64::min));
         (*is_last, *out_of_memory) = (column(2).any(|flag| flag == 1), column(3).any(|flag| flag == 1));
@@ -92,14 +51,14 @@ impl Search<'_> {
 
 impl Outcome {
     /// Makes this member's outcome that of the whole graph.
-    pub(super) fn merge(mut self, team: &Team) -> Result<Self, Error> {
-        let (Some(peers), Some(part)) = (&team.peers, &team.part) else { return Ok(self) };
+    pub(super) fn merge(mut self, peers: &Peers) -> Result<Self, Error> {
+        let (Some(transport), Some(part)) = (&peers.transport, &peers.partition) else { return Ok(self) };
         let (words, findings) = (self.changed.len(), SharedFindings::new(self.findings.witnesses.len()));
         let is_cancelled = self.limit == Some(Limit::Cancelled);
-        let head = [self.membership.stored, self.budget.peak() as u64, part.bytes_sent(), is_cancelled.into()];
+        let head = [self.stored, self.budget.peak() as u64, part.bytes_sent(), is_cancelled.into()];
         let note = [&head[..], &self.fired, &self.changed, &write_findings(&self.findings)].concat();
         self.fired.fill(0);
-        for note in peers.gather(Topic::Outcome, &note)? {
+        for note in transport.gather(Topic::Outcome, &note)? {
             self.members.push(Member { states: note[0], peak_memory: note[1], bytes_sent: note[2] });
             self.limit = if note[3] == 1 { Some(Limit::Cancelled) } else { self.limit };
             let (fired, rest) = note[head.len()..].split_at(self.fired.len());

@@ -5,19 +5,22 @@
 
 use std::cell::LazyCell;
 use std::cmp::Reverse;
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Outcome, Search};
-use crate::base::column::{Column, LANES, with_width};
+use crate::base::column::{LANES, with_width};
 use crate::base::error::Error;
 use crate::base::limit::Limit;
 use crate::base::memory::Budget;
 use crate::base::simd::{LaneSet, with_vectors};
 use crate::base::threads;
 use crate::engine::options::Options;
+use crate::expand::Expander;
 use crate::program::Program;
+use crate::program::footprint::Footprint;
 use crate::program::path::{Path, Place};
-use crate::reduce::symmetry::Reducer;
+use crate::store::frontier::Block;
 use crate::store::history::History;
 
 /// How many states of a level a thread takes at a time.
@@ -40,13 +43,13 @@ pub(crate) fn retrace(
     let reach = LazyCell::new(|| reach(program, options));
 
     for depth in (0..places.iter().map(|place| place.depth).max().unwrap_or(0)).rev() {
-        if options.team.any(history.rewind_to(depth, words).is_none())? {
+        if options.peers.any(history.rewind_to(depth, words).is_none())? {
             drop(history);
             history = search_again(program, initial, options, outcome, depth)?;
         }
         let level = history.rewind_to(depth, words).ok_or_else(not_repeatable)?;
         let threads = options.threads_for((level.len() / words) as u64);
-        scanners.resize_with(threads.max(scanners.len()), || Scanner::new(words, options));
+        scanners.resize_with(threads.max(scanners.len()), || Scanner::new(program, options));
         for (path, _) in paths.iter_mut().zip(places).filter(|(_, place)| place.depth > depth) {
             target.clear();
             target.extend(path.states.iter().rev().take(words));
@@ -54,7 +57,7 @@ pub(crate) fn retrace(
                 let scan = Scan { program, options, level, target: &target, reach, next: 0.into(), latest: 0.into() };
                 threads::for_each(&mut scanners[..threads], |scanner| scanner.run(&scan), || ())?;
                 let best = scanners.iter_mut().filter_map(|scanner| scanner.best.take()).min();
-                options.team.best_step(best.map(|(Reverse(instance), place)| (instance, place.state)))
+                options.peers.best_step(best.map(|(Reverse(instance), place)| (instance, place.state)))
             };
             let (instance, predecessor) = match find(*reach)? {
                 Some(step) => step,
@@ -75,9 +78,8 @@ pub(crate) fn retrace(
 
 /// The most bits that lowered code can change in a stored state.
 fn reach(program: &dyn Program, options: &Options) -> u32 {
-    let written = |instance| program.footprint(instance).map_or(u32::MAX, |footprint| footprint.bits_written());
-    let most = (0..program.outline().instances()).map(written).max();
-    most.filter(|_| options.group.is_none()).unwrap_or(u32::MAX)
+    let written = |footprint: &Option<Footprint>| footprint.as_ref().map_or(u32::MAX, Footprint::bits_written);
+    options.reductions.stored_footprints(program).iter().map(written).max().unwrap_or(u32::MAX)
 }
 
 fn not_repeatable() -> Error {
@@ -106,15 +108,15 @@ fn search_again(
     loop {
         let budget = Budget::new(Some(limit));
         let history = History::latest(capacity as usize, &budget);
-        let again = Search::new(program, &options, budget, history, None).run(initial)?;
+        let again = Search::new(program, &options, budget, history, None).run(initial, None)?;
         let is_deep_enough = again.depth == depth && again.states > 0;
-        if is_deep_enough && !options.team.any(again.history.has_given_up())? {
+        if is_deep_enough && !options.peers.any(again.history.has_given_up())? {
             return Ok(again.history);
         } else if !is_deep_enough && again.limit != Some(Limit::Memory) {
             return Err(not_repeatable());
         }
         // The history left too little for the search.
-        if !options.team.any(capacity > least)? {
+        if !options.peers.any(capacity > least)? {
             return Err(Error::NoMemoryForTrace);
         }
         capacity = (capacity / 4).max(least);
@@ -134,22 +136,20 @@ struct Scan<'a> {
     latest: AtomicUsize,
 }
 
-struct Scanner {
-    from: Vec<Column>,
-    to: Vec<Column>,
-    marks: Column,
-    reducer: Option<Reducer>,
+struct Scanner<'a> {
+    expander: Expander<'a>,
+    block: Block,
     best: Option<(Reverse<usize>, Place)>,
 }
 
-impl Scanner {
-    fn new(words: usize, options: &Options) -> Self {
-        let (columns, reducer) = (vec![Column::ZERO; words], options.group.as_ref().map(Reducer::new));
-        Scanner { from: columns.clone(), to: columns, marks: Column::ZERO, reducer, best: None }
+impl<'a> Scanner<'a> {
+    fn new(program: &'a dyn Program, options: &Options) -> Self {
+        let expander = Expander::new(program, options.isa, &options.reductions);
+        Scanner { expander, block: Block::scratch(program.outline().words()), best: None }
     }
 
     fn run(&mut self, scan: &Scan) {
-        let (words, mut near) = (self.from.len(), Vec::new());
+        let (words, mut near) = (scan.target.len(), Vec::new());
         while let Some(states) = scan.level.chunks(STRETCH * words).nth(scan.next.fetch_add(1, Relaxed)) {
             with_vectors!(scan.options.isa, |_vectors| with_width!(words, |words| {
                 for state in states.chunks_exact(words) {
@@ -165,26 +165,25 @@ impl Scanner {
     }
 
     fn try_block(&mut self, scan: &Scan, states: &[u64]) {
-        let (lanes, isa) = (Column::load(&mut self.from, states), scan.options.isa);
-        for instance in (scan.latest.load(Relaxed)..scan.program.outline().instances()).rev() {
-            if scan.program.fire(isa, instance, lanes, &self.from, &mut self.to, &mut self.marks).yes == 0 {
-                continue;
+        self.block.load(states);
+        let instances = (scan.latest.load(Relaxed)..scan.program.outline().instances()).rev();
+        self.expander.for_each(&self.block, instances, |mut fired| {
+            let arrivals = with_vectors!(scan.options.isa, |vectors| {
+                let mut arrivals = fired.reduce(vectors);
+                for (column, &word) in fired.to.iter().zip(scan.target) {
+                    if !arrivals.is_empty() {
+                        arrivals = arrivals.and(LaneSet::holding(vectors, fired.block.lanes, column, word));
+                    }
+                }
+                arrivals
+            });
+            if arrivals.is_empty() {
+                return ControlFlow::Continue(());
             }
-            if let Some(reducer) = &mut self.reducer {
-                let changed = with_vectors!(isa, |vectors| LaneSet::differing(vectors, lanes, &self.from, &self.to));
-                reducer.reduce(&mut self.to, changed);
-            }
-            // A lane that did not fire keeps its own state, which is never the target: that is a level deeper.
-            let mut arrivals = LaneSet::first(lanes);
-            for (column, &word) in self.to.iter().zip(scan.target) {
-                arrivals = arrivals.and(with_vectors!(isa, |vectors| LaneSet::holding(vectors, lanes, column, word)));
-            }
-            if !arrivals.is_empty() {
-                let found = (Reverse(instance), Place::least(0, &self.from, arrivals));
-                self.best = self.best.take().into_iter().chain([found]).min();
-                scan.latest.fetch_max(instance, Relaxed);
-                break;
-            }
-        }
+            let found = (Reverse(fired.instance), Place::least(0, fired.from, arrivals));
+            self.best = self.best.take().into_iter().chain([found]).min();
+            scan.latest.fetch_max(fired.instance, Relaxed);
+            ControlFlow::Break(())
+        });
     }
 }

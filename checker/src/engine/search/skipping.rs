@@ -12,9 +12,10 @@
 //! An instance that is disabled or faults leaves its lane unchanged, so marks need not be read. If `i` does that,
 //! the result is `s`, which is not `t`. If `j` does, a match means that `t` is `i(p)`, which is already known.
 
-use super::Shared;
+use super::shared::Shared;
 use crate::base::column::{Column, LANES};
 use crate::base::simd::{LaneList, LaneSet, Vectors, gather};
+use crate::expand::Fired;
 use crate::store::frontier::Block;
 
 /// After a level on which skipping did not pay, it is left off for this many.
@@ -50,16 +51,17 @@ impl Skipper {
         skipped > 0
     }
 
-    /// The lanes among `changed` whose successors, which are in `to`, must be looked up.
+    /// The lanes among `changed` whose successors must be looked up.
     #[inline(always)]
     pub(super) fn needed<'a>(
         &mut self,
         vectors: impl Vectors,
         shared: &Shared,
-        (block, instance): (&Block, usize),
-        (to, changed): (&[Column], LaneSet),
+        fired: &Fired,
+        changed: LaneSet,
         list: &'a mut LaneList,
     ) -> &'a [u8] {
+        let (block, instance, to) = (fired.block, fired.instance, &*fired.to);
         let Some((found_by, order)) = block.found_by.zip(shared.precedence.as_ref()) else { return changed.list(list) };
         if block.parents(shared.words).is_empty() {
             self.tally.successors += changed.len() as u64;
@@ -108,11 +110,10 @@ impl Policy {
         // Each worker fills a block for each instance, and blocks that are mostly empty run slowly.
         let groups = (shared.program.outline().instances() * workers) as u64;
         level_size >= groups * shared.options.tuning.states_to_skip
-            // Leaves keep no parents, so skipping costs them next to nothing.
-            && (self.resting == 0 || shared.visited.leaves().is_some())
+            // A bitmap table keeps no parents, so skipping costs it next to nothing.
+            && (self.resting == 0 || shared.visited.bitmap_table().is_some())
             && shared.program.fires_cheaply()
-            // A stored state is then a renaming of its parent's successor, and the argument above fails.
-            && shared.options.group.is_none()
+            && shared.options.reductions.may_skip_commuting()
     }
 
     pub(super) fn learn(&mut self, last_level: Yield) {

@@ -8,15 +8,15 @@ use std::sync::{Mutex, MutexGuard};
 use crate::base::sync::{Padded, lock, unpoisoned};
 use crate::store::frontier::Block;
 
-pub(super) struct Piles(Vec<Padded<VecDeque<Block>>>);
+pub(super) struct WorkQueues(Vec<Padded<VecDeque<Block>>>);
 
-impl Piles {
+impl WorkQueues {
     /// `blocks` are in the order of the workers that made them.
     pub(super) fn deal(mut blocks: Vec<Block>, workers: usize) -> Self {
         let all = blocks.len();
-        let mut piles: Vec<_> = (1..workers).rev().map(|pile| blocks.split_off(pile * all / workers)).collect();
-        piles.push(blocks);
-        Piles(piles.into_iter().rev().map(|blocks| Padded(Mutex::new(blocks.into()))).collect())
+        let mut queues: Vec<_> = (1..workers).rev().map(|pile| blocks.split_off(pile * all / workers)).collect();
+        queues.push(blocks);
+        WorkQueues(queues.into_iter().rev().map(|blocks| Padded(Mutex::new(blocks.into()))).collect())
     }
 
     /// A block from a worker's own pile, or else from the far end of another.

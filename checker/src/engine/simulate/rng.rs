@@ -1,17 +1,19 @@
-//! The chances of a walk. Each is a function of the seed and of numbers, so none depends on who asks or when.
+//! The random choices of a walk. Each is a function of the seed and of numbers, so none depends on who asks or when.
+
+use crate::base::hash::home;
 
 /// Those of one walk.
 #[derive(Clone, Copy)]
-pub(super) struct Dice(u64);
+pub(super) struct Rng(u64);
 
-impl Dice {
+impl Rng {
     pub(super) fn of_walk(seed: u64, walk: u64) -> Self {
-        Dice(draw(draw(seed, 0), walk))
+        Rng(draw(draw(seed, 0), walk))
     }
 
     /// Which of so many initial states the walk starts in.
     pub(super) fn start(self, choices: usize) -> usize {
-        ((u128::from(self.0) * choices as u128) >> 64) as usize
+        home(self.0, choices)
     }
 
     /// What decides one step.

@@ -98,11 +98,9 @@ impl Shortener<'_> {
         let starts: Vec<_> = self.initial.iter().map(|state| map.node(state)).collect();
         let (instances, mut expanded) = (self.program.outline().instances(), 0);
         while expanded < map.states.len() && expanded * instances < STEPS_A_PASS {
-            for instance in 0..instances {
-                if let Ok(Some(next)) = self.program.step(instance, &map.states[expanded]) {
-                    let next = map.node(&next);
-                    map.steps[expanded].push((instance, next));
-                }
+            for (instance, next) in self.program.steps(&Rc::clone(&map.states[expanded])) {
+                let next = map.node(&next);
+                map.steps[expanded].push((instance, next));
             }
             expanded += 1;
         }

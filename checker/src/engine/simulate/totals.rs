@@ -13,26 +13,26 @@ use crate::program::{Outline, Site};
 
 /// A state, as the steps to it on a walk. Of two, the lesser is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Sighting {
-    pub(super) steps: u64,
-    pub(super) walk: u64,
+pub(crate) struct Sighting {
+    pub(crate) steps: u64,
+    pub(crate) walk: u64,
 }
 
 /// What some walks did and saw.
-pub(super) struct Tally {
-    pub(super) walks: u64,
-    pub(super) longest: u64,
+pub(crate) struct Tally {
+    pub(crate) walks: u64,
+    pub(crate) longest: u64,
     /// How often each rule was taken.
-    pub(super) taken: Vec<u64>,
-    /// For a check, a state that breaks it, or that satisfies it if it is a `sometimes`.
-    pub(super) witnesses: BTreeMap<usize, Sighting>,
-    pub(super) fault: Option<(Sighting, Site)>,
-    pub(super) has_failure: bool,
-    pub(super) differences: Vec<Difference>,
+    pub(crate) taken: Vec<u64>,
+    /// For a check, a state that breaks it, if it is one of a safety property, and else a state in which it is true.
+    pub(crate) witnesses: BTreeMap<usize, Sighting>,
+    pub(crate) fault: Option<(Sighting, Site)>,
+    pub(crate) has_failure: bool,
+    pub(crate) differences: Vec<Difference>,
 }
 
 impl Tally {
-    pub(super) fn new(outline: &Outline) -> Self {
+    pub(crate) fn new(outline: &Outline) -> Self {
         let taken = vec![0; outline.rules.len()];
         Tally {
             walks: 0,
@@ -45,11 +45,11 @@ impl Tally {
         }
     }
 
-    pub(super) fn add_witness(&mut self, check: usize, sighting: Sighting) {
+    pub(crate) fn add_witness(&mut self, check: usize, sighting: Sighting) {
         self.witnesses.entry(check).and_modify(|least| *least = sighting.min(*least)).or_insert(sighting);
     }
 
-    pub(super) fn add_fault(&mut self, fault: (Sighting, Site)) {
+    pub(crate) fn add_fault(&mut self, fault: (Sighting, Site)) {
         (self.fault, self.has_failure) = (Some(self.fault.map_or(fault, |least| least.min(fault))), true);
     }
 
@@ -63,16 +63,16 @@ impl Tally {
     }
 }
 
-pub(super) struct Ledger<'a> {
+pub(super) struct Totals<'a> {
     options: &'a Options,
     started: Instant,
     deadline: Option<Instant>,
     /// No batch from this one on counts. The first batch with a failure or a difference brings it forward.
     end: AtomicU64,
-    book: Mutex<Book>,
+    in_order: Mutex<InOrder>,
 }
 
-struct Book {
+struct InOrder {
     /// The sum of the first `entered` batches.
     total: Tally,
     entered: u64,
@@ -80,15 +80,14 @@ struct Book {
     waiting: BTreeMap<u64, (Tally, bool)>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Totals<'a> {
     pub(super) fn new(outline: &Outline, options: &'a Options, batches: u64) -> Self {
-        let book = Mutex::new(Book { total: Tally::new(outline), entered: 0, waiting: BTreeMap::new() });
-        Ledger { options, started: Instant::now(), deadline: options.deadline(), end: batches.into(), book }
+        let in_order = Mutex::new(InOrder { total: Tally::new(outline), entered: 0, waiting: BTreeMap::new() });
+        Totals { options, started: Instant::now(), deadline: options.deadline(), end: batches.into(), in_order }
     }
 
     pub(super) fn wants(&self, batch: u64) -> bool {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        batch < self.end.load(Relaxed) && !is_late && !self.options.hooks.is_cancelled()
+        batch < self.end.load(Relaxed) && !self.options.must_stop(self.deadline)
     }
 
     pub(super) fn abandon(&self) {
@@ -96,26 +95,27 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn enter(&self, batch: u64, tally: Tally, is_whole: bool) {
-        let book = &mut *lock(&self.book);
+        let in_order = &mut *lock(&self.in_order);
         if tally.has_failure && !self.options.keep_going || !tally.differences.is_empty() {
             self.end.fetch_min(batch + 1, Relaxed);
         }
-        book.waiting.insert(batch, (tally, is_whole));
-        while book.entered < self.end.load(Relaxed)
-            && let Some(next) = book.waiting.first_entry().filter(|next| *next.key() == book.entered && next.get().1)
+        in_order.waiting.insert(batch, (tally, is_whole));
+        while in_order.entered < self.end.load(Relaxed)
+            && let Some(next) =
+                in_order.waiting.first_entry().filter(|next| *next.key() == in_order.entered && next.get().1)
         {
-            book.total.add(next.remove().0);
-            book.entered += 1;
+            in_order.total.add(next.remove().0);
+            in_order.entered += 1;
         }
         if let Some(on_progress) = &self.options.hooks.on_progress {
-            let (depth, states) = (book.total.longest, book.total.taken.iter().sum());
+            let (depth, states) = (in_order.total.longest, in_order.total.taken.iter().sum());
             on_progress(Progress { depth, states, memory: 0, elapsed: self.started.elapsed() });
         }
     }
 
     /// The total, and whether time or a cancellation cut it short. If so, it has all that any walk saw by then.
     pub(super) fn close(self) -> (Tally, bool) {
-        let Book { mut total, entered, waiting } = unpoisoned(self.book.into_inner());
+        let InOrder { mut total, entered, waiting } = unpoisoned(self.in_order.into_inner());
         let is_cut_short = entered < self.end.into_inner();
         if is_cut_short {
             waiting.into_values().for_each(|(tally, _)| total.add(tally));

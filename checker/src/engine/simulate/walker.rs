@@ -1,163 +1,127 @@
 //! A block of walks in step, one in each lane, on the same vectorised code as a search.
 
+use std::ops::ControlFlow;
+
 use super::Plan;
-use super::rng::Dice;
+use super::rng::Rng;
 use super::totals::{Sighting, Tally};
-use crate::base::column::{Column, LANES};
+use crate::base::column::{Column, LANES, state_in};
 use crate::base::simd::{LaneSet, Vectors, with_vectors};
-use crate::compare::{FastPaths, Probes, Rate, Sampler};
-use crate::program::{FAULT, NO, PropertyKind, Site, YES};
+use crate::compare::{FastPaths, Probes, Rate};
+use crate::expand::{Expander, Fired, Visitor};
+use crate::program::Site;
+use crate::store::frontier::Block;
 
 /// So many states are made up from those of the first batch, and compared with the plain methods.
 const PROBES: usize = 512;
 
-pub(super) struct Walker {
-    /// The walks that have not ended, in the order of their numbers.
+pub(super) struct Walker<'a> {
+    expander: Expander<'a>,
+    /// The state of each walk that has not ended.
+    here: Block,
+}
+
+/// The walks that take their steps together.
+struct Batch {
+    /// Those that have not ended, in the order of their numbers.
     walks: Vec<Walk>,
-    here: Vec<Column>,
-    /// The successors under one instance, and under the instance that each walk prefers so far.
-    to: Vec<Column>,
+    /// The successor that each prefers so far.
     next: Vec<Column>,
-    marks: Column,
-    sampler: Option<Box<Sampler>>,
+    tally: Tally,
 }
 
 struct Walk {
     number: u64,
-    dice: Dice,
+    rng: Rng,
     roll: u64,
     /// The priority and the rule of the step in `next`.
     choice: Option<(u64, usize)>,
 }
 
-impl Walker {
-    pub(super) fn new(plan: &Plan) -> Self {
-        let columns = vec![Column::ZERO; plan.program.outline().words()];
-        let sampler = plan.options.differences.as_ref().map(|_| Sampler::new(plan.program.outline()));
-        Walker {
-            walks: Vec::new(),
-            here: columns.clone(),
-            to: columns.clone(),
-            next: columns,
-            marks: Column::ZERO,
-            sampler,
-        }
+impl<'a> Walker<'a> {
+    pub(super) fn new(plan: &Plan<'a>) -> Self {
+        let Plan { program, options, properties, .. } = *plan;
+        let expander = Expander::new(program, options.isa, &options.reductions);
+        let here = Block::scratch(program.outline().words());
+        Walker { expander: expander.checking(properties, options.differences.is_some()), here }
     }
 
     /// Takes the walks of a batch for as long as they are wanted. Also returns whether they were wanted to their end.
-    pub(super) fn walk(&mut self, plan: &Plan, batch: u64, is_wanted: impl Fn() -> bool) -> (Tally, bool) {
-        self.walks.clear();
-        for (lane, number) in (batch * LANES as u64..plan.walks).take(LANES).enumerate() {
-            let dice = Dice::of_walk(plan.seed, number);
-            let start = &plan.initial[dice.start(plan.initial.len())];
-            self.here.iter_mut().zip(start).for_each(|(column, &word)| column.0[lane] = word);
-            self.walks.push(Walk { number, dice, roll: dice.roll(0), choice: None });
+    pub(super) fn walk(&mut self, plan: &Plan, number: u64, is_wanted: impl Fn() -> bool) -> (Tally, bool) {
+        let (outline, mut walks) = (plan.program.outline(), Vec::new());
+        for (lane, number) in (number * LANES as u64..plan.walks).take(LANES).enumerate() {
+            let rng = Rng::of_walk(plan.seed, number);
+            self.here.set(lane, plan.initial[rng.start(plan.initial.len())].iter().copied());
+            walks.push(Walk { number, rng, roll: rng.roll(0), choice: None });
         }
-        let mut tally = Tally { walks: self.walks.len() as u64, ..Tally::new(plan.program.outline()) };
-        let mut is_over = false;
+        let tally = Tally { walks: walks.len() as u64, ..Tally::new(outline) };
+        let (mut batch, mut is_over) = (Batch { walks, next: vec![Column::ZERO; outline.words()], tally }, false);
         while !is_over && is_wanted() {
-            let (lanes, step) = (self.walks.len(), tally.longest);
-            let rate = if batch == 0 { Rate::of_level(step, u64::MAX, lanes as u64) } else { Rate::LEAST };
+            let (lanes, step) = (batch.walks.len(), batch.tally.longest);
+            let rate = if number == 0 { Rate::of_level(step, u64::MAX, lanes as u64) } else { Rate::LEAST };
+            self.here.lanes = lanes;
             with_vectors!(plan.options.isa, |vectors| {
-                if let Some(sampler) = &mut self.sampler {
-                    sampler.load(&self.here, lanes, rate, batch << 32 | step);
+                if let Some(sampler) = &mut self.expander.sampler {
+                    sampler.load(self.here.states(outline.words()), lanes, rate, number << 32 | step);
                 }
-                let dead_ends = self.choose_steps(vectors, plan, &mut tally);
-                self.check_properties(vectors, plan, &mut tally, dead_ends);
+                self.expander.expand(vectors, &self.here, None, &mut batch);
             });
-            is_over = step == plan.steps || tally.has_failure && !plan.options.keep_going || !self.advance(&mut tally);
+            let has_failed = batch.tally.has_failure && !plan.options.keep_going;
+            is_over = step == plan.steps || has_failed || !batch.advance(&mut self.here);
         }
-        if let Some(sampler) = &mut self.sampler {
+        if let Some(sampler) = &mut self.expander.sampler {
             let fast = FastPaths::lowered(plan.program, plan.options.isa, plan.properties);
-            let probes = (batch == 0).then(|| Probes::new(plan.program.outline())).flatten();
-            tally.differences = sampler.sample.compare(fast, probes.as_ref().zip(Some(PROBES)), 1);
+            let probes = (number == 0).then(|| Probes::new(outline)).flatten();
+            batch.tally.differences = sampler.sample.compare(fast, probes.as_ref().zip(Some(PROBES)), 1);
         }
-        (tally, is_over)
+        (batch.tally, is_over)
     }
+}
 
-    /// Returns the lanes in which no instance is enabled.
+impl Visitor for Batch {
     #[inline(always)]
-    fn choose_steps(&mut self, vectors: impl Vectors, plan: &Plan, tally: &mut Tally) -> LaneSet {
-        let (lanes, mut list) = (self.walks.len(), [0; LANES + 8]);
-        let mut dead_ends = LaneSet::first(lanes);
-        for (rule, instances) in plan.program.outline().rules.iter().map(|rule| rule.instances.clone()).enumerate() {
-            for instance in instances {
-                let fired =
-                    plan.program.fire(plan.options.isa, instance, lanes, &self.here, &mut self.to, &mut self.marks);
-                if let Some(sampler) = &mut self.sampler {
-                    let all = (&self.here[..], lanes, LaneSet::first(lanes));
-                    sampler.note_marks(vectors, Site::Instance(instance), all, (&self.marks, fired));
-                }
-                if fired.yes == 0 && !fired.faulted {
-                    continue;
-                }
-                dead_ends = dead_ends.and(LaneSet::holding(vectors, lanes, &self.marks, NO));
-                if fired.faulted
-                    && let Some(first) = self.first(LaneSet::holding(vectors, lanes, &self.marks, FAULT), tally)
-                {
-                    tally.add_fault((first, Site::Instance(instance)));
-                }
-                for &mut lane in LaneSet::differing(vectors, lanes, &self.here, &self.to).list(&mut list) {
-                    let (lane, walk) = (usize::from(lane), &mut self.walks[usize::from(lane)]);
-                    let choice = Some((walk.dice.priority(walk.roll, rule, instance), rule));
-                    if choice >= walk.choice {
-                        walk.choice = choice;
-                        self.next.iter_mut().zip(&self.to).for_each(|(next, to)| next.0[lane] = to.0[lane]);
-                    }
-                }
+    fn fired(&mut self, vectors: impl Vectors, mut fired: Fired) -> ControlFlow<()> {
+        for &mut lane in fired.reduce(vectors).list(&mut [0; LANES + 8]) {
+            let (lane, walk) = (usize::from(lane), &mut self.walks[usize::from(lane)]);
+            let choice = Some((walk.rng.priority(walk.roll, fired.rule, fired.instance), fired.rule));
+            if choice >= walk.choice {
+                walk.choice = choice;
+                self.next.iter_mut().zip(&*fired.to).for_each(|(next, to)| next.0[lane] = to.0[lane]);
             }
         }
-        dead_ends
+        ControlFlow::Continue(())
     }
 
-    #[inline(always)]
-    fn check_properties(&mut self, vectors: impl Vectors, plan: &Plan, tally: &mut Tally, dead_ends: LaneSet) {
-        let lanes = self.walks.len();
-        for property in plan.properties {
-            let (scope, telling_mark) = match property.kind {
-                PropertyKind::Always => (LaneSet::first(lanes), Some(NO)),
-                PropertyKind::Sometimes => (LaneSet::first(lanes), Some(YES)),
-                PropertyKind::Terminal => (dead_ends, Some(NO)),
-                // No walk decides these, but their code may fault.
-                PropertyKind::Recoverable | PropertyKind::Eventually => (LaneSet::first(lanes), None),
-            };
-            for check in property.all_checks().filter(|_| !scope.is_empty()) {
-                let tested = plan.program.test(plan.options.isa, check, lanes, &self.here, &mut self.marks);
-                if let Some(sampler) = &mut self.sampler {
-                    sampler.note_marks(vectors, Site::Check(check), (&self.here, lanes, scope), (&self.marks, tested));
-                }
-                let marked = |mark| scope.and(LaneSet::holding(vectors, lanes, &self.marks, mark));
-                if let Some(first) = self.first(marked(FAULT), tally) {
-                    tally.add_fault((first, Site::Check(check)));
-                }
-                if let Some(first) = telling_mark.and_then(|mark| self.first(marked(mark), tally)) {
-                    tally.add_witness(check, first);
-                    tally.has_failure |= telling_mark == Some(NO);
-                }
-            }
-        }
+    fn fault(&mut self, site: Site, _: &[Column], lanes: LaneSet) {
+        self.tally.add_fault((self.first(lanes), site));
     }
 
+    fn witness(&mut self, check: usize, is_violation: bool, _: &[Column], lanes: LaneSet) {
+        self.tally.add_witness(check, self.first(lanes));
+        self.tally.has_failure |= is_violation;
+    }
+}
+
+impl Batch {
     /// Where the first of the walks in some lanes is now.
-    #[inline(always)]
-    fn first(&self, lanes: LaneSet, tally: &Tally) -> Option<Sighting> {
-        let lane = (!lanes.is_empty()).then(|| lanes.list(&mut [0; LANES + 8])[0])?;
-        Some(Sighting { steps: tally.longest, walk: self.walks[usize::from(lane)].number })
+    fn first(&self, lanes: LaneSet) -> Sighting {
+        let lane = lanes.list(&mut [0; LANES + 8])[0];
+        Sighting { steps: self.tally.longest, walk: self.walks[usize::from(lane)].number }
     }
 
     /// Takes the chosen steps, and drops the walks that have none. Returns whether any is left.
-    fn advance(&mut self, tally: &mut Tally) -> bool {
+    fn advance(&mut self, here: &mut Block) -> bool {
         let (mut lane, mut kept) = (0, 0);
         self.walks.retain_mut(|walk| {
             lane += 1;
             let Some((_, rule)) = walk.choice.take() else { return false };
-            self.here.iter_mut().zip(&self.next).for_each(|(here, next)| here.0[kept] = next.0[lane - 1]);
-            walk.roll = walk.dice.roll(tally.longest + 1);
-            tally.taken[rule] += 1;
+            here.set(kept, state_in(&self.next, lane - 1));
+            walk.roll = walk.rng.roll(self.tally.longest + 1);
+            self.tally.taken[rule] += 1;
             kept += 1;
             true
         });
-        tally.longest += u64::from(kept > 0);
+        self.tally.longest += u64::from(kept > 0);
         kept > 0
     }
 }

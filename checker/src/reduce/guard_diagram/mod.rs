@@ -4,21 +4,22 @@
 //! them gives its truth table. That reduces to a decision diagram, whose nodes each take a few operations for all lanes.
 
 mod planes;
-pub(crate) mod schedule;
+mod schedule;
 
-pub(crate) use planes::Planes;
+pub(crate) use schedule::GuardDiagrams;
 
 use crate::base::column::{Column, LANES};
 use crate::base::isa::Isa;
 use crate::base::simd::LaneSet;
 use crate::program::{NO, Program, Site, YES};
+use planes::Planes;
 
 /// A larger diagram is no faster than the instance's own code.
 const MOST_NODES: usize = 64;
 /// The nodes that stand for false and true.
 const CONSTANTS: usize = 2;
 
-pub(crate) struct Sieve {
+pub(crate) struct GuardDiagram {
     /// Each comes after its children, and they are numbered from `CONSTANTS`.
     nodes: Vec<Node>,
     passes: u8,
@@ -32,28 +33,49 @@ struct Node {
     if_set: u8,
 }
 
-/// What a sieve says of a block.
+/// What a guard diagram says of a block.
 #[derive(Clone, Copy)]
-pub(crate) struct Sifted {
+pub(crate) struct Prediction {
     /// In every other lane the instance is disabled.
     pub(crate) passing: LaneSet,
     /// Of those, the lanes in which only running it tells whether it is enabled, or faults.
     pub(crate) doubtful: LaneSet,
 }
 
-/// The value of each node in each lane.
-pub(crate) struct Values([LaneSet; MOST_NODES]);
+/// Evaluates guard diagrams on one block at a time.
+pub(crate) struct Predictor {
+    planes: Planes,
+    /// The value of each node in each lane.
+    values: [LaneSet; MOST_NODES],
+}
 
-impl Values {
-    pub(crate) fn new() -> Self {
-        let mut values = [LaneSet::default(); MOST_NODES];
-        values[1] = LaneSet::first(LANES);
-        Values(values)
+impl Predictor {
+    pub(crate) fn new(words: usize) -> Box<Self> {
+        let values = std::array::from_fn(|node| LaneSet::first(if node == 1 { LANES } else { 0 }));
+        Box::new(Predictor { planes: Planes::new(words), values })
+    }
+
+    #[inline(always)]
+    pub(crate) fn load(&mut self, states: &[Column]) {
+        self.planes.load(states);
+    }
+
+    #[inline(always)]
+    pub(crate) fn predict(&mut self, diagram: &GuardDiagram, lanes: LaneSet) -> Prediction {
+        let Predictor { planes, values } = self;
+        let at = |node: u8| usize::from(node) % MOST_NODES;
+        for (number, node) in (CONSTANTS..MOST_NODES).zip(&diagram.nodes) {
+            values[number] = planes.having(node.bit.into()).select(values[at(node.if_set)], values[at(node.if_clear)]);
+        }
+        Prediction {
+            passing: values[at(diagram.passes)].and(lanes),
+            doubtful: values[at(diagram.is_doubtful)].and(lanes),
+        }
     }
 }
 
-impl Sieve {
-    /// The sieve of an instance whose footprint has just these bits, unless it would be too large.
+impl GuardDiagram {
+    /// The guard diagram of an instance whose footprint has just these bits, unless it would be too large.
     pub(crate) fn of_rule(program: &dyn Program, isa: Isa, instance: usize, bits: &[usize]) -> Option<Self> {
         Self::new(program, isa, instance, bits, |mark| mark > YES)
     }
@@ -81,16 +103,7 @@ impl Sieve {
             Some(row[0])
         };
         let (passes, is_doubtful) = (reduce(|mark| mark != NO)?, reduce(is_doubtful)?);
-        Some(Sieve { nodes, passes, is_doubtful })
-    }
-
-    #[inline(always)]
-    pub(crate) fn sift(&self, planes: &Planes, lanes: LaneSet, Values(values): &mut Values) -> Sifted {
-        let at = |node: u8| usize::from(node) % MOST_NODES;
-        for (number, node) in (CONSTANTS..MOST_NODES).zip(&self.nodes) {
-            values[number] = planes.having(node.bit.into()).select(values[at(node.if_set)], values[at(node.if_clear)]);
-        }
-        Sifted { passing: values[at(self.passes)].and(lanes), doubtful: values[at(self.is_doubtful)].and(lanes) }
+        Some(GuardDiagram { nodes, passes, is_doubtful })
     }
 }
 

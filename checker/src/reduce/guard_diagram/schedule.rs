@@ -1,25 +1,23 @@
-//! When a search makes sieves, and what a worker needs to use them.
+//! When a search makes guard diagrams, and when it uses them.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Planes, Sieve, Sifted, Values};
+use super::GuardDiagram;
 use crate::base::column::LANES;
-use crate::base::simd::LaneSet;
+use crate::base::isa::Isa;
 use crate::base::threads;
-use crate::engine::options::Options;
 use crate::program::Program;
-use crate::store::frontier::Block;
 
-/// No footprint with more bits than this gets a sieve.
+/// No footprint with more bits than this gets a guard diagram.
 const MOST_BITS: u32 = 20;
 /// Turning one word of a block on its side costs about as much as running this many instances.
-const SIEVES_A_WORD: usize = 2;
+const DIAGRAMS_A_WORD: usize = 2;
 
-/// The sieves of a search.
+/// The guard diagrams of a search.
 #[derive(Default)]
-pub(crate) struct Sieves {
+pub(crate) struct GuardDiagrams {
     /// One for each instance, once any has been tried.
-    sieves: Vec<Option<Sieve>>,
+    diagrams: Vec<Option<GuardDiagram>>,
     count: usize,
     is_forced: bool,
     /// Footprints with fewer bits than this have been tried.
@@ -27,68 +25,53 @@ pub(crate) struct Sieves {
     generation: u32,
 }
 
-impl Sieves {
-    /// It changes whenever the sieves have.
+impl GuardDiagrams {
+    /// None yet. If `is_forced`, they will be made and used even where that cannot pay, as tests want.
+    pub(crate) fn new(is_forced: bool) -> Self {
+        GuardDiagrams { is_forced, ..Self::default() }
+    }
+
+    /// It changes whenever the guard diagrams have.
     pub(crate) fn generation(&self) -> u32 {
         self.generation
     }
 
-    pub(crate) fn all(&self) -> &[Option<Sieve>] {
-        &self.sieves
+    pub(crate) fn all(&self) -> &[Option<GuardDiagram>] {
+        &self.diagrams
+    }
+
+    /// Whether they are worth evaluating on a block of this size.
+    #[inline(always)]
+    pub(crate) fn pay_on(&self, lanes: usize, words: usize) -> bool {
+        self.count > 0 && (self.is_forced || self.count * lanes >= DIAGRAMS_A_WORD * words * LANES)
     }
 
     /// Makes those that cost less than half of what their instances have cost on `expanded` states.
-    pub(crate) fn update(&mut self, program: &dyn Program, expanded: u64, options: &Options) {
-        self.is_forced = options.tuning.always_sifts;
+    pub(crate) fn update(&mut self, program: &dyn Program, isa: Isa, expanded: u64, threads: usize) {
         let affordable = (expanded.max(1).ilog2() + if self.is_forced { 8 } else { 0 }).min(MOST_BITS + 1);
-        if expanded < options.tuning.states_to_sift || affordable <= self.tried {
+        if affordable <= self.tried {
             return;
         }
-        self.sieves.resize_with(program.outline().instances(), || None);
+        self.diagrams.resize_with(program.outline().instances(), || None);
         let is_due = |bits: &Vec<usize>| {
             // An item of an empty array may lie beyond the state.
             (self.tried..affordable).contains(&(bits.len() as u32))
                 && bits.iter().all(|&bit| bit < program.outline().bits)
         };
         let has_changed = AtomicBool::new(false);
-        threads::share(options.threads_for(expanded), self.sieves.iter_mut().enumerate(), |(instance, sieve)| {
-            let Some(footprint) = program.footprint(instance) else { return };
-            let (all, guard) = (Some(footprint.bits()).filter(is_due), Some(footprint.guard_bits()).filter(is_due));
-            has_changed.fetch_or(all.is_some() || guard.is_some(), Ordering::Relaxed);
-            let whole = all.and_then(|bits| Sieve::of_rule(program, options.isa, instance, &bits));
-            *sieve = whole.or(sieve.take()).or_else(|| Sieve::of_guard(program, options.isa, instance, &guard?));
-        });
-        self.count = self.sieves.iter().flatten().count();
+        threads::share(
+            threads,
+            self.diagrams.iter_mut().zip(program.footprints()).enumerate(),
+            |(instance, (diagram, footprint))| {
+                let Some(footprint) = footprint else { return };
+                let (all, guard) = (Some(footprint.bits()).filter(is_due), Some(footprint.guard_bits()).filter(is_due));
+                has_changed.fetch_or(all.is_some() || guard.is_some(), Ordering::Relaxed);
+                let whole = all.and_then(|bits| GuardDiagram::of_rule(program, isa, instance, &bits));
+                *diagram = whole.or(diagram.take()).or_else(|| GuardDiagram::of_guard(program, isa, instance, &guard?));
+            },
+        );
+        self.count = self.diagrams.iter().flatten().count();
         self.generation += u32::from(has_changed.into_inner());
         self.tried = affordable;
-    }
-}
-
-pub(crate) struct Sifter {
-    planes: Planes,
-    values: Box<Values>,
-    /// The lanes of the block that is loaded, if one is.
-    lanes: Option<LaneSet>,
-}
-
-impl Sifter {
-    pub(crate) fn new(words: usize) -> Self {
-        Sifter { planes: Planes::new(words), values: Box::new(Values::new()), lanes: None }
-    }
-
-    /// Takes up a block, if that will pay.
-    #[inline(always)]
-    pub(crate) fn load(&mut self, sieves: &Sieves, block: &Block, words: usize) {
-        let pays = sieves.is_forced || sieves.count * block.lanes >= SIEVES_A_WORD * words * LANES;
-        self.lanes = pays.then(|| LaneSet::first(block.lanes));
-        if pays {
-            self.planes.load(block.states(words));
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn sift(&mut self, sieves: &Sieves, instance: usize) -> Option<Sifted> {
-        let lanes = self.lanes?;
-        Some(sieves.sieves[instance].as_ref()?.sift(&self.planes, lanes, &mut self.values))
     }
 }

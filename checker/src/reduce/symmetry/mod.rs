@@ -1,19 +1,17 @@
-//! Symmetry reduction: states that differ only in the names of their parties count as one. See docs/symmetry.md.
+//! Symmetry reduction: states that differ only in the names of their parties count as one.
 
 mod colours;
 mod real;
 mod reducer;
-mod tester;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-pub(crate) use real::{real_run, real_site, refusal};
+pub(crate) use real::{real_run, refusal};
 pub(crate) use reducer::Reducer;
-pub(crate) use tester::Tester;
 
 use crate::base::error::Error;
-use crate::program::{Outline, Property, PropertyKind};
+use crate::program::{Outline, Property};
 use crate::state::encoding::{Bounds, Layout};
 use crate::state::parties;
 use crate::state::parties::{Kinds, MOST_PARTIES, Party, Shape, swap};
@@ -30,7 +28,6 @@ pub(crate) struct Group {
     cells: Vec<Party>,
     /// For each property, its checks and its parameters.
     arguments: Vec<(Range<usize>, Vec<Parameter>)>,
-    /// The renamings that each state is tested with.
     trials: Vec<Vec<Party>>,
     /// Whether the model has plain code or a loop that may rely on the order of `Id`s, which the trials do not cover in full.
     is_unproved: bool,
@@ -43,14 +40,8 @@ struct Parameter {
 }
 
 impl Group {
-    /// The renamings of a model, if it has any, or the reason that they must not be used.
-    pub(crate) fn of(outline: &Outline, properties: &[Property]) -> Result<Option<Group>, Error> {
-        if let Some(property) = properties.iter().find(|property| property.kind == PropertyKind::Eventually) {
-            return Err(Error::NotSymmetric(format!(
-                "`{}` is an `eventually`, and fairness is owed to each party by name: choose the other properties",
-                property.name
-            )));
-        }
+    /// The renamings of a model, if it has any.
+    pub(crate) fn of(outline: &Outline) -> Result<Option<Group>, Error> {
         let Some(layout) = outline.layout.filter(|layout| layout.has_parties()) else { return Ok(None) };
         let kinds = Kinds::of(layout);
         if kinds.parties() > MOST_PARTIES {
@@ -58,12 +49,6 @@ impl Group {
             return Err(Error::NotSymmetric(format!(
                 "the model has {parties} parties, and the limit is {MOST_PARTIES}"
             )));
-        }
-        let rules = outline.rules.iter().map(|rule| ("rule", &rule.name, &rule.bias));
-        for (what, name, bias) in rules.chain(properties.iter().map(|p| ("property", &p.name, &p.bias))) {
-            if let Some(bias) = bias {
-                return Err(Error::NotSymmetric(format!("{what} `{name}` tells parties apart by {bias}")));
-            }
         }
         let parameter = |&(layout, bounds): &(&Layout, Bounds)| Parameter {
             shape: Shape::of(layout, bounds, &kinds),
@@ -91,16 +76,24 @@ impl Group {
         })
     }
 
-    /// Whether a property asks something of each party by name, which a search that forgets names cannot answer.
-    pub(crate) fn is_personal(&self, property: &Property) -> bool {
+    /// The renamings that each stored state is tested with.
+    pub(crate) fn trials(&self) -> &[Vec<Party>] {
+        &self.trials
+    }
+
+    pub(crate) fn rename(&self, names: &[Party], state: &[u64], renamed: &mut [u64]) {
+        self.shape.rename(names, state, renamed);
+    }
+
+    /// Whether some renaming turns one check of a property into another.
+    pub(crate) fn moves_checks_of(&self, property: &Property) -> bool {
         let is_moved = |check| self.fixing_check(check).cells != self.cells;
-        matches!(property.kind, PropertyKind::Sometimes | PropertyKind::Recoverable)
-            && self.parameters(property.checks.start).1.iter().any(|parameter| !parameter.shape.is_fixed())
+        self.parameters(property.checks.start).1.iter().any(|parameter| !parameter.shape.is_fixed())
             && property.checks.clone().any(is_moved)
     }
 
-    /// Checks that between them decide a personal property, each with the renamings that keep its meaning.
-    pub(crate) fn personal_searches(&self, property: &Property, initial: &[Vec<u64>]) -> Vec<(usize, Group)> {
+    /// Checks that between them decide a property, each with the renamings that keep its meaning.
+    pub(crate) fn searches_of(&self, property: &Property, initial: &[Vec<u64>]) -> Vec<(usize, Group)> {
         let (starts, mut renamed) = (initial.iter().collect::<HashSet<_>>(), vec![0; self.words]);
         let alike = self.fixing(|names| {
             starts.iter().all(|state| {
@@ -145,7 +138,7 @@ impl Group {
     }
 
     /// The check whose arguments are those of this one, renamed.
-    fn renamed_check(&self, check: usize, names: &[Party]) -> usize {
+    pub(crate) fn renamed_check(&self, check: usize, names: &[Party]) -> usize {
         let (first, parameters) = self.parameters(check);
         let (mut renamed, mut period) = (first, 1);
         for Parameter { shape, codes } in parameters.iter().rev() {

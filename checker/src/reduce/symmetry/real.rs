@@ -22,28 +22,15 @@ pub(crate) fn real_run(
     let mut run = Path { states: start.clone(), ..Path::default() };
     for (target, &reduced) in rest.chunks(outline.words()).zip(&path.instances) {
         let here = run.last(outline.words());
-        let mut steps = (0..outline.instances()).filter_map(|i| Some((i, program.step(i, here).ok()??)));
+        let mut steps = program.moves(here).filter_map(|(instance, next)| Some((instance, next.ok()?)));
         let Some((instance, next)) = steps.find(|(_, next)| reducer.canonical(next) == target) else {
             return Err(refusal(program, Site::Instance(reduced), here));
         };
+        drop(steps);
         run.instances.push(instance);
         run.states.extend(next);
     }
     Ok(run)
-}
-
-/// The first instance of the same rule, or check of the same property, that faults in a real state.
-pub(crate) fn real_site(program: &dyn Program, site: Site, state: &[u64]) -> Site {
-    let outline = program.outline();
-    let real = match site {
-        Site::Instance(instance) => {
-            outline.rule_of(instance).instances.clone().find(|&i| program.step(i, state).is_err()).map(Site::Instance)
-        }
-        Site::Check(check) => {
-            outline.property_of(check).checks.clone().find(|&c| program.holds(c, state).is_err()).map(Site::Check)
-        }
-    };
-    real.unwrap_or(site)
 }
 
 /// The error for code that does not commute with renaming.

@@ -124,15 +124,6 @@ pub const fn count<T: Packed, R: Range>() -> u64 {
     const { T::LAYOUT.count(R::BOUNDS) }
 }
 
-/// Adds a word to a hash. For a given hash, no two words give the same result.
-#[inline(always)]
-pub(crate) fn mix(hash: u64, word: u64) -> u64 {
-    // The fractional part of the golden ratio, which is odd and has no pattern in its bits.
-    const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
-    let spread = (hash.wrapping_add(1).wrapping_mul(MULTIPLIER).rotate_left(29) ^ word).wrapping_mul(MULTIPLIER);
-    (spread ^ spread >> 32).wrapping_mul(MULTIPLIER)
-}
-
 /// An integer outside the range of its field.
 #[derive(Clone, Copy, Debug)]
 pub struct OutOfRange {

@@ -1,10 +1,8 @@
-//! Checkpoints on disk: their directory, their framing, and how one is matched to a model.
+//! Checkpoints on disk: their directory and their framing.
 //!
-//! What a search puts in one is in `search/saved/`. docs/long-searches.md gives the format.
+//! What a search puts in one is in `engine/search/saved/`. docs/formats.md gives the format.
 
 mod fields;
-mod identity;
-mod samples;
 mod sections;
 mod store;
 
@@ -14,8 +12,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use fields::{Decoder, Encoder};
-pub(crate) use identity::Identity;
-pub(crate) use samples::Samples;
 pub(crate) use sections::{Kind, Reader, Unusable, Writer};
 pub(crate) use store::{Generation, Store};
 

@@ -106,13 +106,13 @@ impl Writer {
     }
 
     fn hand_over(&self, kind: Kind, payload: Encoder) {
-        let hire = || {
+        let add_workers = || {
             let ((queue, sections), output) = (sync_channel(SECTIONS_IN_FLIGHT), Arc::clone(&self.output));
             let write_all = move || sections.iter().for_each(|(kind, payload)| lock(&output).write(kind, &payload));
             thread::Builder::new().name("statepack-save".into()).spawn(write_all).ok().map(|it| (queue, it))
         };
         let scribe = if payload.bytes().len() >= USUAL_PAYLOAD {
-            Some(self.scribe.get_or_init(hire))
+            Some(self.scribe.get_or_init(add_workers))
         } else {
             self.scribe.get()
         };

@@ -10,24 +10,24 @@ use super::leaf_table::{ENTRIES_A_LEAF, Shape};
 use super::lookups::Lookups;
 use super::numbering::Numbering;
 use super::sizing::Sizing;
-use super::table_handles::Seats;
+use super::table_handles::TableHandles;
 use super::window::Window;
-use super::write_lock::Turns;
+use super::write_lock::WriteLock;
 use crate::base::column::with_width;
 use crate::base::isa::Isa;
 use crate::base::memory::{Budget, OutOfMemory};
 use crate::base::simd::with_narrow_vectors;
 use crate::state::encoding::bits;
 
-pub(crate) struct Leaves {
+pub(crate) struct BitmapTable {
     window: Window,
     words: usize,
     numbering: Numbering,
-    seats: Seats,
-    turns: Turns,
+    handles: TableHandles,
+    write_lock: WriteLock,
 }
 
-impl Leaves {
+impl BitmapTable {
     /// An empty set, whose first numbers go to these distinct values of the window.
     pub(super) fn new(
         window: Window,
@@ -36,12 +36,12 @@ impl Leaves {
         threads: usize,
         budget: &Arc<Budget>,
     ) -> Result<Self, OutOfMemory> {
-        Ok(Leaves {
+        Ok(BitmapTable {
             window,
             words,
             numbering: Numbering::new(window, Shape::of(words).states(), values, budget)?,
-            seats: Seats::new(threads, words, Sizing { shards: 1, budget: Arc::clone(budget) }),
-            turns: Turns::new(threads),
+            handles: TableHandles::new(threads, words, Sizing { shards: 1, budget: Arc::clone(budget) }),
+            write_lock: WriteLock::new(threads),
         })
     }
 
@@ -50,7 +50,7 @@ impl Leaves {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.seats.leaves()
+        self.handles.leaves()
     }
 
     pub(super) fn bytes_a_leaf(words: usize) -> usize {
@@ -59,32 +59,32 @@ impl Leaves {
 
     /// Adds some states, and returns how many were new.
     pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups) -> Result<usize, OutOfMemory> {
-        let mut seat = self.seats.take(&mut lookups.seat, lookups.len)?;
+        let mut handle = self.handles.take(&mut lookups.handle, lookups.len)?;
         let (fresh, leaves) = with_narrow_vectors!(isa, |vectors| {
             self.write_keys(lookups);
-            with_width!(self.words, |words| seat.table.admit(vectors, Shape::of(words), lookups, &self.turns))
+            with_width!(self.words, |words| handle.table.admit(vectors, Shape::of(words), lookups, &self.write_lock))
         });
-        seat.quota -= leaves;
+        handle.quota -= leaves;
         Ok(fresh)
     }
 
     /// Adds bitmaps as `for_each_bitmap` gives them, each with one of its states. Returns how many states were new.
     pub(crate) fn admit_bitmaps(&self, lookups: &mut Lookups, bitmaps: &[u64]) -> Result<u64, OutOfMemory> {
-        let (shape, mut seat) = (Shape::of(self.words), self.seats.take(&mut lookups.seat, lookups.len)?);
+        let (shape, mut handle) = (Shape::of(self.words), self.handles.take(&mut lookups.handle, lookups.len)?);
         self.write_keys(lookups);
-        let (fresh, leaves) = seat.table.merge(shape, lookups, bitmaps, &self.turns);
-        seat.quota -= leaves;
+        let (fresh, leaves) = handle.table.merge(shape, lookups, bitmaps, &self.write_lock);
+        handle.quota -= leaves;
         Ok(fresh)
     }
 
     /// Grows a small table that would soon have to. Between levels all threads can help, and none is put to sleep.
     pub(super) fn loosen(&self) {
-        self.seats.loosen();
+        self.handles.loosen();
     }
 
     /// Grows ahead of a load. Leaves that come in the order of a larger table would pile up in a smaller one.
     pub(crate) fn make_room(&self, leaves: usize) -> Result<(), OutOfMemory> {
-        self.seats.take(&mut 0, leaves).map(drop)
+        self.handles.take(&mut 0, leaves).map(drop)
     }
 
     /// Works out the key and the number of each state.
@@ -120,7 +120,7 @@ impl Leaves {
         let (shape, mask) = (Shape::of(self.words), bits::mask(self.window.width));
         let back = (64 * self.words - self.window.start) % (64 * self.words);
         let (mut key, mut rest) = (vec![0; self.words], vec![0; self.words]);
-        for leaf in self.seats.table().leaves(shape, part, parts) {
+        for leaf in self.handles.table().leaves(shape, part, parts) {
             let number = (leaf[0].load(Relaxed) & mask) as usize - 1;
             key.iter_mut().zip(leaf).for_each(|(key, word)| *key = word.load(Relaxed));
             key[0] &= !mask;

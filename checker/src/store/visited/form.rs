@@ -1,10 +1,10 @@
-//! Chooses between shards and leaves, and moves the states from one form to the other.
+//! Chooses between shards and a bitmap table, and moves the states from one form to the other.
 
 use std::cmp::Reverse;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Answers, Batch, Leaves, Lookups, Visited, Window};
+use super::{Answers, Batch, BitmapTable, Lookups, Visited, Window};
 use crate::base::column::with_width;
 use crate::base::isa::Isa;
 use crate::base::memory::{OutOfMemory, Pages};
@@ -32,9 +32,9 @@ const COPIED_WORDS: usize = 1 << 13;
 /// When a set takes which form.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forms {
-    /// Leaves are first considered at this many states.
+    /// A bitmap table is first considered at this many states.
     pub(crate) first_review: u64,
-    /// Leaves of up to this size stay, even if shards would be smaller.
+    /// A bitmap table of up to this size stays, even if shards would be smaller.
     pub(crate) tolerated_bytes: usize,
     /// Whether the set changes form whenever it can, whatever that costs.
     pub(crate) is_restless: bool,
@@ -49,18 +49,18 @@ impl Default for Forms {
 impl Visited {
     /// Takes the form that suits the states so far, of which there are `states`. If memory is short, nothing changes.
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
-        // Counting the leaves locks every thread's seat, which is too slow for each level of a long chain.
+        // Counting the leaves locks every thread's handle, which is too slow for each level of a long chain.
         if states < self.next_count {
             return;
         }
         self.next_count = states + states / 1024;
-        let leaves = self.leaves.as_ref().map(Leaves::len);
+        let leaves = self.bitmap_table.as_ref().map(BitmapTable::len);
         let cost = leaves.map(|leaves| self.cost(leaves as f64, states));
         let is_due = states >= forms.first_review.max(self.next_review);
         if is_due {
             self.next_review = states * if forms.is_restless { 2 } else { PATIENCE };
         }
-        let is_large = leaves.unwrap_or(0) * Leaves::bytes_a_leaf(self.words()) > forms.tolerated_bytes;
+        let is_large = leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes;
         if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
         } else if is_due
@@ -69,31 +69,31 @@ impl Visited {
         {
             // The first levels are not like the rest, so a poor window may be replaced.
             let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) };
-            _ = self.try_leaves(outline, states, most, isa);
+            _ = self.try_bitmap_table(outline, states, most, isa);
         }
-        self.leaves.iter().for_each(Leaves::loosen);
+        self.bitmap_table.iter().for_each(BitmapTable::loosen);
     }
 
     /// The memory of so many leaves, as a share of what so many states take in shards.
     fn cost(&self, leaves: f64, states: u64) -> f64 {
         let bytes_a_state = if self.words() == 1 { 10 } else { 8 * self.words() + 12 };
-        leaves * Leaves::bytes_a_leaf(self.words()) as f64 / (states as f64 * bytes_a_state as f64)
+        leaves * BitmapTable::bytes_a_leaf(self.words()) as f64 / (states as f64 * bytes_a_state as f64)
     }
 
-    /// Makes a set that is empty use leaves, whose first numbers go to these distinct values of the window.
-    pub(crate) fn use_leaves(&mut self, window: Window, values: &[u32]) -> Result<&Leaves, OutOfMemory> {
-        Ok(self.leaves.insert(Leaves::new(window, self.words(), values, self.threads, &self.budget)?))
+    /// Makes a set that is empty use a bitmap table, whose first numbers go to these distinct values of the window.
+    pub(crate) fn use_bitmap_table(&mut self, window: Window, values: &[u32]) -> Result<&BitmapTable, OutOfMemory> {
+        Ok(self.bitmap_table.insert(BitmapTable::new(window, self.words(), values, self.threads, &self.budget)?))
     }
 
-    /// Moves to leaves with the best window, if they cost less than `most`.
-    fn try_leaves(&mut self, outline: &Outline, states: u64, most: f64, isa: Isa) -> Result<(), OutOfMemory> {
+    /// Moves to a bitmap table with the best window, if it costs less than `most`.
+    fn try_bitmap_table(&mut self, outline: &Outline, states: u64, most: f64, isa: Isa) -> Result<(), OutOfMemory> {
         let words = self.words();
         // Choosing a window takes up to two more words a state.
         let _lease = self.budget.lease(8 * 2 * states as usize)?;
         let mut pages = Pages::zeroed((words * states as usize).div_ceil(8), &self.budget)?;
         let sample = self.copy_states(pages.view_mut())?;
         let best = Window::best(&Window::candidates(outline), sample, words, self.threads);
-        let is_new = |window| self.leaves.as_ref().is_none_or(|held| held.window() != window);
+        let is_new = |window| self.bitmap_table.as_ref().is_none_or(|held| held.window() != window);
         let Some((window, fewest)) =
             best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))
         else {
@@ -101,17 +101,17 @@ impl Visited {
         };
 
         let (mut new, has_failed) = (self.emptied(), AtomicBool::new(false));
-        let leaves = new.use_leaves(window, &commonest_first(window, sample, words))?;
-        leaves.make_room((fewest as usize).min(sample.len() / words))?;
+        let table = new.use_bitmap_table(window, &commonest_first(window, sample, words))?;
+        table.make_room((fewest as usize).min(sample.len() / words))?;
         threads::share(self.threads, sample.chunks(SHARE * BATCH * words), |share| {
             let mut lookups = Lookups::new(words);
             let mut admit = |batch: &[u64]| {
                 lookups.clear();
                 batch.chunks_exact(words).for_each(|state| lookups.push(state));
-                leaves.admit(isa, &mut lookups).is_ok()
+                table.admit(isa, &mut lookups).is_ok()
             };
             let goes_on = !has_failed.load(Relaxed) && share.chunks(BATCH * words).all(&mut admit);
-            has_failed.fetch_or(!goes_on || self.cost(leaves.len() as f64, states) >= most, Relaxed);
+            has_failed.fetch_or(!goes_on || self.cost(table.len() as f64, states) >= most, Relaxed);
         });
         if !has_failed.into_inner() {
             *self = new;

@@ -1,4 +1,4 @@
-//! States on their way to the leaves, stored as columns so that their keys and hashes are worked out in vectors.
+//! States on their way to the bitmap table, stored as columns so that their keys and hashes are worked out in vectors.
 
 use crate::base::column::{Column, LANES};
 use crate::base::simd::pick;
@@ -12,8 +12,8 @@ pub(super) type Rows<T> = [T; ROWS];
 
 pub(crate) struct Lookups {
     pub(super) len: usize,
-    /// The seat at the table that was used last.
-    pub(super) seat: usize,
+    /// The handle at the table that was used last.
+    pub(super) handle: usize,
     /// Whether most rows of the last batch went on to set a bit.
     pub(super) were_mostly_unseen: bool,
     pub(super) states: Vec<Rows<u64>>,
@@ -37,7 +37,7 @@ impl Lookups {
         let (states, keys, rows) = (vec![[0; ROWS]; words], vec![[0; ROWS]; words], [0; ROWS]);
         Box::new(Lookups {
             len: 0,
-            seat: 0,
+            handle: 0,
             were_mostly_unseen: false,
             states,
             keys,

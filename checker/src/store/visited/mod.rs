@@ -1,6 +1,11 @@
-//! The exact set of visited states: shards that one thread owns at a time, or leaves that all threads share.
+//! The exact set of visited states: shards that one thread owns at a time, or a bitmap table that all threads share.
 //!
-//! docs/search.md explains the formats.
+//! The set starts as *shards*: hash tables that each take the states whose hash begins with certain bits. One thread locks
+//! a shard for a whole batch of states, so that lookups need no atomic operations and can be prefetched.
+//!
+//! Many states differ only in a short run of bits, called the *window*. The *bitmap table* stores such states in one
+//! entry, called a *leaf*: the bits outside the window, and a bitmap with one bit for each value of the window. The set
+//! moves to that form when a sample shows that it is smaller. Both forms hold whole states, so neither can lose one.
 
 mod batch;
 mod bitmap_table;
@@ -20,7 +25,7 @@ mod write_lock;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use batch::{Answers, Batch};
-pub(crate) use bitmap_table::Leaves;
+pub(crate) use bitmap_table::BitmapTable;
 pub(crate) use form::Forms;
 pub(crate) use lookups::Lookups;
 pub(crate) use window::Window;
@@ -46,8 +51,8 @@ pub(crate) struct Visited {
     bits: usize,
     /// The most threads that will use it at once.
     threads: usize,
-    /// If there are leaves, the shards are empty.
-    leaves: Option<Leaves>,
+    /// If there is one, the shards are empty.
+    bitmap_table: Option<BitmapTable>,
     /// How many states it must hold before its leaves are counted again, and before it is sampled again.
     next_count: u64,
     next_review: u64,
@@ -75,7 +80,7 @@ impl Visited {
         Visited {
             bits,
             threads,
-            leaves: None,
+            bitmap_table: None,
             next_count: 0,
             next_review: 0,
             is_stuck: false,
@@ -85,10 +90,10 @@ impl Visited {
         }
     }
 
-    /// The leaves, if the set has taken that form. Its shards must then not be used.
+    /// The bitmap table, if the set has taken that form. Its shards must then not be used.
     #[inline(always)]
-    pub(crate) fn leaves(&self) -> Option<&Leaves> {
-        self.leaves.as_ref()
+    pub(crate) fn bitmap_table(&self) -> Option<&BitmapTable> {
+        self.bitmap_table.as_ref()
     }
 
     fn words(&self) -> usize {
@@ -122,7 +127,7 @@ impl Visited {
 
     /// Gives back the states of one of so many parts, in no fixed order. Each state is in one part.
     fn for_each_state(&self, part: usize, parts: usize, mut visit: impl FnMut(&[u64])) {
-        self.leaves.iter().for_each(|leaves| leaves.for_each_state(part, parts, &mut visit));
+        self.bitmap_table.iter().for_each(|table| table.for_each_state(part, parts, &mut visit));
         (part..self.shards()).step_by(parts).for_each(|shard| self.for_each_state_in(shard, &mut visit));
     }
 
@@ -203,12 +208,6 @@ fn mix(words: impl Iterator<Item = u64>) -> u64 {
         product as u64 ^ (product >> 64) as u64
     });
     mixed.wrapping_mul(MULTIPLIERS[1])
-}
-
-/// The line that a key belongs in, of any number of lines. It rises with the key, so growth copies in order.
-#[inline(always)]
-pub(crate) fn home(key: u64, lines: usize) -> usize {
-    ((u128::from(key) * lines as u128) >> 64) as usize
 }
 
 #[cfg(test)]

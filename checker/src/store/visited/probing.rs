@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::leaf_table::{Shape, Table, absorb, home_of};
 use super::lookups::{AHEAD, Lookups, ROWS, Rows, Spot};
-use super::write_lock::{Turn, Turns};
+use super::write_lock::{WriteAccess, WriteLock};
 use crate::base::simd::{Vectors, prefetch};
 
 /// The first word of a key that is being written. No key has it, because no leaf has the number zero.
@@ -23,41 +23,51 @@ impl Table {
         vectors: impl Vectors,
         shape: Shape,
         lookups: &mut Lookups,
-        turns: &Turns,
+        write_lock: &WriteLock,
     ) -> (usize, usize) {
         // A line that another core wrote crosses once if it is requested for writing, and twice if it is read first.
-        let takes_lines = turns.is_shared() && lookups.were_mostly_unseen;
+        let takes_lines = write_lock.is_shared() && lookups.were_mostly_unseen;
         let unseen = if takes_lines {
             self.look_at_home(shape, lookups, |line| vectors.prefetch_to_write(line))
         } else {
             self.look_at_home(shape, lookups, prefetch)
         };
         lookups.were_mostly_unseen = 2 * unseen > lookups.len;
-        if turns.is_shared() {
-            turns.prepare(vectors);
+        if write_lock.is_shared() {
+            write_lock.prepare(vectors);
             if !takes_lines {
                 lookups.spots[..unseen].iter().for_each(|&spot| vectors.prefetch_to_write(self.address(shape, spot)));
             }
         }
         let leaves = self.look_further(shape, unseen, lookups);
-        let fresh = match turns.take() {
-            Turn::Alone { _guard } => self.mark(shape, unseen, lookups, |word, bit| set_alone(word, bit) & bit == 0),
-            Turn::AmongOthers => self.mark(shape, unseen, lookups, |word, bit| word.fetch_or(bit, Relaxed) & bit == 0),
+        let fresh = match write_lock.take() {
+            WriteAccess::Alone { _guard } => {
+                self.mark(shape, unseen, lookups, |word, bit| set_alone(word, bit) & bit == 0)
+            }
+            WriteAccess::AmongOthers => {
+                self.mark(shape, unseen, lookups, |word, bit| word.fetch_or(bit, Relaxed) & bit == 0)
+            }
         };
         (fresh, leaves)
     }
 
     /// Sets a word of bits for each row whose own bit is clear. Returns how many were clear, and how many leaves are new.
-    pub(super) fn merge(&self, shape: Shape, lookups: &mut Lookups, bitmaps: &[u64], turns: &Turns) -> (u64, usize) {
+    pub(super) fn merge(
+        &self,
+        shape: Shape,
+        lookups: &mut Lookups,
+        bitmaps: &[u64],
+        write_lock: &WriteLock,
+    ) -> (u64, usize) {
         let unseen = self.look_at_home(shape, lookups, prefetch);
         let leaves = self.look_further(shape, unseen, lookups);
-        let turn = turns.take();
+        let access = write_lock.take();
         let added = lookups.spots[..unseen].iter().map(|spot| {
             let word = &self.pages[spot.entry() * shape.entry + shape.word_of(spot.number())];
             let bits = bitmaps[spot.row()];
-            let old = match turn {
-                Turn::Alone { .. } => set_alone(word, bits),
-                Turn::AmongOthers => word.fetch_or(bits, Relaxed),
+            let old = match access {
+                WriteAccess::Alone { .. } => set_alone(word, bits),
+                WriteAccess::AmongOthers => word.fetch_or(bits, Relaxed),
             };
             u64::from((bits & !old).count_ones())
         });
@@ -157,7 +167,7 @@ impl Table {
     }
 }
 
-/// `fetch_or`, for a thread that has the turn.
+/// `fetch_or`, for a thread that holds the write lock.
 #[inline(always)]
 fn set_alone(word: &AtomicU64, bits: u64) -> u64 {
     let old = word.load(Relaxed);

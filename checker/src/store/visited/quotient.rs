@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::{AHEAD, Answers, home};
+use super::{AHEAD, Answers};
+use crate::base::hash::home;
 use crate::base::memory::{Budget, OutOfMemory, Pages, filled};
 use crate::base::simd::{Vectors, prefetch};
 

@@ -1,6 +1,6 @@
 //! How threads share a table that grows, without touching a common cache line for each batch.
 //!
-//! A thread uses the table from a seat of its own, and adds leaves out of that seat's quota. Growth takes every seat.
+//! A thread uses the table from a handle of its own, and adds leaves out of that handle's quota. Growth takes every handle.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -12,98 +12,99 @@ use crate::base::sync::{Padded, lock, try_lock};
 /// The most that a quota is raised by, beyond what is needed at once.
 const MOST_SPARE: usize = 4096;
 
-pub(super) struct Seats {
-    seats: Vec<Padded<Seat>>,
-    /// It is locked before any seat.
-    ledger: Mutex<Ledger>,
+pub(super) struct TableHandles {
+    handles: Vec<Padded<Handle>>,
+    /// It is locked before any handle.
+    quotas: Mutex<Quotas>,
     words: usize,
     sizing: Sizing,
 }
 
-pub(super) struct Seat {
+pub(super) struct Handle {
     pub(super) table: Arc<Table>,
     /// How many more leaves may be added from here.
     pub(super) quota: usize,
 }
 
-struct Ledger {
+struct Quotas {
     /// The leaves, and all quotas.
     granted: usize,
     capacity: usize,
 }
 
-impl Seats {
+impl TableHandles {
     pub(super) fn new(threads: usize, words: usize, sizing: Sizing) -> Self {
         let table = Arc::new(Table::empty());
-        let seats = (0..threads).map(|_| Padded(Mutex::new(Seat { table: Arc::clone(&table), quota: 0 }))).collect();
-        Seats { seats, ledger: Mutex::new(Ledger { granted: 0, capacity: 0 }), words, sizing }
+        let handles =
+            (0..threads).map(|_| Padded(Mutex::new(Handle { table: Arc::clone(&table), quota: 0 }))).collect();
+        TableHandles { handles, quotas: Mutex::new(Quotas { granted: 0, capacity: 0 }), words, sizing }
     }
 
     pub(super) fn leaves(&self) -> usize {
-        let ledger = lock(&self.ledger);
-        ledger.granted - self.seats.iter().map(|seat| lock(&seat.0).quota).sum::<usize>()
+        let quotas = lock(&self.quotas);
+        quotas.granted - self.handles.iter().map(|handle| lock(&handle.0).quota).sum::<usize>()
     }
 
     /// The table as it is now.
     pub(super) fn table(&self) -> Arc<Table> {
-        Arc::clone(&lock(&self.seats[0].0).table)
+        Arc::clone(&lock(&self.handles[0].0).table)
     }
 
-    /// A seat from which this many leaves may be added. `usual` is the caller's, which moves on if it is taken.
-    pub(super) fn take(&self, usual: &mut usize, leaves: usize) -> Result<MutexGuard<'_, Seat>, OutOfMemory> {
-        *usual %= self.seats.len();
-        let seat = try_lock(&self.seats[*usual].0).unwrap_or_else(|| {
-            *usual = (*usual + 1) % self.seats.len();
-            lock(&self.seats[*usual].0)
+    /// A handle from which this many leaves may be added. `usual` is the caller's, which moves on if it is taken.
+    pub(super) fn take(&self, usual: &mut usize, leaves: usize) -> Result<MutexGuard<'_, Handle>, OutOfMemory> {
+        *usual %= self.handles.len();
+        let handle = try_lock(&self.handles[*usual].0).unwrap_or_else(|| {
+            *usual = (*usual + 1) % self.handles.len();
+            lock(&self.handles[*usual].0)
         });
-        if seat.quota > leaves {
-            return Ok(seat);
+        if handle.quota > leaves {
+            return Ok(handle);
         }
-        drop(seat);
+        drop(handle);
         self.raise_quota(*usual, leaves + 1)
     }
 
     /// Grows the table if it is past its roomy capacity. Memory that is scarce is left for the frontier.
     pub(super) fn loosen(&self) {
         if self.leaves() > self.table().roomy_capacity() && self.sizing.budget.is_plentiful() {
-            let mut ledger = lock(&self.ledger);
-            ledger.capacity = self.grow(&mut self.lock_all()).unwrap_or(ledger.capacity);
+            let mut quotas = lock(&self.quotas);
+            quotas.capacity = self.grow(&mut self.lock_all()).unwrap_or(quotas.capacity);
         }
     }
 
-    fn lock_all(&self) -> Vec<MutexGuard<'_, Seat>> {
-        self.seats.iter().map(|seat| lock(&seat.0)).collect()
+    fn lock_all(&self) -> Vec<MutexGuard<'_, Handle>> {
+        self.handles.iter().map(|handle| lock(&handle.0)).collect()
     }
 
     #[cold]
-    fn raise_quota(&self, number: usize, needed: usize) -> Result<MutexGuard<'_, Seat>, OutOfMemory> {
-        let mut ledger = lock(&self.ledger);
-        if ledger.granted + needed > ledger.capacity {
-            let mut seats = self.lock_all();
-            ledger.granted -= seats.iter_mut().map(|seat| std::mem::take(&mut seat.quota)).sum::<usize>();
-            // With less to spare than this, the next quota would take every seat again.
-            while ledger.granted + needed + ledger.capacity / 64 > ledger.capacity {
-                ledger.capacity = self.enlarge(&mut seats, ledger.capacity)?;
+    fn raise_quota(&self, number: usize, needed: usize) -> Result<MutexGuard<'_, Handle>, OutOfMemory> {
+        let mut quotas = lock(&self.quotas);
+        if quotas.granted + needed > quotas.capacity {
+            let mut handles = self.lock_all();
+            quotas.granted -= handles.iter_mut().map(|handle| std::mem::take(&mut handle.quota)).sum::<usize>();
+            // With less to spare than this, the next quota would take every handle again.
+            while quotas.granted + needed + quotas.capacity / 64 > quotas.capacity {
+                quotas.capacity = self.enlarge(&mut handles, quotas.capacity)?;
             }
         }
-        let spare = MOST_SPARE.min((ledger.capacity - ledger.granted - needed) / (2 * self.seats.len()));
-        ledger.granted += needed + spare;
-        let mut seat = lock(&self.seats[number].0);
-        seat.quota += needed + spare;
-        Ok(seat)
+        let spare = MOST_SPARE.min((quotas.capacity - quotas.granted - needed) / (2 * self.handles.len()));
+        quotas.granted += needed + spare;
+        let mut handle = lock(&self.handles[number].0);
+        handle.quota += needed + spare;
+        Ok(handle)
     }
 
     /// Returns a greater capacity. If the table cannot grow, it takes more than is good for its speed.
-    fn enlarge(&self, seats: &mut [MutexGuard<'_, Seat>], capacity: usize) -> Result<usize, OutOfMemory> {
-        self.grow(seats).or_else(|_| {
-            Some(seats[0].table.crowded_capacity()).filter(|&crowded| crowded > capacity).ok_or(OutOfMemory)
+    fn enlarge(&self, handles: &mut [MutexGuard<'_, Handle>], capacity: usize) -> Result<usize, OutOfMemory> {
+        self.grow(handles).or_else(|_| {
+            Some(handles[0].table.crowded_capacity()).filter(|&crowded| crowded > capacity).ok_or(OutOfMemory)
         })
     }
 
     /// Returns the new capacity.
-    fn grow(&self, seats: &mut [MutexGuard<'_, Seat>]) -> Result<usize, OutOfMemory> {
-        let larger = Arc::new(seats[0].table.larger(self.words, seats.len(), &self.sizing)?);
-        seats.iter_mut().for_each(|seat| seat.table = Arc::clone(&larger));
+    fn grow(&self, handles: &mut [MutexGuard<'_, Handle>]) -> Result<usize, OutOfMemory> {
+        let larger = Arc::new(handles[0].table.larger(self.words, handles.len(), &self.sizing)?);
+        handles.iter_mut().for_each(|handle| handle.table = Arc::clone(&larger));
         Ok(larger.capacity())
     }
 }
@@ -120,25 +121,25 @@ mod tests {
     fn a_table_grows_early_only_while_memory_is_plentiful() {
         for (others, grows) in [(0, true), (1 << 19, false)] {
             let budget = Budget::new(Some(1 << 20));
-            let seats = Seats::new(2, 1, Sizing { shards: 1, budget: Arc::clone(&budget) });
-            drop(seats.take(&mut 0, 100));
-            let (entries, leaves) = (seats.table().entries, seats.table().roomy_capacity() + 1);
-            seats.take(&mut 0, leaves).unwrap().quota -= leaves;
+            let handles = TableHandles::new(2, 1, Sizing { shards: 1, budget: Arc::clone(&budget) });
+            drop(handles.take(&mut 0, 100));
+            let (entries, leaves) = (handles.table().entries, handles.table().roomy_capacity() + 1);
+            handles.take(&mut 0, leaves).unwrap().quota -= leaves;
             let _others = budget.lease(others).unwrap();
-            assert_eq!(seats.table().entries, entries);
-            seats.loosen();
-            assert_eq!((seats.table().entries > entries, seats.leaves()), (grows, leaves));
+            assert_eq!(handles.table().entries, entries);
+            handles.loosen();
+            assert_eq!((handles.table().entries > entries, handles.leaves()), (grows, leaves));
         }
     }
 
     #[test]
-    fn the_only_seat_can_be_taken_after_a_panic_in_it() {
-        let seats = Seats::new(1, 1, Sizing { shards: 1, budget: Budget::new(None) });
+    fn the_only_handle_can_be_taken_after_a_panic_in_it() {
+        let handles = TableHandles::new(1, 1, Sizing { shards: 1, budget: Budget::new(None) });
         let panicked = panics::catch(|| {
-            let _seat = seats.take(&mut 0, 1);
+            let _handle = handles.take(&mut 0, 1);
             resume_unwind(Box::new("broken"))
         });
-        assert!(panicked.is_err() && seats.seats[0].0.is_poisoned());
-        assert!(seats.take(&mut 0, 1).is_ok_and(|seat| seat.quota > 1));
+        assert!(panicked.is_err() && handles.handles[0].0.is_poisoned());
+        assert!(handles.take(&mut 0, 1).is_ok_and(|handle| handle.quota > 1));
     }
 }

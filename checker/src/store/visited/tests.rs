@@ -34,7 +34,7 @@ fn assert_exact(bits: usize, batches: usize, mut draw: impl FnMut(&mut fastrand:
 
 #[test]
 fn every_narrow_format_agrees_with_a_hash_set() {
-    // In turn: a bitmap from the start, short slots then a bitmap, short, long then short, and long.
+    // In access: a bitmap from the start, short slots then a bitmap, short, long then short, and long.
     for bits in [8, 20, 32, 38, 64] {
         assert_exact(bits, if cfg!(miri) { 3 } else { 200 }, |random| {
             let key = random.u64(..) << (64 - (bits - 4));
@@ -105,16 +105,16 @@ fn every_state_is_given_back_once() {
 }
 
 /// Returns the states that were new.
-fn offer_to_leaves(leaves: &Leaves, isa: Isa, states: &[Vec<u64>]) -> Vec<Vec<u64>> {
+fn offer_to_table(table: &BitmapTable, isa: Isa, states: &[Vec<u64>]) -> Vec<Vec<u64>> {
     let mut lookups = Lookups::new(states[0].len());
     states.iter().for_each(|state| lookups.push(state));
-    let count = leaves.admit(isa, &mut lookups).unwrap();
+    let count = table.admit(isa, &mut lookups).unwrap();
     assert!(lookups.fresh(count).is_sorted());
     lookups.fresh(count).iter().map(|&row| states[row as usize].clone()).collect()
 }
 
-/// On both sides of the count at which threads stop taking turns.
-const THREADS: [usize; 5] = [1, 2, write_lock::MOST_IN_TURN + 1, 3, write_lock::MOST_IN_TURN];
+/// On both sides of the count at which threads stop taking write_lock.
+const THREADS: [usize; 5] = [1, 2, write_lock::MOST_LOCKING + 1, 3, write_lock::MOST_LOCKING];
 
 #[test]
 fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
@@ -137,11 +137,11 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
                 .collect()
         };
         let states: Vec<Vec<u64>> = (0..if cfg!(miri) { 60 } else { 3000 }).map(|_| draw()).collect();
-        let (leaves, isa) =
-            (visited.use_leaves(window, &[1]).unwrap(), Isa::available()[round % Isa::available().len()]);
+        let (table, isa) =
+            (visited.use_bitmap_table(window, &[1]).unwrap(), Isa::available()[round % Isa::available().len()]);
         let offer_all = || {
             let batches = states.chunks(37);
-            batches.flat_map(|batch| offer_to_leaves(leaves, isa, batch)).collect::<Vec<_>>()
+            batches.flat_map(|batch| offer_to_table(table, isa, batch)).collect::<Vec<_>>()
         };
         let mut fresh: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> = (0..threads).map(|_| scope.spawn(offer_all)).collect();
@@ -163,10 +163,10 @@ fn a_set_takes_leaves_while_they_pay() {
     let (mut visited, mut random) = (Visited::new(60, 1, &Budget::new(None)), fastrand::Rng::with_seed(3));
     let mut held = HashSet::new();
     let mut add = |visited: &mut Visited, states: Vec<u64>| {
-        if let Some(leaves) = visited.leaves() {
-            states.iter().for_each(|&state| _ = offer_to_leaves(leaves, Isa::best(), &[vec![state]]));
+        if let Some(table) = visited.bitmap_table() {
+            states.iter().for_each(|&state| _ = offer_to_table(table, Isa::best(), &[vec![state]]));
         }
-        for &state in states.iter().filter(|_| visited.leaves().is_none()) {
+        for &state in states.iter().filter(|_| visited.bitmap_table().is_none()) {
             let ((shard, key), mut batch) = (visited.router().narrow(state), Batch::new(1, &Budget::new(None)));
             batch.push(1, key, 0).unwrap();
             visited.own(shard).admit(Isa::best(), &batch, &mut Answers::default()).unwrap();
@@ -176,7 +176,7 @@ fn a_set_takes_leaves_while_they_pay() {
         let mut stored = HashSet::new();
         visited.for_each_state(0, 1, |state| assert!(stored.insert(state[0])));
         assert_eq!(stored, held);
-        visited.leaves().map(Leaves::window)
+        visited.bitmap_table().map(BitmapTable::window)
     };
     let mut scattered = |count| (0..count).map(|_| random.u64(..1 << 60)).collect::<Vec<_>>();
     assert_eq!(add(&mut visited, scattered(20)), None);

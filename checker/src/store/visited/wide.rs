@@ -1,7 +1,8 @@
 //! A shard of states wider than a word: the states in the order they came, and an index of their hashes.
 
 use super::sizing::{Sizing, round_lines};
-use super::{AHEAD, Answers, Batch, home};
+use super::{AHEAD, Answers, Batch};
+use crate::base::hash::home;
 use crate::base::isa::Isa;
 use crate::base::memory::{OutOfMemory, Pages, filled};
 use crate::base::simd::{Vectors, prefetch, with_vectors};

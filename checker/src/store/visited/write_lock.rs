@@ -1,6 +1,6 @@
 //! Who may set bits in the leaves.
 //!
-//! An atomic operation for each new state can be a fifth of a search. A few threads take turns instead, with one lock
+//! An atomic operation for each new state can be a fifth of a search. A few threads share one lock instead, taken once
 //! for a batch and plain stores. Many would queue for it, so they use atomic operations. A set never mixes the two.
 
 use std::sync::{Mutex, MutexGuard};
@@ -9,14 +9,14 @@ use crate::base::simd::Vectors;
 use crate::base::sync::{Padded, lock};
 
 /// A thread sets bits for less than a tenth of its time, so this many seldom wait for each other.
-pub(super) const MOST_IN_TURN: usize = 4;
+pub(super) const MOST_LOCKING: usize = 4;
 
-pub(super) struct Turns {
+pub(super) struct WriteLock {
     threads: usize,
     lock: Padded<()>,
 }
 
-pub(super) enum Turn<'a> {
+pub(super) enum WriteAccess<'a> {
     /// No other thread sets a bit until this is dropped.
     Alone {
         _guard: MutexGuard<'a, ()>,
@@ -24,9 +24,9 @@ pub(super) enum Turn<'a> {
     AmongOthers,
 }
 
-impl Turns {
+impl WriteLock {
     pub(super) fn new(threads: usize) -> Self {
-        Turns { threads, lock: Padded(Mutex::new(())) }
+        WriteLock { threads, lock: Padded(Mutex::new(())) }
     }
 
     #[inline(always)]
@@ -37,13 +37,17 @@ impl Turns {
     /// Starts to fetch the lock from the core that had it last.
     #[inline(always)]
     pub(super) fn prepare(&self, vectors: impl Vectors) {
-        if self.threads <= MOST_IN_TURN {
+        if self.threads <= MOST_LOCKING {
             vectors.prefetch_to_write(&self.lock);
         }
     }
 
     #[inline(always)]
-    pub(super) fn take(&self) -> Turn<'_> {
-        if self.threads <= MOST_IN_TURN { Turn::Alone { _guard: lock(&self.lock.0) } } else { Turn::AmongOthers }
+    pub(super) fn take(&self) -> WriteAccess<'_> {
+        if self.threads <= MOST_LOCKING {
+            WriteAccess::Alone { _guard: lock(&self.lock.0) }
+        } else {
+            WriteAccess::AmongOthers
+        }
     }
 }

@@ -16,7 +16,7 @@ pub(crate) fn looks_trapped(program: &dyn Program, check: usize, state: &[u64]) 
         if program.holds(check, &state) != Ok(false) {
             return false;
         } else if seen.len() < TRAP_SAMPLE {
-            queue.extend(steps(program, &state).map(|(_, next)| next).filter(|next| seen.insert(next.clone())));
+            queue.extend(program.steps(&state).map(|(_, next)| next).filter(|next| seen.insert(next.clone())));
         }
     }
     true
@@ -36,7 +36,7 @@ pub(crate) fn is_fair_failure(program: &dyn Program, check: usize, lasso: &Path)
     let action = |instance: usize, state: &[u64]| -> (usize, Vec<Value>) {
         (outline.rule_of(instance).instances.start, program.arguments(instance, state))
     };
-    let enabled = |state: &&[u64]| steps(program, state).map(|(instance, _)| action(instance, state)).collect();
+    let enabled = |state: &&[u64]| program.steps(state).map(|(instance, _)| action(instance, state)).collect();
     let enabled: Vec<BTreeSet<_>> = states[start..].iter().map(enabled).collect();
     let taken: BTreeSet<_> =
         lasso.instances.iter().zip(&states).skip(start).map(|(&i, state)| action(i, state)).collect();
@@ -47,10 +47,4 @@ pub(crate) fn is_fair_failure(program: &dyn Program, check: usize, lasso: &Path)
     };
     let untaken: BTreeSet<_> = enabled.iter().flatten().filter(|action| !taken.contains(action)).collect();
     unmet_from <= start && falls_due && untaken.into_iter().all(is_excused)
-}
-
-/// The instances that change a state, each with its result.
-fn steps(program: &dyn Program, state: &[u64]) -> impl Iterator<Item = (usize, Vec<u64>)> {
-    let results = (0..program.outline().instances()).filter_map(|i| Some((i, program.step(i, state).ok()??)));
-    results.filter(move |(_, next)| next != state)
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::base::error::Error;
 use crate::program::label::{check_label, label};
 use crate::program::path::Path;
-use crate::program::{Program, Property, PropertyKind, Site};
+use crate::program::{Evidence, Program, Property, Site};
 
 /// Replays a path, and names each step after the first instance that takes it.
 pub(crate) fn confirm_path(program: &dyn Program, initial: &[Vec<u64>], mut path: Path) -> Result<Path, Error> {
@@ -39,9 +39,9 @@ pub(crate) fn confirm_witness(
     path: &Path,
 ) -> Result<usize, Error> {
     let state = path.last(program.outline().words());
-    let is_shown = |&check: &usize| match property.kind {
-        PropertyKind::Eventually => liveness::is_fair_failure(program, check, path),
-        kind => shows(program, kind, check, state),
+    let is_shown = |&check: &usize| match property.meaning().evidence {
+        Evidence::Lasso => liveness::is_fair_failure(program, check, path),
+        _ => shows(program, property, check, state),
     };
     checks.clone().find(is_shown).ok_or_else(|| {
         let (label, state) = (check_label(program, checks.start), program.view(state));
@@ -49,19 +49,29 @@ pub(crate) fn confirm_witness(
     })
 }
 
-/// Whether one state shows the verdict of a check. It takes a run to show that of an `eventually`.
-pub(crate) fn shows(program: &dyn Program, kind: PropertyKind, check: usize, state: &[u64]) -> bool {
-    match kind {
-        PropertyKind::Always => program.holds(check, state) == Ok(false),
-        PropertyKind::Recoverable => liveness::looks_trapped(program, check, state),
-        PropertyKind::Eventually => false,
-        PropertyKind::Sometimes => program.holds(check, state) == Ok(true),
-        PropertyKind::Terminal => program.holds(check, state) == Ok(false) && is_dead_end(program, state),
+/// Whether one state is the evidence for a check.
+pub(crate) fn shows(program: &dyn Program, property: &Property, check: usize, state: &[u64]) -> bool {
+    let answers = |answer| program.holds(check, state) == Ok(answer) && program.is_in_scope(property, state);
+    match property.meaning().evidence {
+        Evidence::TrueState => answers(true),
+        Evidence::FalseState => answers(false),
+        Evidence::Trap => liveness::looks_trapped(program, check, state),
+        Evidence::Lasso => false,
     }
 }
 
-pub(crate) fn is_dead_end(program: &dyn Program, state: &[u64]) -> bool {
-    (0..program.outline().instances()).all(|instance| program.step(instance, state) == Ok(None))
+/// The first instance of the same rule, or check of the same property, that faults in a state.
+pub(crate) fn first_faulting(program: &dyn Program, site: Site, state: &[u64]) -> Site {
+    let outline = program.outline();
+    let first = match site {
+        Site::Instance(instance) => {
+            outline.rule_of(instance).instances.clone().find(|&i| program.step(i, state).is_err()).map(Site::Instance)
+        }
+        Site::Check(check) => {
+            outline.property_of(check).checks.clone().find(|&c| program.holds(c, state).is_err()).map(Site::Check)
+        }
+    };
+    first.unwrap_or(site)
 }
 
 /// The code that faults, and its message.

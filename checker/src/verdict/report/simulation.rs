@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::{Fault, PropertyReport, Report, Verdict, json, text};
 use crate::base::limit::Limit;
 use crate::base::text::{Count, Escaped};
-use crate::program::PropertyKind;
+use crate::program::Evidence;
 use crate::verdict::trace::Trace;
 
 /// What random walks found. No verdict in it is `Holds`. It prints as text and serialises as the command line's JSON.
@@ -93,11 +93,11 @@ impl<M> Display for Simulation<M> {
             Verdict::Violated => writeln!(f, "Traces are shortened, and may not be the shortest.")?,
             _ => writeln!(f, "No walk found a violation, which does not prove that there is none.")?,
         }
-        text::write_findings(f, report, |property| match (property.kind, property.trace.is_some()) {
-            (PropertyKind::Recoverable | PropertyKind::Eventually, _) => " (walks cannot test it)",
-            (PropertyKind::Sometimes, true) => " (seen)",
-            (PropertyKind::Sometimes, false) => " (not seen)",
-            _ => "",
+        text::write_findings(f, report, |property| match property.kind.meaning().evidence {
+            Evidence::Trap | Evidence::Lasso => " (walks cannot test it)",
+            Evidence::TrueState if property.trace.is_some() => " (seen)",
+            Evidence::TrueState => " (not seen)",
+            Evidence::FalseState => "",
         })?;
         if self.walks > 0 {
             writeln!(f)?;

@@ -4,7 +4,6 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Fault, PropertyReport, Report, Verdict};
 use crate::base::text::{Count, Digits, Escaped};
-use crate::program::PropertyKind;
 
 const LINE_WIDTH: usize = 100;
 
@@ -104,13 +103,7 @@ fn write_evidence<M>(f: &mut Formatter<'_>, property: &PropertyReport<M>) -> fmt
         }
         return Ok(());
     };
-    let finding = match property.kind {
-        PropertyKind::Always => "is false",
-        PropertyKind::Sometimes => "is true",
-        PropertyKind::Terminal => "is false, and no rule is enabled,",
-        PropertyKind::Recoverable => "can never again become true",
-        PropertyKind::Eventually => "stays false on a fair run that closes its loop",
-    };
+    let finding = property.kind.meaning().finding;
     write!(f, "\n`{label}` {finding} after {}:\n{trace}", Count(trace.steps() as u64, "step"))
 }
 

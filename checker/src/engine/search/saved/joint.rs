@@ -5,7 +5,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use super::load::Start;
-use super::schedule::Keeper;
+use super::schedule::Schedule;
 use super::{IDENTITY, JOINT, Task};
 use crate::base::error::Error;
 use crate::base::limit::Limit;
@@ -41,37 +41,38 @@ impl Joint {
 impl Search<'_> {
     /// Agrees on a checkpoint, at which this member has `left` states to expand.
     pub(super) fn joint(&self, left: u64) -> Result<Option<Joint>, Error> {
-        let Some(peers) = &self.shared.options.team.peers else { return Ok(None) };
-        let notes = peers.gather(Topic::Save, &[RandomState::new().hash_one(left), left])?;
-        let (stored, left) = (self.outcome.membership.stored, notes.iter().map(|note| note[1]).sum());
+        let Some(transport) = &self.shared.options.peers.transport else { return Ok(None) };
+        let notes = transport.gather(Topic::Save, &[RandomState::new().hash_one(left), left])?;
+        let (stored, left) = (self.outcome.stored, notes.iter().map(|note| note[1]).sum());
         Ok(Some(Joint { number: notes[0][0], stored, left }))
     }
 }
 
 impl<'a> Task<'a> {
     /// The checkpoints of which every member has its part, newest first.
-    pub(super) fn whole_generations(self, keeper: &mut Keeper) -> Result<Vec<Generation>, Error> {
-        let generations = keeper.shelf().store.generations().to_vec();
-        let Some(peers) = &self.options.team.peers else { return Ok(generations) };
+    pub(super) fn whole_generations(self, schedule: &mut Schedule) -> Result<Vec<Generation>, Error> {
+        let generations = schedule.committed().store.generations().to_vec();
+        let Some(transport) = &self.options.peers.transport else { return Ok(generations) };
         let mut own = Vec::new();
         for generation in generations {
-            let path = keeper.shelf().store.path(generation);
-            match read_joint(generation, keeper) {
+            let path = schedule.committed().store.path(generation);
+            match read_joint(generation, schedule) {
                 Ok(joint) => own.push((joint.number, generation)),
-                Err(Unusable::Damaged(reason)) => keeper.settings.tell(CheckpointEvent::Damaged { path, reason }),
+                Err(Unusable::Damaged(reason)) => schedule.settings.tell(CheckpointEvent::Damaged { path, reason }),
                 Err(Unusable::Refused(reason)) => return Err(super::load::refusal(&path, &reason)),
             }
         }
-        let notes = peers.gather(Topic::Resume, &own.iter().map(|&(number, _)| number).collect::<Vec<_>>())?;
+        let notes = transport.gather(Topic::Resume, &own.iter().map(|&(number, _)| number).collect::<Vec<_>>())?;
         let whole = notes[0].iter().filter(|number| notes.iter().all(|note| note.contains(number)));
         Ok(whole.filter_map(|number| Some(own.iter().find(|(own, _)| own == number)?.1)).collect())
     }
 
     /// A search that starts afresh would soon remove the parts that there are, though the rest may only be mislaid.
-    pub(super) fn refuse_parts(self, keeper: &mut Keeper) -> Result<(), Error> {
-        let Some(peers) = &self.options.team.peers else { return Ok(()) };
-        let depths: Vec<_> = keeper.shelf().store.generations().iter().map(|generation| generation.depth).collect();
-        let notes = peers.gather(Topic::Resume, &depths)?;
+    pub(super) fn refuse_parts(self, schedule: &mut Schedule) -> Result<(), Error> {
+        let Some(transport) = &self.options.peers.transport else { return Ok(()) };
+        let depths: Vec<_> =
+            schedule.committed().store.generations().iter().map(|generation| generation.depth).collect();
+        let notes = transport.gather(Topic::Resume, &depths)?;
         if notes.iter().all(Vec::is_empty) {
             return Ok(());
         }
@@ -89,22 +90,22 @@ impl<'a> Task<'a> {
     /// If a limit stopped any member from loading, it stops all.
     pub(super) fn start_together(self, start: Start<'a>) -> Result<Start<'a>, Error> {
         let is_limited = matches!(&start, Start::Stopped(search, _) if search.outcome.limit.is_some());
-        let (mut search, depth) = match (self.options.team.any(is_limited)?, start) {
-            (true, Start::Within(search, underway)) => (search, underway.level.depth),
+        let (mut search, depth) = match (self.options.peers.any(is_limited)?, start) {
+            (true, Start::Within(search, level)) => (search, level.depth),
             (true, Start::Stopped(search, depth)) => (search, depth),
             (_, start) => return Ok(start),
         };
-        let is_cancelled = self.options.team.any(search.outcome.limit == Some(Limit::Cancelled))?;
+        let is_cancelled = self.options.peers.any(search.outcome.limit == Some(Limit::Cancelled))?;
         search.outcome.limit = Some(if is_cancelled { Limit::Cancelled } else { Limit::Memory });
         (search.outcome.is_exhaustive, search.outcome.history) = (false, History::optional(0));
         Ok(Start::Stopped(search, depth))
     }
 
     /// The warnings of the last checkpoint. Process 0 prints the report, so each member warns of the others too.
-    pub(super) fn warnings(self, keeper: Keeper) -> Result<Vec<String>, Error> {
-        let own = keeper.close();
-        let Some(peers) = &self.options.team.peers else { return Ok(own.into_iter().collect()) };
-        let notes = peers.gather(Topic::Save, &[own.is_some().into()])?;
+    pub(super) fn warnings(self, schedule: Schedule) -> Result<Vec<String>, Error> {
+        let own = schedule.close();
+        let Some(transport) = &self.options.peers.transport else { return Ok(own.into_iter().collect()) };
+        let notes = transport.gather(Topic::Save, &[own.is_some().into()])?;
         let failed = (0..notes.len()).filter(|&process| notes[process] == [1]);
         let warning = |process| format!("process {process} could not save its part of the last checkpoint");
         Ok(failed.map(warning).collect())
@@ -114,15 +115,16 @@ impl<'a> Task<'a> {
 /// How the checkpoint to be resumed is divided. Whatever is wrong with it is reported when it is loaded.
 #[cfg(feature = "cluster")]
 pub(crate) fn saved_division(settings: &crate::store::checkpoint::Settings) -> Option<Vec<u64>> {
-    use crate::store::checkpoint::{Identity, Store};
+    use crate::engine::identity::Identity;
+    use crate::store::checkpoint::Store;
 
     let store = Store::open(settings.directory.as_ref().filter(|_| settings.resume)?, true).ok()?;
     let division = |&generation| Identity::division(&store.read(generation).ok()?.section(IDENTITY).ok()?);
     store.generations().iter().find_map(division)
 }
 
-fn read_joint(generation: Generation, keeper: &mut Keeper) -> Result<Joint, Unusable> {
-    let mut reader = keeper.shelf().store.read(generation)?;
-    keeper.identity.confirm(&reader.section(IDENTITY)?)?;
+fn read_joint(generation: Generation, schedule: &mut Schedule) -> Result<Joint, Unusable> {
+    let mut reader = schedule.committed().store.read(generation)?;
+    schedule.identity.confirm(&reader.section(IDENTITY)?)?;
     Joint::read(&mut reader)
 }

@@ -6,20 +6,22 @@ use std::time::Instant;
 use super::code::Code;
 use super::joint::Joint;
 use super::position::{Position, Stage};
-use super::schedule::Keeper;
-use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task, Underway, count_states};
+use super::schedule::Schedule;
+use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task};
 use crate::base::error::Error;
 use crate::base::limit::Limit;
 use crate::base::memory::OutOfMemory;
+use crate::engine::samples::Samples;
 use crate::engine::search::Search;
-use crate::store::checkpoint::{CheckpointEvent, Decoder, Generation, Kind, Reader, Samples, Unusable};
-use crate::store::frontier::{Block, Builder};
+use crate::engine::search::level::Level;
+use crate::store::checkpoint::{CheckpointEvent, Decoder, Generation, Kind, Reader, Unusable};
+use crate::store::frontier::{Block, Builder, count_states};
 use crate::store::history::History;
 
 /// Where a search starts.
 pub(super) enum Start<'a> {
     Afresh(Search<'a>),
-    Within(Search<'a>, Underway),
+    Within(Search<'a>, Level),
     /// The saved search had ended, at this depth, or a limit stopped it from loading.
     Stopped(Search<'a>, u64),
 }
@@ -28,7 +30,7 @@ impl Start<'_> {
     pub(super) fn resumed(&self) -> Option<CheckpointEvent> {
         let (search, depth) = match self {
             Start::Afresh(_) => return None,
-            Start::Within(search, underway) => (search, underway.level.depth),
+            Start::Within(search, level) => (search, level.depth),
             Start::Stopped(search, depth) => (search, *depth),
         };
         Some(CheckpointEvent::Resumed { depth, states: search.outcome.states })
@@ -56,18 +58,18 @@ impl From<OutOfMemory> for Stop {
 }
 
 impl<'a> Task<'a> {
-    pub(super) fn start(self, keeper: &mut Keeper) -> Result<Start<'a>, Error> {
-        let (generations, team) = (self.whole_generations(keeper)?, &self.options.team);
+    pub(super) fn start(self, schedule: &mut Schedule) -> Result<Start<'a>, Error> {
+        let (generations, peers) = (self.whole_generations(schedule)?, &self.options.peers);
         for (position, &generation) in generations.iter().enumerate() {
-            let path = keeper.shelf().store.path(generation);
+            let path = schedule.committed().store.path(generation);
             let refusal = |reason: String| refusal(&path, &reason);
-            match self.load(generation, keeper) {
+            match self.load(generation, schedule) {
                 // Another member's part is damaged.
-                Ok(_) if team.any(false)? => {}
+                Ok(_) if peers.any(false)? => {}
                 Ok(start) => return self.start_together(start),
                 Err(Stop::Unusable(Unusable::Damaged(reason))) if position + 1 < generations.len() => {
-                    keeper.settings.tell(CheckpointEvent::Damaged { path, reason });
-                    team.any(true)?;
+                    schedule.settings.tell(CheckpointEvent::Damaged { path, reason });
+                    peers.any(true)?;
                 }
                 Err(Stop::Unusable(Unusable::Damaged(reason))) => {
                     return Err(refusal(format!("it is damaged ({reason}), and there is no earlier checkpoint")));
@@ -80,12 +82,12 @@ impl<'a> Task<'a> {
         Ok(Start::Afresh(Search::checking(self.program, self.options, self.properties)))
     }
 
-    fn load(self, generation: Generation, keeper: &mut Keeper) -> Result<Start<'a>, Stop> {
+    fn load(self, generation: Generation, schedule: &mut Schedule) -> Result<Start<'a>, Stop> {
         let Task { program, initial, options, properties } = self;
         let started = Instant::now();
-        let mut reader = keeper.shelf().store.read(generation)?;
-        keeper.identity.confirm(&reader.section(IDENTITY)?)?;
-        let joint = options.team.part.is_some().then(|| Joint::read(&mut reader)).transpose()?;
+        let mut reader = schedule.committed().store.read(generation)?;
+        schedule.identity.confirm(&reader.section(IDENTITY)?)?;
+        let joint = options.peers.partition.is_some().then(|| Joint::read(&mut reader)).transpose()?;
         Code::read(&mut reader, program.outline())?.confirm(options)?;
         let samples = Samples::confirmed(&reader.section(SAMPLES)?, program, options, properties)?;
         let position = Position { joint, ..Position::decode(&reader.section(POSITION)?, program.outline())? };
@@ -94,11 +96,11 @@ impl<'a> Task<'a> {
         let mut search = Search::checking(program, options, properties);
         search.set_baseline(initial);
         search.restore_counts(&position);
-        let restored = search.restore_states(reader, &position, self.needs_history());
+        let restored = search.restore_states(reader, &position);
         // Time spent loading is not counted, or a short timeout would never get anywhere.
         search.shared.deadline = options.deadline();
         let start = match search.heed_cancel().and(restored) {
-            Ok(Some(underway)) => Start::Within(search, underway),
+            Ok(Some(level)) => Start::Within(search, level),
             Ok(None) => Start::Stopped(search, position.depth),
             Err(Stop::Limit(limit)) => {
                 (search.outcome.limit, search.outcome.history) = (Some(limit), History::optional(0));
@@ -107,12 +109,12 @@ impl<'a> Task<'a> {
             }
             Err(stop) => return Err(stop),
         };
-        (keeper.samples, keeper.is_compared) = (samples, position.is_compared);
+        (schedule.samples, schedule.is_compared) = (samples, position.is_compared);
         // Loading takes longer than saving did, so the interval that follows it errs on the cheap side.
-        keeper.schedule(started.elapsed() / 8);
-        let mut shelf = keeper.shelf();
-        shelf.store.resume_from(generation);
-        shelf.mark = Some(position.mark());
+        schedule.restart(started.elapsed() / 8);
+        let mut committed = schedule.committed();
+        committed.store.resume_from(generation);
+        committed.mark = Some(position.mark());
         Ok(start)
     }
 
@@ -140,7 +142,7 @@ impl Search<'_> {
         (outcome.states, outcome.expanded) = (position.states, position.states);
         (outcome.depth, outcome.widest_level) = (position.depth.saturating_sub(1), position.widest_level);
         (outcome.levels, outcome.fired) = (position.levels.clone(), position.fired.clone());
-        outcome.membership.stored = position.joint.map_or(0, |joint| joint.stored);
+        outcome.stored = position.joint.map_or(0, |joint| joint.stored);
         // A search that rebuilds a trace must leave room for what this one needed.
         outcome.budget.raise_peak(usize::try_from(position.peak_memory).unwrap_or(usize::MAX));
         outcome.has_fitted = outcome.budget.peak() <= outcome.budget.limit();
@@ -155,16 +157,11 @@ impl Search<'_> {
     }
 
     /// Returns the level to go on with, unless the search had ended.
-    fn restore_states(
-        &mut self,
-        mut reader: Reader,
-        position: &Position,
-        needs_history: bool,
-    ) -> Result<Option<Underway>, Stop> {
+    fn restore_states(&mut self, mut reader: Reader, position: &Position) -> Result<Option<Level>, Stop> {
         if !position.has_ended() {
             confirm_count(self.read_visited(&mut reader, position.visited())?, position.visited())?;
         }
-        if needs_history {
+        if self.shared.needs_history() {
             self.read_history(&mut reader, position)?;
         } else {
             self.outcome.history = History::optional(0);
@@ -176,11 +173,13 @@ impl Search<'_> {
             self.outcome.is_exhaustive = position.stage == Stage::Exhausted;
             return Ok(None);
         }
-        let underway = Underway { next, ..self.begin_unbounded(left, position.size, position.depth, position.found) };
+        let (depth, size, found) = (position.depth, position.size, position.found.into());
+        let level = Level { depth, size, blocks: left.into(), next, room: u64::MAX.into(), found, ..Level::default() };
+        let level = self.begin(level);
         if position.stage == Stage::WithinLast {
-            underway.level.make_last();
+            level.make_last();
         }
-        Ok(Some(underway))
+        Ok(Some(level))
     }
 
     fn heed_cancel(&self) -> Result<(), Stop> {

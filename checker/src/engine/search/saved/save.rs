@@ -5,39 +5,52 @@ use std::time::Instant;
 
 use super::code::Code;
 use super::position::{Position, Stage};
-use super::schedule::Keeper;
-use super::{CODE, HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Underway, count_states};
+use super::schedule::Schedule;
+use super::{CODE, HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES};
 use crate::base::column::state_in;
 use crate::base::error::Error;
-use crate::engine::search::{Search, Shared};
-use crate::program::Property;
+use crate::base::memory::OutOfMemory;
+use crate::engine::search::Search;
+use crate::engine::search::level::Level;
+use crate::engine::search::shared::Shared;
 use crate::store::checkpoint::{Encoder, Kind, Writer};
-use crate::store::frontier::Block;
+use crate::store::frontier::{Block, count_states};
 
 impl Search<'_> {
+    /// Saves if a checkpoint is due on any member, and has the workers return when the next one is.
+    pub(crate) fn save_if_due(&mut self, level: &mut Level, schedule: &mut Schedule) -> Result<(), Error> {
+        let peers = &self.shared.options.peers;
+        let is_intact = !peers.any(level.out_of_memory.load(Relaxed))?;
+        if is_intact && peers.any(schedule.is_due())? {
+            self.save(Some(level), schedule)?;
+        }
+        level.pause_at(schedule.due().filter(|_| is_intact));
+        Ok(())
+    }
+
     /// Saves a search within a level, or one that has ended. One that has ended needs no visited set.
-    pub(super) fn save(&mut self, mut underway: Option<&mut Underway>, keeper: &mut Keeper) -> Result<(), Error> {
-        let (paused, team) = (Instant::now(), &self.shared.options.team);
+    pub(crate) fn save(&mut self, mut level: Option<&mut Level>, schedule: &mut Schedule) -> Result<(), Error> {
+        let (paused, peers) = (Instant::now(), &self.shared.options.peers);
         self.compare()?;
-        let mut position = self.position(underway.as_deref_mut(), keeper.is_compared);
+        let mut position = self.position(level.as_deref(), schedule.is_compared);
         position.joint = self.joint(position.left)?;
         let mark = position.mark();
-        keeper.keep_whole(team)?;
+        schedule.keep_whole(peers)?;
         // An asymmetry ends the search with an error, which a resumed search must meet again.
-        if !team.any(keeper.shelf().mark != Some(mark))? || team.any(position.findings.asymmetry.is_some())? {
-            keeper.schedule(paused.elapsed());
+        if !peers.any(schedule.committed().mark != Some(mark))? || peers.any(position.findings.asymmetry.is_some())? {
+            schedule.restart(paused.elapsed());
             return Ok(());
         }
-        let mut draft = keeper.shelf().store.draft(position.depth);
+        let mut draft = schedule.committed().store.draft(position.depth);
 
         let Shared { program, options, properties, .. } = self.shared;
-        draft.section(IDENTITY, &keeper.identity.encode());
+        draft.section(IDENTITY, &schedule.identity.encode());
         position.joint.inspect(|joint| draft.section(JOINT, &joint.encode()));
         Code::encode(options).inspect(|code| draft.section(CODE, code));
-        draft.section(SAMPLES, &keeper.samples.encode(program, options, properties));
+        draft.section(SAMPLES, &schedule.samples.encode(program, options, properties));
         draft.section(POSITION, &position.encode());
-        if let Some(underway) = &mut underway {
-            match self.gather(underway) {
+        if let Some(level) = &mut level {
+            match self.gather(level) {
                 Ok(()) => {
                     let written = self.write_visited(&mut draft, position.visited());
                     confirm_count(&mut draft, written, position.visited());
@@ -45,18 +58,26 @@ impl Search<'_> {
                 Err(_) => draft.fail("memory ran out within this level"),
             }
         }
-        if properties.iter().any(Property::is_liveness) {
+        if self.shared.needs_history() {
             self.write_history(&mut draft);
         }
-        if let Some(underway) = underway {
-            self.write_blocks(&mut draft, LEFT, underway.left(), position.left);
-            self.write_blocks(&mut draft, NEXT, &underway.next, position.found);
+        if let Some(level) = level {
+            self.write_blocks(&mut draft, LEFT, &level.blocks(), position.left);
+            self.write_blocks(&mut draft, NEXT, &level.next, position.found);
         }
-        keeper.commit(draft, mark, paused);
+        schedule.commit(draft, mark, paused);
         Ok(())
     }
 
-    fn position(&self, underway: Option<&mut Underway>, is_compared: bool) -> Position {
+    /// Collects the successors from the workers, unless some have been lost.
+    fn gather(&mut self, level: &mut Level) -> Result<(), OutOfMemory> {
+        if level.out_of_memory.load(Relaxed) {
+            return Err(OutOfMemory);
+        }
+        self.workers.iter_mut().try_for_each(|worker| worker.inserter.next.finish(&mut level.next))
+    }
+
+    fn position(&self, level: Option<&Level>, is_compared: bool) -> Position {
         let outcome = &self.outcome;
         let fired_within = |rule: usize| self.workers.iter().map(|worker| worker.fired[rule]).sum();
         let ended = Position {
@@ -76,13 +97,13 @@ impl Search<'_> {
             is_compared,
             joint: None,
         };
-        let Some(underway) = underway else { return ended };
+        let Some(level) = level else { return ended };
         Position {
-            stage: if underway.level.is_last.load(Relaxed) { Stage::WithinLast } else { Stage::Within },
-            depth: underway.level.depth,
-            size: underway.size,
-            left: count_states(underway.left()),
-            found: underway.level.found.load(Relaxed),
+            stage: if level.is_last.load(Relaxed) { Stage::WithinLast } else { Stage::Within },
+            depth: level.depth,
+            size: level.size,
+            left: count_states(&level.blocks()),
+            found: level.found.load(Relaxed),
             ..ended
         }
     }

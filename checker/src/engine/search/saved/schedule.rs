@@ -8,21 +8,23 @@ use std::time::{Duration, Instant};
 use crate::base::column::{LANES, state_in};
 use crate::base::error::Error;
 use crate::base::sync::lock;
-use crate::engine::peers::Team;
+use crate::engine::identity::Identity;
+use crate::engine::peers::Peers;
+use crate::engine::samples::Samples;
 use crate::program::Outline;
-use crate::store::checkpoint::{CheckpointEvent, Generation, Identity, Samples, Settings, Store, Writer};
+use crate::store::checkpoint::{CheckpointEvent, Generation, Settings, Store, Writer};
 use crate::store::frontier::Block;
 
 /// How far a search had come: its depth, and the states of that level that were left.
 pub(super) type Mark = (u64, u64);
 
-pub(super) struct Keeper {
+pub(crate) struct Schedule {
     pub(super) settings: Settings,
     pub(super) identity: Identity,
     pub(super) samples: Samples,
     /// False once it has resumed from a search that was not compared with the plain methods.
     pub(super) is_compared: bool,
-    shelf: Arc<Mutex<Shelf>>,
+    committed: Arc<Mutex<Committed>>,
     /// Waiting for the disk takes no processor, so it is left to this thread.
     committing: Option<JoinHandle<()>>,
     due: Option<Instant>,
@@ -31,7 +33,7 @@ pub(super) struct Keeper {
 }
 
 /// What a commit changes.
-pub(super) struct Shelf {
+pub(super) struct Committed {
     pub(super) store: Store,
     /// That of the newest good checkpoint.
     pub(super) mark: Option<Mark>,
@@ -39,31 +41,31 @@ pub(super) struct Shelf {
     failure: Option<CheckpointEvent>,
 }
 
-impl Keeper {
+impl Schedule {
     pub(super) fn open(
         directory: &Path,
         settings: &Settings,
         identity: Identity,
         outline: &Outline,
     ) -> Result<Self, Error> {
-        let shelf = Shelf { store: Store::open(directory, settings.resume)?, mark: None, failure: None };
-        let (settings, shelf) = (settings.clone(), Arc::new(Mutex::new(shelf)));
-        let mut keeper = Keeper {
+        let committed = Committed { store: Store::open(directory, settings.resume)?, mark: None, failure: None };
+        let (settings, committed) = (settings.clone(), Arc::new(Mutex::new(committed)));
+        let mut schedule = Schedule {
             settings,
             identity,
             samples: Samples::new(outline),
             is_compared: true,
-            shelf,
+            committed,
             committing: None,
             due: None,
             whole: None,
         };
-        keeper.schedule(Duration::ZERO);
-        Ok(keeper)
+        schedule.restart(Duration::ZERO);
+        Ok(schedule)
     }
 
     /// Offers states from all over a level as samples.
-    pub(super) fn sample(&mut self, level: &[Block], size: u64, words: usize) {
+    pub(crate) fn sample(&mut self, level: &[Block], size: u64, words: usize) {
         let (step, mut lane) = (size.div_ceil(LANES as u64) as usize, 0);
         for block in level {
             while lane < block.lanes {
@@ -83,48 +85,48 @@ impl Keeper {
     }
 
     /// Starts the interval that follows a pause of this length.
-    pub(super) fn schedule(&mut self, pause: Duration) {
+    pub(super) fn restart(&mut self, pause: Duration) {
         self.due = Instant::now().checked_add(self.settings.interval_after(pause));
     }
 
     /// Whether the newest checkpoint is from before the level at this depth began.
-    pub(super) fn is_behind(&mut self, depth: u64, team: &Team) -> Result<bool, Error> {
-        team.any(self.shelf().mark.map_or(0, |(saved, _)| saved) < depth)
+    pub(super) fn is_behind(&mut self, depth: u64, peers: &Peers) -> Result<bool, Error> {
+        peers.any(self.committed().mark.map_or(0, |(saved, _)| saved) < depth)
     }
 
     /// Waits for every member's commit, so that the next one keeps a checkpoint of which all have their part.
-    pub(super) fn keep_whole(&mut self, team: &Team) -> Result<(), Error> {
-        if team.any(self.shelf().failure.is_some())? {
-            *self.shelf().store.kept() = self.whole;
+    pub(super) fn keep_whole(&mut self, peers: &Peers) -> Result<(), Error> {
+        if peers.any(self.committed().failure.is_some())? {
+            *self.committed().store.kept() = self.whole;
         } else {
-            let newest = *self.shelf().store.kept();
+            let newest = *self.committed().store.kept();
             self.whole = newest;
         }
         Ok(())
     }
 
     /// Waits for any commit to end.
-    pub(super) fn shelf(&mut self) -> MutexGuard<'_, Shelf> {
+    pub(super) fn committed(&mut self) -> MutexGuard<'_, Committed> {
         if let Some(Err(panic)) = self.committing.take().map(JoinHandle::join) {
             std::panic::resume_unwind(panic);
         }
-        lock(&self.shelf)
+        lock(&self.committed)
     }
 
     /// Commits a draft, for which the search has stood still since `paused`.
     pub(super) fn commit(&mut self, draft: Writer, mark: Mark, paused: Instant) {
-        let (shelf, settings, pause) = (Arc::clone(&self.shelf), self.settings.clone(), paused.elapsed());
-        self.schedule(pause);
+        let (committed, settings, pause) = (Arc::clone(&self.committed), self.settings.clone(), paused.elapsed());
+        self.restart(pause);
         let draft = Arc::new(Mutex::new(Some(draft)));
         let commit = move || {
             let draft = lock(&draft).take().expect("a draft is committed once");
-            let mut shelf = lock(&shelf);
-            let event = match shelf.store.commit(draft) {
+            let mut committed = lock(&committed);
+            let event = match committed.store.commit(draft) {
                 Ok(bytes) => {
-                    (shelf.mark, shelf.failure) = (Some(mark), None);
+                    (committed.mark, committed.failure) = (Some(mark), None);
                     CheckpointEvent::Saved { depth: mark.0, bytes, pause }
                 }
-                Err(reason) => shelf.failure.insert(CheckpointEvent::NotSaved { reason }).clone(),
+                Err(reason) => committed.failure.insert(CheckpointEvent::NotSaved { reason }).clone(),
             };
             settings.tell(event);
         };
@@ -135,13 +137,13 @@ impl Keeper {
 
     /// Returns a warning if the latest checkpoint was not saved.
     pub(super) fn close(mut self) -> Option<String> {
-        let shelf = self.shelf();
-        let fallback = shelf.mark.map_or("start afresh".into(), |(depth, _)| format!("go on from depth {depth}"));
-        shelf.failure.as_ref().map(|failure| format!("{failure}. A resumed search would {fallback}"))
+        let committed = self.committed();
+        let fallback = committed.mark.map_or("start afresh".into(), |(depth, _)| format!("go on from depth {depth}"));
+        committed.failure.as_ref().map(|failure| format!("{failure}. A resumed search would {fallback}"))
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Schedule {
     /// The directory is free for another run once the search has returned, even with an error.
     fn drop(&mut self) {
         let _ = self.committing.take().map(JoinHandle::join);

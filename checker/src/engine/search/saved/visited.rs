@@ -1,4 +1,4 @@
-//! The visited set in a checkpoint: state by state, or as bitmaps of 64 states where it has leaves.
+//! The visited set in a checkpoint: state by state, or as bitmaps of 64 states where it has a bitmap table.
 //!
 //! Neither form says where the table keeps a state, so any table and any number of threads can load both.
 
@@ -12,13 +12,14 @@ use crate::base::limit::Limit;
 use crate::base::memory::OutOfMemory;
 use crate::base::sync::lock;
 use crate::base::threads;
-use crate::engine::search::inserter::Successors;
+use crate::engine::search::Search;
 use crate::engine::search::level::Level;
+use crate::engine::search::shared::Shared;
 use crate::engine::search::worker::Worker;
-use crate::engine::search::{Search, Shared};
+use crate::expand::Successors;
 use crate::state::encoding::bits;
 use crate::store::checkpoint::{Decoder, Encoder, Kind, Reader, Unusable, Writer};
-use crate::store::visited::{Leaves, Lookups, Window};
+use crate::store::visited::{BitmapTable, Lookups, Window};
 
 /// One thread writes what they fill, and the budget does not count their buffers.
 const MOST_WRITERS: usize = 8;
@@ -28,8 +29,8 @@ impl Search<'_> {
     pub(super) fn write_visited(&self, draft: &mut Writer, states: u64) -> u64 {
         let (bits, visited) = (self.shared.program.outline().bits, &self.shared.visited);
         let threads = self.shared.options.threads_for(states).min(MOST_WRITERS);
-        if let Some(leaves) = visited.leaves() {
-            return write_leaves(draft, leaves, bits, threads);
+        if let Some(table) = visited.bitmap_table() {
+            return write_bitmaps(draft, table, bits, threads);
         }
         sum_on(threads, visited.shards(), |shard| {
             let (mut run, mut written) = (draft.run(VISITED), 0);
@@ -55,10 +56,15 @@ impl Search<'_> {
             });
         };
         let (window, leaves, values) = decode_window(&heading, bits).ok_or_else(Unusable::malformed)?;
-        self.shared.visited.use_leaves(window, &values)?.make_room(leaves.min(expected) as usize)?;
+        self.shared.visited.use_bitmap_table(window, &values)?.make_room(leaves.min(expected) as usize)?;
         self.read_on_all_threads(reader, BITMAPS, expected, |_, shared, payload| {
             let items = Decoder(payload).states(64 + bits)?;
-            admit_bitmaps(shared.visited.leaves().expect("it has just taken that form"), &values, items, shared.words)
+            admit_bitmaps(
+                shared.visited.bitmap_table().expect("it has just taken that form"),
+                &values,
+                items,
+                shared.words,
+            )
         })
     }
 
@@ -70,7 +76,7 @@ impl Search<'_> {
         expected: u64,
         load: impl Fn(&mut Worker, &Shared, &[u8]) -> Result<u64, Stop> + Sync,
     ) -> Result<u64, Stop> {
-        let threads = self.hire(expected);
+        let threads = self.add_workers(expected);
         let (shared, reader, stop, total) = (&self.shared, Mutex::new(reader), OnceLock::new(), AtomicU64::new(0));
         let load_all = |worker: &mut Worker| {
             let next_section = || lock(&reader).next_if(kind);
@@ -91,14 +97,13 @@ impl Search<'_> {
 }
 
 /// An item is a bitmap, and then a state whose window says which 64 values the bitmap is about.
-fn write_leaves(draft: &mut Writer, leaves: &Leaves, bits: usize, threads: usize) -> u64 {
-    let (Window { start, width }, values) =
-        (leaves.window(), Vec::from_iter(leaves.values().into_iter().map(u64::from)));
+fn write_bitmaps(draft: &mut Writer, table: &BitmapTable, bits: usize, threads: usize) -> u64 {
+    let (Window { start, width }, values) = (table.window(), Vec::from_iter(table.values().into_iter().map(u64::from)));
     let mut heading = Encoder::default();
-    draft.section(WINDOW, heading.number(start as u64).number(width as u64).number(leaves.len() as u64).list(&values));
+    draft.section(WINDOW, heading.number(start as u64).number(width as u64).number(table.len() as u64).list(&values));
     sum_on(threads, threads, |part| {
         let (mut run, mut item, mut written) = (draft.run(BITMAPS), vec![0; 1 + bits.div_ceil(64)], 0);
-        leaves.for_each_bitmap(part, threads, |rest, index, bitmap| {
+        table.for_each_bitmap(part, threads, |rest, index, bitmap| {
             item[0] = bitmap;
             item[1..].iter_mut().zip(rest).for_each(|(word, rest)| *word = *rest);
             bits::set(&mut item[1..], start, width, index as u64);
@@ -128,8 +133,8 @@ fn decode_window(heading: &[u8], bits: usize) -> Option<(Window, u64, Vec<u32>)>
         .then(|| (Window { start, width }, leaves, values.into_iter().map(|value| value as u32).collect()))
 }
 
-fn admit_bitmaps(leaves: &Leaves, values: &[u32], mut items: Vec<u64>, words: usize) -> Result<u64, Stop> {
-    let (window, mut lookups, mut bitmaps, mut added) = (leaves.window(), Lookups::new(words), Vec::new(), 0);
+fn admit_bitmaps(table: &BitmapTable, values: &[u32], mut items: Vec<u64>, words: usize) -> Result<u64, Stop> {
+    let (window, mut lookups, mut bitmaps, mut added) = (table.window(), Lookups::new(words), Vec::new(), 0);
     for batch in items.chunks_mut(LANES * (1 + words)) {
         lookups.clear();
         bitmaps.clear();
@@ -142,7 +147,7 @@ fn admit_bitmaps(leaves: &Leaves, values: &[u32], mut items: Vec<u64>, words: us
             lookups.push(state);
             bitmaps.push(bitmap);
         }
-        added += leaves.admit_bitmaps(&mut lookups, &bitmaps)?;
+        added += table.admit_bitmaps(&mut lookups, &bitmaps)?;
     }
     Ok(added)
 }
@@ -153,11 +158,11 @@ fn admit(worker: &mut Worker, shared: &Shared, states: &[u64]) -> Result<u64, St
     let (mut columns, lanes) = (vec![Column::ZERO; shared.words], Vec::from_iter(0..=u8::MAX));
     for block in states.chunks(LANES * shared.words) {
         let lanes = &lanes[..Column::load(&mut columns, block)];
-        worker.outbox.send(shared, &level, Successors { instance: 0, from: &columns, to: &columns, lanes });
+        worker.inserter.send(shared, &level, Successors { instance: 0, from: &columns, to: &columns, lanes });
     }
-    worker.outbox.flush(shared, &level);
+    worker.inserter.flush(shared, &level);
     let mut unwanted = Vec::new();
-    worker.outbox.next.finish(&mut unwanted)?;
-    unwanted.into_iter().for_each(|block| worker.outbox.next.recycle(block));
+    worker.inserter.next.finish(&mut unwanted)?;
+    unwanted.into_iter().for_each(|block| worker.inserter.next.recycle(block));
     if level.out_of_memory.into_inner() { Err(OutOfMemory.into()) } else { Ok(level.found.into_inner()) }
 }

@@ -2,15 +2,16 @@
 //!
 //! The hash of the source cannot see into other files or crates, nor into a machine built at run time. This can.
 
-use std::ops::Range;
+use std::ops::ControlFlow;
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::{Decoder, Encoder, Unusable};
+use super::options::Options;
 use crate::base::column::{Column, LANES};
-use crate::engine::options::Options;
+use crate::expand::Expander;
 use crate::program::{Outline, Program, Property};
-use crate::reduce::symmetry::Reducer;
+use crate::store::checkpoint::{Decoder, Encoder, Unusable};
+use crate::store::frontier::Block;
 
 /// Fewer samples are kept of a model with many instances, so that replaying them yields about this many words.
 const WORDS_OF_REPLAY: usize = 1 << 22;
@@ -50,7 +51,7 @@ impl Samples {
     }
 
     pub(crate) fn encode(&self, program: &dyn Program, options: &Options, properties: &[Property]) -> Encoder {
-        let hashes: Vec<u64> = self.replay(program, options, properties).map(|(_, hash)| hash).collect();
+        let hashes: Vec<u64> = self.replay(program, options, properties).into_iter().map(|(_, hash)| hash).collect();
         let mut encoder = Encoder::default();
         encoder.number(self.stride).list(&hashes);
         self.states.chunks(self.words).for_each(|state| encoder.state(program.outline().bits, state.iter().copied()));
@@ -68,11 +69,11 @@ impl Samples {
         let (stride, hashes) = (saved.number()?.max(1), saved.list_of(outline.rules.len() + properties.len())?);
         let samples = Samples { stride, states: saved.states(outline.bits)?, ..Samples::new(outline) };
         if let Some(((code, _), _)) =
-            samples.replay(program, options, properties).zip(hashes).find(|((_, now), then)| now != then)
+            samples.replay(program, options, properties).into_iter().zip(hashes).find(|((_, now), then)| now != then)
         {
             return Err(Unusable::Refused(format!("{code} has changed: it does something else in a saved state")));
         }
-        if let Some(mut reducer) = options.group.as_ref().map(Reducer::new)
+        if let Some(mut reducer) = options.reductions.reducer()
             && samples.states.chunks(samples.words).any(|state| reducer.canonical(state) != state)
         {
             return Err(Unusable::Refused("this release chooses other representatives under symmetry".into()));
@@ -80,46 +81,33 @@ impl Samples {
         Ok(samples)
     }
 
-    /// Each rule and then each property, with a hash of its results.
-    fn replay(
-        &self,
-        program: &dyn Program,
-        options: &Options,
-        properties: &[Property],
-    ) -> impl Iterator<Item = (String, u64)> {
-        let rules = program.outline().rules.iter().map(move |rule| {
-            let hash = self.hash(rule.instances.clone(), self.words, |instance, lanes, from, marks, to| {
-                program.fire(options.isa, instance, lanes, from, to, marks);
-            });
-            (format!("rule `{}`", rule.name), hash)
-        });
-        rules.chain(properties.iter().map(move |property| {
-            let hash = self.hash(property.all_checks(), 0, |check, lanes, states, marks, _| {
-                program.test(options.isa, check, lanes, states, marks);
-            });
-            (format!("property `{}`", property.name), hash)
-        }))
-    }
-
-    /// Hashes the marks and the `words` further columns that each instance or check gives for each block.
-    fn hash(
-        &self,
-        numbers: Range<usize>,
-        words: usize,
-        run: impl Fn(usize, usize, &[Column], &mut Column, &mut [Column]),
-    ) -> u64 {
-        let (mut from, mut results) = (vec![Column::ZERO; self.words], vec![Column::ZERO; 1 + words]);
-        let (mut bytes, mut hash) = (Encoder::default(), 0);
-        for block in self.states.chunks(LANES * self.words) {
-            let lanes = Column::load(&mut from, block);
-            for number in numbers.clone() {
-                let (marks, to) = results.split_at_mut(1);
-                run(number, lanes, &from, &mut marks[0], to);
+    /// Each rule and then each property, with a hash of its marks and successors in every block.
+    fn replay(&self, program: &dyn Program, options: &Options, properties: &[Property]) -> Vec<(String, u64)> {
+        let (outline, mut bytes) = (program.outline(), Encoder::default());
+        let rules = outline.rules.iter().map(|rule| (format!("rule `{}`", rule.name), 0));
+        let mut hashes: Vec<_> =
+            rules.chain(properties.iter().map(|it| (format!("property `{}`", it.name), 0))).collect();
+        let (mut expander, mut block) =
+            (Expander::new(program, options.isa, &options.reductions), Block::scratch(self.words));
+        for states in self.states.chunks(LANES * self.words) {
+            block.load(states);
+            let mut add = |code: usize, marks: &Column, to: &[Column]| {
                 bytes.clear();
-                results.iter().for_each(|column| _ = bytes.list(&column.0[..lanes]));
-                hash = xxh64(bytes.bytes(), hash);
+                [marks].into_iter().chain(to).for_each(|column| _ = bytes.list(&column.0[..block.lanes]));
+                hashes[code].1 = xxh64(bytes.bytes(), hashes[code].1);
+            };
+            expander.for_each(&block, 0..outline.instances(), |fired| {
+                add(fired.rule, fired.marks, fired.to);
+                ControlFlow::Continue(())
+            });
+            let mut marks = Column::ZERO;
+            for (code, property) in (outline.rules.len()..).zip(properties) {
+                for check in property.all_checks() {
+                    program.test(options.isa, check, block.lanes, block.states(self.words), &mut marks);
+                    add(code, &marks, &[]);
+                }
             }
         }
-        hash
+        hashes
     }
 }

@@ -2,10 +2,10 @@
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::{Decoder, Encoder, Unusable};
-use crate::engine::options::Options;
+use super::options::Options;
 use crate::program::{Outline, Property};
 use crate::state::encoding::{Bounds, Layout, Variant};
+use crate::store::checkpoint::{Decoder, Encoder, Unusable};
 
 const DIVISION: &str = "division among processes";
 
@@ -28,7 +28,7 @@ impl Identity {
         let hash = |hash: u64| format!("#{hash:016x}");
         let [shape, rules, starts, checks] = parts.map(|part| hash(xxh64(part.bytes(), 0)));
         let names: Vec<_> = properties.iter().map(|property| property.name.as_str()).collect();
-        let (member, division) = options.team.part.as_ref().map(|part| part.identity()).unzip();
+        let (member, division) = options.peers.partition.as_ref().map(|part| part.identity()).unzip();
         let mut facts = vec![
             ("model", member.map_or(outline.name.clone(), |member| format!("{} in {member}", outline.name))),
             ("width of a state", format!("{} bits", outline.bits)),
@@ -38,7 +38,7 @@ impl Identity {
             ("kind or number of checks", checks),
             ("source code", hash(outline.source_hash)),
             ("list of initial states", starts),
-            ("symmetry option", switch(options.group.is_some())),
+            ("symmetry option", switch(options.reductions.symmetry.is_some())),
             ("keep-going option", switch(options.keep_going)),
         ];
         let spell = |words: Vec<u64>| words.iter().map(|word| format!("{word:x}")).collect::<Vec<_>>().join(" ");

@@ -1,15 +1,15 @@
-//! Successors on their way to the leaves, in the order they were made.
+//! Successors on their way to the bitmap table, in the order they were made.
 //!
 //! That order keeps states of one leaf near each other from level to level, so most lookups hit the cache.
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Shared;
-use super::inserter::Successors;
 use super::level::Level;
+use super::shared::Shared;
 use crate::base::memory::OutOfMemory;
+use crate::expand::Successors;
 use crate::store::frontier::Builder;
-use crate::store::visited::{Leaves, Lookups};
+use crate::store::visited::{BitmapTable, Lookups};
 
 const MOST_UNREPORTED: u64 = 4096;
 
@@ -34,10 +34,10 @@ impl Queue {
         self.lookups.len().max(self.runs.len()) >= Lookups::MOST
     }
 
-    /// Offers every row to the leaves, and adds the new states to the next level.
+    /// Offers every row to the bitmap table, and adds the new states to the next level.
     #[inline(never)]
-    pub(super) fn deliver(&mut self, shared: &Shared, level: &Level, leaves: &Leaves, next: &mut Builder) {
-        if level.wants_successors() && self.keep_new(shared, level, leaves, next).is_err() {
+    pub(super) fn deliver(&mut self, shared: &Shared, level: &Level, table: &BitmapTable, next: &mut Builder) {
+        if level.wants_successors() && self.keep_new(shared, level, table, next).is_err() {
             level.out_of_memory.store(true, Relaxed);
         }
         self.lookups.clear();
@@ -52,10 +52,10 @@ impl Queue {
         &mut self,
         shared: &Shared,
         level: &Level,
-        leaves: &Leaves,
+        table: &BitmapTable,
         next: &mut Builder,
     ) -> Result<(), OutOfMemory> {
-        let count = leaves.admit(shared.options.isa, &mut self.lookups)?;
+        let count = table.admit(shared.options.isa, &mut self.lookups)?;
         self.unreported += count as u64;
         if self.unreported >= MOST_UNREPORTED {
             self.report(level);

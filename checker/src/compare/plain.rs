@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use super::Difference;
 use crate::base::column::Column;
 use crate::base::isa::Isa;
-use crate::compare::Difference;
 use crate::program::annotation::Annotation;
 use crate::program::label::{check_label, label};
 use crate::program::{FAULT, Fallback, Outline, PlainRunner, Program, Site, Tally, mark_lanes};
 use crate::state::value::Value;
 
-/// It has no footprints, so a search of it makes no sieves and skips nothing.
+/// It has no footprints, so a search of it makes no guard diagrams and skips nothing.
 pub(crate) struct Plain {
     model: Arc<dyn Program>,
     outline: Outline,

@@ -1,0 +1,46 @@
+//! Tests guard diagrams against the lowered code that they foretell.
+//!
+//! A search draws its examples by what the guard diagrams say, so it has none of a rare step that a wrong guard diagram hides. This
+//! test runs no plain method, so it can afford far more made-up states than the others.
+
+use super::FastPaths;
+use super::difference::{Culprit, Difference};
+use super::probes::Probes;
+use crate::base::column::{Column, LANES};
+use crate::base::simd::{LaneSet, Vectors, with_vectors};
+use crate::program::{NO, Site, YES};
+use crate::reduce::guard_diagram::{Prediction, Predictor};
+
+/// Tests every guard diagram on one block of made-up states.
+pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Difference> {
+    let (words, mut marks) = (fast.program.outline().words(), Column::ZERO);
+    let (mut to, mut predictor, mut found) = (vec![Column::ZERO; words], Predictor::new(words), Vec::new());
+    with_vectors!(fast.isa, |vectors| {
+        let from = probes.block(seed);
+        predictor.load(&from);
+        for (instance, diagram) in fast.diagrams.iter().enumerate() {
+            let (Some(diagram), site) = (diagram, Site::Instance(instance)) else { continue };
+            fast.program.run_lowered(fast.isa, site, LANES, &from, &mut to, &mut marks);
+            let prediction = predictor.predict(diagram, LaneSet::first(LANES));
+            if let Some(lane) = first_mispredicted(vectors, prediction, &marks, LANES) {
+                let state = from.iter().map(|column| column.0[lane]).collect();
+                found.push(Difference { is_probe: true, culprit: Culprit::GuardDiagram, site, state });
+            }
+        }
+    });
+    found
+}
+
+/// The first lane that a guard diagram drops though it is enabled, or is sure of though it is not.
+#[inline(always)]
+pub(super) fn first_mispredicted(
+    vectors: impl Vectors,
+    prediction: Prediction,
+    marks: &Column,
+    lanes: usize,
+) -> Option<usize> {
+    let not_no = LaneSet::first(lanes).without(LaneSet::holding(vectors, lanes, marks, NO));
+    let not_yes = LaneSet::first(lanes).without(LaneSet::holding(vectors, lanes, marks, YES));
+    let wrong = prediction.passing.select(not_yes.without(prediction.doubtful), not_no);
+    (!wrong.is_empty()).then(|| wrong.list(&mut [0; LANES + 8])[0].into())
+}

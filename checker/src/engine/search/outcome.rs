@@ -1,0 +1,74 @@
+//! What a search saw.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::findings::Findings;
+use crate::base::limit::Limit;
+use crate::base::memory::{Budget, Lease, OutOfMemory};
+use crate::engine::options::Options;
+use crate::engine::peers::Member;
+use crate::program::Outline;
+use crate::reduce::guard_diagram::GuardDiagrams;
+use crate::store::history::History;
+
+/// Its counts cover whole levels only.
+pub(crate) struct Outcome {
+    pub(crate) states: u64,
+    pub(crate) depth: u64,
+    /// The size of each of the first levels.
+    pub(crate) levels: Vec<u64>,
+    /// How often each rule fired.
+    pub(crate) fired: Vec<u64>,
+    /// The bits of a state that some step changes.
+    pub(crate) changed: Vec<u64>,
+    /// Whether no state is left unexpanded.
+    pub(crate) is_exhaustive: bool,
+    pub(crate) limit: Option<Limit>,
+    pub(crate) findings: Findings,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) budget: Arc<Budget>,
+    /// Whether the graph is known to fit the budget. That of a checkpoint may have been searched with a larger one.
+    pub(super) has_fitted: bool,
+    /// What remains of the timeout, which loading a checkpoint and rebuilding a trace do not use up.
+    pub(crate) time_left: Option<Duration>,
+    /// What each process of a cluster did.
+    pub(crate) members: Vec<Member>,
+    /// In a cluster, the memory set aside for successors on their way.
+    pub(super) in_flight: Result<Lease, OutOfMemory>,
+    /// In a cluster, this member's states in the levels that are whole.
+    pub(super) stored: u64,
+    /// Those that the search made and tested, for whoever expands its states again.
+    pub(crate) diagrams: GuardDiagrams,
+    /// `states`, and those of a level that was cut short.
+    pub(super) expanded: u64,
+    pub(super) widest_level: u64,
+    /// Every level if a property is about paths, and else only those of a small graph.
+    pub(crate) history: History,
+}
+
+impl Outcome {
+    pub(super) fn new(outline: &Outline, options: &Options, budget: Arc<Budget>, history: History) -> Self {
+        Outcome {
+            states: 0,
+            depth: 0,
+            levels: Vec::new(),
+            fired: vec![0; outline.rules.len()],
+            changed: Vec::new(),
+            is_exhaustive: false,
+            limit: None,
+            findings: Findings::default(),
+            warnings: Vec::new(),
+            in_flight: budget.lease(options.peers.partition.as_ref().map_or(0, |own| own.bytes_in_flight())),
+            stored: 0,
+            diagrams: GuardDiagrams::default(),
+            budget,
+            has_fitted: true,
+            time_left: None,
+            members: Vec::new(),
+            expanded: 0,
+            widest_level: 0,
+            history,
+        }
+    }
+}

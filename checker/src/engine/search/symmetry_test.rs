@@ -1,0 +1,92 @@
+//! Tests on each stored state that renaming the parties and then running the model is the same as the reverse.
+
+use std::ops::ControlFlow;
+
+use crate::base::column::{Column, LANES, state_in};
+use crate::base::hash::mix;
+use crate::base::isa::Isa;
+use crate::base::simd::{LaneSet, Portable};
+use crate::expand::Expander;
+use crate::program::{NO, Program, Property, Rule, Site};
+use crate::reduce::Reductions;
+use crate::reduce::symmetry::Group;
+use crate::state::parties::Party;
+use crate::store::frontier::Block;
+
+pub(super) struct Tester<'a> {
+    program: &'a dyn Program,
+    isa: Isa,
+    group: &'a Group,
+    expander: Expander<'a>,
+    /// The block under the renaming in hand.
+    renamed: Block,
+    state: Vec<u64>,
+    image: Vec<u64>,
+}
+
+impl<'a> Tester<'a> {
+    pub(super) fn new(program: &'a dyn Program, isa: Isa, group: &'a Group) -> Self {
+        let (expander, words) = (Expander::new(program, isa, &Reductions::default()), program.outline().words());
+        Tester {
+            program,
+            isa,
+            group,
+            expander,
+            renamed: Block::scratch(words),
+            state: vec![0; words],
+            image: vec![0; words],
+        }
+    }
+
+    /// Each rule or check that fails the test, with the lanes in which it does.
+    #[inline(never)]
+    pub(super) fn run(&mut self, properties: &[Property], block: &Block) -> Vec<(Site, LaneSet)> {
+        let (states, mut failures) = (block.states(self.state.len()), Vec::new());
+        self.renamed.lanes = block.lanes;
+        for names in self.group.trials() {
+            for lane in 0..block.lanes {
+                self.state.iter_mut().zip(state_in(states, lane)).for_each(|(own, word)| *own = word);
+                self.group.rename(names, &self.state, &mut self.image);
+                self.renamed.set(lane, self.image.iter().copied());
+            }
+            for rule in &self.program.outline().rules {
+                failures.push((Site::Instance(rule.instances.start), self.test_rule(rule, names, block)));
+            }
+            for check in properties.iter().flat_map(|property| property.checks.clone()) {
+                failures.push((Site::Check(check), self.test_check(check, names, states)));
+            }
+            failures.retain(|(_, lanes)| !lanes.is_empty());
+        }
+        failures
+    }
+
+    /// Compares sums of hashes of all the rule's outcomes, since a renaming may put them in other instances.
+    fn test_rule(&mut self, rule: &Rule, names: &[Party], block: &Block) -> LaneSet {
+        let (Tester { group, expander, renamed, state, image, .. }, mut sums) = (self, [Column::ZERO, Column::ZERO]);
+        for ((from, is_renamed), sum) in [(block, false), (&*renamed, true)].into_iter().zip(&mut sums) {
+            expander.for_each(from, rule.instances.clone(), |fired| {
+                let idle = LaneSet::holding(Portable, from.lanes, fired.marks, NO);
+                for &lane in &*LaneSet::first(from.lanes).without(idle).list(&mut [0; LANES + 8]) {
+                    let lane = usize::from(lane);
+                    state.iter_mut().zip(state_in(fired.to, lane)).for_each(|(own, word)| *own = word);
+                    if !is_renamed {
+                        group.rename(names, state, image);
+                    }
+                    let outcome = if is_renamed { &*state } else { &*image };
+                    let hash = outcome.iter().fold(fired.marks.0[lane], |hash, &word| mix(hash, word));
+                    sum.0[lane] = sum.0[lane].wrapping_add(hash);
+                }
+                ControlFlow::Continue(())
+            });
+        }
+        LaneSet::differing(Portable, block.lanes, &sums[..1], &sums[1..])
+    }
+
+    fn test_check(&self, check: usize, names: &[Party], states: &[Column]) -> LaneSet {
+        let (lanes, renamed, mut marks) =
+            (self.renamed.lanes, self.renamed.states(states.len()), [Column::ZERO, Column::ZERO]);
+        self.program.test(self.isa, check, lanes, states, &mut marks[0]);
+        self.program.test(self.isa, self.group.renamed_check(check, names), lanes, renamed, &mut marks[1]);
+        LaneSet::differing(Portable, lanes, &marks[..1], &marks[1..])
+    }
+}

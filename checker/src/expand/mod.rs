@@ -1,0 +1,182 @@
+//! The one loop that fires rules on a block of states, and then checks properties on it.
+//!
+//! Searches, random walks, liveness and the rebuilding of traces all run it. Each brings a [`Visitor`] that says what to
+//! do with the results.
+
+mod visitor;
+
+use std::ops::ControlFlow;
+
+pub(crate) use visitor::{Fired, Successors, Visitor};
+
+use crate::base::column::{Column, LANES};
+use crate::base::isa::Isa;
+use crate::base::simd::{LaneSet, Portable, Vectors};
+use crate::compare::Sampler;
+use crate::program::{FAULT, NO, Program, Property, Scope, Site, YES};
+use crate::reduce::Reductions;
+use crate::reduce::guard_diagram::{GuardDiagrams, Prediction, Predictor};
+use crate::reduce::symmetry::Reducer;
+use crate::store::frontier::Block;
+
+/// One thread's means to expand blocks.
+pub(crate) struct Expander<'a> {
+    program: &'a dyn Program,
+    isa: Isa,
+    /// The rule of each instance.
+    rules: Vec<usize>,
+    properties: &'a [Property],
+    needs_dead_ends: bool,
+    /// Draws the states in which lowered code is compared with the plain methods.
+    pub(crate) sampler: Option<Box<Sampler>>,
+    pub(crate) reducer: Option<Reducer>,
+    /// Made when guard diagrams are first used.
+    predictor: Option<Box<Predictor>>,
+    /// The lanes that a guard diagram lets through, packed together.
+    picked: Block,
+    to: Vec<Column>,
+    marks: Column,
+}
+
+impl<'a> Expander<'a> {
+    /// One that only fires rules.
+    pub(crate) fn new(program: &'a dyn Program, isa: Isa, reductions: &Reductions) -> Self {
+        let rules = program.outline().rules.iter().enumerate();
+        Expander {
+            program,
+            isa,
+            rules: rules.flat_map(|(number, rule)| rule.instances.clone().map(move |_| number)).collect(),
+            properties: &[],
+            needs_dead_ends: false,
+            sampler: None,
+            reducer: reductions.reducer(),
+            predictor: None,
+            picked: Block::scratch(0),
+            to: vec![Column::ZERO; program.outline().words()],
+            marks: Column::ZERO,
+        }
+    }
+
+    /// One that also checks these properties, and has a sampler if `is_compared`.
+    pub(crate) fn checking(self, properties: &'a [Property], is_compared: bool) -> Self {
+        let needs_dead_ends = properties.iter().any(|property| property.meaning().scope == Scope::DeadEnds);
+        let sampler = is_compared.then(|| Sampler::new(self.program.outline()));
+        Expander { properties, needs_dead_ends, sampler, ..self }
+    }
+
+    /// Fires every instance on a block, and checks every property.
+    #[inline(always)]
+    pub(crate) fn expand(
+        &mut self,
+        vectors: impl Vectors,
+        block: &Block,
+        diagrams: Option<&GuardDiagrams>,
+        visitor: &mut impl Visitor,
+    ) {
+        let dead_ends = self.fire(vectors, block, 0..self.rules.len(), diagrams, visitor);
+        self.check(vectors, block, dead_ends, visitor);
+    }
+
+    /// Fires some instances in turn, where the visitor's own speed does not matter.
+    pub(crate) fn for_each(
+        &mut self,
+        block: &Block,
+        instances: impl Iterator<Item = usize>,
+        mut visit: impl FnMut(Fired) -> ControlFlow<()>,
+    ) {
+        self.fire(Portable, block, instances, None, &mut visit);
+    }
+
+    /// Returns the lanes in which none of the instances is enabled, if any property asks.
+    #[inline(always)]
+    pub(crate) fn fire(
+        &mut self,
+        vectors: impl Vectors,
+        whole: &Block,
+        instances: impl Iterator<Item = usize>,
+        diagrams: Option<&GuardDiagrams>,
+        visitor: &mut impl Visitor,
+    ) -> LaneSet {
+        let (words, all, mut list) = (self.to.len(), LaneSet::first(whole.lanes), [0; LANES + 8]);
+        let mut dead_ends = if self.needs_dead_ends { all } else { LaneSet::default() };
+        let diagrams = diagrams.filter(|it| it.pay_on(whole.lanes, words)).map_or(&[][..], GuardDiagrams::all);
+        if !diagrams.is_empty() {
+            self.predictor.get_or_insert_with(|| Predictor::new(words)).load(whole.states(words));
+        }
+        for instance in instances {
+            let (rule, site, mut picked) = (self.rules[instance], Site::Instance(instance), None);
+            let mut sampler = self.sampler.as_mut();
+            if let (Some(Some(diagram)), Some(predictor)) = (diagrams.get(instance), &mut self.predictor) {
+                let Prediction { passing, doubtful } = predictor.predict(diagram, all);
+                let count = passing.len();
+                if let Some(sampler) = sampler.take().filter(|it| it.wants(site, count, whole.lanes)) {
+                    sampler.note(site, whole.states(words), all, passing);
+                }
+                if count == 0 || doubtful.is_empty() && visitor.counts_unfired(rule, instance, count) {
+                    dead_ends = dead_ends.without(passing);
+                    continue;
+                }
+                if 2 * count <= whole.lanes {
+                    self.picked.pick(whole, picked.insert(&*passing.list(&mut list)));
+                }
+            }
+            let block = if picked.is_some() { &self.picked } else { whole };
+            let (from, lanes) = (block.states(words), block.lanes);
+            let tally = self.program.fire(self.isa, instance, lanes, from, &mut self.to, &mut self.marks);
+            if tally.faulted {
+                visitor.fault(site, from, LaneSet::holding(vectors, lanes, &self.marks, FAULT));
+            }
+            if let Some(sampler) = sampler {
+                sampler.note_marks(vectors, site, (from, lanes, all), (&self.marks, tally));
+            }
+            if !dead_ends.is_empty() {
+                match picked {
+                    Some(picked) => {
+                        let enabled = picked.iter().zip(&self.marks.0).filter(|&(_, &mark)| mark != NO);
+                        enabled.for_each(|(&lane, _)| dead_ends.remove(lane));
+                    }
+                    None => dead_ends = dead_ends.and(LaneSet::holding(vectors, lanes, &self.marks, NO)),
+                }
+            }
+            let (to, marks, reducer) = (&mut self.to[..], &self.marks, self.reducer.as_mut());
+            if visitor
+                .fired(vectors, Fired { rule, instance, block, picked, from, to, marks, tally, reducer })
+                .is_break()
+            {
+                break;
+            }
+        }
+        dead_ends
+    }
+
+    #[inline(always)]
+    fn check(&mut self, vectors: impl Vectors, block: &Block, dead_ends: LaneSet, visitor: &mut impl Visitor) {
+        let (states, lanes) = (block.states(self.to.len()), block.lanes);
+        for property in self.properties {
+            let meaning = property.meaning();
+            let scope = if meaning.scope == Scope::DeadEnds { dead_ends } else { LaneSet::first(lanes) };
+            // A liveness property is decided later. Here it may fault, and its `after` may prove to be true.
+            let (wanted, yes_if_none) = if meaning.is_safety() { (NO, lanes) } else { (YES, 0) };
+            // A check that is already decided still runs, because it may yet fault.
+            for check in property.all_checks().take_while(|_| !scope.is_empty()) {
+                let (site, tally) =
+                    (Site::Check(check), self.program.test(self.isa, check, lanes, states, &mut self.marks));
+                if let Some(sampler) = &mut self.sampler {
+                    sampler.note_marks(vectors, site, (states, lanes, scope), (&self.marks, tally));
+                }
+                if tally.faulted {
+                    let faults = scope.and(LaneSet::holding(vectors, lanes, &self.marks, FAULT));
+                    if !faults.is_empty() {
+                        visitor.fault(site, states, faults);
+                    }
+                }
+                if tally.yes != yes_if_none && visitor.wants_witness(check) {
+                    let witnesses = scope.and(LaneSet::holding(vectors, lanes, &self.marks, wanted));
+                    if !witnesses.is_empty() {
+                        visitor.witness(check, meaning.is_safety(), states, witnesses);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Which reductions are sound for a model and its properties, and which are sound together.
+//!
+//! | Reduction | It assumes | It is ruled out by |
+//! |---|---|---|
+//! | symmetry | that no code tells parties apart | such code, and fairness |
+//! | guard diagrams | that an instance reads only its footprint | nothing: a lane that escapes is fired anyway |
+//! | skipping successors that commute | that each successor is stored as it is, and expanded | symmetry, and escapes |
+//! | bounding what a step writes | that each successor is stored as it is | symmetry, and escapes |
+//!
+//! Code that relies on one of these assumptions asks here, and does not look at the other reductions itself.
+
+use std::sync::Arc;
+
+use super::symmetry::{Group, Reducer};
+use crate::base::error::Error;
+use crate::program::footprint::Footprint;
+use crate::program::{Outline, Program, Property, Tally};
+
+/// The reductions that one search may use.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reductions {
+    /// The renamings under which states count as one.
+    pub(crate) symmetry: Option<Arc<Group>>,
+}
+
+impl Reductions {
+    /// It is an error if a reduction that the user wants could give a wrong verdict.
+    pub(crate) fn choose(outline: &Outline, properties: &[Property], wants_symmetry: bool) -> Result<Self, Error> {
+        if !wants_symmetry {
+            return Ok(Self::default());
+        }
+        if let Some(property) = properties.iter().find(|property| property.meaning().needs_fairness()) {
+            return Err(Error::NotSymmetric(format!(
+                "`{}` is an `{}`, and fairness is owed to each party by name: choose the other properties",
+                property.name,
+                property.kind.name()
+            )));
+        }
+        let Some(group) = Group::of(outline)? else { return Ok(Self::default()) };
+        let rules = outline.rules.iter().map(|rule| ("rule", &rule.name, &rule.bias));
+        for (what, name, bias) in rules.chain(properties.iter().map(|it| ("property", &it.name, &it.bias))) {
+            if let Some(bias) = bias {
+                return Err(Error::NotSymmetric(format!("{what} `{name}` tells parties apart by {bias}")));
+            }
+        }
+        Ok(Reductions { symmetry: Some(Arc::new(group)) })
+    }
+
+    /// Whether a stored state may be a renaming of the successor that a step gave.
+    pub(crate) fn renames_states(&self) -> bool {
+        self.symmetry.is_some()
+    }
+
+    /// What turns successors into the states that are stored, if they differ.
+    pub(crate) fn reducer(&self) -> Option<Reducer> {
+        self.symmetry.as_ref().map(Reducer::new)
+    }
+
+    /// Whether a property asks something of each party by name, which a search that forgets names cannot answer.
+    pub(crate) fn needs_own_searches(&self, property: &Property) -> bool {
+        property.meaning().asks_for_a_state() && self.symmetry.as_ref().is_some_and(|it| it.moves_checks_of(property))
+    }
+
+    /// Whether a successor may be dropped because two steps in the other order also lead to it.
+    pub(crate) fn may_skip_commuting(&self) -> bool {
+        !self.renames_states()
+    }
+
+    /// The footprints, if they bound how a stored state differs from its parent. A renaming may change any bit.
+    pub(crate) fn stored_footprints<'a>(&self, program: &'a dyn Program) -> &'a [Option<Footprint>] {
+        if self.renames_states() { &[] } else { program.footprints() }
+    }
+}
+
+/// A footprint is that of lowered code. The plain method of a lane that escapes may touch other bits.
+#[inline(always)]
+pub(crate) fn keeps_to_footprint(tally: Tally) -> bool {
+    tally.escaped == 0
+}

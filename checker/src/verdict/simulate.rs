@@ -1,0 +1,90 @@
+//! Turns what random walks saw into verdicts. Walks can refute a property, and never prove one.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::report::{FaultResult, PropertyResult, Summary, Verdict};
+use super::{confirm, decide, retry};
+use crate::base::error::Error;
+use crate::engine::options::Options;
+use crate::engine::simulate::{Plan, Sighting, Tally};
+use crate::program::path::Path;
+use crate::program::{Program, Property, Site};
+
+/// The steps of a walk, unless `max_depth` says.
+const USUAL_STEPS: u64 = 1_000;
+/// A walk that shows something is held in memory, to be shortened.
+const MOST_STEPS: u64 = 1_000_000;
+
+/// Returns what the walks showed, and how many there were. `fired` counts the steps that were taken.
+pub(crate) fn simulate(
+    program: &Arc<dyn Program>,
+    options: &Options,
+    chosen: Option<&[String]>,
+    (seed, walks): (u64, u64),
+) -> Result<(Summary, u64), Error> {
+    let started = Instant::now();
+    let steps = if options.max_depth == u64::MAX { USUAL_STEPS } else { options.max_depth };
+    if walks == 0 || steps > MOST_STEPS {
+        return Err(Error::InvalidOption("a simulation needs at least one walk, of at most 1,000,000 steps".into()));
+    }
+    let properties = &decide::choose(program.outline(), chosen)?;
+    let (summary, walks) = retry::until_agreed(program, options, |program, options| {
+        attempt(program, options, properties, [seed, walks, steps])
+    })?;
+    Ok((Summary { elapsed: started.elapsed(), ..summary }, walks))
+}
+
+fn attempt(
+    program: &Arc<dyn Program>,
+    options: &Options,
+    properties: &[Property],
+    [seed, walks, steps]: [u64; 3],
+) -> Result<(Summary, u64), Error> {
+    let mut summary = Summary::unsearched(program, properties);
+    let mut tally = Tally::new(program.outline());
+    match program.initial() {
+        Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
+        Ok(initial) => {
+            let plan = Plan { program: &**program, initial: &initial, options, properties, seed, walks, steps };
+            (tally, summary.limit) = plan.walk_all()?;
+            summary.properties = properties.iter().map(|it| result_of(&plan, it, &tally)).collect::<Result<_, _>>()?;
+            summary.fault = tally.fault.map(|(sighting, site)| explain(&plan, sighting, site)).transpose()?;
+        }
+        Err(message) => summary.fault = Some(FaultResult::in_an_init(message)),
+    }
+    Ok((Summary { depth: tally.longest, fired: tally.taken, ..summary }, tally.walks))
+}
+
+/// A property that evidence would prove gets a trace once each of its checks has some. It stays undecided.
+fn result_of(plan: &Plan, property: &Property, tally: &Tally) -> Result<PropertyResult, Error> {
+    let (program, meaning, undecided) = (plan.program, property.meaning(), PropertyResult::undecided(property));
+    let seen = tally.witnesses.range(property.checks.clone()).map(|(_, &sighting)| sighting);
+    let is_shown =
+        meaning.is_safety() || meaning.is_proved_by_evidence() && seen.clone().count() == property.checks.len();
+    let Some(nearest) = seen.min().filter(|_| is_shown) else { return Ok(undecided) };
+    let shows = |state: &[u64]| property.checks.clone().any(|check| confirm::shows(program, property, check, state));
+    let path = trace(plan, nearest, &shows)?;
+    let check = confirm::confirm_witness(program, property, property.checks.clone(), &path)?;
+    let verdict = if meaning.is_safety() { Verdict::Violated } else { Verdict::Incomplete };
+    Ok(PropertyResult { verdict, evidence: Some((check, path)), ..undecided })
+}
+
+fn explain(plan: &Plan, sighting: Sighting, site: Site) -> Result<FaultResult, Error> {
+    let (program, outline) = (plan.program, plan.program.outline());
+    let faults = |state: &[u64]| match site {
+        Site::Instance(i) => outline.rule_of(i).instances.clone().any(|i| program.step(i, state).is_err()),
+        Site::Check(check) => {
+            program.holds(check, state).is_err() && program.is_in_scope(outline.property_of(check), state)
+        }
+    };
+    let path = trace(plan, sighting, &faults)?;
+    let state = path.last(outline.words());
+    let (culprit, message) = confirm::confirm_fault(program, confirm::first_faulting(program, site, state), state)?;
+    Ok(FaultResult { culprit, message, path })
+}
+
+/// A short run to a state that `shows` what a walk came upon.
+fn trace(plan: &Plan, sighting: Sighting, shows: &dyn Fn(&[u64]) -> bool) -> Result<Path, Error> {
+    confirm::confirm_path(plan.program, plan.initial, plan.short_run(sighting, shows)?)
+}
