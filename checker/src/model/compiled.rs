@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::call::Call;
-use super::definition::{Definition, Routine};
+use super::definition::{Defined, Definition, Routine, define};
 use super::kernel::{Block, ESCAPED};
 use crate::base::column::Column;
 use crate::base::isa::Isa;
@@ -17,16 +17,17 @@ use crate::state::value::Value;
 /// The plain method of one instance, on packed states.
 type PlainStep<'a> = dyn Fn(&[u64]) -> Result<Option<Vec<u64>>, String> + 'a;
 
-pub(super) struct Compiled<M> {
+/// The program of a model, or the limit that it is beyond.
+pub fn program<M: Defined>() -> Result<Box<dyn Program>, String> {
+    Ok(Box::new(Compiled { definition: define::<M>()?, footprints: OnceLock::new() }))
+}
+
+struct Compiled<M> {
     definition: Definition<M>,
     footprints: OnceLock<Vec<Option<Footprint>>>,
 }
 
 impl<M: Packed> Compiled<M> {
-    pub fn new(definition: Definition<M>) -> Self {
-        Compiled { definition, footprints: OnceLock::new() }
-    }
-
     fn routine(&self, site: Site) -> (&Routine<M>, usize) {
         match site {
             Site::Instance(instance) => (owner(&self.definition.rules, instance), instance),

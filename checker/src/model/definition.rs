@@ -4,12 +4,11 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::call::{Call, Parameter};
-use super::compiled::Compiled;
 use super::kernel::{Codes, Kernel, Lowered, Survey};
 use super::lowered::{Cx, GaveUp};
 use crate::base::panics::catch;
 use crate::program::annotation::Annotation;
-use crate::program::{Fairness, Fallback, Outline, Program, Property, PropertyKind, Rule};
+use crate::program::{Fairness, Fallback, Outline, Property, PropertyKind, Rule};
 use crate::state::encoding::{Full, Packed, width};
 
 const MAX_STATE_BITS: usize = 4096;
@@ -69,8 +68,8 @@ pub(super) struct Instances {
     codes: Vec<u64>,
 }
 
-/// The program of a model, or the limit that it is beyond.
-pub fn program<M: Defined>() -> Result<Box<dyn Program>, String> {
+/// The definition of a model, or the limit that it is beyond.
+pub(super) fn define<M: Defined>() -> Result<Definition<M>, String> {
     let (name, bits) = (without_paths(std::any::type_name::<M>()), width::<M, Full>());
     if bits > MAX_STATE_BITS {
         return Err(format!(
@@ -96,7 +95,7 @@ pub fn program<M: Defined>() -> Result<Box<dyn Program>, String> {
     }
     define_with_words!(2 3 4 6 8 12 16 24 32 64);
     match definition.errors.is_empty() {
-        true => Ok(Box::new(Compiled::new(definition))),
+        true => Ok(definition),
         false => Err(definition.errors.join("\n")),
     }
 }

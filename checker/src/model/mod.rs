@@ -11,8 +11,8 @@ pub mod overflow;
 mod returned;
 
 pub use call::{Call, Universe, confirm_items};
-pub use compiled::unpack;
-pub use definition::{Defined, Definition, Method, program};
+pub use compiled::{program, unpack};
+pub use definition::{Defined, Definition, Method};
 pub use kernel::Codes;
 pub use returned::Returned;
 

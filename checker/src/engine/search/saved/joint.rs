@@ -5,38 +5,15 @@
 use std::hash::{BuildHasher, RandomState};
 
 use super::load::Start;
+use super::position::Joint;
 use super::schedule::Schedule;
-use super::{IDENTITY, JOINT, Task};
+use super::{IDENTITY, Task};
 use crate::base::error::Error;
 use crate::base::limit::Limit;
 use crate::engine::peers::Topic;
 use crate::engine::search::Search;
-use crate::store::checkpoint::{CheckpointEvent, Decoder, Encoder, Generation, Reader, Unusable};
+use crate::store::checkpoint::{CheckpointEvent, Generation, Unusable};
 use crate::store::history::History;
-
-/// What a member's checkpoint says beyond its `Position`, in which `left`, `found` and `fired` are its own.
-#[derive(Clone, Copy)]
-pub(super) struct Joint {
-    number: u64,
-    /// This member's states, down to the level that is being expanded.
-    pub(super) stored: u64,
-    /// The states of that level that are left on all members.
-    pub(super) left: u64,
-}
-
-impl Joint {
-    pub(super) fn encode(self) -> Encoder {
-        let mut out = Encoder::default();
-        out.number(self.number).number(self.stored).number(self.left);
-        out
-    }
-
-    pub(super) fn read(reader: &mut Reader) -> Result<Self, Unusable> {
-        let payload = reader.section(JOINT)?;
-        let mut fields = Decoder(&payload);
-        Ok(Joint { number: fields.number()?, stored: fields.number()?, left: fields.number()? })
-    }
-}
 
 impl Search<'_> {
     /// Agrees on a checkpoint, at which this member has `left` states to expand.

@@ -4,8 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::code::Code;
-use super::joint::Joint;
-use super::position::{Position, Stage};
+use super::position::{Joint, Position, Stage};
 use super::schedule::Schedule;
 use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task};
 use crate::base::error::Error;

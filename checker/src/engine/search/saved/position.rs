@@ -1,11 +1,11 @@
 //! Everything that a checkpoint says of a search, apart from its sets of states.
 
-use super::joint::Joint;
+use super::JOINT;
 use super::schedule::Mark;
 use crate::engine::search::Findings;
 use crate::program::path::Place;
 use crate::program::{Outline, Site};
-use crate::store::checkpoint::{Decoder, Encoder, Unusable};
+use crate::store::checkpoint::{Decoder, Encoder, Reader, Unusable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -41,6 +41,30 @@ pub(super) struct Position {
     pub(super) is_compared: bool,
     /// In a cluster. It has a section of its own.
     pub(super) joint: Option<Joint>,
+}
+
+/// What a member's checkpoint says beyond its `Position`, in which `left`, `found` and `fired` are its own.
+#[derive(Clone, Copy)]
+pub(super) struct Joint {
+    pub(super) number: u64,
+    /// This member's states, down to the level that is being expanded.
+    pub(super) stored: u64,
+    /// The states of that level that are left on all members.
+    pub(super) left: u64,
+}
+
+impl Joint {
+    pub(super) fn encode(self) -> Encoder {
+        let mut out = Encoder::default();
+        out.number(self.number).number(self.stored).number(self.left);
+        out
+    }
+
+    pub(super) fn read(reader: &mut Reader) -> Result<Self, Unusable> {
+        let payload = reader.section(JOINT)?;
+        let mut fields = Decoder(&payload);
+        Ok(Joint { number: fields.number()?, stored: fields.number()?, left: fields.number()? })
+    }
 }
 
 impl Position {
