@@ -1,6 +1,6 @@
 //! Two processes of one thread against two threads of one process, and what a cluster stores and sends.
 //!
-//! It prints the tables of docs/cluster.md. The processes are this program again, run as the `check` command.
+//! It prints a table of each. The processes are this program again, run as the `check` command.
 
 use std::net::TcpListener;
 use std::process::{Command, ExitCode, Stdio};

@@ -1,7 +1,15 @@
-//! Compares lowered code with the plain methods while a search runs. docs/trust.md says what that shows.
+//! Compares lowered code with the plain methods while a search runs. docs/checking.md says what that shows.
 //!
 //! Each worker's [`Sampler`] draws states by their hashes, so a sample does not depend on the order of work. From time
 //! to time the samples are joined, and [`FastPaths`] runs on them both ways.
+//!
+//! - Lowered code must give the plain method's answer and successor, in each lane that it does not leave to that
+//!   method.
+//! - A step must change no bit outside its footprint. It must do the same when the other bits are scrambled, or when an
+//!   independent step comes first.
+//! - A guard diagram must predict what the lowered code does.
+//!
+//! Liveness runs the same code on the same states as the search before it, so it needs no sample of its own.
 
 mod batch;
 mod difference;

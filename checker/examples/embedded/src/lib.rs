@@ -13,7 +13,7 @@ pub use workers::Workers;
 #[doc = include_str!("../../../../README.md")]
 #[doc = include_str!("../../../../docs/tutorial.md")]
 #[doc = include_str!("../../../../docs/modelling.md")]
-#[doc = include_str!("../../../../docs/embedding.md")]
+#[doc = include_str!("../../../../docs/checking.md")]
 struct Manual;
 
 #[cfg(test)]
