@@ -46,9 +46,12 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! A state may hold [`Id`], [`ById`], [`Set`], [`Fifo`] and [`Bag`]. A system that is known only at run time implements
-//! [`Machine`], and [`AnyModel`] erases the type of either kind. The `cli` feature adds the `cli` module, which gives a
-//! crate's models a command line.
+//! A state may hold [`Id`], [`ById`], [`Set`], [`Fifo`] and [`Bag`]. These are ordered as their counterparts in std
+//! are, with a `Bag` as a sorted `Vec`. They serialise as in a JSON trace, and deserialising does not check a
+//! `#[range]`.
+//!
+//! A system that is known only at run time implements [`Machine`], and [`AnyModel`] erases the type of either kind. The
+//! `cli` feature adds the `cli` module, which gives a crate's models a command line.
 
 #[cfg(test)]
 extern crate self as statepack;
@@ -98,7 +101,12 @@ pub use verdict::trace::Trace;
 /// It supplies the packed encoding, and `Clone`, `Copy`, `Debug`, `Default`, `PartialEq`, `Eq` and `Hash`. A field is a
 /// `bool`, an integer, another such type, an array, a tuple, an `Option` or one of this crate's collections.
 /// `#[range(0..=4)]` on a field narrows the integers in it. `#[protocol(own(Debug, Default, Hash))]` leaves any of those
-/// three traits to you.
+/// three traits to you. The other four cannot be replaced, because states are copied and compared as bits. Other
+/// derives go below the attribute. An error about "conflicting implementations" means that one of these rules is
+/// broken.
+///
+/// A range reaches through arrays, tuples, `Option` and the collections, down to the next `#[protocol]` type. Its ends
+/// may be any constants. A type may take `usize` and `bool` const generics.
 ///
 /// # On an `impl` block
 ///
@@ -115,10 +123,35 @@ pub use verdict::trace::Trace;
 /// | `#[recoverable]` | the same | from every reachable state, some path makes it true |
 /// | `#[eventually]`, `#[eventually(after = EXPR)]` | the same | every fair run makes it true |
 ///
-/// A parameter takes every value of its type, of its `#[range(..)]`, or in a rule of `#[from(COLLECTION)]`.
+/// A parameter takes every value of its type, of its `#[range(..)]`, or in a rule of `#[from(COLLECTION)]`. That
+/// collection may depend on earlier parameters. Fairness follows the value, wherever it lies in the collection. The
+/// [crate's first page](crate) has an example of a model.
 ///
-/// Code that cannot be made branch-free runs as plain Rust, and the report lists it as a [`Fallback`].
-/// `#[protocol(branch_free)]` makes that an error. The [crate's first page](crate) has an example.
+/// A rule's `actor`, `from` and `to` name the parties of a sequence diagram. Each is a string, a parameter, a field of
+/// one such as `message.sender`, or a string with either in braces.
+///
+/// `#[cfg]` and `#[cfg_attr]` work anywhere in a type or a block. A crate may forbid any lint except clippy's
+/// `trivially_copy_pass_by_ref` and `unused_self`, which the macro allows on a marked method.
+///
+/// # Overflow
+///
+/// Inside a block, overflow of an operator, `abs`, `pow`, `sum` or `product` is a fault in every build profile. Other
+/// code, and a `const fn`, overflows as its profile says, and the report warns if a model may call it unchecked. That
+/// warning goes by names, so it misses an overloaded operator, a method that is named like one of std, and a field's
+/// method that an init calls.
+///
+/// # The fallback
+///
+/// Code that cannot be made branch-free runs as plain Rust, and the report lists it as a [`Fallback`]. A guard and a
+/// body fall back separately. `#[plain]` forces the fallback. `#[protocol(branch_free)]` makes it an error, at compile
+/// time if the syntax shows it and otherwise from [`Checker::run`].
+///
+/// - A method falls back if it calls a `default` of your own, and may if a local value is wider than both the state and
+///   128 bits.
+/// - If the model's file declares or imports its own trait method, `clone`, macro or constant under a name that the
+///   macro knows, every use of that name in the file falls back.
+/// - The macro goes by spelling, so a constant named in lower case or a function named in upper case fails to compile
+///   until its method is marked `#[plain]`.
 ///
 /// # Under another name
 ///

@@ -88,7 +88,18 @@ impl<M> Checker<M> {
 
     /// Searches one state for each way to rename the `Id`s, and counts only those. Traces are still real runs.
     ///
-    /// It is an error with an `eventually`, and if the model is found to tell parties apart.
+    /// It is an error with an `eventually`, and if a rule or property tells parties apart. These count as doing so,
+    /// even where the outcome would be the same:
+    ///
+    /// - `Id::new`, `index()`, `<`, `min` or `max` on ids, and a constant or default that holds one;
+    /// - `find`, `position`, `enumerate`, `skip` or `take` on `Id::all()`, a `ById`, or a `Set` or `Bag` of ids.
+    ///
+    /// Every stored state is also renamed, to test that the model treats it in the same way. If there are many
+    /// renamings, only some are tried. The report then warns if the model has plain Rust, or a loop that may depend on
+    /// the order of ids.
+    ///
+    /// A `sometimes` or `recoverable` with an `Id` parameter takes further searches, which leave that party in place.
+    /// [`max_states`](Self::max_states) applies to each, and the report counts only the first.
     pub fn symmetry(mut self, symmetry: bool) -> Self {
         self.symmetry = symmetry;
         self
@@ -123,13 +134,14 @@ impl<M> Checker<M> {
 
     /// Stops before the visited set and the frontier take more bytes than this.
     ///
-    /// The default on Linux is nine tenths of what the machine or the cgroup has free.
+    /// The default on Linux is nine tenths of what the machine or the cgroup has free. Elsewhere there is no default.
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.options.max_memory = Some(usize::try_from(bytes).unwrap_or(usize::MAX));
         self
     }
 
-    /// Stops searching after this long. Rebuilding the trace of a violation found by then takes further time.
+    /// Stops searching, or deciding liveness, after this long. Loading a checkpoint and rebuilding a trace take further
+    /// time.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.options.timeout = Some(timeout);
         self
@@ -169,7 +181,8 @@ impl<M> Checker<M> {
 
     /// Goes on from the newest sound checkpoint, or starts afresh if there is none. Threads and limits may differ.
     ///
-    /// The report is that of an unbroken search. It is an error if the model or another option has changed.
+    /// The report is that of an unbroken search. It is an error if the model or another option has changed, or if the
+    /// checkpoint is already past a limit. A refusal changes no checkpoint.
     pub fn resume(mut self, resume: bool) -> Self {
         self.options.checkpoints.resume = resume;
         self

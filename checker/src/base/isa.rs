@@ -40,7 +40,7 @@ impl Isa {
     /// The instruction set on which this processor runs most searches fastest.
     pub fn best() -> Isa {
         let mut available = Self::available();
-        // The first processors with AVX-512, which lack VBMI2, lower their clock for it by more than it gains.
+        // Processors with AVX-512 but no VBMI2, such as Skylake, lower their clock for it by more than it gains.
         #[cfg(target_arch = "x86_64")]
         available.retain(|isa| isa.0 != Level::Avx512 || std::arch::is_x86_feature_detected!("avx512vbmi2"));
         available.pop().unwrap_or(Isa(Level::Portable))

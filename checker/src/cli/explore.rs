@@ -1,4 +1,7 @@
 //! The `explore` command: a page on this machine that walks a model a step at a time.
+//!
+//! The server reads no files, and refuses a `Host` that is not this machine. The address of a page holds its path as
+//! numbers of rule instances, so a link lasts as long as the rules are unchanged.
 
 use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};

@@ -1,4 +1,7 @@
 //! Chooses the bits that decide owners, from a sample of the graph: few steps should change them, and levels balance.
+//!
+//! The chosen bits are the *mask*. A step that changes the mask may send its successor to another member, so traffic
+//! favours a small mask. Balance favours a large one, which tells more states apart. The choice never changes a result.
 
 use super::owners::Owners;
 use super::sample::Sample;
@@ -7,16 +10,17 @@ use crate::store::visited::Window;
 
 /// A model that needs more bits than this to balance is spread by all of them.
 const MOST_BITS: usize = 32;
-/// Shares may be so many times less even than was asked, if that saves enough traffic and keeps out of the window.
+/// A mask may be this many times less even than was asked, if it saves enough traffic and stays outside the window.
 const SLACK: f64 = 4.0;
 /// How many hash functions are tried on the sample.
 const SEEDS: u64 = 16;
-/// The shares of whole levels stray about this many times as far as those of the sample's.
+/// A sample looks more even than the graph is: the shares of whole levels stray about this many times as far.
 const OPTIMISM: f64 = 2.0;
 
 impl Owners {
-    /// Takes bits that few of the sample's steps change and that balance its levels, or else all bits. It takes none
-    /// in the `windows` if it can, since each member would then hold a copy of every leaf.
+    /// Takes bits that few of the sample's steps change and that balance its levels, or else all bits. It avoids the
+    /// `windows` of the bitmap table if it can. A mask inside the window would spread the states of one leaf over all
+    /// members, and each would then store a copy of that leaf.
     ///
     /// If two states of a level agree on the mask with chance `p`, the share of one member in `m` strays from the mean
     /// by a fraction of about `sqrt((m - 1) * p)`. No bits are added once that is at most `unevenness`.

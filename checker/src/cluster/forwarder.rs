@@ -11,7 +11,7 @@ use crate::base::error::Error;
 use crate::engine::peers::{Forwarder, Keep, Partition, Stopped, Topic};
 use crate::expand::Successors;
 
-/// A batch is posted when it has this fraction of the window, so that several are on their way at once.
+/// A batch is posted at this fraction of the bytes that may be in flight, so that several are on their way at once.
 const BATCHES_A_WINDOW: usize = 16;
 /// A larger batch saves no more calls to the kernel, and leaves the cache.
 const LARGEST_BATCH: usize = 128 << 10;

@@ -1,4 +1,12 @@
 //! One search on several processes, each of which owns a part of the states.
+//!
+//! Each process, or *member*, runs the ordinary search on the states that it owns. A successor that belongs elsewhere
+//! is sent there in a batch, with the instance that found it, so that skipping works across members. A member stops
+//! sending to one that has not yet taken its earlier batches, and what can be on its way counts against the budget.
+//!
+//! A level ends when timely's progress tracking has passed it and every member has said that it is done. Each step back
+//! along a trace is the best predecessor that any member finds in its own levels, so none needs room for the whole
+//! graph.
 
 mod batch;
 mod fitting;

@@ -1,4 +1,4 @@
-//! A look at the whole depth of a graph, in a few milliseconds: a search that keeps one block of each level.
+//! A quick sample of a graph, from a search that keeps only one block of each level.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -16,6 +16,7 @@ use crate::reduce::precedence::Precedence;
 use crate::store::frontier::Block;
 use crate::store::visited::Window;
 
+/// A model whose later levels vary in other bits may balance poorly, and then needs `Cluster::spread_evenly`.
 const MOST_LEVELS: usize = 64;
 /// The sample ends early once its successors have had this many words.
 const MOST_WORDS: usize = 1 << 18;
@@ -23,8 +24,9 @@ const MOST_WORDS: usize = 1 << 18;
 const STEPS_A_CHANGE: usize = 17;
 /// More instances are not ranked, since that compares every pair.
 const MOST_RANKED: usize = 1024;
-/// With fewer states a leaf than the first, the set keeps to shards. With fewer than the second, it may change windows.
+/// If a leaf would hold fewer states than this, the visited set will probably stay in shards.
 const USEFUL_LEAF: f64 = 2.0;
+/// If a leaf would hold fewer states than this, the visited set may later change to another window.
 const GOOD_LEAF: f64 = 16.0;
 
 #[derive(Debug)]

@@ -129,7 +129,7 @@ struct Session {
 }
 
 impl Session {
-    /// Process 0 gets the result. Process 1 does half of the work, since all wait for it.
+    /// Chooses the owners, on process 0. All members wait for that, so process 1 helps by predicting the windows.
     fn fit_owners(
         &self,
         program: &dyn Program,

@@ -34,7 +34,8 @@ impl Culprit {
 }
 
 impl Difference {
-    /// The words before the state, in a checkpoint or a note to other members.
+    /// In a checkpoint or a note to other members, so many words come before the state: 1 for a rule or 0 for a
+    /// property, the instance or check, the `Culprit`, and 1 if the state is made up.
     const HEAD: usize = 4;
 
     /// Keeps the least for each method, in the order of the methods.

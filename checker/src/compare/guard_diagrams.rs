@@ -1,7 +1,7 @@
 //! Tests guard diagrams against the lowered code that they foretell.
 //!
-//! A search draws its examples by what the guard diagrams say, so it has none of a rare step that a wrong guard diagram hides. This
-//! test runs no plain method, so it can afford far more made-up states than the others.
+//! A search draws its examples by what the guard diagrams say, so it has no example of a rare step that a wrong diagram
+//! hides. This test runs no plain method, so it can afford far more made-up states than the others.
 
 use super::FastPaths;
 use super::difference::{Culprit, Difference};

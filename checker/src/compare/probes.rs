@@ -8,7 +8,8 @@ use crate::base::hash::mix;
 use crate::program::Outline;
 use crate::state::encoding::{Bounds, Layout, bits};
 
-/// A probe has each field replaced with one of these odds against, so that some are nearly real and some are wild.
+/// Each probe takes one of these as `n`, and replaces about one field in `n`. So some are nearly real, and some are
+/// wild.
 const ODDS: [u64; 4] = [1, 2, 6, 24];
 
 /// Makes states quickly, by dealing out the fields of one block of random states in other combinations.

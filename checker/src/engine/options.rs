@@ -114,9 +114,10 @@ pub(crate) fn time_until(deadline: Option<Instant>) -> Option<Duration> {
 /// Thresholds that change speed but never a result. Tests lower them to take every path on small graphs.
 #[derive(Clone, Debug)]
 pub(crate) struct Tuning {
-    /// A level gets a thread for every so many states.
+    /// A level gets a thread for every so many states, so a small model or a long chain never starts one.
     pub(crate) states_a_thread: u64,
-    /// Lookups are skipped once a level has so many states for each instance and thread.
+    /// Lookups are skipped once a level has so many states for each instance and thread. Skipping needs a block for
+    /// each such pair, and blocks that are mostly empty run slowly.
     pub(crate) states_to_skip: u64,
     /// Guard diagrams are first made after so many states.
     pub(crate) states_for_diagrams: u64,
@@ -126,7 +127,7 @@ pub(crate) struct Tuning {
     pub(crate) batch_words: usize,
     /// Once a worker has filled this many blocks of a level, it takes more from huge pages.
     pub(crate) blocks_to_pool: usize,
-    /// The words of history that a first search keeps, to save a second one.
+    /// The words of levels that a first search keeps, so that a trace in a small graph needs no second search.
     pub(crate) first_history: usize,
     /// The most words of history that a later search keeps.
     pub(crate) later_history: usize,

@@ -10,7 +10,7 @@ use crate::base::threads;
 
 /// The words of the first chunk, and the most that a chunk has unless one level needs more.
 const CHUNK_WORDS: (usize, usize) = (64, 1 << 20);
-/// The most words kept for the sake of a witness that has not turned up.
+/// The most words of levels that are kept while a `sometimes` has no witness, and so will probably need a trace.
 const MOST_FOR_A_WITNESS: usize = 1 << 27;
 
 pub(crate) struct History {
@@ -34,7 +34,7 @@ struct Chunk {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum WhenFull {
-    /// So that a large search that needs no trace does not pay for one.
+    /// It drops every level, so that a large search that needs no trace does not pay for one.
     GiveUp,
     DropOldest,
     /// It takes no more levels.

@@ -1,4 +1,13 @@
 //! Tests of the whole search that need its private thresholds, or a hand-made `Program`.
+//!
+//! They compare it with a reference search, and each kind of property with its definition, on seeded random models. A
+//! whole search is too slow for Miri, so it runs only the tests of the `unsafe` code:
+//!
+//! ```sh
+//! MIRIFLAGS=-Zmiri-tree-borrows \
+//! RUSTFLAGS="-C target-feature=+avx2,+bmi1,+bmi2,+popcnt,+avx512f,+avx512vl,+avx512bw,+avx512dq" \
+//! cargo +nightly miri test -p statepack --lib -- simd:: every_narrow wide_states pool:: leaves_agree
+//! ```
 
 mod against_oracle;
 mod against_reference;

@@ -1,4 +1,7 @@
 //! Finds the fields that no step changes, and the properties that hold only because they read no other.
+//!
+//! An `Option`, an enum, a `Set`, a `Fifo` and a `Bag` each count as one field, and a `Machine` has none. A `terminal`
+//! that is false in an initial state forbids deadlock, so it is not vacuous.
 
 use std::ops::Range;
 

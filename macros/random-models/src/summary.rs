@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-/// A search makes sieves once it has expanded this many states.
+/// A search makes guard diagrams once it has expanded this many states.
 const STATES_TO_SIFT: u64 = 1 << 15;
 
 /// A run of fewer models may miss a kind of model by chance.

@@ -1,4 +1,7 @@
 //! A small state graph, walked on the plain methods and marked with what a report found.
+//!
+//! A node shows the fields that differ between states. Initial states get a heavier border, and states that a limit on
+//! depth cuts off get a dashed one. Failing states and the steps of counterexamples are red, and a loop is dashed.
 
 use std::collections::{BTreeMap, HashMap};
 

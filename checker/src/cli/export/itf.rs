@@ -1,4 +1,6 @@
 //! A trace in the Informal Trace Format, which Apalache and Quint write and model-based tests read.
+//!
+//! An enum or an `Option` is `{"tag": .., "value": ..}`, an integer is a `#bigint`, and a lasso has a `loop`.
 
 use serde_json::{Map, Value as Json, json};
 

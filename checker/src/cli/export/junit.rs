@@ -1,4 +1,6 @@
 //! A report as JUnit XML: a test case for each property, and one for the search itself.
+//!
+//! An undecided property is an `error`, or `skipped` beside a failure, so an incomplete search never passes.
 
 use crate::api::any_model::AnyState;
 use crate::base::text::Escaped;

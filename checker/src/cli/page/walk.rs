@@ -13,6 +13,7 @@ use crate::program::Program;
 use crate::program::label::label;
 use crate::verdict::report::{Report, Verdict};
 
+/// A longer path is refused.
 const MOST_STEPS: usize = 100_000;
 /// An answer has this many steps on each side of the current one.
 const WINDOW: usize = 200;

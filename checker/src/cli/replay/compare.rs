@@ -1,4 +1,6 @@
 //! Compares a saved state with a state of the model, field by field.
+//!
+//! A field that only one of them has is noted, and is not compared.
 
 use std::collections::BTreeSet;
 

@@ -11,7 +11,8 @@ use crate::state::value::Value;
 /// The number of a rule with the values of its arguments, which is what fairness is owed to.
 pub(super) type Action = usize;
 
-/// An instance is its own action, unless it is a slot of a collection: then the values in it are numbered as they are met.
+/// An instance is its own action, unless it takes an argument from a position in a collection. Fairness then follows
+/// the value, so the values are numbered as they are met. Finding them runs plain Rust, which is slower.
 pub(super) struct Actions<'a> {
     graph: Graph<'a>,
     /// For each action.

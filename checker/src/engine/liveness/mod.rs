@@ -1,4 +1,15 @@
 //! Looks for traps and fair lassos, once the search has seen the whole graph.
+//!
+//! A *trap* is a state from which no path reaches the goal of a `recoverable`. A *lasso* is a run that ends in a loop.
+//!
+//! 1. `select` runs the rules on the kept levels again, and leaves out the states that are plainly settled.
+//! 2. `build` stores the edges of the others, in 4 bytes each, or 6 with an `eventually`. Later stages use one thread.
+//! 3. Sweeps remove the states that lead out, for a `recoverable`, or that lead nowhere, for an `eventually`.
+//! 4. When a sweep no longer pays, Tarjan's algorithm splits the rest into strongly connected components.
+//! 5. A component that starves a weakly fair step is dropped. One that starves a strongly fair step loses the states
+//!    that enable it, and is split again.
+//!
+//! Nothing recurses on the graph. Its nodes have 32-bit numbers, so a goal may be false in at most 2^32 - 3 states.
 
 mod build;
 mod components;

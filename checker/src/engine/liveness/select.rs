@@ -18,7 +18,7 @@ use crate::base::sync::lock;
 use crate::base::threads;
 use crate::program::{Fairness, NO};
 
-/// Steps are no longer tried once one state in so many is kept, and a level keeps more than it settles.
+/// Trying to settle states stops paying once one state in this many is kept, and a level keeps more than it settles.
 const PATIENCE: usize = 64;
 
 /// The states that are not settled, and how many of them there are up to the end of each level.

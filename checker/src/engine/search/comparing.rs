@@ -4,15 +4,16 @@ use super::Search;
 use crate::base::error::Error;
 use crate::compare::{FULLY_COMPARED, FastPaths, Probes};
 
-/// A comparison follows a level once the search has grown by this many states, and by this fraction.
+/// A comparison follows a level once the search has grown by at least `LEAST_STATES`, and by one part in `GROWTH`.
 const LEAST_STATES: u64 = 4096;
 const GROWTH: u64 = 4;
 /// Comparing a state takes about as long as expanding so many.
 const COST: u64 = 128;
 /// So many states are made up each time that the search has doubled.
 const PROBES: usize = 64;
-/// New guard diagrams are tested on the lesser number of made-up states. At the end they are tested on one for every
-/// 256 that were expanded, within these bounds. If some rule has not fired they get the most, since they may be why.
+/// The least and the most made-up states on which guard diagrams are tested. New diagrams get the least. At the end
+/// they get one for every 256 states that were expanded, or the most if some rule never fired, since a wrong diagram
+/// may be the cause.
 const PROBES_OF_DIAGRAMS: (u64, u64) = (1 << 12, 1 << 15);
 
 #[derive(Default)]

@@ -1,6 +1,13 @@
 //! The breadth-first search. It expands one whole level at a time, so its counts and traces do not depend on threads.
 //!
-//! `driver.rs` goes from level to level, and each thread's `worker.rs` expands blocks of the level in hand.
+//! A level is a list of blocks of up to 256 states, with each state in one *lane*. `driver.rs` goes from level to
+//! level. Each thread's `worker.rs` takes a block, fires the rule instances on it and checks its properties. The worker
+//! drops the successors that `skipping.rs` shows to be redundant, and offers the rest to the visited set. Those that
+//! are new make up the next level. The search is not generic over the model, so a new model compiles none of it again.
+//!
+//! A violation or a fault makes its level the last, and that level is still finished. A limit on states or depth leaves
+//! out whole levels. All of these give the same report on every run. When memory runs out, the level is finished
+//! without storing successors. A timeout leaves the level out, but reports a violation that was already found in it.
 
 mod bitmap_queue;
 mod changes;
@@ -37,7 +44,8 @@ use shared::Shared;
 use skipping::Policy;
 use worker::Worker;
 
-/// Levels are kept in vain if the graph outgrows the history. A search that is quick to repeat keeps this much less.
+/// Keeping levels for traces is wasted work if the graph outgrows the history. So the history of a search that is quick
+/// to repeat is smaller by this factor.
 const QUICK_SEARCH_SHARE: usize = 6;
 
 /// Searches from `initial`, checking these properties.

@@ -1,7 +1,10 @@
 //! Rebuilds shortest paths without parent pointers, by scanning each level for a predecessor.
 //!
-//! Of several predecessors it takes the one with the latest instance, and then the least state. That depends on
-//! neither threads nor instruction set, and it puts steps that commute in the order of their rules.
+//! Of several predecessors it takes the one with the latest instance, and then the least state. That depends on neither
+//! threads nor instruction set, and it puts steps that commute in the order of their rules.
+//!
+//! A first search keeps its levels only while they are small. Otherwise a second search keeps as many of the last
+//! levels as fit, and shallower searches supply the earlier ones.
 
 use std::cell::LazyCell;
 use std::cmp::Reverse;

@@ -1,4 +1,5 @@
-//! Skips the lookup of a successor that another instance is certain to produce.
+//! Skips the lookup of a successor that another instance is certain to produce. Most successors are already known, and
+//! most of those come from two rules that commute. Transitions and faults are still counted in full.
 //!
 //! Let instance `j` lead from `p` to `s`, and `i` from `s` to `t`, where `i` ranks below `j`.
 //! If `j(i(p)) == t` too, `t` is not looked up.
@@ -6,8 +7,9 @@
 //! No state is lost: `i(p)` is no deeper than `s`, so either `t` is already known, or `j` leads to it from the same
 //! level. So the highest instance that leads from a level to a new state is never skipped.
 //!
-//! If the footprints of `i` and `j` are independent, that holds in every state and is not tested. Other pairs
-//! are tested only in a block that has its parents.
+//! If neither `i` nor `j` writes a bit in the footprint of the other, they commute in every state and are not tested.
+//! Other pairs are tested only in a block that has its parents. Parents are kept only while the visited set is in
+//! shards, where a lookup is a cache miss and costs more than the test.
 //!
 //! An instance that is disabled or faults leaves its lane unchanged, so marks need not be read. If `i` does that,
 //! the result is `s`, which is not `t`. If `j` does, a match means that `t` is `i(p)`, which is already known.
@@ -18,7 +20,7 @@ use crate::base::simd::{LaneList, LaneSet, Vectors, gather};
 use crate::expand::Fired;
 use crate::store::frontier::Block;
 
-/// After a level on which skipping did not pay, it is left off for this many.
+/// After a level on which skipping saved under a quarter of the lookups, it is left off for this many levels.
 const RESTING_LEVELS: u32 = 6;
 
 /// How many successors were tested, and how many of those needed no lookup.

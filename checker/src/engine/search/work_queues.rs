@@ -19,7 +19,7 @@ impl WorkQueues {
         WorkQueues(queues.into_iter().rev().map(|blocks| Padded(Mutex::new(blocks.into()))).collect())
     }
 
-    /// A block from a worker's own pile, or else from the far end of another.
+    /// A block from a worker's own queue, or else from the far end of another.
     pub(super) fn take(&self, worker: usize) -> Option<Block> {
         let own = self.pile(worker).pop_back();
         own.or_else(|| (1..self.0.len()).find_map(|next| self.pile((worker + next) % self.0.len()).pop_front()))

@@ -33,7 +33,9 @@ pub trait Sequence<const V: usize>: Copy {
         }
     }
 
-    /// Says whether the code may depend on the order of the items, as it can if one turn affects or prevents the next.
+    /// Says whether the code may depend on the order of the items. A loop may if it changes something outside itself,
+    /// as it could then count its turns, or if it can be left early. So may an `any` or `all` that can fault, and a
+    /// `sum` of signed integers, which may overflow in one order only.
     #[inline(always)]
     fn may_rely_on_order(self, cx: &mut Cx<V>, it_may: bool) {
         cx.has_id_loop |= Self::FOLLOWS_IDS & it_may;

@@ -1,7 +1,9 @@
 //! Tells in which lanes of a block an instance is enabled, without running it.
 //!
-//! An instance's marks depend only on the bits of its footprint. If those are few, running it on every combination of
-//! them gives its truth table. That reduces to a decision diagram, whose nodes each take a few operations for all lanes.
+//! Whether an instance is enabled, or faults, depends only on the bits of its footprint. If those are few, running it
+//! on every combination of them gives its truth table. That reduces to a decision diagram, whose nodes each take three
+//! operations for all lanes. The instance then runs on the enabled lanes alone, or is only counted if it cannot fault
+//! and its successors would be skipped. An instance with a larger footprint may still get a diagram for its guard.
 
 mod planes;
 mod schedule;

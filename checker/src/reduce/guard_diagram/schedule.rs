@@ -8,9 +8,9 @@ use crate::base::isa::Isa;
 use crate::base::threads;
 use crate::program::Program;
 
-/// No footprint with more bits than this gets a guard diagram.
+/// No footprint with more bits than this gets a guard diagram, since each further bit doubles the truth table.
 const MOST_BITS: u32 = 20;
-/// Turning one word of a block on its side costs about as much as running this many instances.
+/// Diagrams need a block transposed. For each word of a state, that costs about as much as running this many instances.
 const DIAGRAMS_A_WORD: usize = 2;
 
 /// The guard diagrams of a search.
@@ -46,7 +46,7 @@ impl GuardDiagrams {
         self.count > 0 && (self.is_forced || self.count * lanes >= DIAGRAMS_A_WORD * words * LANES)
     }
 
-    /// Makes those that cost less than half of what their instances have cost on `expanded` states.
+    /// Makes each diagram whose truth table has at most half as many rows as the `expanded` states so far.
     pub(crate) fn update(&mut self, program: &dyn Program, isa: Isa, expanded: u64, threads: usize) {
         let affordable = (expanded.max(1).ilog2() + if self.is_forced { 8 } else { 0 }).min(MOST_BITS + 1);
         if affordable <= self.tried {

@@ -1,4 +1,7 @@
 //! Symmetry reduction: states that differ only in the names of their parties count as one.
+//!
+//! It works from the layout of a state, so a model compiles nothing for it. Two sizes of `Id` are renamed
+//! independently.
 
 mod colours;
 mod real;
@@ -16,7 +19,8 @@ use crate::state::encoding::{Bounds, Layout};
 use crate::state::parties;
 use crate::state::parties::{Kinds, MOST_PARTIES, Party, Shape, swap};
 
-/// Every renaming is tested if there are at most so many, without and with code that may rely on the order of `Id`s.
+/// Every renaming is tested if there are at most so many. The second limit is for a model with plain Rust, or with a
+/// loop that may rely on the order of `Id`s. Other code that passes the check for bias is symmetric by its form.
 const MOST_TRIALS: [usize; 2] = [6, 24];
 
 /// The renamings of a model: every way to permute the parties within their cells.

@@ -98,7 +98,8 @@ pub(crate) struct Settings {
 impl Settings {
     const FURTHER_SEARCH: &str = "statepack-check-";
     const USUAL_INTERVAL: Duration = Duration::from_secs(60);
-    /// Unless an interval is given, a search runs at least this many times as long as it last stood still.
+    /// Unless an interval is given, a search runs at least this many times as long as it last stood still. So all
+    /// checkpoints but the latest cost at most 2% of the search.
     const WORK_PER_PAUSE: u32 = 50;
 
     /// The time from one checkpoint, for which the search stood still for `pause`, to the next.

@@ -12,15 +12,15 @@ use crate::base::sync::{lock, unpoisoned};
 use crate::base::threads;
 use crate::program::Outline;
 
-/// A set is sampled again when it is this many times as large,
+/// The window is chosen again each time that the set has grown by this factor.
 const PATIENCE: u64 = 8;
-/// unless it has more words than this,
+/// Choosing a window copies every state, so a set with more words than this keeps the window that it has.
 const LARGEST_SAMPLE: u64 = 1 << 23;
-/// or is still in shards with more states than this,
+/// A set that is still in shards with more states than this stays there.
 const LAST_IN_SHARDS: u64 = 1 << 20;
-/// or its leaves cost less than this.
+/// A window is kept if its leaves take at most this share of the memory that shards would.
 const GOOD: f64 = 0.3;
-/// About how many states decide the order of the first numbers.
+/// About how many states are counted to find the commonest values of the window, which are numbered first.
 const COUNTED: usize = 1 << 14;
 /// How many states move at a time.
 const BATCH: usize = 256;

@@ -15,7 +15,8 @@ use crate::base::threads;
 
 /// Probing is linear, so runs grow quickly in a table that is over half full.
 pub(super) const ENTRIES_A_LEAF: usize = 2;
-/// A table of up to this size is better off with one more entry for each leaf, so that fewer are astray.
+/// A table of up to this size gets one more entry for each leaf, so that fewer leaves are *astray*: away from the two
+/// entries to which their hash points, which are their *home*.
 const ROOMY_BYTES: usize = 32 << 20;
 /// Odd constants with no pattern in their bits, from the fractional parts of pi and of the golden ratio.
 const FACTORS: [u64; 3] = [0x85A3_08D3, 0xA409_3823, 0x9E37_79B9];

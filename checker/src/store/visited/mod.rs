@@ -1,11 +1,14 @@
 //! The exact set of visited states: shards that one thread owns at a time, or a bitmap table that all threads share.
 //!
 //! The set starts as *shards*: hash tables that each take the states whose hash begins with certain bits. One thread locks
-//! a shard for a whole batch of states, so that lookups need no atomic operations and can be prefetched.
+//! a shard for a whole batch of states, so that lookups need no atomic operations and can be prefetched. Unlike a fixed
+//! owner for each shard, that needs no barrier within a level, and a slow thread holds up only the shard in its hands.
 //!
-//! Many states differ only in a short run of bits, called the *window*. The *bitmap table* stores such states in one
-//! entry, called a *leaf*: the bits outside the window, and a bitmap with one bit for each value of the window. The set
-//! moves to that form when a sample shows that it is smaller. Both forms hold whole states, so neither can lose one.
+//! Many states differ only in a short run of bits, called the *window*, because the parts of a protocol vary almost
+//! independently. The *bitmap table* stores such states in one entry, called a *leaf*: the bits outside the window, and
+//! a bitmap with one bit for each value of the window. A leaf of 16 or 32 bytes commonly holds 15 to 60 states, so most
+//! lookups hit a cache. The set moves to that form when a sample shows that it is smaller. Both forms hold whole
+//! states, so neither can lose one.
 
 mod batch;
 mod bitmap_table;
@@ -37,7 +40,7 @@ use narrow::Narrow;
 use sizing::Sizing;
 use wide::Wide;
 
-/// Enough that growing one shard adds little to the peak, and few enough that each soon fills a huge page.
+/// Each shard grows alone, so with this many, growth adds little to the peak. More would be slow to fill huge pages.
 const FEWEST_SHARDS: usize = 16;
 const MOST_SHARDS: usize = 256;
 /// How many lookups ahead a cache line is requested.

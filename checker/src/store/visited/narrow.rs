@@ -1,4 +1,7 @@
 //! A shard of one-word states. Each time it grows, it takes whichever of three formats is smallest.
+//!
+//! Long slots have 64 bits and hold any key. Short slots have 32, and serve once the table is so large that a position
+//! implies the rest of the key. A bitmap has a bit for every possible key, which suits narrow or dense states.
 
 use bitvec::prelude::{BitSlice, Lsb0};
 

@@ -1,4 +1,4 @@
-//! Numbers the values of a window as they access up, so that a leaf has no bits for values that never do.
+//! Numbers the values of a window as they turn up, so that a leaf has no bits for values that never do.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};

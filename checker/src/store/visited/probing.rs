@@ -25,7 +25,8 @@ impl Table {
         lookups: &mut Lookups,
         write_lock: &WriteLock,
     ) -> (usize, usize) {
-        // A line that another core wrote crosses once if it is requested for writing, and twice if it is read first.
+        // A line that another core wrote moves between cores once if it is requested for writing, and twice if it is
+        // read first. But taking a line that is only read slows the others, so the last batch decides.
         let takes_lines = write_lock.is_shared() && lookups.were_mostly_unseen;
         let unseen = if takes_lines {
             self.look_at_home(shape, lookups, |line| vectors.prefetch_to_write(line))

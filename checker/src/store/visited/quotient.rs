@@ -1,7 +1,8 @@
 //! A hash table that stores only the bits of a key that its position does not imply.
 //!
-//! The keys with one home line are a run of at most `2^remainder_bits` integers, so their low bits tell them apart.
-//! A slot holds those bits and, above them, one more than the hops taken from home. Zero is a free slot.
+//! Each key has a *home* cache line, and *hops* on to other lines while they are full. The keys with one home are a run
+//! of at most `2^remainder_bits` integers, so their low bits tell them apart. A slot holds those bits and, above them,
+//! one more than the hops taken, so the whole key can be recovered. Zero is a free slot.
 
 use std::marker::PhantomData;
 use std::sync::Arc;

@@ -10,7 +10,8 @@ pub(super) struct Sizing {
 }
 
 impl Sizing {
-    /// The capacity to follow `capacity`, which takes `bytes`. A small set saves copying; a large one saves memory.
+    /// The capacity to follow `capacity`, which takes `bytes`. A small set grows in large steps, to copy less often. A
+    /// large one grows in small steps, to leave less memory unused.
     pub(super) fn next_capacity(&self, capacity: usize, bytes: usize) -> usize {
         let mebibytes = bytes.saturating_mul(self.shards) >> 20;
         match mebibytes {

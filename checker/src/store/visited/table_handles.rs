@@ -9,7 +9,7 @@ use super::sizing::Sizing;
 use crate::base::memory::OutOfMemory;
 use crate::base::sync::{Padded, lock, try_lock};
 
-/// The most that a quota is raised by, beyond what is needed at once.
+/// When a quota runs out, it is raised by what is needed at once and by at most this many more leaves.
 const MOST_SPARE: usize = 4096;
 
 pub(super) struct TableHandles {

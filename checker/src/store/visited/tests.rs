@@ -34,7 +34,7 @@ fn assert_exact(bits: usize, batches: usize, mut draw: impl FnMut(&mut fastrand:
 
 #[test]
 fn every_narrow_format_agrees_with_a_hash_set() {
-    // In access: a bitmap from the start, short slots then a bitmap, short, long then short, and long.
+    // In turn: a bitmap from the start, short slots then a bitmap, short, long then short, and long.
     for bits in [8, 20, 32, 38, 64] {
         assert_exact(bits, if cfg!(miri) { 3 } else { 200 }, |random| {
             let key = random.u64(..) << (64 - (bits - 4));

@@ -1,4 +1,6 @@
 //! A shard of states wider than a word: the states in the order they came, and an index of their hashes.
+//!
+//! A new state costs one cache miss, in the index. A known one costs a second, to compare all its words.
 
 use super::sizing::{Sizing, round_lines};
 use super::{AHEAD, Answers, Batch};

@@ -1,7 +1,8 @@
 //! Who may set bits in the leaves.
 //!
-//! An atomic operation for each new state can be a fifth of a search. A few threads share one lock instead, taken once
-//! for a batch and plain stores. Many would queue for it, so they use atomic operations. A set never mixes the two.
+//! An atomic operation for each new state can be a fifth of a search. So a few threads share one lock instead, take it
+//! once for a batch, and use plain stores. Many threads would queue for that lock, so they use atomic operations. A set
+//! never mixes the two.
 
 use std::sync::{Mutex, MutexGuard};
 

@@ -26,7 +26,7 @@ use rules::{one_change, random_statements, row_of_counters, setter, two_counters
 use types::Ty;
 use writer::{Scope, Writer};
 
-/// Searches make sieves only after 32,768 states, so a large one goes well past that.
+/// Searches make guard diagrams only after 32,768 states, so a large one goes well past that.
 const MANY_STATES: usize = 100_000;
 
 const HEADER: &str = "#![allow(warnings, arithmetic_overflow, unconditional_panic)]

@@ -43,7 +43,7 @@ pub fn random_statements(w: &mut Writer, parameters: &mut Parameters) -> Option<
     Some(Change { guard, code: w.block(2) })
 }
 
-/// It touches few bits, so it gets a sieve and commutes with other rules.
+/// It touches few bits, so it gets a guard diagram and commutes with other rules.
 pub fn one_change(w: &mut Writer, parameters: &mut Parameters) -> Option<Change> {
     *parameters = w.parameters(4, true);
     w.change()

@@ -1,6 +1,7 @@
 //! The checkpoints of a cluster. Each member saves its own part, at a moment when no successor is on its way.
 //!
 //! The parts of one checkpoint carry the same random number, so parts of two are never put together.
+//! A checkpoint is kept until every member has committed a later one.
 
 use std::hash::{BuildHasher, RandomState};
 

@@ -3,6 +3,11 @@
 //! A checkpoint is taken between two blocks, so it holds a level in two parts: the states that are left to expand, and
 //! the successors found so far. That needs every successor to be stored, so a limit on states or depth stops the search
 //! only once it has the next level whole.
+//!
+//! A search that has ended saves only its counts and findings, unless liveness needs the graph. Nothing new is saved if
+//! a signal comes while a checkpoint loads, or if the search is stopped in a level where memory has already run out.
+//!
+//! docs/formats.md gives the format. Every later release must open the files in `checker/tests/checkpoints/fixtures/`.
 
 mod code;
 mod joint;

@@ -1,4 +1,8 @@
 //! Everything that a checkpoint says of a search, apart from its sets of states.
+//!
+//! The `POSN` section has the fields of `Position` in order, from `stage` to `is_compared`. The findings are a count,
+//! and then for each its sort, its check or instance, its depth, and its state as a list of words. The sort is 0 for a
+//! witness of a check, 1 for a fault in a check, and 2 for a fault in an instance.
 
 use super::JOINT;
 use super::schedule::Mark;
@@ -29,12 +33,15 @@ pub(super) struct Position {
     pub(super) size: u64,
     pub(super) left: u64,
     pub(super) found: u64,
+    /// This and the peak of memory plan the search that rebuilds a trace.
     pub(super) widest_level: u64,
     pub(super) peak_memory: u64,
+    /// The size of each level.
     pub(super) levels: Vec<u64>,
     /// How often each rule fired in the levels before `depth`, and so far in that one.
     pub(super) fired: Vec<u64>,
     pub(super) fired_within: Vec<u64>,
+    /// The bits that some step has changed.
     pub(super) changed: Vec<u64>,
     pub(super) findings: Findings,
     /// Whether the search was compared with the plain methods from its start, or ran nothing else.

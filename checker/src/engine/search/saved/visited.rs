@@ -1,6 +1,10 @@
 //! The visited set in a checkpoint: state by state, or as bitmaps of 64 states where it has a bitmap table.
 //!
 //! Neither form says where the table keeps a state, so any table and any number of threads can load both.
+//!
+//! `WNDW` has the start and width of the window, the count of leaves, and a list of the values of the window. `BITS`
+//! has pairs of a number and a state. If the window of that state holds `n`, then bit `b` of the number stands for the
+//! same state with value `64 * n + b` of the list in its window.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
