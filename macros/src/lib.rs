@@ -1,10 +1,13 @@
 //! The `#[protocol]` attribute. Depend on `statepack`, which exports and documents it.
 //!
-//! `cfg` first removes what this build leaves out. `data` gives a struct or enum its encoding. `methods` turns an `impl`
-//! block into a model or helpers, and asks `lower` for a branch-free twin of each method. `crate_path` comes last.
+//! Each folder is a stage, and imports only those before it. `syntax` has what they share. `parse` reads and checks an
+//! item. `overflow` makes arithmetic panic in every build. `ir` is the intermediate form, and `desugar` builds it.
+//! `analyse` finds what methods call and read. `lower` writes their branch-free twins, and `emit` writes the items.
 
 mod analyse;
+mod desugar;
 mod emit;
+mod ir;
 mod lower;
 mod overflow;
 mod parse;

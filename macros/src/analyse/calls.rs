@@ -3,12 +3,12 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprCall, ExprMethodCall, Ident, Macro};
 
-use crate::lower::Matches;
 use crate::overflow;
 use crate::parse::marks::Kind;
 use crate::parse::methods::{Block, Method};
 use crate::syntax::names::{is_capitalised, is_integer_type, path_end};
-use crate::syntax::range::ungrouped;
+use crate::syntax::std_macros::{self, Matches};
+use crate::syntax::walk::ungrouped;
 
 /// Methods of std and statepack that cannot hide an overflow, apart from those with the prefixes below.
 const HARMLESS: &str = "abs abs_diff all and_then any as_mut as_ref clear clone cloned collect contains copied count \
@@ -29,10 +29,9 @@ pub struct Reach<'a> {
 }
 
 pub fn reach<'a>(block: &'a Block, start: &'a Method) -> Reach<'a> {
-    let is_init = start.mark().is_some_and(|mark| mark.kind == Kind::Init);
     let mut calls = Calls {
         block,
-        trusts_methods: is_init,
+        trusts_methods: start.is(Kind::Init),
         variables: vec![],
         reach: Reach { methods: vec![start], calls_out: false, bias: None },
     };
@@ -150,7 +149,7 @@ impl<'a> Visit<'a> for Calls<'_> {
         {
             self.visit_pat(&pattern);
         }
-        match overflow::macro_operands(call) {
+        match std_macros::operands(call) {
             Some(operands) => operands.iter().for_each(|operand| self.visit_expr(operand)),
             None => self.reach.calls_out = true,
         }

@@ -1,13 +1,18 @@
 //! The parts of the state that a property may read, from its syntax. Whatever is not understood is read whole.
+//!
+//! They tell whether a property is vacuous. The runtime's footprints also say what code reads, but cannot serve here:
+//! only lowered code has one, and a report must be the same whether or not a property is lowered. These paths cannot
+//! replace footprints either, which are exact to the bit for each instance of a rule, and include what it writes.
 
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprForLoop, ExprMethodCall, Ident, Local, Macro, Member, Pat};
+use syn::{Expr, ExprForLoop, ExprMethodCall, Ident, Local, Macro, Pat};
 
 use super::calls;
-use crate::overflow;
 use crate::parse::methods::{Block, Method};
-use crate::syntax::range::ungrouped;
+use crate::syntax::names::member_name;
+use crate::syntax::std_macros;
+use crate::syntax::walk::ungrouped;
 
 /// Steps from `self`, joined by dots: a field's name, `*` for any item, or last `#` for the mere presence of items.
 type Path = String;
@@ -46,10 +51,7 @@ impl Reads<'_> {
             Expr::Path(path) => path.path.get_ident().map_or(Vec::new(), |name| self.named(name)),
             Expr::Reference(reference) => self.place(&reference.expr),
             Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => self.place(&unary.expr),
-            Expr::Field(field) => match &field.member {
-                Member::Named(name) => below(self.place(&field.base), &name.unraw().to_string()),
-                Member::Unnamed(position) => below(self.place(&field.base), &position.index.to_string()),
-            },
+            Expr::Field(field) => below(self.place(&field.base), &member_name(&field.member)),
             Expr::Index(item) => {
                 self.visit_expr(&item.index);
                 self.items_of(&item.expr)
@@ -147,7 +149,7 @@ impl<'ast> Visit<'ast> for Reads<'_> {
 
     fn visit_macro(&mut self, call: &'ast Macro) {
         // A format string may name a variable, where no expression shows it.
-        match overflow::macro_operands(call).filter(|_| !call.path.is_ident("format")) {
+        match std_macros::operands(call).filter(|_| !call.path.is_ident("format")) {
             Some(operands) => operands.iter().for_each(|operand| self.visit_expr(operand)),
             None => self.found.push(Path::new()),
         }

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Ident, Type, parse_quote};
 
+use super::hidden_scope;
 use crate::parse::data::{Data, Field, Variant};
 use crate::parse::traits::Supplied;
 use crate::syntax::names;
@@ -53,7 +54,7 @@ pub fn encoding(item: &DeriveInput, data: &Data) -> TokenStream {
     // Without generics there is no need to wait until the type is used.
     let eager =
         item.generics.params.is_empty().then(|| quote!(const _: __sp::Layout = <#name as __sp::Packed>::LAYOUT;));
-    names::hidden_scope(
+    hidden_scope(
         &item.attrs,
         quote! {
             #markers
@@ -79,27 +80,11 @@ pub fn encoding(item: &DeriveInput, data: &Data) -> TokenStream {
 pub fn stubs(item: &DeriveInput, supplied: &Supplied) -> TokenStream {
     let name = &item.ident;
     let (parameters, arguments, bounds) = item.generics.split_for_impl();
-    let stub = |name_of_trait: TokenStream, items: TokenStream| quote!(impl #parameters #name_of_trait for #name #arguments #bounds { #items });
-    let stubs = [
-        stub(
-            quote!(::core::default::Default),
-            quote!(
-                fn default() -> Self {
-                    loop {}
-                }
-            ),
-        ),
-        stub(
-            quote!(::core::cmp::PartialEq),
-            quote!(
-                fn eq(&self, _: &Self) -> bool {
-                    loop {}
-                }
-            ),
-        ),
-    ];
-    let wanted = ["Default", "PartialEq"].into_iter().zip(stubs).filter(|(name, _)| supplied.has(name));
-    names::hidden_scope(&item.attrs, wanted.map(|(_, stub)| stub).collect())
+    let (target, body) = (quote!(#name #arguments #bounds), quote!({ loop {} }));
+    let default = quote!(impl #parameters ::core::default::Default for #target { fn default() -> Self #body });
+    let equality = quote!(impl #parameters ::core::cmp::PartialEq for #target { fn eq(&self, _: &Self) -> bool #body });
+    let stubs = [supplied.has("Default").then_some(default), supplied.has("PartialEq").then_some(equality)];
+    hidden_scope(&item.attrs, quote!(#(#stubs)*))
 }
 
 fn shapes<'a>(data: &'a Data, owner: Owner<'_>, markers: &mut TokenStream) -> Vec<Shape<'a>> {

@@ -4,27 +4,27 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{GenericParam, ImplItem, ImplItemFn, ItemImpl};
 
-use super::{model, twins};
-use crate::analyse::source_hash as source;
-use crate::lower::Members;
+use super::{hidden_scope, model, twins};
+use crate::analyse::source_hash;
+use crate::desugar;
+use crate::lower::{Lowering, Members};
 use crate::overflow;
-use crate::parse::methods as parse;
+use crate::parse::methods;
 use crate::parse::options::{Options, Written};
 use crate::syntax::errors::Errors;
-use crate::syntax::names;
 use crate::syntax::range::Owner;
 
 /// What must be remembered of a block whose conditions are about to be resolved.
 pub fn as_written(item: &ItemImpl, tokens: TokenStream) -> Written {
     let is_init = |method: &ImplItemFn| method.attrs.iter().any(|it| it.path().is_ident("init"));
     let has_init = item.items.iter().any(|member| matches!(member, ImplItem::Fn(method) if is_init(method)));
-    Written { source_hash: source::hash(tokens), has_init }
+    Written { source_hash: source_hash::hash(tokens), has_init }
 }
 
 /// `tokens` are those that the macro was given.
 pub fn expand(options: &Options, mut item: ItemImpl, tokens: TokenStream, mut errors: Errors) -> TokenStream {
-    let source_hash = || options.written.map_or_else(|| source::hash(tokens), |written| written.source_hash);
-    let block = parse::parse(options, &mut item, &mut errors);
+    let source_hash = || options.written.map_or_else(|| source_hash::hash(tokens), |written| written.source_hash);
+    let block = methods::parse(options, &mut item, &mut errors);
     let (parameters, _, bounds) = item.generics.split_for_impl();
     let self_type = &*item.self_ty;
     let owner = Owner { generics: &item.generics, self_type };
@@ -32,13 +32,13 @@ pub fn expand(options: &Options, mut item: ItemImpl, tokens: TokenStream, mut er
     let can_have_twins =
         item.trait_.is_none() && item.generics.params.iter().all(|p| matches!(p, GenericParam::Const(_)));
     let generated = if !errors.is_empty() {
-        model::stub(&block, owner)
+        if block.is_model() { model::stub(owner) } else { TokenStream::new() }
     } else if can_have_twins {
-        let mut members = Members::default();
-        let mut markers = TokenStream::new();
-        let ranges = block.ranges(owner, &mut markers);
-        let twins = twins::write(&block, &ranges, owner, &mut members, &mut errors);
-        let model = model::write(&block, source_hash, &ranges, owner, &mut members, &mut errors);
+        let (desugared, mut lowering) =
+            (desugar::block(&block, owner), Lowering { owner, members: Members::default() });
+        let twins = twins::write(&desugared, &mut lowering, &mut errors);
+        let model = block.is_model().then(|| model::write(&desugared, source_hash(), &mut lowering, &mut errors));
+        let (markers, members) = (desugared.markers, lowering.members);
         quote! {
             use ::core::convert::From as _;
             use __sp::{Argument as _, Sequence as _, Undeclared as _, Unlowered as _};
@@ -60,6 +60,6 @@ pub fn expand(options: &Options, mut item: ItemImpl, tokens: TokenStream, mut er
             overflow::check_block(&mut method.block);
         }
     }
-    let generated = names::hidden_scope(&item.attrs, generated);
+    let generated = hidden_scope(&item.attrs, generated);
     quote!(#errors #item #generated)
 }

@@ -2,8 +2,26 @@
 
 pub mod crate_path;
 pub mod data;
-pub mod encoding;
+mod encoding;
 pub mod methods;
-pub mod model;
-pub mod parties;
-pub mod twins;
+mod model;
+mod parties;
+mod twins;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::syntax::lints;
+
+/// What generated code starts with: the runtime in scope as `__sp`, and the lint levels among the item's `attributes`.
+fn hidden_scope(attributes: &[syn::Attribute], items: TokenStream) -> TokenStream {
+    let (relaxed, items) = (lints::relaxed(attributes), lints::disown_function_names(items));
+    quote! {
+        #[doc(hidden)]
+        #relaxed
+        const _: () = {
+            use ::statepack::__private as __sp;
+            #items
+        };
+    }
+}

@@ -4,31 +4,24 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Generics, Ident, ReturnType};
+use syn::{Expr, Generics, Ident, ReturnType, parse_quote_spanned};
 
 use super::parties;
 use crate::analyse::{calls, reads};
-use crate::lower::{self, Input, Members};
+use crate::ir;
+use crate::lower::{self, Lowering};
 use crate::overflow;
 use crate::parse::marks::{Kind, Mark};
-use crate::parse::methods::{Block, Method, Ranges, Role};
+use crate::parse::methods::{Block, Method, Role};
 use crate::syntax::errors::Errors;
-use crate::syntax::range::{Owner, ungrouped};
+use crate::syntax::range::Owner;
+use crate::syntax::walk::ungrouped;
 use crate::syntax::{lints, names, usage};
 
-pub fn write(
-    block: &Block,
-    source_hash: impl FnOnce() -> u64,
-    ranges: &Ranges,
-    owner: Owner<'_>,
-    members: &mut Members,
-    errors: &mut Errors,
-) -> TokenStream {
-    if !block.is_model() {
-        return TokenStream::new();
-    }
+pub fn write(model: &ir::Impl<'_>, source_hash: u64, lowering: &mut Lowering<'_>, errors: &mut Errors) -> TokenStream {
+    let (block, owner) = (model.declared, lowering.owner);
     let (mut functions, mut declarations) = (TokenStream::new(), TokenStream::new());
-    for (method, ranges) in block.methods.iter().zip(ranges) {
+    for &ir::Method { declared: method, ref parameters, .. } in &model.methods {
         match &method.role {
             Role::Helper => {}
             Role::Guard => {
@@ -39,12 +32,12 @@ pub fn write(
                 functions.extend(lints::hidden_from_clippy(quote!(#guard)));
             }
             Role::Marked(mark) => {
-                let has_after = matches!(mark.kind, Kind::Property(_)) && mark.when.is_some();
+                let has_after = matches!(mark.kind, Kind::Property(_)) && mark.options.when.is_some();
                 for is_after in [false].into_iter().chain(has_after.then_some(true)) {
-                    let entry = Entry { method, mark, ranges, owner, is_after };
+                    let entry = Entry { method, mark, parameters, is_after };
                     functions.extend(lints::hidden_from_clippy(entry.plain()));
                     if mark.kind != Kind::Init {
-                        functions.extend(entry.lowered(members, block.branch_free.then_some(&mut *errors)));
+                        functions.extend(entry.lowered(lowering, block.branch_free.then_some(&mut *errors)));
                     }
                     declarations.extend(entry.declaration(block));
                 }
@@ -57,7 +50,6 @@ pub fn write(
     let forbid = block.branch_free.then(|| quote!(#[cfg(not(clippy))] __definition.forbid_fallbacks();));
     let packed = where_packed(generics);
     let model = model_impl(owner, quote!(__sp::program::<Self>()), quote!(__sp::unpack(__words)));
-    let source_hash = source_hash();
     quote! {
         impl #parameters #self_type #bounds { #functions }
         #[doc(hidden)]
@@ -74,11 +66,8 @@ pub fn write(
 }
 
 /// Keeps a model that has mistakes a model, so that its uses cause no further errors.
-pub fn stub(block: &Block, owner: Owner<'_>) -> TokenStream {
-    match block.is_model() {
-        true => model_impl(owner, quote!(loop {}), quote!(loop {})),
-        false => TokenStream::new(),
-    }
+pub fn stub(owner: Owner<'_>) -> TokenStream {
+    model_impl(owner, quote!(loop {}), quote!(loop {}))
 }
 
 /// With this bound, a type that lacks `#[protocol]` is one error, and not one for each declaration.
@@ -106,8 +95,7 @@ fn model_impl(Owner { generics, self_type }: Owner<'_>, program: TokenStream, fr
 struct Entry<'a> {
     method: &'a Method,
     mark: &'a Mark,
-    ranges: &'a [Option<TokenStream>],
-    owner: Owner<'a>,
+    parameters: &'a [ir::Parameter<'a>],
     /// Whether it stands for the `after` of its property, which is declared like a second property.
     is_after: bool,
 }
@@ -127,11 +115,7 @@ impl Entry<'_> {
     }
 
     fn arguments(&self) -> Vec<Ident> {
-        (0..self.ranges.len()).map(|position| names::temporary("argument", position)).collect()
-    }
-
-    fn range(&self, position: usize) -> TokenStream {
-        self.ranges[position].clone().unwrap_or(quote!(__sp::Full))
+        (0..self.parameters.len()).map(|position| names::temporary("argument", position)).collect()
     }
 
     fn declaration(&self, block: &Block) -> TokenStream {
@@ -140,13 +124,14 @@ impl Entry<'_> {
             bias.map_or(quote!(::core::option::Option::None), |bias| quote!(::core::option::Option::Some(#bias)));
         let (name, label) = (self.method.name().unraw().to_string(), self.method.label());
         let method = quote!(__sp::Method { name: #name, label: #label, calls_out: #calls_out, bias: #bias });
-        let (plain, lowered, arity) = (self.function_name("plain"), self.function_name("lowered"), self.ranges.len());
+        let (plain, lowered, arity) =
+            (self.function_name("plain"), self.function_name("lowered"), self.parameters.len());
         // A function's own `Fn` impl is not always inlined.
         let lowered = quote!(#[inline(always)] |__cx, __words, __codes| Self::#lowered(__cx, __words, __codes));
         let call = match self.mark.kind {
             Kind::Init => quote!(init(#method, Self::#plain)),
             Kind::Rule => {
-                let fairness = format_ident!("{}", self.mark.fairness.unwrap_or("Unfair"));
+                let fairness = format_ident!("{}", self.mark.options.fairness.unwrap_or("Unfair"));
                 quote!(rule::<__V, #arity>(#method, ::statepack::Fairness::#fairness, Self::#plain, #lowered))
             }
             Kind::Property(_) if self.is_after => quote!(after::<__V, #arity>(#method, Self::#plain, #lowered)),
@@ -161,24 +146,9 @@ impl Entry<'_> {
 
     /// The function that gets the arguments of an instance, and calls the guard and the method itself.
     fn plain(&self) -> TokenStream {
-        let (name, arguments, call) = (self.callee(), self.arguments(), quote!(__call));
-        let bindings = self.method.parameters.iter().enumerate().map(|(position, parameter)| {
-            let (argument, pattern, ty) = (&arguments[position], &parameter.pattern, &parameter.ty);
-            let value = if let Some(from) = &parameter.from {
-                let [mut pool, mut written] = [pool(from), ungrouped(from)].map(Expr::clone);
-                let is_iterator = !std::ptr::eq(self::pool(from), ungrouped(from));
-                [&mut pool, &mut written].into_iter().for_each(overflow::check_expr);
-                if is_iterator {
-                    pool = syn::parse_quote_spanned!(from.span()=> ::statepack::__private::confirm_items::<#ty, _, _>(#pool, #written));
-                }
-                quote_spanned!(from.span()=> #call.drawn::<#ty, _>(|| #pool)?)
-            } else {
-                let range = self.range(position);
-                let check = self.ranges[position].as_ref().zip(parameter.range.as_ref()).map(|(marker, range)| {
-                    quote_spanned!(range.source.span()=> const { <#ty as __sp::Packed>::LAYOUT.validate_parameter(<#marker as __sp::Range>::BOUNDS) };)
-                });
-                quote_spanned!(ty.span()=> { #check #call.given::<#ty, #range>() })
-            };
+        let (name, arguments) = (self.callee(), self.arguments());
+        let bindings = self.parameters.iter().zip(&arguments).map(|(parameter, argument)| {
+            let (pattern, value) = (&parameter.declared.pattern, plain_argument(parameter));
             let uses = usage::of_all([pattern]);
             quote!(let #argument = #value; let (#pattern,) = (#argument,); #(#uses)*)
         });
@@ -212,25 +182,20 @@ impl Entry<'_> {
     }
 
     /// The lowered twin of `plain`. With `forbidden`, code that cannot be lowered is reported there.
-    fn lowered(&self, members: &mut Members, mut forbidden: Option<&mut Errors>) -> TokenStream {
+    fn lowered(&self, lowering: &mut Lowering<'_>, mut forbidden: Option<&mut Errors>) -> TokenStream {
         let arguments = self.arguments();
         let mut bindings = TokenStream::new();
-        for (position, (parameter, argument)) in self.method.parameters.iter().zip(&arguments).enumerate() {
-            let (ty, range) = (&parameter.ty, self.range(position));
-            let Some(from) = &parameter.from else {
-                bindings
-                    .extend(quote!(let #argument = __sp::Val::<#ty, #range, __V>::argument(__codes.code(#position));));
+        for (position, (parameter, argument)) in self.parameters.iter().zip(&arguments).enumerate() {
+            let (ty, range) = (&parameter.declared.ty, range(parameter));
+            let Some((from, pool)) = parameter.declared.from.as_ref().zip(parameter.pool.as_ref()) else {
+                let value = quote!(__sp::Val::<#ty, #range, __V>::argument(__codes.code(#position)));
+                bindings.extend(quote!(let #argument = #value;));
                 continue;
             };
-            let earlier = self.method.parameters.iter().zip(&arguments).take(position);
-            let inputs =
-                earlier.map(|(p, argument)| Input { pattern: &p.pattern, ty: &p.ty, value: quote!(#argument) });
-            let this = self.method.function.sig.receiver().map(|receiver| receiver.self_token);
-            let receiver = syn::parse_quote!(&#this);
-            let function = lower::Function { receiver: Some(&receiver), inputs: inputs.collect(), owner: self.owner };
-            let pool = function.lower_expression(pool(from), members).unwrap_or_else(|unsupported| {
-                forbidden.as_mut().map(|errors| errors.keep::<()>(Err(unsupported.forbidden())));
-                unsupported.give_up()
+            let pool = pool.as_ref().map_err(Clone::clone).and_then(|pool| lowering.expression(pool, &arguments));
+            let pool = pool.unwrap_or_else(|unsupported| {
+                forbidden.iter_mut().for_each(|errors| errors.push(unsupported.forbidden()));
+                lower::give_up(&unsupported)
             });
             let operands = quote!(__cx, __codes.slot(#position, __pool.universe()));
             let draw = quote_spanned!(from.span()=> draw(#operands));
@@ -240,7 +205,7 @@ impl Entry<'_> {
                 __cx.live &= __present;
             });
         }
-        let self_type = self.owner.self_type;
+        let self_type = lowering.owner.self_type;
         let call = |name: &Ident| {
             let twin = names::method_twin(name);
             quote!({
@@ -281,11 +246,28 @@ impl Entry<'_> {
     }
 }
 
-/// The collection in a `#[from]`, which may be written as an iterator over it.
-fn pool(from: &Expr) -> &Expr {
-    match ungrouped(from) {
-        Expr::MethodCall(call) if call.method == "iter" && call.args.is_empty() => &call.receiver,
-        Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => pool(&call.receiver),
-        other => other,
+/// The code that gets the value of a parameter for the plain method.
+fn plain_argument(parameter: &ir::Parameter<'_>) -> TokenStream {
+    let (declared, call) = (parameter.declared, quote!(__call));
+    let ty = &declared.ty;
+    let Some((from, pool)) = declared.from.as_ref().zip(declared.pool()) else {
+        let marker = range(parameter);
+        let check = declared.range.as_ref().map(|range| {
+            quote_spanned! {range.source.span()=>
+                const { <#ty as __sp::Packed>::LAYOUT.validate_parameter(<#marker as __sp::Range>::BOUNDS) };
+            }
+        });
+        return quote_spanned!(ty.span()=> { #check #call.given::<#ty, #marker>() });
+    };
+    let is_iterator = !std::ptr::eq(pool, ungrouped(from));
+    let [mut pool, mut written] = [pool, ungrouped(from)].map(Expr::clone);
+    [&mut pool, &mut written].into_iter().for_each(overflow::check_expr);
+    if is_iterator {
+        pool = parse_quote_spanned!(from.span()=> ::statepack::__private::confirm_items::<#ty, _, _>(#pool, #written));
     }
+    quote_spanned!(from.span()=> #call.drawn::<#ty, _>(|| #pool)?)
+}
+
+fn range(parameter: &ir::Parameter<'_>) -> TokenStream {
+    parameter.range.clone().unwrap_or(quote!(__sp::Full))
 }

@@ -1,28 +1,21 @@
 //! The `actor`, `from` and `to` of a rule, which name the parties of a sequence diagram.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::ext::IdentExt;
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Ident, Lit, Member, Pat};
 
-use crate::parse::marks::{Kind, Mark};
+use crate::parse::marks::{Kind, Mark, MarkOptions};
 use crate::parse::methods::Method;
 use crate::syntax::errors::Errors;
-use crate::syntax::range::ungrouped;
+use crate::syntax::names::member_name;
+use crate::syntax::walk::ungrouped;
 
 const FORMS: &str = "name a party as \"Server\", as a parameter such as `i` or `message.sender`, or as \"Client {i}\"";
 
-#[derive(Default)]
-pub struct Parties {
-    pub actor: Option<Expr>,
-    pub from: Option<Expr>,
-    pub to: Option<Expr>,
-}
-
 /// The statement that annotates a rule or property, to follow its declaration.
 pub fn annotation(method: &Method, mark: &Mark, errors: &mut Errors) -> TokenStream {
-    let Parties { actor, from, to } = &mark.parties;
+    let MarkOptions { actor, from, to, .. } = &mark.options;
     if let (None, Some(other)) = (actor, from.as_ref().or(to.as_ref())) {
         errors.at(other, "say who takes this step too, as in `actor = \"Server\"`");
     }
@@ -70,11 +63,7 @@ fn argument(method: &Method, path: &Expr, span: Span) -> syn::Result<TokenStream
     let position = method.parameters.iter().position(|parameter| is_named(&parameter.pattern));
     let position =
         position.ok_or_else(|| syn::Error::new(span, format!("the rule has no parameter `{name}`: {FORMS}")))?;
-    let fields = members.iter().map(|member| match member {
-        Member::Named(name) => name.unraw().to_string(),
-        Member::Unnamed(index) => index.to_token_stream().to_string(),
-    });
-    let ty = &method.parameters[position].ty;
+    let (ty, fields) = (&method.parameters[position].ty, members.iter().copied().map(member_name));
     // The closure never runs. It has the compiler check that the fields exist.
     Ok(quote!({
         let _ = |__argument: #ty| { let _ = __argument #(.#members)*; };

@@ -5,38 +5,32 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Ident, Receiver, ReturnType, Type};
 
 use crate::analyse::calls;
-use crate::lower::{self, Input, Members, Unsupported};
-use crate::overflow;
+use crate::ir::{self, Unsupported};
+use crate::lower::{self, Lowering};
 use crate::parse::marks::Kind;
-use crate::parse::methods::{Block, Method, Ranges};
+use crate::parse::methods::Method;
 use crate::syntax::errors::Errors;
-use crate::syntax::names;
 use crate::syntax::range::Owner;
+use crate::syntax::{names, std_methods};
 
-pub fn write(
-    block: &Block,
-    ranges: &Ranges,
-    owner: Owner<'_>,
-    members: &mut Members,
-    errors: &mut Errors,
-) -> TokenStream {
-    let checked = |method: &&Method| method.mark().is_some_and(|mark| mark.kind != Kind::Init);
-    let must_lower: Vec<&Ident> = (block.methods.iter().filter(checked).filter(|_| block.branch_free))
-        .flat_map(|method| calls::reach(block, method).methods)
-        .map(Method::name)
-        .collect();
+pub fn write(desugared: &ir::Impl<'_>, lowering: &mut Lowering<'_>, errors: &mut Errors) -> TokenStream {
+    let block = desugared.declared;
+    let checked = |method: &&Method| block.branch_free && method.mark().is_some() && !method.is(Kind::Init);
+    let reached = block.methods.iter().filter(checked).flat_map(|method| calls::reach(block, method).methods);
+    let must_lower = Vec::from_iter(reached.map(Method::name));
     let mut twins = TokenStream::new();
-    for (method, ranges) in block.methods.iter().zip(ranges) {
-        let twin = lowered(method, ranges, owner, members);
+    for method in &desugared.methods {
+        let (twin, method) = (lowered(method, lowering), method.declared);
         let is_lowered = twin.is_ok();
         let twin = twin.unwrap_or_else(|unsupported| {
-            if must_lower.contains(&method.name()) && unsupported.shows_in_syntax() {
-                errors.keep::<()>(Err(unsupported.forbidden()));
+            // Only a cause that the method alone shows is an error at compile time.
+            if must_lower.contains(&method.name()) && !unsupported.is_doubt {
+                errors.push(unsupported.forbidden());
             }
             Twin {
                 arguments: quote!(impl ::core::marker::Sized),
                 result: quote!(__sp::Lost<__V>),
-                body: unsupported.give_up(),
+                body: lower::give_up(&unsupported),
             }
         });
         let (name, arity) = (method.name(), method.parameters.len());
@@ -48,7 +42,7 @@ pub fn write(
             None => {
                 let function = names::function_twin(name, arity);
                 twins.extend(twin.written(method, &function));
-                if returns_self(method, owner) {
+                if returns_self(method, lowering.owner) {
                     // The caller knows only the type of the result, which any function may return.
                     let proof = is_lowered.then(|| quote!(__arguments.0.prove_is(__cx, Self::#name);));
                     let arguments = &twin.arguments;
@@ -94,7 +88,7 @@ impl Twin {
 
 /// For a helper that is named like a method in the prelude, how it takes `self`.
 fn receiver_of(method: &Method, receiver: &Receiver) -> Option<TokenStream> {
-    lower::in_prelude(method.name(), method.parameters.len())?;
+    std_methods::in_prelude(method.name(), method.parameters.len())?;
     let by = match &*receiver.ty {
         Type::Reference(reference) if reference.mutability.is_some() => quote!(Unique),
         Type::Reference(_) => quote!(Shared),
@@ -112,47 +106,23 @@ fn receiver_of(method: &Method, receiver: &Receiver) -> Option<TokenStream> {
 
 fn returns_self(method: &Method, owner: Owner<'_>) -> bool {
     let text = |ty: &Type| ty.to_token_stream().to_string();
-    matches!(&method.function.sig.output, ReturnType::Type(_, result) if text(result) == "Self" || text(result) == text(owner.self_type))
+    let ReturnType::Type(_, result) = &method.function.sig.output else { return false };
+    text(result) == "Self" || text(result) == text(owner.self_type)
 }
 
-fn lowered(
-    method: &Method,
-    ranges: &[Option<TokenStream>],
-    owner: Owner<'_>,
-    members: &mut Members,
-) -> Result<Twin, Unsupported> {
-    let signature = &method.function.sig;
-    let refuse = |reason: &str| Err(Unsupported::new(signature.ident.span(), reason));
-    if method.plain {
-        return refuse("a method marked `plain`");
-    } else if method.mark().is_some_and(|mark| mark.kind == Kind::Init) {
-        return refuse("a call of an init");
-    } else if !signature.generics.params.is_empty() || signature.asyncness.is_some() || signature.unsafety.is_some() {
-        return refuse("a generic, async or unsafe helper");
-    } else if overflow::is_unchecked(&method.function) {
-        return refuse("arithmetic in a `const fn`");
-    }
-    let result = match &signature.output {
-        ReturnType::Default => syn::parse_quote!(()),
-        ReturnType::Type(_, result) => (**result).clone(),
-    };
-    let erased_result = lower::erased(&result)?;
-    let erased = method.parameters.iter().map(|p| lower::erased(&p.ty)).collect::<Result<Vec<_>, _>>()?;
-    let inputs = method.parameters.iter().zip(ranges).enumerate().map(|(position, (parameter, range))| {
-        let position = syn::Index::from(position);
-        let narrowed = range.iter();
-        let value = quote!(__arguments.#position.received(__cx) #(.narrowed::<#narrowed>(__cx))*);
-        Input { pattern: &parameter.pattern, ty: &parameter.ty, value }
+fn lowered(method: &ir::Method<'_>, lowering: &mut Lowering<'_>) -> Result<Twin, Unsupported> {
+    let (ir::Signature { parameters, result }, function) = method.body.as_ref().map_err(Unsupported::clone)?;
+    let arguments = method.parameters.iter().enumerate().map(|(position, parameter)| {
+        let (position, range) = (syn::Index::from(position), parameter.range.iter());
+        quote!(__arguments.#position.received(__cx) #(.narrowed::<#range>(__cx))*)
     });
-    let function = lower::Function { receiver: signature.receiver(), inputs: inputs.collect(), owner };
-    let code = function.lower_body(&method.function.block, &result, members)?;
-    let cx = quote!(__cx);
-    let enter = quote_spanned!(signature.ident.span()=> #cx.enter());
+    let (code, cx) = (lowering.statements(function, &Vec::from_iter(arguments))?, quote!(__cx));
+    let enter = quote_spanned!(method.declared.name().span()=> #cx.enter());
     Ok(Twin {
-        arguments: quote!((#(impl __sp::Argument<#erased, __V>,)*)),
-        result: quote!(__sp::Val<#erased_result, __sp::Full, __V>),
+        arguments: quote!((#(impl __sp::Argument<#parameters, __V>,)*)),
+        result: quote!(__sp::Val<#result, __sp::Full, __V>),
         body: quote! {
-            let (mut __result, __entered) = (__sp::Val::<#erased_result, __sp::Full, __V>::ZERO, __cx.live);
+            let (mut __result, __entered) = (__sp::Val::<#result, __sp::Full, __V>::ZERO, __cx.live);
             if #enter {
                 #code
                 __cx.leave(__entered);

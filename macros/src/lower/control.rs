@@ -2,14 +2,19 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::spanned::Spanned;
-use syn::{Block, Expr, ExprIf, ExprMatch, Ident, Lifetime, Local, Pat, Stmt};
+use syn::Ident;
 
-use super::call::may_change_something;
-use super::pattern::{binds_in_alternatives, has_alternatives};
-use super::{Binding, Loop, Lowered, Lowerer, Place, Unsupported, Value, unsupported};
-use crate::syntax::names::path_end;
-use crate::syntax::range::ungrouped;
+use super::iterate::End;
+use super::{Binding, Lowered, Lowerer, Place, Value};
+use crate::ir::{Arm, Block, Chain, Expr, Pattern, Statement};
+
+/// A loop, with the masks of the states that have left it, or one turn of it.
+pub(super) struct Loop {
+    broke: Ident,
+    continued: Ident,
+    /// Whether a jump may end it before its last turn.
+    is_left_early: bool,
+}
 
 /// The value of a branch so far: that of whichever arm ran.
 #[derive(Default)]
@@ -22,40 +27,6 @@ pub(super) enum Merged {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn control(&mut self, expr: &Expr) -> Lowered<Value> {
-        match expr {
-            Expr::Block(block) if block.label.is_none() => self.block(&block.block),
-            Expr::If(branch) => self.branch(branch),
-            Expr::Match(branch) => self.arms(branch),
-            Expr::ForLoop(each) => self.for_loop(each),
-            Expr::Return(exit) if self.can_return => {
-                let value = exit.expr.as_ref().map_or(Ok(Value::UNIT), |value| self.value(value))?;
-                self.set_result(value, quote!(__cx.live), exit.span())?;
-                Ok(self.jump(0))
-            }
-            Expr::Try(attempt) if self.can_return => {
-                let (present, payload) = self.unwrapped(&attempt.expr)?;
-                // The result is `None` until it is set.
-                self.under(quote!(!#present), |this| Ok(this.jump(0)))?;
-                Ok(Value::Val(payload))
-            }
-            Expr::Break(exit) if exit.expr.is_none() => self.leave_loop(&exit.label, true, expr),
-            Expr::Continue(exit) => self.leave_loop(&exit.label, false, expr),
-            Expr::Macro(call) if path_end(&call.mac.path).1 == "panic" => {
-                self.emit(quote!(__cx.fault_if(true);));
-                Ok(Value::Never)
-            }
-            Expr::Macro(call) => unsupported(expr, format!("the macro `{}!`", path_end(&call.mac.path).1)),
-            Expr::Return(_) | Expr::Try(_) => unsupported(expr, "`return` or `?` in a closure"),
-            Expr::While(_) | Expr::Loop(_) => unsupported(expr, "a loop other than `for`"),
-            Expr::Struct(_) => unsupported(expr, "a struct update"),
-            Expr::Closure(_) => unsupported(expr, "a closure that is passed to a method that is not lowered"),
-            Expr::Lit(_) => unsupported(expr, "a literal other than an integer or a `bool`"),
-            Expr::Range(_) => unsupported(expr, "a range that is neither looped over nor asked what it contains"),
-            _ => unsupported(expr, "this kind of expression"),
-        }
-    }
-
     /// Lowers code that runs only for the states in `mask`.
     pub(super) fn under<T>(&mut self, mask: TokenStream, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         let (outer, mask, jumps) = (self.temporary(quote!(__cx.live)), self.temporary(mask), self.jumps);
@@ -119,69 +90,53 @@ impl Lowerer<'_> {
 
     pub(super) fn block(&mut self, block: &Block) -> Lowered<Value> {
         self.scoped(|this| {
-            for (position, statement) in block.stmts.iter().enumerate() {
+            for statement in &block.statements {
                 match statement {
-                    Stmt::Local(local) => this.local(local)?,
-                    Stmt::Expr(expr, None) if position + 1 == block.stmts.len() => return this.value(expr),
-                    Stmt::Expr(expr, _) => {
-                        if let Value::Never = this.value(expr)? {
-                            return Ok(Value::Never);
-                        }
+                    Statement::Let { pattern, value, otherwise } => this.local(pattern, value, otherwise.as_ref())?,
+                    Statement::LetClosure(name, closure) => {
+                        this.scope.push((name.clone(), Binding::Closure(closure.clone(), this.scope.clone())));
                     }
-                    Stmt::Item(_) | Stmt::Macro(_) => {
-                        return unsupported(statement, "an item, such as `use` or `fn`, in a method");
-                    }
+                    Statement::Expr(expr) if matches!(this.value(expr)?, Value::Never) => return Ok(Value::Never),
+                    Statement::Expr(_) => {}
                 }
             }
-            Ok(Value::UNIT)
+            block.tail.as_ref().map_or(Ok(Value::UNIT), |tail| this.value(tail))
         })
     }
 
-    fn local(&mut self, local: &Local) -> Lowered<()> {
-        let Some(init) = &local.init else { return unsupported(local, "a `let` without a value") };
-        let pattern = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
-        if let (Pat::Ident(name), Expr::Closure(closure)) = (pattern, ungrouped(&init.expr)) {
-            if closure.capture.is_some() {
-                return unsupported(&closure.capture, "a `move` closure in a variable");
-            }
-            self.scope.push((name.ident.clone(), Binding::Closure(closure.clone(), self.scope.clone())));
-            return Ok(());
-        }
-        let subject = self.subject(&init.expr)?;
-        if let Pat::Type(typed) = &local.pat {
-            self.prove_type(&typed.ty, &subject);
-        }
-        let Some((_, otherwise)) = &init.diverge else { return self.bind_subject(pattern, &subject) };
-        let outer = self.scope.len();
+    fn local(&mut self, pattern: &Pattern, value: &Expr, otherwise: Option<&Expr>) -> Lowered<()> {
+        let (subject, outer) = (self.subject(value)?, self.scope.len());
         let matched = self.test(pattern, &subject)?;
-        let bound = self.scope.split_off(outer);
-        self.under(quote!(!#matched), |this| this.value(otherwise))?;
-        self.scope.extend(bound);
+        if let Some(otherwise) = otherwise {
+            let bound = self.scope.split_off(outer);
+            self.under(quote!(!#matched), |this| this.value(otherwise))?;
+            self.scope.extend(bound);
+        }
         Ok(())
     }
 
-    fn branch(&mut self, branch: &ExprIf) -> Lowered<Value> {
-        let (mut merged, span) = (Merged::default(), branch.if_token.span);
+    pub(super) fn branch(&mut self, test: &Expr, then: &Block, otherwise: Option<&Expr>, span: Span) -> Lowered<Value> {
+        let mut merged = Merged::default();
         let taken = self.scoped(|this| {
-            let taken = this.condition(&branch.cond)?;
-            this.arm(&mut merged, quote!(#taken), span, |this| this.block(&branch.then_branch)).map(|()| taken)
+            let taken = this.condition(test)?;
+            this.arm(&mut merged, quote!(#taken), span, |this| this.block(then)).map(|()| taken)
         })?;
-        let Some((_, otherwise)) = &branch.else_branch else { return Ok(Value::UNIT) };
+        let Some(otherwise) = otherwise else { return Ok(Value::UNIT) };
         self.arm(&mut merged, quote!(!#taken), span, |this| this.value(otherwise))?;
         Ok(self.merged(merged, span))
     }
 
-    fn arms(&mut self, branch: &ExprMatch) -> Lowered<Value> {
-        let (mut merged, span) = (Merged::default(), branch.match_token.span);
-        let subject = self.subject(&branch.expr)?;
+    pub(super) fn arms(&mut self, subject: &Expr, arms: &[Arm], span: Span) -> Lowered<Value> {
+        let (subject, mut merged) = (self.subject(subject)?, Merged::default());
         // Every pattern and guard comes before any arm can change the subject, and after the guards that may have.
         let (mut untaken, mut tried) = (self.temporary(quote!(true)), Vec::new());
-        for arm in &branch.arms {
+        for arm in arms {
             let outer = self.scope.len();
-            let matched = self.test(&arm.pat, &subject)?;
+            let matched = self.test(&arm.pattern, &subject)?;
             let mut taken = self.temporary(quote!(#untaken & #matched));
-            if let Some((_, guard)) = &arm.guard {
-                let passed = self.under(quote!(#taken), |this| this.guard(&arm.pat, guard))?;
+            if let Some(guard) = &arm.guard {
+                let lower = if arm.may_repeat_effects { Self::repeated_guard } else { Self::condition };
+                let passed = self.under(quote!(#taken), |this| lower(this, guard))?;
                 taken = self.temporary(quote!(#taken & #passed));
             }
             untaken = self.temporary(quote!(#untaken & !#taken));
@@ -198,12 +153,7 @@ impl Lowerer<'_> {
 
     /// Rust runs a guard that fails again for each further alternative that matches. That makes no difference unless
     /// the guard has changed something, and such a state escapes.
-    fn guard(&mut self, pattern: &Pat, guard: &Expr) -> Lowered<Ident> {
-        if binds_in_alternatives(pattern) {
-            return unsupported(guard, "a guard on alternatives that bind variables");
-        } else if !(has_alternatives(pattern) && may_change_something(guard)) {
-            return self.condition(guard);
-        }
+    fn repeated_guard(&mut self, guard: &Expr) -> Lowered<Ident> {
         let changeable = self.scope.iter().filter_map(|(_, binding)| match binding {
             Binding::Variable(place) | Binding::Alias(place) => place.writable.then(|| place.words.clone()),
             Binding::Closure(..) => None,
@@ -215,19 +165,13 @@ impl Lowerer<'_> {
         Ok(passed)
     }
 
-    fn for_loop(&mut self, each: &syn::ExprForLoop) -> Lowered<Value> {
-        let label = each.label.as_ref().map(|label| label.name.clone());
-        if let Some(label) = label.as_ref().filter(|_| self.loops.iter().any(|outer| outer.label == label)) {
-            let reason = format!("two loops labelled `{label}`, which a macro may tell apart");
-            return Err(Unsupported::doubt(&label.ident, reason));
-        }
+    pub(super) fn for_loop(&mut self, pattern: &Pattern, items: &Chain, body: &Block) -> Lowered<Value> {
         let (broke, mut is_left_early) = (self.temporary(quote!(false)), false);
-        let sequence = self.each(&each.expr, |this, item| {
+        let sequence = self.iterate(items, End::Whole, |this, item, _| {
             let continued = this.temporary(quote!(false));
-            let (label, broke) = (label.clone(), broke.clone());
-            this.loops.push(Loop { label, broke, continued: continued.clone(), is_left_early: false });
-            this.bind(&each.pat, item)?;
-            this.block(&each.body)?;
+            this.loops.push(Loop { broke: broke.clone(), continued: continued.clone(), is_left_early: false });
+            this.bind(pattern, item)?;
+            this.block(body)?;
             is_left_early = this.loops.pop().is_some_and(|this_loop| this_loop.is_left_early);
             this.emit(quote!(__cx.live |= #continued;));
             Ok(())
@@ -236,16 +180,15 @@ impl Lowerer<'_> {
         Ok(Value::UNIT)
     }
 
-    fn leave_loop(&mut self, label: &Option<Lifetime>, is_break: bool, expr: &Expr) -> Lowered<Value> {
-        let named = |each: &Loop| label.is_none() || each.label == *label;
-        let Some(depth) = self.loops.iter().rposition(named) else { return unsupported(expr, "this jump") };
+    pub(super) fn leave_loop(&mut self, levels: usize, is_break: bool) -> Value {
+        let depth = self.loops.len() - 1 - levels;
         let mask = if is_break { &self.loops[depth].broke } else { &self.loops[depth].continued };
         self.emit(quote!(#mask |= __cx.live;));
-        Ok(self.jump(depth + usize::from(!is_break)))
+        self.jump(depth + usize::from(!is_break))
     }
 
     /// Leaves all loops but the outermost `kept`.
-    fn jump(&mut self, kept: usize) -> Value {
+    pub(super) fn jump(&mut self, kept: usize) -> Value {
         self.loops[kept..].iter_mut().for_each(|left| left.is_left_early = true);
         self.jumps += 1;
         self.emit(quote!(__cx.live = false;));

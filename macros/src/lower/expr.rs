@@ -3,110 +3,137 @@
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, Ident, Lit, Member, Path, UnOp, parse_quote};
+use syn::{Ident, RangeLimits};
 
-use super::prepare::{is_literal, witnessed};
-use super::{Binding, Lowered, Lowerer, Value, unsupported};
-use crate::syntax::names::{is_capitalised, path_end};
-use crate::syntax::range::{Range, literal, ungrouped};
-use crate::syntax::surroundings;
+use super::{Binding, Lowered, Lowerer, Place, Value, unsupported};
+use crate::ir::{Comparison, Expr, Op, Range, Record};
+use crate::syntax::names::{self, path_end};
+use crate::syntax::range;
 
 impl Lowerer<'_> {
-    pub(super) fn value(&mut self, whole: &Expr) -> Lowered<Value> {
-        let (witness, expr) = witnessed(whole);
-        let span = expr.span();
-        let value = match (expr, witness) {
-            (_, Some(_)) if is_literal(expr) => self.constant(whole, span),
-            (Expr::Lit(literal), _) if matches!(literal.lit, Lit::Bool(_)) => {
-                self.temporary(quote!(__cx.boolean(#literal)))
+    pub(super) fn value(&mut self, expr: &Expr) -> Lowered<Value> {
+        let span = expr.span;
+        Ok(Value::Val(match &*expr.kind {
+            Op::Opaque(unsupported) => return Err(unsupported.clone()),
+            Op::Boolean(value) => return Ok(self.boolean(value)),
+            Op::Constant(value) => self.operation(quote!(__sp::Constant(&#value)), "lift", quote!(), span),
+            Op::Exactly(value, constant) => {
+                let (value, name) = (self.read(value)?, names::temporary("Constant", self.temporaries));
+                let range = range::Range::exactly(constant).marker(self.owner, &name, &mut self.code);
+                self.generic(value, "narrowed", range, expr.outer)
             }
-            (Expr::Path(path), _) => match self.variable_named(path) {
-                Some(Binding::Alias(place)) => return Ok(Value::Alias(place)),
-                Some(_) => self.copy_of(expr)?,
-                None if !is_capitalised(path_end(&path.path).1) => {
-                    return unsupported(expr, "a function that is used as a value");
-                }
-                None => match witness.filter(|_| path.path.is_ident("None") && is_variant(&path.path)) {
-                    Some(witness) => self.tagged(witness, variant_of(&path.path), span),
-                    None => self.constant(whole, span),
-                },
+            Op::Variable(name) => match self.variable(name)? {
+                Binding::Alias(place) => return Ok(Value::Alias(place)),
+                _ => self.copy_of(expr)?,
             },
-            (Expr::Index(item), _) if self.is_constant_path(&item.expr) => {
-                let (table, index) = (&item.expr, self.index(&item.index)?);
-                self.operation(quote!(__sp::Pair(__sp::Constant(&#table), #index)), "look_up", quote!(), span)
+            Op::Field(..) | Op::Index { .. } | Op::Deref { .. } => self.copy_of(expr)?,
+            Op::LookUp { table, index } => {
+                let index = self.read(index)?;
+                self.pair(quote!(__sp::Constant(&#table)), "look_up", &index, span)
             }
-            (Expr::Field(_) | Expr::Index(_), _) => self.copy_of(expr)?,
-            (Expr::Reference(reference), _) if reference.mutability.is_some() => {
-                return self.writable_place(&reference.expr).map(Value::Alias);
+            Op::Borrow(value) => self.read(value)?,
+            Op::BorrowMut(place) => return self.writable_place(place).map(Value::Alias),
+            Op::Unary(operation, operand) => {
+                let operand = self.read(operand)?;
+                self.operation(operand, operation, quote!(), span)
             }
-            (Expr::Reference(reference), _) => self.read(&reference.expr)?,
-            (Expr::Unary(unary), _) => match unary.op {
-                UnOp::Deref(_) => self.copy_of(expr)?,
-                op => {
-                    let operand = self.read(&unary.expr)?;
-                    let name = if matches!(op, UnOp::Neg(_)) { "negated" } else { "inverted" };
-                    self.operation(quote!(#operand), name, quote!(), op.span())
-                }
-            },
-            (Expr::Binary(binary), _) => return self.binary(binary, expr),
-            (Expr::Assign(assign), _) => {
-                let value = self.value(&assign.right)?;
-                return self.assign(&assign.left, value).map(|()| Value::UNIT);
+            Op::Binary(operation, left, right) => {
+                let (left, right) = (self.read(left)?, self.read(right)?);
+                self.pair(left, operation, &right, span)
             }
-            (Expr::Cast(cast), Some(witness)) => {
-                let operand = self.read(&cast.expr)?;
-                self.pair(&operand, "cast", witness, cast.as_token.span)
+            Op::Compare(Comparison { operation, is_swapped, is_negated }, left, right) => {
+                let (left, right) = (self.read(left)?, self.read(right)?);
+                let (left, right) = if *is_swapped { (right, left) } else { (left, right) };
+                let (mask, not) = (self.pair(left, operation, &right, span), is_negated.then(|| quote!(!)));
+                return Ok(self.boolean(quote!(#not #mask)));
             }
-            (Expr::Tuple(tuple), _) => {
-                return tuple.elems.iter().map(|part| self.value(part)).collect::<Lowered<_>>().map(Value::Tuple);
+            Op::Convert(operation, operand, witness) => {
+                let operand = self.read(operand)?;
+                self.pair(operand, operation, witness, span)
             }
-            (Expr::Array(array), _) => self.array(array)?,
-            (Expr::Repeat(repeat), _) if !matches!(*repeat.len, Expr::Infer(_)) => {
-                // A long run of a literal would not fit a value at the full width of its type.
-                let item = if is_literal(witnessed(&repeat.expr).1) {
-                    self.bound(&repeat.expr)?
-                } else {
-                    self.kept(&repeat.expr)?
-                };
-                let len = &repeat.len;
-                self.operation_with(quote!(#item), "repeated", quote!(::<{ #len }>), quote!(), span)
+            Op::And(..) | Op::Or(..) | Op::Matches(..) => {
+                return self.scoped(|this| this.condition(expr)).map(|mask| self.boolean(mask));
             }
-            (Expr::Struct(literal), Some(witness)) if literal.rest.is_none() && literal.qself.is_none() => self
-                .construct(
-                    &literal.path,
-                    witness,
-                    literal.fields.iter().map(|field| (field.member.clone(), &field.expr)),
-                )?,
-            (Expr::Call(call), _) => return self.call(call, witness),
-            (Expr::MethodCall(call), _) => return self.method_call(call, witness),
-            (Expr::Macro(call), _) if path_end(&call.mac.path).1 == "cfg" => {
-                self.temporary(quote!(__cx.boolean(#call)))
+            Op::InRange(item, range) => {
+                let (ends, item) = (self.ends(range)?, self.read(item)?);
+                let inside = self.within(&item, ends, range.limits);
+                return Ok(self.boolean(inside));
             }
-            _ => return self.control(expr),
-        };
-        Ok(Value::Val(value))
+            Op::Assign { target, value } => return self.value(value).and_then(|value| self.assign(target, value)),
+            Op::Discard => return unsupported(&span, "this kind of expression"),
+            Op::Update(operation, target, operand) => {
+                let (operand, place) = (self.read(operand)?, self.writable_place(target)?);
+                let old = self.load(&place, span);
+                let new = self.pair(old, operation, &operand, span);
+                let store = if ["plus", "minus"].contains(operation) { "adjust" } else { "store" };
+                let (Place { words, at, .. }, live) = (place, self.temporary(quote!(__cx.live)));
+                self.operation(quote!(__sp::Pair(#at, #new)), store, quote!(&mut #words, #live), span);
+                return Ok(Value::UNIT);
+            }
+            Op::Tuple(parts) => return self.values(parts).map(Value::Tuple),
+            Op::Array(items) => self.array(items, span)?,
+            Op::Repeat { item, len } => {
+                let item = self.kept(item)?;
+                self.generic(item, "repeated", quote!({ #len }), span)
+            }
+            Op::Construct(record, witness) => self.construct(record, witness)?,
+            Op::None(witness) => self.tagged(witness, Some(&Ident::new("None", span)), span),
+            Op::Some(path, payload) => {
+                let (payload, span) = (self.kept(payload)?, path_end(path).1.span());
+                self.operation(quote!(__sp::Witness::of_result(|| #path)), "prove_some", quote!(|| loop {}), span);
+                self.operation(payload, "some", quote!(), span)
+            }
+            Op::ThenSome { condition, payload } => {
+                let (condition, payload) = (self.scoped(|this| this.condition(condition))?, self.kept(payload)?);
+                self.operation(payload, "some_if", quote!(#condition), span)
+            }
+            Op::Clone(original) => self.read(original).inspect(|copy| self.prove_clone(copy, span))?,
+            Op::Expect(option) => {
+                let (present, payload) = self.unwrapped(option)?;
+                self.emit(quote!(__cx.fault_if(!#present);));
+                payload
+            }
+            Op::Combine(option, combinator, closure) => return self.combine(option, combinator, closure, span),
+            Op::Consume(chain, consumer) => return self.consume(chain, consumer, span),
+            Op::CallClosure(closure, arguments) => {
+                return self.values(arguments).and_then(|it| self.apply(closure, it));
+            }
+            Op::CallFunction(call) => self.function_call(call)?,
+            Op::CallMethod(call) => self.method_call(call)?,
+            Op::Block(block) => return self.block(block),
+            Op::If { condition, then, otherwise } => return self.branch(condition, then, otherwise.as_ref(), span),
+            Op::Match(subject, arms) => return self.arms(subject, arms, span),
+            Op::For(pattern, chain, body) => return self.for_loop(pattern, chain, body),
+            Op::Jump { is_break, levels } => return Ok(self.leave_loop(*levels, *is_break)),
+            Op::Return(value) => {
+                let value = value.as_ref().map_or(Ok(Value::UNIT), |value| self.value(value))?;
+                return self.set_result(value, quote!(__cx.live), span).map(|()| self.jump(0));
+            }
+            Op::Try(option) => {
+                let (present, payload) = self.unwrapped(option)?;
+                // The result is `None` until it is set.
+                self.under(quote!(!#present), |this| Ok(this.jump(0)))?;
+                payload
+            }
+            Op::Panic => {
+                self.emit(quote!(__cx.fault_if(true);));
+                return Ok(Value::Never);
+            }
+        }))
     }
 
     /// A `bool` expression as a mask. The variables that its `let`s bind stay in scope.
     pub(super) fn condition(&mut self, expr: &Expr) -> Lowered<Ident> {
-        match ungrouped(expr) {
-            Expr::Let(test) => {
-                let subject = self.subject(&test.expr)?;
-                self.test(&test.pat, &subject)
-            }
-            Expr::Binary(ExprBinary { left, op: op @ (BinOp::And(_) | BinOp::Or(_)), right, .. }) => {
+        match &*expr.kind {
+            Op::Matches(value, pattern) => self.subject(value).and_then(|subject| self.test(pattern, &subject)),
+            op @ (Op::And(left, right) | Op::Or(left, right)) => {
                 let left = self.condition(left)?;
-                let (undecided, join) = match op {
-                    BinOp::And(_) => (quote!(#left), quote!(&)),
-                    _ => (quote!(!#left), quote!(|)),
-                };
+                let (undecided, join) =
+                    if let Op::And(..) = op { (quote!(#left), quote!(&)) } else { (quote!(!#left), quote!(|)) };
                 let right = self.under(undecided, |this| this.condition(right))?;
                 Ok(self.temporary(quote!(#left #join #right)))
             }
-            other => {
-                let value = self.value(other)?;
-                self.mask(value, other.span())
-            }
+            _ => self.value(expr).and_then(|value| self.mask(value, expr.outer)),
         }
     }
 
@@ -114,17 +141,11 @@ impl Lowerer<'_> {
         if matches!(value, Value::Never) {
             return Ok(self.temporary(quote!(false)));
         }
-        let value = self.owned(value, span)?;
-        Ok(self.operation(quote!(#value), "truth", quote!(), span))
+        self.owned(value, span).map(|value| self.operation(value, "truth", quote!(), span))
     }
 
     pub(super) fn boolean(&mut self, mask: impl ToTokens) -> Value {
         Value::Val(self.temporary(quote!(__cx.boolean(#mask))))
-    }
-
-    /// An expression that names no variable, worked out at compile time.
-    pub(super) fn constant(&mut self, expr: impl ToTokens, span: Span) -> Ident {
-        self.operation(quote!(__sp::Constant(&#expr)), "lift", quote!(), span)
     }
 
     /// A value of the witness's type with all bits zero.
@@ -132,54 +153,40 @@ impl Lowerer<'_> {
         self.operation(quote!(#witness.erased()), "blank", quote!(), span)
     }
 
-    /// The value of an integer expression, in a range of one number if it is a constant.
-    pub(super) fn bound(&mut self, expr: &Expr) -> Lowered<Ident> {
-        let value = self.read(expr)?;
-        let Some(constant) = self.arithmetic_constant(expr) else { return Ok(value) };
-        let name = crate::syntax::names::temporary("Constant", self.temporaries);
-        let range = Range::exactly(&constant).marker(self.owner, &name, &mut self.code);
-        Ok(self.operation_with(quote!(#value), "narrowed", quote!(::<#range>), quote!(), expr.span()))
+    pub(super) fn ends(&mut self, range: &Range) -> Lowered<[Option<Ident>; 2]> {
+        let [start, end] = range.ends.each_ref().map(|end| end.as_ref().map(|end| self.read(end)).transpose());
+        Ok([start?, end?])
     }
 
-    /// The value of an index. A literal gets its range, which shows that it cannot fault.
-    pub(super) fn index(&mut self, expr: &Expr) -> Lowered<Ident> {
-        if literal(witnessed(expr).1).is_some() { self.bound(expr) } else { self.read(expr) }
-    }
-
-    /// An expression without its witnesses, if it is arithmetic on constants.
-    fn arithmetic_constant(&self, expr: &Expr) -> Option<Expr> {
-        match witnessed(expr).1 {
-            constant if is_literal(constant) || self.is_constant_path(constant) => Some(constant.clone()),
-            Expr::Cast(syn::ExprCast { expr, ty, .. }) if !matches!(**ty, syn::Type::Infer(_)) => self
-                .arithmetic_constant(expr)
-                .filter(|_| self.is_constant_path(expr))
-                .map(|path| parse_quote!(#path as #ty)),
-            Expr::Binary(ExprBinary {
-                left,
-                op: op @ (BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)),
-                right,
-                ..
-            }) => {
-                let (left, right) = (self.arithmetic_constant(left)?, self.arithmetic_constant(right)?);
-                Some(parse_quote!((#left) #op (#right)))
+    /// Whether `value` lies in a range that is written as an expression or as a pattern.
+    pub(super) fn within(&mut self, value: &Ident, [start, end]: [Option<Ident>; 2], limits: RangeLimits) -> Ident {
+        let below = start.map(|start| self.pair(value, "less", &start, limits.span())).into_iter();
+        let inside = end.into_iter().map(|end| match limits {
+            RangeLimits::HalfOpen(_) => self.pair(value, "less", &end, limits.span()).into_token_stream(),
+            RangeLimits::Closed(_) => {
+                let above = self.pair(end, "less", value, limits.span());
+                quote!(!#above)
             }
-            _ => None,
-        }
+        });
+        let mask = quote!(true #(& !#below)* #(& #inside)*);
+        self.temporary(mask)
     }
 
-    /// A struct or variant from its fields.
-    pub(super) fn construct<'e>(
-        &mut self,
-        path: &Path,
-        witness: &Ident,
-        fields: impl Iterator<Item = (Member, &'e Expr)>,
-    ) -> Lowered<Ident> {
-        let (variant, span) = (variant_of(path), path.span());
-        let values = fields.map(|(member, expr)| Ok((member, self.kept(expr)?))).collect::<Lowered<_>>()?;
+    fn values(&mut self, exprs: &[Expr]) -> Lowered<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn copy_of(&mut self, expr: &Expr) -> Lowered<Ident> {
+        self.place(expr).map(|place| self.load(&place, expr.span))
+    }
+
+    fn construct(&mut self, Record { path, variant, fields }: &Record<Expr>, witness: &Ident) -> Lowered<Ident> {
+        let values =
+            fields.iter().map(|(member, expr)| Ok((member.clone(), self.kept(expr)?))).collect::<Lowered<_>>()?;
         // This fails to compile if the path is a function that is only spelled like a constructor.
         self.emit(quote!(let _ = || match #witness.of(__sp::never()) { #path { .. } => (), _ => () };));
-        let blank = self.tagged(witness, variant, span);
-        Ok(self.filled(&blank, variant, values, span))
+        let blank = self.tagged(witness, variant.as_ref(), path.span());
+        Ok(self.filled(&blank, variant.as_ref(), values, path.span()))
     }
 
     /// A blank value of a struct or variant.
@@ -190,40 +197,33 @@ impl Lowerer<'_> {
         blank
     }
 
-    fn copy_of(&mut self, expr: &Expr) -> Lowered<Ident> {
-        let place = self.place(expr)?;
-        Ok(self.load(&place, expr.span()))
-    }
-
-    fn array(&mut self, array: &syn::ExprArray) -> Lowered<Ident> {
-        let span = array.span();
-        let items = array.elems.iter().map(|item| self.kept(item)).collect::<Lowered<Vec<_>>>()?;
-        let Some(first) = items.first() else { return unsupported(array, "an empty array") };
-        let (first, len) = (self.widened(first, span), items.len());
-        let blank = self.operation_with(quote!(#first), "repeated", quote!(::<#len>), quote!(), span);
+    fn array(&mut self, items: &[Expr], span: Span) -> Lowered<Ident> {
+        let items = items.iter().map(|item| self.kept(item)).collect::<Lowered<Vec<_>>>()?;
+        let (first, len) = (self.widened(&items[0], span), items.len());
+        let blank = self.generic(first, "repeated", quote!(#len), span);
         let whole = self.hold(&blank, true);
         for (position, item) in items.iter().enumerate().skip(1) {
-            let index = self.temporary(quote!(__cx.size(#position)));
-            let slot = super::Place { at: self.pair(&whole.at, "item", &index, span), ..whole.clone() };
+            let slot = self.item(&whole, position, span);
             self.store(&slot, item, quote!(true), span);
         }
         Ok(self.load(&whole, span))
     }
 
-    fn assign(&mut self, target: &Expr, value: Value) -> Lowered<()> {
-        match ungrouped(target) {
-            Expr::Infer(_) => {}
-            Expr::Tuple(targets) => {
-                let parts = self.parts(value, targets.elems.len(), target.span())?;
-                targets.elems.iter().zip(parts).try_for_each(|(target, part)| self.assign(target, part))?;
+    fn assign(&mut self, target: &Expr, value: Value) -> Lowered<Value> {
+        let span = target.outer;
+        match &*target.kind {
+            Op::Discard => {}
+            Op::Tuple(targets) => {
+                for (target, part) in targets.iter().zip(self.parts(value, targets.len(), span)?) {
+                    self.assign(target, part)?;
+                }
             }
             _ => {
-                let value = self.owned(value, target.span())?;
-                let place = self.writable_place(target)?;
-                self.store(&place, &value, quote!(__cx.live), target.span());
+                let (value, place) = (self.owned(value, span)?, self.writable_place(target)?);
+                self.store(&place, &value, quote!(__cx.live), span);
             }
         }
-        Ok(())
+        Ok(Value::UNIT)
     }
 
     /// The parts of a tuple.
@@ -231,87 +231,11 @@ impl Lowerer<'_> {
         if let Value::Tuple(parts) = tuple {
             return Ok(parts);
         }
-        let tuple = self.owned(tuple, span)?;
-        let whole = self.hold(&tuple, false);
-        let mut part = |position: usize| {
+        let whole = self.held(tuple, span)?;
+        let part = |position: usize| {
             let part = self.member(&whole, None, &position.into(), span);
             Value::Val(self.load(&part, span))
         };
-        Ok((0..len).map(&mut part).collect())
+        Ok((0..len).map(part).collect())
     }
-
-    fn binary(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary, whole: &Expr) -> Lowered<Value> {
-        let (symbol, span) = (op.to_token_stream().to_string(), op.span());
-        if let Some(name) = arithmetic(&symbol) {
-            let (left, right) = (self.read(left)?, self.read(right)?);
-            return Ok(Value::Val(self.pair(&left, name, &right, span)));
-        }
-        if let Some(name) = symbol.strip_suffix('=').and_then(arithmetic) {
-            let right = self.read(right)?;
-            let place = self.writable_place(left)?;
-            let old = self.load(&place, span);
-            let new = self.pair(&old, name, &right, span);
-            let store = if name == "plus" || name == "minus" { "adjust" } else { "store" };
-            self.store_by(store, &place, &new, quote!(__cx.live), span);
-            return Ok(Value::UNIT);
-        }
-        let (name, swapped, negated) = match op {
-            BinOp::Eq(_) => ("equal", false, false),
-            BinOp::Ne(_) => ("equal", false, true),
-            BinOp::Lt(_) => ("less", false, false),
-            BinOp::Ge(_) => ("less", false, true),
-            BinOp::Gt(_) => ("less", true, false),
-            BinOp::Le(_) => ("less", true, true),
-            BinOp::And(_) | BinOp::Or(_) => {
-                let mask = self.scoped(|this| this.condition(whole))?;
-                return Ok(self.boolean(mask));
-            }
-            _ => return unsupported(op, "this operator"),
-        };
-        let (left, right) = (self.read(left)?, self.read(right)?);
-        let mask = if swapped { self.pair(&right, name, &left, span) } else { self.pair(&left, name, &right, span) };
-        Ok(self.boolean(if negated { quote!(!#mask) } else { quote!(#mask) }))
-    }
-
-    /// Whether `value` lies in a range that is written as an expression or as a pattern.
-    pub(super) fn within(&mut self, value: &Ident, ends: [Option<Ident>; 2], limits: syn::RangeLimits) -> Ident {
-        let ([start, end], span) = (ends, limits.span());
-        let below = start.map(|start| self.pair(value, "less", &start, span)).into_iter();
-        let inside = end.map(|end| match limits {
-            syn::RangeLimits::HalfOpen(_) => self.pair(value, "less", &end, span).into_token_stream(),
-            syn::RangeLimits::Closed(_) => {
-                let above = self.pair(&end, "less", value, span);
-                quote!(!#above)
-            }
-        });
-        let inside = inside.into_iter();
-        self.temporary(quote!(true #(& !#below)* #(& #inside)*))
-    }
-}
-
-/// Whether a path that is spelled as a variant is surely the variant of that name.
-pub(super) fn is_variant(path: &Path) -> bool {
-    !surroundings::may_be_no_variant(path_end(path).1)
-}
-
-/// The variant that a path names, or `None` if it must be a struct.
-pub(super) fn variant_of(path: &Path) -> Option<&Ident> {
-    let (owner, name) = path_end(path);
-    (owner.is_some_and(is_capitalised) || ((name == "Some" || name == "None") && is_variant(path))).then_some(name)
-}
-
-fn arithmetic(symbol: &str) -> Option<&'static str> {
-    Some(match symbol {
-        "+" => "plus",
-        "-" => "minus",
-        "*" => "times",
-        "/" => "quotient",
-        "%" => "remainder",
-        "&" => "bit_and",
-        "|" => "bit_or",
-        "^" => "bit_xor",
-        "<<" => "shifted_left",
-        ">>" => "shifted_right",
-        _ => return None,
-    })
 }

@@ -1,55 +1,82 @@
-//! Turns a method's body into straight-line calls of the runtime's `lowered` operations.
+//! Turns the intermediate form into straight-line calls of the runtime's `lowered` operations.
 //!
-//! Every intermediate value gets a `let` of its own, and both sides of every branch run under a mask. Syntax that is
-//! not recognised is [`Unsupported`], and its method runs as plain Rust. Types are the runtime's concern.
+//! Every intermediate value gets a `let` of its own, and both sides of every branch run under a mask. Lowering stops at
+//! the first opaque node that it reaches, and the method then runs as plain Rust. Types are the runtime's concern.
 
 mod call;
 mod control;
-mod erase;
 mod expr;
 mod iterate;
 mod members;
 mod pattern;
 mod place;
-mod prepare;
-mod rivals;
+mod proofs;
+
+use std::rc::Rc;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Block, Expr, ExprClosure, Ident, Lifetime, Pat, Receiver, Type};
+use syn::{Ident, Receiver};
 
-pub use erase::erased;
 pub use members::Members;
-pub use prepare::Matches;
-pub use rivals::in_prelude;
 
+use crate::ir::{Closure, Function, Unsupported, unsupported};
 use crate::syntax::names;
 use crate::syntax::range::Owner;
 
-/// Syntax that cannot be lowered.
-pub struct Unsupported {
-    span: Span,
-    reason: String,
-    /// Whether the cause is only that a name may have another meaning.
-    is_doubt: bool,
+/// Lowers the functions of one `impl` block. In each, `self` lies at `__offset` in `__words`.
+pub struct Lowering<'a> {
+    pub owner: Owner<'a>,
+    pub members: Members,
+}
+
+impl Lowering<'_> {
+    /// Statements that leave the function's value in `__result`. `arguments` is the code for its lowered arguments.
+    pub fn statements(&mut self, function: &Function, arguments: &[impl ToTokens]) -> Lowered<TokenStream> {
+        let mut lowerer = self.start(function, arguments)?;
+        let value = lowerer.value(&function.body)?;
+        let wanted = if lowerer.jumps == 0 { quote!(true) } else { quote!(__cx.live) };
+        lowerer.set_result(value, wanted, function.body.span)?;
+        Ok(lowerer.code)
+    }
+
+    /// A block whose value is the function's `Val`.
+    pub fn expression(&mut self, function: &Function, arguments: &[impl ToTokens]) -> Lowered<TokenStream> {
+        let mut lowerer = self.start(function, arguments)?;
+        let (value, code) = (lowerer.read(&function.body)?, lowerer.code);
+        Ok(quote!({ #code #value }))
+    }
+
+    /// Binds `self` and the parameters.
+    fn start(&mut self, function: &Function, arguments: &[impl ToTokens]) -> Lowered<Lowerer<'_>> {
+        let mut lowerer = Lowerer {
+            owner: self.owner,
+            members: &mut self.members,
+            code: function.typing.clone(),
+            scope: vec![],
+            loops: vec![],
+            temporaries: 0,
+            jumps: 0,
+            mutable_uses: vec![],
+        };
+        function.receiver.iter().for_each(|receiver| lowerer.bind_self(receiver));
+        for (pattern, argument) in function.parameters.iter().zip(arguments) {
+            let value = lowerer.temporary(quote!(#argument));
+            lowerer.bind(pattern, Value::Val(value))?;
+        }
+        Ok(lowerer)
+    }
+}
+
+/// Code that hands the method to plain Rust, and records why and where.
+pub fn give_up(Unsupported { span, reason, .. }: &Unsupported) -> TokenStream {
+    let cx = quote!(__cx);
+    quote_spanned!(*span=> #cx.give_up(#reason))
 }
 
 type Lowered<T> = Result<T, Unsupported>;
-
-/// What a body can name: `self`, which lies at `__offset` in `__words`, and its parameters.
-pub struct Function<'a> {
-    pub receiver: Option<&'a Receiver>,
-    pub inputs: Vec<Input<'a>>,
-    pub owner: Owner<'a>,
-}
-
-pub struct Input<'a> {
-    pub pattern: &'a Pat,
-    pub ty: &'a Type,
-    /// Code for the argument's lowered value.
-    pub value: TokenStream,
-}
 
 /// What an expression lowers to.
 #[derive(Clone)]
@@ -62,6 +89,10 @@ enum Value {
     Alias(Place),
     /// No value, because control has left.
     Never,
+}
+
+impl Value {
+    const UNIT: Value = Value::Tuple(Vec::new());
 }
 
 /// Bits within `words`, at the runtime `Place` in the variable `at`.
@@ -79,149 +110,22 @@ enum Binding {
     /// A variable that holds `&mut` of a place.
     Alias(Place),
     /// A closure, which is written out at each call, with the variables that it can see.
-    Closure(ExprClosure, Scope),
+    Closure(Rc<Closure>, Scope),
 }
 
 type Scope = Vec<(Ident, Binding)>;
-
-/// A loop, with the masks of the states that have left it, or one turn of it.
-struct Loop {
-    label: Option<Lifetime>,
-    broke: Ident,
-    continued: Ident,
-    /// Whether a jump may end it before its last turn.
-    is_left_early: bool,
-}
 
 struct Lowerer<'a> {
     owner: Owner<'a>,
     members: &'a mut Members,
     code: TokenStream,
     scope: Scope,
-    loops: Vec<Loop>,
-    /// Whether `return` leaves the method, as it does outside closures.
-    can_return: bool,
+    loops: Vec<control::Loop>,
     temporaries: usize,
     /// How many `return`, `break` and `continue` have been written. Code without any leaves the mask as it was.
     jumps: usize,
     /// For each use so far of a variable that can be changed, its position in the scope.
     mutable_uses: Vec<usize>,
-}
-
-impl Unsupported {
-    /// `reason` names the syntax, as in "a `while` loop".
-    pub fn new(span: Span, reason: impl Into<String>) -> Self {
-        Unsupported { span, reason: reason.into(), is_doubt: false }
-    }
-
-    /// For a name that the code around the method may have given another meaning.
-    fn doubt(name: &Ident, reason: String) -> Self {
-        Unsupported { span: name.span(), reason, is_doubt: true }
-    }
-
-    /// Whether the method alone shows the cause. Only then is it an error at compile time, if no fallback is allowed.
-    pub fn shows_in_syntax(&self) -> bool {
-        !self.is_doubt
-    }
-
-    /// Code that hands the method to plain Rust, and records why and where.
-    pub fn give_up(&self) -> TokenStream {
-        let (cx, reason) = (quote!(__cx), &self.reason);
-        quote_spanned!(self.span=> #cx.give_up(#reason))
-    }
-
-    /// The error for a model that allows no fallback.
-    pub fn forbidden(&self) -> syn::Error {
-        let fix = "rewrite it, or remove `branch_free` to let it run as plain Rust";
-        syn::Error::new(self.span, format!("{} cannot be lowered: {fix}", self.reason))
-    }
-}
-
-fn unsupported<T>(culprit: &impl Spanned, reason: impl Into<String>) -> Lowered<T> {
-    Err(Unsupported::new(culprit.span(), reason))
-}
-
-impl Function<'_> {
-    /// Statements that leave the body's value in `__result`.
-    pub fn lower_body(&self, body: &Block, result: &Type, members: &mut Members) -> Lowered<TokenStream> {
-        let body = Expr::Block(syn::ExprBlock { attrs: vec![], label: None, block: body.clone() });
-        let (mut lowerer, body) = self.start(body, quote!(-> #result), members)?;
-        lowerer.can_return = true;
-        let value = lowerer.value(&body)?;
-        let wanted = if lowerer.jumps == 0 { quote!(true) } else { quote!(__cx.live) };
-        lowerer.set_result(value, wanted, body.span())?;
-        Ok(lowerer.code)
-    }
-
-    /// A block whose value is the expression's `Val`.
-    pub fn lower_expression(&self, expr: &Expr, members: &mut Members) -> Lowered<TokenStream> {
-        let (mut lowerer, body) = self.start(syn::parse_quote!({ let _ = &(#expr); }), quote!(), members)?;
-        let Expr::Block(syn::ExprBlock { block, .. }) = &body else { return unsupported(expr, "this expression") };
-        let [syn::Stmt::Local(syn::Local { init: Some(init), .. })] = &block.stmts[..] else {
-            return unsupported(expr, "this expression");
-        };
-        let value = lowerer.read(&init.expr)?;
-        let code = lowerer.code;
-        Ok(quote!({ #code #value }))
-    }
-
-    /// Writes the copy of the plain code that infers types, and binds `self` and the parameters.
-    fn start<'a>(
-        &'a self,
-        mut body: Expr,
-        returns: TokenStream,
-        members: &'a mut Members,
-    ) -> Lowered<(Lowerer<'a>, Expr)> {
-        let witnesses = prepare::prepare(&mut body)?;
-        let this = self.receiver.map(|receiver| prepare::renamed_self(receiver.self_token.span)).into_iter();
-        let Expr::Block(syn::ExprBlock { block: Block { stmts: observed, .. }, .. }) = prepare::observed(&body) else {
-            return unsupported(&body, "this body");
-        };
-        let self_type = self.receiver.map(|receiver| &receiver.ty).into_iter();
-        let (patterns, types) =
-            (self.inputs.iter().map(|input| input.pattern), self.inputs.iter().map(|input| input.ty));
-        // Only the plain method need report a result that is missing.
-        let observed = match observed.last() {
-            Some(syn::Stmt::Expr(_, Some(_)) | syn::Stmt::Local(_)) if !returns.is_empty() => {
-                quote!(if true { #(#observed)* } __sp::never())
-            }
-            _ => quote!(#(#observed)*),
-        };
-        let (uses, end) = (crate::syntax::usage::of_all(patterns.clone()), prepare::end_of_reach());
-        let code = quote! {
-            #(let #witnesses = __sp::Witness::UNKNOWN;)*
-            let _ = || #returns {
-                #end
-                #(let mut #this: #self_type = __sp::never();)*
-                #(let #patterns: #types = __sp::never();)*
-                #(#uses)*
-                #observed
-            };
-        };
-        let mut lowerer = Lowerer {
-            owner: self.owner,
-            members,
-            code,
-            scope: vec![],
-            loops: vec![],
-            can_return: false,
-            temporaries: 0,
-            jumps: 0,
-            mutable_uses: vec![],
-        };
-        if let Some(receiver) = self.receiver {
-            lowerer.bind_self(receiver)?;
-        }
-        for input in &self.inputs {
-            let value = lowerer.temporary(input.value.clone());
-            lowerer.bind(input.pattern, Value::Val(value))?;
-        }
-        Ok((lowerer, body))
-    }
-}
-
-impl Value {
-    const UNIT: Value = Value::Tuple(Vec::new());
 }
 
 impl Lowerer<'_> {
@@ -242,26 +146,20 @@ impl Lowerer<'_> {
     }
 
     /// Calls a runtime operation. If it gives up, the report points at `span`.
-    fn operation(&mut self, receiver: TokenStream, name: &str, rest: TokenStream, span: Span) -> Ident {
-        self.operation_with(receiver, name, quote!(), rest, span)
-    }
-
-    /// `operation`, for one that takes `generics`.
-    fn operation_with(
-        &mut self,
-        receiver: TokenStream,
-        name: &str,
-        generics: TokenStream,
-        rest: TokenStream,
-        span: Span,
-    ) -> Ident {
+    fn operation(&mut self, receiver: impl ToTokens, name: &str, arguments: TokenStream, span: Span) -> Ident {
         // The location of a method call runs from its name to its last parenthesis.
         let (name, cx) = (Ident::new(name, span), quote!(__cx));
-        self.temporary(quote_spanned!(span=> #receiver.#name #generics(#cx, #rest)))
+        self.temporary(quote_spanned!(span=> #receiver.#name(#cx, #arguments)))
+    }
+
+    /// Calls a runtime operation that takes generic arguments and no others.
+    fn generic(&mut self, receiver: impl ToTokens, name: &str, generics: TokenStream, span: Span) -> Ident {
+        let (name, cx, generics) = (Ident::new(name, span), quote!(__cx), quote!(::<#generics>));
+        self.temporary(quote_spanned!(span=> #receiver.#name #generics(#cx,)))
     }
 
     /// Calls a runtime operation on two operands.
-    fn pair(&mut self, left: &Ident, name: &str, right: &Ident, span: Span) -> Ident {
+    fn pair(&mut self, left: impl ToTokens, name: &str, right: &Ident, span: Span) -> Ident {
         self.operation(quote!(__sp::Pair(#left, #right)), name, quote!(), span)
     }
 
@@ -280,45 +178,41 @@ impl Lowerer<'_> {
         result
     }
 
-    fn lookup(&self, name: &Ident) -> Option<&Binding> {
-        Some(&self.scope[self.position(name)?].1)
+    /// A name can be missing where a closure has more parameters than std would pass, as the method is then the user's.
+    fn position(&self, name: &Ident) -> Lowered<usize> {
+        let position = self.scope.iter().rposition(|(bound, _)| bound.unraw() == name.unraw());
+        position.ok_or_else(|| Unsupported::new(name, "a function that is used as a value"))
     }
 
-    fn position(&self, name: &Ident) -> Option<usize> {
-        use syn::ext::IdentExt;
-        self.scope.iter().rposition(|(bound, _)| bound.unraw() == name.unraw())
-    }
-
-    /// The variable that a path uses. A `macro_rules!` can make two of one spelling, so the compiler must agree.
-    fn variable_named(&mut self, path: &syn::ExprPath) -> Option<Binding> {
-        let (binding, name) = (place::let_bound(self, path)?.clone(), path.path.get_ident()?);
+    /// A use of a variable. A `macro_rules!` can make two of one spelling, so the compiler must agree on which it is.
+    fn variable(&mut self, name: &Ident) -> Lowered<Binding> {
+        let position = self.position(name)?;
+        let binding = self.scope[position].1.clone();
         if let Binding::Variable(Place { writable: true, .. }) | Binding::Alias(_) = binding {
-            self.mutable_uses.extend(self.position(name));
+            self.mutable_uses.push(position);
         }
         let namesakes: Vec<&Ident> = self.scope.iter().map(|(bound, _)| bound).filter(|bound| *bound == name).collect();
         if let [outer @ .., innermost] = &namesakes[..]
             && !outer.is_empty()
         {
-            let give_up = Unsupported::new(name.span(), "two variables that only a macro tells apart").give_up();
-            let check = quote!(if { #(let #outer = true; let _ = &#outer;)* let #innermost = false; let _ = &#innermost; #name } { #give_up; });
-            self.emit(check);
+            let give_up = give_up(&Unsupported::new(name, "two variables that only a macro tells apart"));
+            let rebound = quote!(#(let #outer = true; let _ = &#outer;)* let #innermost = false; let _ = &#innermost;);
+            self.emit(quote!(if { #rebound #name } { #give_up; }));
         }
-        Some(binding)
+        Ok(binding)
     }
 
-    fn bind_self(&mut self, receiver: &Receiver) -> Lowered<()> {
+    fn bind_self(&mut self, receiver: &Receiver) {
         let at = self.temporary(quote!(__sp::Place::<Self, __sp::Full>::at(__offset)));
         let place = |writable| Place { words: quote!((*__words)), at, writable };
-        let binding = match (&receiver.colon_token, &receiver.reference, receiver.mutability.is_some()) {
-            (Some(_), ..) => return unsupported(receiver, "a `self` with a type"),
-            (_, Some(_), true) => Binding::Alias(place(true)),
-            (_, Some(_), false) => Binding::Variable(place(false)),
-            (_, None, mutable) => {
+        let binding = match (&receiver.reference, receiver.mutability.is_some()) {
+            (Some(_), true) => Binding::Alias(place(true)),
+            (Some(_), false) => Binding::Variable(place(false)),
+            (None, mutable) => {
                 let copy = self.load(&place(false), receiver.span());
                 Binding::Variable(self.hold(&copy, mutable))
             }
         };
-        self.scope.push((prepare::renamed_self(receiver.self_token.span), binding));
-        Ok(())
+        self.scope.push((names::renamed_self(receiver.self_token.span), binding));
     }
 }

@@ -3,56 +3,47 @@
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Member, UnOp};
+use syn::{Ident, Member};
 
-use super::prepare::{passed_through, witnessed};
-use super::{Binding, Lowered, Lowerer, Place, Unsupported, Value, unsupported};
-use crate::syntax::range::ungrouped;
+use super::{Binding, Lowered, Lowerer, Place, Value, unsupported};
+use crate::ir::{Expr, Op};
+use crate::syntax::names::numbered;
 
 impl Lowerer<'_> {
     /// Where an expression's value lies. One that lies nowhere is put in a temporary, as in Rust.
     pub(super) fn place(&mut self, expr: &Expr) -> Lowered<Place> {
-        match ungrouped(expr) {
-            Expr::Path(path) if let_bound(self, path).is_some() => match self.variable_named(path) {
-                Some(Binding::Variable(place) | Binding::Alias(place)) => Ok(place),
-                _ => unsupported(expr, "a closure that is used as a value"),
+        match &*expr.kind {
+            Op::Variable(name) => match self.variable(name)? {
+                Binding::Variable(place) | Binding::Alias(place) => Ok(place),
+                Binding::Closure(..) => unsupported(name, "a closure that is used as a value"),
             },
-            Expr::Field(field) => {
-                let base = self.place(&field.base)?;
-                Ok(self.member(&base, None, &field.member, field.member.span()))
+            Op::Field(base, member) => self.place(base).map(|base| self.member(&base, None, member, member.span())),
+            Op::Index { base, index, brackets } => {
+                let (base, index) = (self.place(base)?, self.read(index)?);
+                Ok(Place { at: self.pair(&base.at, "item", &index, *brackets), ..base })
             }
-            Expr::Index(item) if !self.is_constant_path(&item.expr) => {
-                let base = self.place(&item.expr)?;
-                let index = self.index(&item.index)?;
-                Ok(Place { at: self.pair(&base.at, "item", &index, item.bracket_token.span.join()), ..base })
-            }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                let (operand, inner) = passed_through(&unary.expr);
-                self.operation(quote!(#operand), "prove_reference", quote!(), unary.op.span());
-                self.place(inner)
+            Op::Deref { reference, witness, star } => {
+                self.operation(witness, "prove_reference", quote!(), *star);
+                self.place(reference)
             }
             _ => match self.value(expr)? {
                 Value::Alias(place) => Ok(place),
-                value => {
-                    let value = self.owned(value, expr.span())?;
-                    Ok(self.hold(&value, false))
-                }
+                value => self.held(value, expr.outer),
             },
         }
     }
 
     /// The place that an assignment or `&mut` names.
     pub(super) fn writable_place(&mut self, expr: &Expr) -> Lowered<Place> {
-        let place = self.place(expr)?;
-        if place.writable {
-            Ok(place)
-        } else {
-            unsupported(expr, "a change to something other than a field or a `mut` variable")
+        match self.place(expr)? {
+            place if place.writable => Ok(place),
+            _ => unsupported(&expr.outer, "a change to something other than a field or a `mut` variable"),
         }
     }
 
-    pub(super) fn is_constant_path(&self, expr: &Expr) -> bool {
-        matches!(witnessed(expr).1, Expr::Path(path) if let_bound(self, path).is_none())
+    /// A place that holds a value, and cannot be changed.
+    pub(super) fn held(&mut self, value: Value, span: Span) -> Lowered<Place> {
+        self.owned(value, span).map(|value| self.hold(&value, false))
     }
 
     /// A copy of a value that has a place of its own.
@@ -64,58 +55,52 @@ impl Lowerer<'_> {
 
     pub(super) fn member(&mut self, base: &Place, variant: Option<&Ident>, member: &Member, span: Span) -> Place {
         let (at, field) = (&base.at, self.members.field(variant, member));
-        Place { at: self.operation(quote!(#at), "member", quote!(#at.probe().#field()), span), ..base.clone() }
+        Place { at: self.operation(at, "member", quote!(#at.probe().#field()), span), ..base.clone() }
+    }
+
+    pub(super) fn item(&mut self, array: &Place, position: usize, span: Span) -> Place {
+        let index = self.temporary(quote!(__cx.size(#position)));
+        Place { at: self.pair(&array.at, "item", &index, span), ..array.clone() }
     }
 
     pub(super) fn load(&mut self, Place { words, at, .. }: &Place, span: Span) -> Ident {
-        self.operation(quote!(#at), "load", quote!(&#words), span)
+        self.operation(at, "load", quote!(&#words), span)
     }
 
     /// Stores a value for the states in the mask `wanted`.
     pub(super) fn store(&mut self, place: &Place, value: &Ident, wanted: TokenStream, span: Span) {
-        self.store_by("store", place, value, wanted, span);
-    }
-
-    /// `store`, with the runtime operation of this name.
-    pub(super) fn store_by(&mut self, name: &str, place: &Place, value: &Ident, wanted: TokenStream, span: Span) {
         let (Place { words, at, .. }, wanted) = (place, self.temporary(wanted));
-        self.operation(quote!(__sp::Pair(#at, #value)), name, quote!(&mut #words, #wanted), span);
+        self.operation(quote!(__sp::Pair(#at, #value)), "store", quote!(&mut #words, #wanted), span);
     }
 
     pub(super) fn widened(&mut self, value: &Ident, span: Span) -> Ident {
-        self.operation(quote!(#value), "widened", quote!(), span)
+        self.operation(value, "widened", quote!(), span)
     }
 
     /// An expression's value, to use at once: `&mut` may be read through.
     pub(super) fn read(&mut self, expr: &Expr) -> Lowered<Ident> {
         match self.value(expr)? {
-            Value::Alias(place) => Ok(self.load(&place, expr.span())),
-            value => self.owned(value, expr.span()),
+            Value::Alias(place) => Ok(self.load(&place, expr.outer)),
+            value => self.owned(value, expr.outer),
         }
     }
 
     /// An expression's value, to keep.
     pub(super) fn kept(&mut self, expr: &Expr) -> Lowered<Ident> {
-        let value = self.value(expr)?;
-        self.owned(value, expr.span())
+        self.value(expr).and_then(|value| self.owned(value, expr.outer))
     }
 
     /// A value as a `Val`, to keep. A copy of what `&mut` points at would lose the changes made through it.
     pub(super) fn owned(&mut self, value: Value, span: Span) -> Lowered<Ident> {
         match value {
             Value::Val(value) => Ok(value),
-            Value::Alias(_) => Err(Unsupported::new(span, "a `&mut` that is kept in a value or chosen by a branch")),
+            Value::Alias(_) => unsupported(&span, "a `&mut` that is kept in a value or chosen by a branch"),
             Value::Never => Ok(self.temporary(quote!(__sp::Lost::<__V>::ZERO))),
             Value::Tuple(parts) if parts.is_empty() => Ok(self.temporary(quote!(__cx.unit()))),
             Value::Tuple(parts) => {
                 let parts = parts.into_iter().map(|part| self.owned(part, span)).collect::<Lowered<Vec<_>>>()?;
                 let blank = self.operation(quote!(__sp::Parts((#(#parts,)*))), "blank", quote!(), span);
-                Ok(self.filled(
-                    &blank,
-                    None,
-                    parts.into_iter().enumerate().map(|(k, part)| (k.into(), part)).collect(),
-                    span,
-                ))
+                Ok(self.filled(&blank, None, numbered(parts), span))
             }
         }
     }
@@ -135,8 +120,4 @@ impl Lowerer<'_> {
         }
         self.load(&whole, span)
     }
-}
-
-pub(super) fn let_bound<'a>(lowerer: &'a Lowerer<'_>, path: &syn::ExprPath) -> Option<&'a Binding> {
-    lowerer.lookup(path.path.get_ident().filter(|_| path.qself.is_none())?)
 }

@@ -3,7 +3,7 @@
 use syn::{BinOp, Expr, Lit, UnOp};
 
 use crate::syntax::names::{is_capitalised, path_end};
-use crate::syntax::range::ungrouped;
+use crate::syntax::walk::ungrouped;
 
 /// The outermost operations in a constant expression that name a constant. The compiler checks those on literals.
 ///

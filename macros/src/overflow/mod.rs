@@ -4,22 +4,15 @@ mod constants;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::parse::ParseStream;
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, ImplItemFn, Item, Macro, Token, UnOp, parse_quote};
+use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, ImplItemFn, Item, Macro, UnOp, parse_quote};
 
-use crate::lower::Matches;
 use crate::syntax::names::path_end;
-use crate::syntax::range::{literal, ungrouped};
 use crate::syntax::spans::{deref_in_place_of, in_place_of};
+use crate::syntax::std_macros::{self, Matches};
 use crate::syntax::surroundings;
-
-/// Macros of std whose operands are expressions with commas between them.
-const LIST_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable \
-    todo unimplemented format print println eprint eprintln dbg vec";
+use crate::syntax::walk::{self, literal, ungrouped};
 
 /// Methods that give an iterator in std.
 const ITERATORS: &str = "iter into_iter map filter filter_map flat_map flatten copied cloned rev skip take chain \
@@ -40,23 +33,6 @@ pub fn is_unchecked(function: &ImplItemFn) -> bool {
         checks.visit_block_mut(&mut function.block.clone());
         checks.added_any
     }
-}
-
-/// The expressions in a macro of std, or `None` for a macro that may do anything with its tokens.
-pub fn macro_operands(call: &Macro) -> Option<Vec<Expr>> {
-    let name = path_end(&call.path).1;
-    if !surroundings::is_from_std(&call.path) {
-        return None;
-    } else if name == "matches" {
-        return call
-            .parse_body()
-            .ok()
-            .map(|Matches { value, guard, .. }| [Some(value), guard].into_iter().flatten().collect());
-    }
-    LIST_MACROS.split(' ').find(|known| name == known)?;
-    let repeat = |input: ParseStream<'_>| Punctuated::<Expr, Token![;]>::parse_separated_nonempty(input);
-    let list = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-    list.map(Vec::from_iter).or_else(|_| call.parse_body_with(repeat).map(Vec::from_iter)).ok()
 }
 
 #[derive(Default)]
@@ -80,47 +56,22 @@ fn may_be_promoted(expr: &Expr) -> bool {
     constants::arithmetic(expr).is_some()
 }
 
-/// What matters of the effects of an expression's operands. Checks look like effects, so this is found before them.
-#[derive(Clone, Copy)]
-struct Effects {
-    /// Whether finding the left operand, or the receiver, may change something.
-    left: bool,
-    right: bool,
-}
-
-impl Effects {
-    fn of(expr: &Expr) -> Self {
-        match expr {
-            Expr::Binary(binary) if is_assignment(binary.op) => {
-                Effects { left: has_effects(&binary.left), right: has_effects(&binary.right) }
-            }
-            Expr::MethodCall(call) if call.method == "abs" || call.method == "pow" => {
-                Effects { left: has_effects(&call.receiver), right: false }
-            }
-            _ => Effects { left: false, right: false },
+/// Whether it matters when, and how often, the place on the left of an expression is worked out. Checks look like
+/// effects, so this is asked before they are added.
+fn is_order_sensitive(expr: &Expr) -> bool {
+    match expr {
+        Expr::Binary(syn::ExprBinary { left, right, .. }) if walk::assigns(expr) => {
+            has_effects(left) || (has_effects(right) && has_index(left))
         }
+        Expr::MethodCall(call) if call.method == "abs" || call.method == "pow" => has_effects(&call.receiver),
+        _ => false,
     }
 }
 
 fn has_effects(expr: &Expr) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |=
-                matches!(expr, Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Block(_) | Expr::Assign(_))
-                    || matches!(expr, Expr::Binary(binary) if is_assignment(binary.op));
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_expr(expr);
-    finder.0
-}
-
-/// Whether an operator is `+=` or the like.
-pub fn is_assignment(op: BinOp) -> bool {
-    let symbol = quote!(#op).to_string();
-    symbol.ends_with('=') && !["==", "!=", "<=", ">="].contains(&symbol.as_str())
+    let may_run_anything =
+        |part| matches!(part, &Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Block(_));
+    walk::exprs(expr).any(|part| may_run_anything(part) || walk::assigns(part))
 }
 
 fn is_place(expr: &Expr) -> bool {
@@ -157,9 +108,9 @@ impl VisitMut for Checks {
                 }
             }
             _ => {
-                let effects = Effects::of(expr);
+                let is_order_sensitive = is_order_sensitive(expr);
                 visit_mut::visit_expr_mut(self, expr);
-                if let Some(checked) = checked(expr, effects) {
+                if let Some(checked) = checked(expr, is_order_sensitive) {
                     *expr = parse_quote!((#checked));
                     self.added_any = true;
                 }
@@ -190,7 +141,7 @@ impl VisitMut for Checks {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        let Some(mut operands) = macro_operands(call) else { return };
+        let Some(mut operands) = std_macros::operands(call) else { return };
         let source = call.tokens.to_string();
         operands.iter_mut().for_each(|operand| self.visit_expr_mut(operand));
         let name = path_end(&call.path).1.to_string();
@@ -214,7 +165,7 @@ impl VisitMut for Checks {
 }
 
 /// The expression with its check, if it needs one. Each operand is still evaluated once, and in Rust's order.
-fn checked(expr: &Expr, effects: Effects) -> Option<TokenStream> {
+fn checked(expr: &Expr, is_order_sensitive: bool) -> Option<TokenStream> {
     let runtime = quote!(::statepack::__private::overflow);
     let [left, right, noted] = ["__left", "__right", "__noted"].map(|name| Ident::new(name, Span::mixed_site()));
     match expr {
@@ -237,7 +188,7 @@ fn checked(expr: &Expr, effects: Effects) -> Option<TokenStream> {
                 let target = quote_spanned!(a.span()=> &mut #a);
                 let blamed_target = deref_in_place_of(a, &left);
                 let checked = quote!(match (#b,) { (#right,) => { let #left = #target; #check #blamed_target #op #blamed_right } });
-                if !(effects.left || (effects.right && has_index(a))) {
+                if !is_order_sensitive {
                     return Some(checked);
                 }
                 // Rust starts with the right operand only if the operator is built in.
@@ -290,7 +241,7 @@ fn checked(expr: &Expr, effects: Effects) -> Option<TokenStream> {
                 _ => return None,
             };
             // A place stays a place where it can, since the method may take it by value or change it.
-            let (seen, receiver) = match (is_place(receiver), effects.left) {
+            let (seen, receiver) = match (is_place(receiver), is_order_sensitive) {
                 (true, false) => (Some(quote!(#noted.see(&#receiver);)), quote!(#receiver)),
                 (true, true) => (None, quote!((*#noted.see(&#receiver)))),
                 (false, _) => (None, quote!(#noted.pass(#bare))),

@@ -1,16 +1,13 @@
 //! Finds in an item's file the causes of mistakes that the compiler would also refuse, so as to explain them.
 //! Wherever the file leaves a doubt, or cannot be read, the answer is the one that reports nothing.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Ident, Item, Path, Stmt, Token, Type};
 
 use crate::syntax::names::path_end;
-use crate::syntax::source_file;
-
-const STD: [&str; 3] = ["std", "core", "alloc"];
+use crate::syntax::walk::mentions;
+use crate::syntax::{source_file, surroundings};
 
 /// How a user has given a type a trait.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,60 +30,16 @@ pub fn traits_of(name: &Ident, wanted: &[&'static str]) -> Vec<(&'static str, Or
     let Ok(file) = syn::parse_file(&text) else { return Vec::new() };
     let mut namesakes = Namesakes { name, found: Vec::new() };
     namesakes.visit_file(&file);
-    let words = words(file.to_token_stream());
     let origin = |wanted: &str| {
         let is_it = |(path, origin): &&(Path, Origin)| {
             // The prelude has the derives of these two, but not the traits.
             let is_in_prelude = *origin == Origin::DeriveAbove || !["Debug", "Hash"].contains(&wanted);
-            path_end(path).1 == wanted && is_of_std(path, is_in_prelude, &words)
+            path_end(path).1 == wanted && surroundings::is_item_of_std(path, is_in_prelude)
         };
         let mut origins = namesakes.found.iter().map(|traits| traits.iter().find(is_it).map(|(_, origin)| *origin));
         origins.next()?.filter(|&first| origins.all(|other| other == Some(first)))
     };
     wanted.iter().filter_map(|&it| Some((it, origin(it)?))).collect()
-}
-
-/// Whether a path that is spelled as a type of std surely names that type.
-pub fn is_type_of_std(path: &Path) -> bool {
-    source_file::text().parse().is_ok_and(|tokens: TokenStream| {
-        let words = words(tokens);
-        let is_foreign_glob = |import: &[String]| {
-            import.iter().any(|word| word == "*") && !STD.contains(&&*import[0]) && import[0] != "statepack"
-        };
-        !words.is_empty() && is_of_std(path, true, &words) && !imports(&words).any(is_foreign_glob)
-    })
-}
-
-/// Whether a path starts in std, or with a name that the file has from there alone. With `is_in_prelude`, a single
-/// name counts even if the file does not import it.
-fn is_of_std(path: &Path, is_in_prelude: bool, words: &[String]) -> bool {
-    let first = path.segments[0].ident.to_string();
-    let declares = |pair: &[String]| {
-        ["struct", "enum", "union", "type", "trait", "mod", "as"].contains(&&*pair[0]) && pair[1] == first
-    };
-    let mut naming = imports(words).filter(|import| import.contains(&first)).peekable();
-    let needs_no_import = is_in_prelude && path.segments.len() == 1;
-    STD.contains(&&*first)
-        || (!words.windows(2).any(declares)
-            && (needs_no_import || naming.peek().is_some())
-            && naming.all(|import| STD.contains(&&*import[0])))
-}
-
-/// The words of each `use`.
-fn imports(words: &[String]) -> impl Iterator<Item = &[String]> {
-    let statements = words.split(|word| word == ";");
-    statements.filter_map(|it| Some(&it[it.iter().rposition(|word| word == "use")? + 1..]).filter(|it| !it.is_empty()))
-}
-
-/// Every name, `*` and `;`, those in macros included.
-fn words(tokens: TokenStream) -> Vec<String> {
-    let of_token = |token| match token {
-        TokenTree::Group(group) if group.delimiter() != Delimiter::Bracket => words(group.stream()),
-        TokenTree::Ident(name) => vec![name.to_string()],
-        TokenTree::Punct(mark) if "*;".contains(mark.as_char()) => vec![mark.to_string()],
-        _ => Vec::new(),
-    };
-    tokens.into_iter().flat_map(of_token).collect()
 }
 
 /// Finds the traits of each type of one name. Which of them is being expanded is not known, so all must agree.
@@ -133,8 +86,8 @@ fn is_protocol(attribute: &Attribute) -> bool {
 }
 
 fn leaves_to_the_macro(attributes: &[Attribute], name: &Path) -> bool {
-    let options = attributes.iter().find(|it| is_protocol(it)).map(|it| words(it.meta.to_token_stream()));
-    options.is_some_and(|options| !options.contains(&path_end(name).1.to_string()))
+    let name = path_end(name).1.to_string();
+    attributes.iter().find(|it| is_protocol(it)).is_some_and(|protocol| !mentions(protocol, &[&name]))
 }
 
 fn derived_above(attributes: &[Attribute]) -> Vec<Path> {

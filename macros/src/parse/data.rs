@@ -2,7 +2,6 @@
 
 use syn::{DeriveInput, Fields, GenericArgument, GenericParam, Ident, Member, Path, PathArguments, Type, Visibility};
 
-use super::conflicts;
 use super::traits::Supplied;
 use crate::syntax::errors::Errors;
 use crate::syntax::names::path_end;
@@ -40,7 +39,7 @@ pub fn parse(item: &mut DeriveInput, supplied: &Supplied, errors: &mut Errors) -
     if let Some(range) = Range::take(&mut item.attrs, errors) {
         errors.at(range.source, "#[range] goes on a field, not on the type");
     }
-    let is_order = |path: &Path| path_end(path).1 == "PartialOrd" && surroundings::is_from_std(path);
+    let is_order = |path: &Path| path_end(path).1 == "PartialOrd" && surroundings::is_macro_of_std(path);
     let derives_order = supplied.drop_derives(&mut item.attrs).iter().any(is_order);
     let default = supplied.has("Default").then(|| default_variant(item, errors));
     let variants = match &mut item.data {
@@ -88,7 +87,7 @@ fn variant(name: Option<Ident>, fields: &mut Fields, errors: &mut Errors) -> Var
 
 /// Names the fix for the types that people try first. The compiler refuses any other that has no encoding.
 pub fn check_encodable(ty: &Type, errors: &mut Errors) {
-    check(ty, conflicts::is_type_of_std, errors);
+    check(ty, surroundings::is_type_of_std, errors);
 }
 
 /// `check_encodable` by spelling alone, which also refuses a user's own `Vec` or `String`.

@@ -3,7 +3,6 @@
 use syn::meta::ParseNestedMeta;
 use syn::{Attribute, Expr, LitStr, Meta};
 
-use crate::emit::parties::Parties;
 use crate::syntax::errors::Errors;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,13 +37,21 @@ const SYNONYMS: [(&[&str], &str); 6] = [
 pub struct Mark {
     pub kind: Kind,
     pub attribute: Attribute,
+    pub options: MarkOptions,
+}
+
+#[derive(Default)]
+pub struct MarkOptions {
     /// The guard of an init or rule, or the `after` of a property.
     pub when: Option<Expr>,
     /// The name of a variant of `Fairness`.
     pub fairness: Option<&'static str>,
     pub label: Option<LitStr>,
     pub plain: bool,
-    pub parties: Parties,
+    /// These three name the parties of a sequence diagram.
+    pub actor: Option<Expr>,
+    pub from: Option<Expr>,
+    pub to: Option<Expr>,
 }
 
 impl Mark {
@@ -63,16 +70,7 @@ impl Mark {
             errors.at(extra, "a method has one mark: write a second method, which may call this one");
         }
         let (name, kind, options) = known(&attribute)?;
-        let mut mark = Mark {
-            kind,
-            attribute: attribute.clone(),
-            when: None,
-            fairness: None,
-            label: None,
-            plain: false,
-            parties: Parties::default(),
-        };
-        let mut seen = Vec::new();
+        let (mut given, mut seen) = (MarkOptions::default(), Vec::new());
         match &attribute.meta {
             Meta::Path(_) => {}
             Meta::NameValue(_) => {
@@ -89,13 +87,15 @@ impl Mark {
                         return Err(option.error(format!("`{key}` is given twice: {fix}")));
                     }
                     seen.push(key);
-                    mark.set(key, &option)
+                    given.set(key, &option)
                 }));
             }
         }
-        Some(mark)
+        Some(Mark { kind, attribute, options: given })
     }
+}
 
+impl MarkOptions {
     fn set(&mut self, key: &str, option: &ParseNestedMeta<'_>) -> syn::Result<()> {
         let value = |example: &str| option.value().map_err(|_| option.error(format!("write `{key} = {example}`")));
         match key {
@@ -105,9 +105,9 @@ impl Mark {
             }
             "fair" => self.fairness = Some("Weak"),
             "strongly_fair" => self.fairness = Some("Strong"),
-            "actor" => self.parties.actor = Some(value("\"Server\"")?.parse()?),
-            "from" => self.parties.from = Some(value("\"Client\"")?.parse()?),
-            "to" => self.parties.to = Some(value("\"Client\"")?.parse()?),
+            "actor" => self.actor = Some(value("\"Server\"")?.parse()?),
+            "from" => self.from = Some(value("\"Client\"")?.parse()?),
+            "to" => self.to = Some(value("\"Client\"")?.parse()?),
             "name" => {
                 let label: LitStr = value("\"Label\"")?.parse()?;
                 if label.value().is_empty() {

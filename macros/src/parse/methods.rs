@@ -11,7 +11,8 @@ use super::options::Options;
 use super::signature;
 use crate::syntax::errors::Errors;
 use crate::syntax::names::{is_integer_type, path_end};
-use crate::syntax::range::{Owner, Range};
+use crate::syntax::range::Range;
+use crate::syntax::walk::ungrouped;
 use crate::syntax::{lints, usage};
 
 pub struct Block {
@@ -44,25 +45,9 @@ pub struct Parameter {
     pub from: Option<Expr>,
 }
 
-/// For each parameter of each method, the marker type of its range if it has one.
-pub type Ranges = Vec<Vec<Option<TokenStream>>>;
-
 impl Block {
-    pub fn ranges(&self, owner: Owner<'_>, markers: &mut TokenStream) -> Ranges {
-        let mut numbers = 0..;
-        let mut of_method = |method: &Method| {
-            let numbered = method.parameters.iter().zip(&mut numbers);
-            numbered
-                .map(|(parameter, n)| {
-                    Some(parameter.range.as_ref()?.marker(owner, &crate::syntax::names::temporary("Range", n), markers))
-                })
-                .collect()
-        };
-        self.methods.iter().map(&mut of_method).collect()
-    }
-
     pub fn is_model(&self) -> bool {
-        self.had_init || self.methods.iter().any(|method| method.mark().is_some_and(|mark| mark.kind == Kind::Init))
+        self.had_init || self.methods.iter().any(|method| method.is(Kind::Init))
     }
 }
 
@@ -78,14 +63,20 @@ impl Method {
         }
     }
 
+    pub fn is(&self, kind: Kind) -> bool {
+        self.mark().is_some_and(|mark| mark.kind == kind)
+    }
+
     /// Its name in reports.
     pub fn label(&self) -> String {
-        self.mark().and_then(|mark| mark.label.as_ref()).map_or(self.name().unraw().to_string(), syn::LitStr::value)
+        self.mark()
+            .and_then(|mark| mark.options.label.as_ref())
+            .map_or(self.name().unraw().to_string(), syn::LitStr::value)
     }
 
     /// The method that holds its guard or its `after`, if it has one.
     pub fn guard_name(&self) -> Option<Ident> {
-        let when = self.mark()?.when.as_ref()?;
+        let when = self.mark()?.options.when.as_ref()?;
         Some(format_ident!("__guard_{}", self.name(), span = when.span()))
     }
 
@@ -105,7 +96,7 @@ impl Method {
 
     /// A method that takes what this one takes, but cannot change the state, and returns the guard.
     fn guard(&self) -> Option<Method> {
-        let (name, when) = (self.guard_name()?, self.mark()?.when.as_ref()?);
+        let (name, when) = (self.guard_name()?, self.mark()?.options.when.as_ref()?);
         let receiver = self.function.sig.receiver().map(|receiver| &receiver.self_token).into_iter();
         let (patterns, types) = (self.parameters.iter().map(|p| &p.pattern), self.parameters.iter().map(|p| &p.ty));
         let levels = self.lint_levels();
@@ -114,6 +105,20 @@ impl Method {
             fn #name(#(&#receiver,)* #(#patterns: #types),*) -> bool { #when }
         };
         Some(Method { function, role: Role::Guard, parameters: self.parameters.clone(), plain: self.plain })
+    }
+}
+
+impl Parameter {
+    /// The collection in its `#[from]`, which may be written as an iterator over it.
+    pub fn pool(&self) -> Option<&Expr> {
+        let mut from = self.from.as_ref()?;
+        loop {
+            match ungrouped(from) {
+                Expr::MethodCall(call) if call.method == "iter" && call.args.is_empty() => return Some(&call.receiver),
+                Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => from = &call.receiver,
+                other => return Some(other),
+            }
+        }
     }
 }
 
@@ -181,13 +186,13 @@ fn method(function: &mut ImplItemFn, self_type: &Type, errors: &mut Errors) -> M
         function.attrs.insert(0, syn::parse_quote!(#[allow(clippy::trivially_copy_pass_by_ref, clippy::unused_self)]));
     }
     let sources = parameters.iter().filter_map(|parameter| parameter.from.as_ref());
-    let outside_body = mark.iter().filter_map(|mark| mark.when.as_ref()).chain(sources);
+    let outside_body = mark.iter().filter_map(|mark| mark.options.when.as_ref()).chain(sources);
     let outside_body = outside_body.map(ToTokens::to_token_stream).collect();
     let statements = &mut function.block.stmts;
     let start = statements.iter().take_while(|statement| matches!(statement, syn::Stmt::Item(_))).count();
     statements.splice(start..start, usage::of_those_in(&outside_body, parameters.iter().map(|it| &it.pattern)));
 
-    let plain = marked_plain || mark.as_ref().is_some_and(|mark| mark.plain);
+    let plain = marked_plain || mark.as_ref().is_some_and(|mark| mark.options.plain);
     let role = mark.map_or(Role::Helper, |mark| Role::Marked(Box::new(mark)));
     Method { function: lowered, role, parameters, plain }
 }
@@ -219,7 +224,7 @@ fn parameter(typed: &mut syn::PatType, kind: Option<Kind>, errors: &mut Errors) 
         _ => {}
     }
     if kind.is_some() {
-        crate::parse::data::check_encodable(&typed.ty, errors);
+        super::data::check_encodable(&typed.ty, errors);
     }
     Parameter { pattern: (*typed.pat).clone(), ty: (*typed.ty).clone(), range, from }
 }

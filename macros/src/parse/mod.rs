@@ -1,9 +1,9 @@
 //! Reads and checks what the user wrote, and removes the attributes that only this macro understands.
 
-pub mod conflicts;
+mod conflicts;
 pub mod data;
 pub mod marks;
 pub mod methods;
 pub mod options;
-pub mod signature;
+mod signature;
 pub mod traits;

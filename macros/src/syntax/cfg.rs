@@ -12,7 +12,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, FnArg, GenericParam, ImplItem, Item, LitBool, Meta, Pat, Stmt, Token, parse_quote};
 
-use super::range::literal;
+use super::walk::literal;
 
 /// The attributes that ask the compiler about one round's conditions. There are none once all are resolved.
 pub fn questions(item: &Item) -> Vec<TokenStream> {

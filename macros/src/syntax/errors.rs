@@ -15,6 +15,10 @@ impl Errors {
         self.0.push(Error::new_spanned(culprit, message));
     }
 
+    pub fn push(&mut self, error: Error) {
+        self.0.push(error);
+    }
+
     /// The value, or `None` with the error kept.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.0.push(error)).ok()

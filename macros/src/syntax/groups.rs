@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::parse::Parser;
 use syn::{Expr, Pat, Type};
 
-use super::range::literal;
+use super::walk::literal;
 
 /// The tokens, with parentheses around each fragment that its neighbours could pull apart.
 pub fn made_visible(tokens: TokenStream) -> TokenStream {

@@ -8,5 +8,8 @@ pub mod names;
 pub mod range;
 pub mod source_file;
 pub mod spans;
+pub mod std_macros;
+pub mod std_methods;
 pub mod surroundings;
 pub mod usage;
+pub mod walk;

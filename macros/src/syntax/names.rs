@@ -1,22 +1,9 @@
 //! The names by which lowered code finds what another use of the macro generated, and what spelling tells of a name.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::Span;
+use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::{Ident, Member, Path};
-
-/// What generated code starts with: the runtime in scope as `__sp`, and the lint levels among the item's `attributes`.
-pub fn hidden_scope(attributes: &[syn::Attribute], items: TokenStream) -> TokenStream {
-    let (relaxed, items) = (super::lints::relaxed(attributes), super::lints::disown_function_names(items));
-    quote! {
-        #[doc(hidden)]
-        #relaxed
-        const _: () = {
-            use ::statepack::__private as __sp;
-            #items
-        };
-    }
-}
 
 /// The method that gives a field's offset. `variant` is `None` for a struct or tuple.
 pub fn field(variant: Option<&Ident>, member: &Member) -> Ident {
@@ -52,6 +39,16 @@ pub fn receiver_of(name: &Ident) -> Ident {
 /// A variable that no code of the user's can see.
 pub fn temporary(purpose: &str, number: usize) -> Ident {
     Ident::new(&format!("__{purpose}{number}"), Span::call_site())
+}
+
+/// What `self` is called in lowered code.
+pub fn renamed_self(span: Span) -> Ident {
+    Ident::new("__self", span)
+}
+
+/// The fields of a tuple, each with its name.
+pub fn numbered<T>(fields: Vec<T>) -> Vec<(Member, T)> {
+    (0..).map(Member::from).zip(fields).collect()
 }
 
 pub fn member_name(member: &Member) -> String {

@@ -4,9 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Error, Expr, ExprPath, Generics, Ident, Lit, RangeLimits, Type, UnOp, parse_quote};
+use syn::{Attribute, BinOp, Error, Expr, ExprPath, Generics, Ident, RangeLimits, Type, UnOp, parse_quote};
 
 use super::errors::Errors;
+use super::walk::{literal, ungrouped};
 
 /// The constants from `low` to `high`.
 #[derive(Clone)]
@@ -76,24 +77,6 @@ impl Range {
             }
         });
         quote!(#name #arguments)
-    }
-}
-
-/// An expression without the parentheses, visible or not, around it.
-pub fn ungrouped(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(inner) => ungrouped(&inner.expr),
-        Expr::Group(inner) => ungrouped(&inner.expr),
-        other => other,
-    }
-}
-
-/// The value of an integer literal, which may be negative.
-pub fn literal(expr: &Expr) -> Option<i128> {
-    match ungrouped(expr) {
-        Expr::Lit(syn::ExprLit { lit: Lit::Int(value), .. }) => value.base10_parse().ok(),
-        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => literal(expr).map(|value| -value),
-        _ => None,
     }
 }
 

@@ -17,12 +17,28 @@ use syn::{Ident, ItemImpl, Type};
 use super::names::path_end;
 use super::source_file;
 
+const STD: [&str; 3] = ["std", "core", "alloc"];
+
 /// Whether a path surely names the macro or derive of std that it is spelled as.
-pub fn is_from_std(path: &syn::Path) -> bool {
+pub fn is_macro_of_std(path: &syn::Path) -> bool {
     match path.get_ident() {
         Some(name) => !any_file(name, |file, name| file.macros.contains(name) || file.imports.contains(name)),
-        None => ["std", "core", "alloc"].iter().any(|root| path.segments[0].ident == root),
+        None => STD.iter().any(|root| path.segments[0].ident == root),
     }
+}
+
+/// Whether a path that is spelled as a type of std surely names that type. In a file that cannot be read, none does.
+pub fn is_type_of_std(path: &syn::Path) -> bool {
+    own_file().is_some_and(|file| !file.has_foreign_glob) && is_item_of_std(path, true)
+}
+
+/// Whether a path starts in std, or with a name that the file has from there alone. With `is_in_prelude`, a single
+/// name counts even if the file does not import it.
+pub fn is_item_of_std(path: &syn::Path, is_in_prelude: bool) -> bool {
+    let (first, needs_no_import) = (path.segments[0].ident.to_string(), is_in_prelude && path.segments.len() == 1);
+    let is_imported =
+        |file: Rc<File>| !file.foreign.contains(&first) && (needs_no_import || file.of_std.contains(&first));
+    STD.contains(&&*first) || own_file().is_some_and(is_imported)
 }
 
 /// Whether a name that is spelled as a variant may be a constant, a function or another variant.
@@ -48,8 +64,16 @@ pub fn unaliased(name: &Ident) -> Ident {
 
 #[derive(Default)]
 struct File {
+    is_read: bool,
     macros: HashSet<String>,
+    /// The names that an import gives a meaning other than std's, where it reaches a model.
     imports: HashSet<String>,
+    /// Every name in an import from std.
+    of_std: HashSet<String>,
+    /// Every name in another import, and every name that may be a type, trait or module of the file's.
+    foreign: HashSet<String>,
+    /// Whether a `*` imports from anywhere but std and statepack.
+    has_foreign_glob: bool,
     values: HashSet<String>,
     types: HashSet<String>,
     aliases: HashMap<String, String>,
@@ -79,6 +103,11 @@ fn any_file(name: &Ident, test: impl Fn(&File, &str) -> bool) -> bool {
     files(name).any(|file| test(&file, &name.unraw().to_string()))
 }
 
+/// The file that has the attribute, if it can be read.
+fn own_file() -> Option<Rc<File>> {
+    source_file::path(Span::call_site()).map(cached).filter(|file| file.is_read)
+}
+
 /// The file that has the attribute, and the one that has the name. They differ where a `macro_rules!` is used.
 fn files(name: &Ident) -> impl Iterator<Item = Rc<File>> {
     [Span::call_site(), name.span()].into_iter().filter_map(source_file::path).map(cached)
@@ -101,7 +130,7 @@ fn cached(path: PathBuf) -> Rc<File> {
     })
 }
 
-/// The macros of the modules above a file, and of their `#[macro_use]` modules and its own, which it can use with no import.
+/// The macros that a file can use with no import: those of the modules above it, and of `#[macro_use]` modules.
 fn inherited_macros(path: &Path) -> Vec<String> {
     let read = |path: PathBuf| std::fs::read_to_string(path).unwrap_or_default();
     let folders = path.ancestors().skip(1).take_while(|folder| !folder.join("Cargo.toml").exists());
@@ -128,8 +157,9 @@ fn inherited_macros(path: &Path) -> Vec<String> {
 
 impl File {
     fn of(text: &str) -> File {
-        let mut file = File::default();
-        file.scan(text.parse().unwrap_or_default(), true);
+        let tokens: TokenStream = text.parse().unwrap_or_default();
+        let mut file = File { is_read: !tokens.is_empty(), ..File::default() };
+        file.scan(tokens, true);
         file.rivals = file.find_rivals();
         file
     }
@@ -139,8 +169,10 @@ impl File {
         let tokens = Vec::from_iter(tokens);
         for (position, token) in tokens.iter().enumerate() {
             let (before, rest) = (&tokens[..position], &tokens[position + 1..]);
-            let is_before =
-                |keyword: &str| before.iter().rev().take(2).any(|it| word(Some(it)).is_some_and(|it| it == keyword));
+            let is_before = |keyword: &str| before.iter().rev().take(2).any(|it| is_word(it, keyword));
+            if ["struct", "enum", "union", "type", "trait", "mod", "as"].iter().any(|keyword| is_word(token, keyword)) {
+                self.foreign.extend(word(rest.first()));
+            }
             match token {
                 TokenTree::Group(body) if is_before("mod") => {
                     self.scan(body.stream(), body.to_string().contains("protocol"));
@@ -151,8 +183,10 @@ impl File {
                     "const" | "static" | "fn" => self.values.extend(word(rest.first())),
                     "struct" | "enum" => self.types.extend(word(rest.first())),
                     "type" => self.alias(statement(rest)),
-                    "use" if !holds_a_model && !is_before("pub") => {}
-                    "use" if !is_punct(rest.first(), "<") => self.import(statement(rest), is_std_path(rest)),
+                    "use" if !is_punct(rest.first(), "<") => {
+                        let root = rest.iter().find_map(|token| word(Some(token))).unwrap_or_default();
+                        self.import(statement(rest), &root, holds_a_model || is_before("pub"));
+                    }
                     "trait" => self.declared.extend(methods(&word(rest.first()).unwrap_or_default(), split(rest).1)),
                     "impl" => self.implementation(rest),
                     _ => {}
@@ -170,11 +204,17 @@ impl File {
         }
     }
 
-    fn import(&mut self, tokens: &[TokenTree], is_std: bool) {
+    /// `tokens` are the tree of a `use`, or a list within one, whose path starts with `root`.
+    fn import(&mut self, tokens: &[TokenTree], root: &str, reaches_a_model: bool) {
+        let is_std = STD.contains(&root);
+        let names = if is_std { &mut self.of_std } else { &mut self.foreign };
+        names.extend(tokens.iter().filter_map(|token| word(Some(token))));
         for leaf in tokens.split(|token| is_punct(Some(token), ",")) {
+            self.has_foreign_glob |= is_punct(leaf.last(), "*") && !is_std && root != "statepack";
             match leaf {
-                [.., TokenTree::Group(list)] => self.import(&Vec::from_iter(list.stream()), is_std),
-                [.., TokenTree::Ident(keyword), name] if keyword == "as" => {
+                [.., TokenTree::Group(list)] => self.import(&Vec::from_iter(list.stream()), root, reaches_a_model),
+                _ if !reaches_a_model => {}
+                [.., keyword, name] if is_word(keyword, "as") => {
                     self.imports.extend(word(Some(name)));
                     self.values.extend(word(Some(name)));
                 }
@@ -193,7 +233,7 @@ impl File {
             other => (other.map(last_name).unwrap_or_default(), false),
         };
         let methods = methods(&target, body);
-        if header.iter().any(|token| matches!(token, TokenTree::Ident(keyword) if keyword == "for")) {
+        if header.iter().any(|token| is_word(token, "for")) {
             let of_trait = item.and_then(|item| item.trait_).map(|(_, path, _)| path_end(&path).1.to_string());
             let of_trait = of_trait.unwrap_or_default();
             self.implementations.push(Implementation { of_trait, target, is_for_reference, methods });
@@ -224,7 +264,7 @@ impl File {
 /// The functions in the body of a trait or `impl` that take `self`.
 fn methods(owner: &str, body: TokenStream) -> Vec<Method> {
     let tokens = Vec::from_iter(body);
-    let functions = tokens.split(|token| matches!(token, TokenTree::Ident(keyword) if keyword == "fn")).skip(1);
+    let functions = tokens.split(|token| is_word(token, "fn")).skip(1);
     let method = |function: &[TokenTree]| {
         let receiver = function.iter().find_map(|token| match token {
             TokenTree::Group(list) if list.delimiter() == Delimiter::Parenthesis => {
@@ -254,16 +294,16 @@ fn statement(tokens: &[TokenTree]) -> &[TokenTree] {
     tokens.split(|token| is_punct(Some(token), ";")).next().unwrap_or_default()
 }
 
-fn is_std_path(tokens: &[TokenTree]) -> bool {
-    tokens.iter().find_map(|token| word(Some(token))).is_some_and(|root| ["std", "core", "alloc"].contains(&&*root))
-}
-
 fn last_name(ty: &Type) -> String {
     if let Type::Path(path) = ty { path_end(&path.path).1.unraw().to_string() } else { String::new() }
 }
 
 fn word(token: Option<&TokenTree>) -> Option<String> {
     if let Some(TokenTree::Ident(name)) = token { Some(name.unraw().to_string()) } else { None }
+}
+
+fn is_word(token: &TokenTree, keyword: &str) -> bool {
+    matches!(token, TokenTree::Ident(name) if name == keyword)
 }
 
 fn is_punct(token: Option<&TokenTree>, any_of: &str) -> bool {
@@ -299,6 +339,15 @@ mod tests {
             "mod tests { use a::assert_eq; pub(crate) use a::panic; } mod m { use a::assert; #[protocol] struct S; }",
         );
         assert_eq!(file.imports, ["panic", "assert"].map(String::from).into());
+    }
+
+    #[test]
+    fn every_import_and_declaration_may_hide_a_type_of_std() {
+        let file =
+            File::of("use std::{fmt::Debug, *}; use statepack::*; struct String; mod tests { use a::{b::Vec}; }");
+        assert_eq!(file.of_std, ["std", "fmt", "Debug"].map(String::from).into());
+        assert_eq!(file.foreign, ["statepack", "String", "tests", "a", "b", "Vec"].map(String::from).into());
+        assert!(!file.has_foreign_glob && File::of("mod tests { use a::{b::*}; }").has_foreign_glob);
     }
 
     #[test]

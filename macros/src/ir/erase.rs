@@ -1,14 +1,15 @@
 //! Types as lowered code sees them, where a shared reference is a copy.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Type;
 
-use super::{Lowered, unsupported};
+use super::{Unsupported, unsupported};
 use crate::syntax::errors::Errors;
+use crate::syntax::walk::mentions;
 
 /// The type without its references.
-pub fn erased(ty: &Type) -> Lowered<TokenStream> {
+pub fn erased(ty: &Type) -> Result<TokenStream, Unsupported> {
     match ty {
         Type::Reference(reference) if reference.mutability.is_none() => erased(&reference.elem),
         Type::Reference(_) => unsupported(ty, "a helper that takes or returns `&mut`"),
@@ -16,7 +17,7 @@ pub fn erased(ty: &Type) -> Lowered<TokenStream> {
         Type::Group(inner) => erased(&inner.elem),
         Type::Array(syn::TypeArray { elem, len, .. }) => erased(elem).map(|item| quote!([#item; #len])),
         Type::Tuple(tuple) => {
-            let parts = tuple.elems.iter().map(erased).collect::<Lowered<Vec<_>>>()?;
+            let parts = tuple.elems.iter().map(erased).collect::<Result<Vec<_>, _>>()?;
             Ok(quote!((#(#parts,)*)))
         }
         Type::Path(path) => {
@@ -37,12 +38,4 @@ pub fn erased(ty: &Type) -> Lowered<TokenStream> {
         }
         _ => unsupported(ty, "a helper that takes or returns a slice, a closure or an iterator"),
     }
-}
-
-/// Whether a type has any of these tokens, at any depth.
-pub(super) fn mentions(ty: &impl ToTokens, any_of: &[&str]) -> bool {
-    ty.to_token_stream().into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions(&group.stream(), any_of),
-        other => any_of.contains(&&*other.to_string()),
-    })
 }
