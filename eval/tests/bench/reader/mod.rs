@@ -1,4 +1,4 @@
-//! Reads `rules` prompts back with interpreters that share no code with the product, and compares the graphs.
+//! Reads `rules` prompts back with code that the product does not share, and compares the graphs.
 
 mod guarded;
 mod rust;
