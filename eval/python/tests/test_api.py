@@ -4,10 +4,14 @@ import inspect
 import os
 import re
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 import protocol_bench as bench
-from protocol_bench import export, load_dataset
+from protocol_bench import export
+
+# Only the wheel has this module, so a type checker cannot follow an import of it.
+load_dataset = import_module("protocol_bench.load_dataset")
 
 SNAPSHOT = Path(__file__).parents[3] / ".ci" / "snapshots" / "python-api.txt"
 

@@ -4,11 +4,15 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import datasets
 import pytest
-from protocol_bench import export, load_dataset
+from protocol_bench import export
+
+# Only the wheel has this module, so a type checker cannot follow an import of it.
+load_dataset = import_module("protocol_bench.load_dataset")
 
 FOLDER = Path(__file__).parents[3] / "data"
 

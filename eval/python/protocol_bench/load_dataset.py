@@ -1,1 +1,0 @@
-../../../data/load_dataset.py
