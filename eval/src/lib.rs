@@ -14,47 +14,26 @@
 //! # Ok::<(), protocol_bench::Error>(())
 //! ```
 
-mod answer;
-mod baseline;
+// The layers, from the lowest. Each imports only those before it.
+mod base;
+
+mod models;
+
+mod task;
+
+mod sets;
+
+mod answers;
+
+mod score;
+
 pub mod cli;
-mod compare;
-mod error;
-mod export;
-mod files;
-mod generate;
-mod guess;
-mod parallel;
-mod progress;
-mod prompt;
-mod published;
+
 #[cfg(feature = "python")]
 mod python;
-mod random;
-mod replay;
-mod reply;
-mod rules;
-mod score;
-mod source;
-mod statistics;
-mod submission;
-mod task;
-mod task_set;
-mod text;
-mod walk;
-mod wireless;
 
-pub use answer::{Answer, Status};
-pub use baseline::Baseline;
-pub use compare::Comparison;
-pub use error::Error;
-pub use export::Row;
-pub use generate::{Difficulty, generate};
-pub use prompt::Mode;
-pub use published::published;
-pub use replay::Replay;
-pub use score::{Outcome, Score, TaskScore};
-pub use statistics::{FamilyScore, Interval, LengthScore, Shares};
-pub use submission::{Submission, SubmissionKind};
-pub use task::{Edge, Facts, Field, Label, Step, Task};
-pub use task_set::{Info, TaskSet};
-pub use wireless::wireless;
+pub use answers::{Answer, Status, Submission, SubmissionKind};
+pub use base::Error;
+pub use score::{Baseline, Comparison, FamilyScore, Interval, LengthScore, Outcome, Replay, Score, Shares, TaskScore};
+pub use sets::{generate, published, wireless};
+pub use task::{Difficulty, Edge, Facts, Field, Info, Label, Mode, Row, Step, Task, TaskSet};

@@ -16,9 +16,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::error::excerpt;
-use crate::files::{standard_json, write_whole};
-use crate::{Answer, Baseline, Error, Mode, Submission, SubmissionKind, Task, TaskSet, cli};
+use crate::answers::{Answer, Submission, SubmissionKind, standard_json};
+use crate::base::files::write_whole;
+use crate::base::{Error, excerpt};
+use crate::cli;
+use crate::score::Baseline;
+use crate::task::{Mode, Task, TaskSet};
 
 /// A fixed set's name or a file's absolute path, and the ids of the tasks to use, or none for all.
 type Choice = (PathBuf, Option<Vec<String>>);

@@ -3,8 +3,6 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::replay::integer;
-
 /// How deep the lists and objects of an answer may nest. A trace of flat states needs 4.
 pub(crate) const DEEPEST: usize = 64;
 
@@ -87,6 +85,17 @@ pub(crate) fn verdict(value: &Value) -> Option<bool> {
             _ => None,
         },
         _ => integer(value).filter(|number| matches!(number, 0 | 1)).map(|number| number == 1),
+    }
+}
+
+/// `true`, `1` and `1.0` are all one.
+pub(crate) fn integer(value: &Value) -> Option<i128> {
+    match value {
+        Value::Bool(value) => Some((*value).into()),
+        Value::Number(number) => {
+            number.as_i128().or_else(|| number.as_f64().filter(|float| float.fract() == 0.0).map(|float| float as i128))
+        }
+        _ => None,
     }
 }
 

@@ -2,22 +2,31 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::Path;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::decode;
-use crate::error::excerpt;
-use crate::{Error, Submission, SubmissionKind};
+use super::python_json::standard_json;
+use super::submission::{Submission, SubmissionKind};
+use crate::base::files::read_with;
+use crate::base::{Error, excerpt};
+use crate::task::TaskSet;
 
 /// How many characters a message quotes from where JSON breaks.
 const CONTEXT: usize = 20;
 
 impl Submission {
+    /// Reads a file of up to 256 MiB, or stdin for `-`, as [`parse`](Self::parse) does.
+    /// It is an error if no entry is for one of `tasks`.
+    pub fn read(path: &Path, kind: SubmissionKind, tasks: &TaskSet) -> Result<Self, Error> {
+        read_with(path, |bytes| Self::parse(bytes, kind)?.for_some_of(tasks))
+    }
+
     /// Reads `{task id: entry}`, or records of `{id, completion}` as JSON Lines or a list, in any Unicode encoding.
     /// For [`SubmissionKind::Answers`] a record may be `{id, violated, trace}`. A repeated id is an error.
     pub fn parse(bytes: &[u8], kind: SubmissionKind) -> Result<Self, Error> {
-        let text = decode::standard_json(&statepack::cli::files::decode(bytes));
+        let text = standard_json(&statepack::cli::files::decode(bytes));
         let mut reader = Reader { submission: Submission::new(kind), places: HashMap::new() };
         let mut documents = serde_json::Deserializer::from_str(&text).into_iter::<Document>();
         let (mut line, mut counted) = (1, 0);
@@ -35,6 +44,25 @@ impl Submission {
                 }
             }
         }
+    }
+
+    /// As [`read`](Self::read), for a file of either kind.
+    pub(crate) fn read_either(path: &Path, tasks: &TaskSet) -> Result<Self, Error> {
+        read_with(path, |bytes| {
+            let completions = Self::parse(bytes, SubmissionKind::Completions);
+            completions.or_else(|_| Self::parse(bytes, SubmissionKind::Answers))?.for_some_of(tasks)
+        })
+    }
+
+    fn for_some_of(self, tasks: &TaskSet) -> Result<Self, Error> {
+        if self.answers.keys().any(|id| tasks.get(id).is_some()) {
+            return Ok(self);
+        }
+        let advice = "If it answers other tasks, name them with --tasks";
+        Err(match self.warnings(tasks).first() {
+            Some(example) => Error::new(format_args!("no id in it is a task's: {example}. {advice}")),
+            None => Error::new("it has no entries"),
+        })
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use crate::{Answer, TaskSet};
+use super::answer::Answer;
+use crate::task::TaskSet;
 
 /// How many unknown ids get a warning each. The rest are counted.
 const MOST_WARNINGS: usize = 20;

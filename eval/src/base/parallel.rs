@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use crate::Error;
+use super::error::Error;
 
 /// The result for each item, or the error of the earliest that fails. `progress` hears how many are done.
 pub(crate) fn map_in_order<Item: Sync, Output: Send>(

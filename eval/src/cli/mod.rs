@@ -1,5 +1,7 @@
 //! The `protocol-bench` command.
 
+mod progress;
+
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -9,10 +11,13 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
-use crate::error::printable;
-use crate::files::write_whole;
-use crate::progress::Progress;
-use crate::{Baseline, Difficulty, Error, Mode, Submission, SubmissionKind, TaskSet, generate};
+use crate::answers::{Submission, SubmissionKind};
+use crate::base::files::write_whole;
+use crate::base::{Error, printable};
+use crate::score::Baseline;
+use crate::sets::generate;
+use crate::task::{Difficulty, Mode, TaskSet};
+use progress::Progress;
 
 const BAD_INPUT: u8 = 2;
 const STDOUT: &str = "-";

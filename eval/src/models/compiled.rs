@@ -6,8 +6,8 @@ use std::sync::Arc;
 use statepack::{Machine, PropertyKind, Value};
 
 use super::expression::{Expression, Slot};
-use super::{Rule, Rules};
-use crate::random::Random;
+use super::rules::{Rule, Rules};
+use crate::base::Random;
 
 /// A state beyond any machine's bits, which the checker reports as a fault.
 const OUT_OF_RANGE: u64 = u64::MAX;

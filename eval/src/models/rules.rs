@@ -1,12 +1,6 @@
 //! A machine as data: integer fields, guarded rules and one property. Task files hold this, so its meaning is fixed.
 
-mod compiled;
-mod expression;
-
 use serde::{Deserialize, Serialize};
-
-pub(crate) use compiled::Compiled;
-pub(crate) use expression::{spaced, tokens};
 
 /// Everything that decides a generated task's graph and label.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

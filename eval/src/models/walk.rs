@@ -2,8 +2,8 @@
 
 use std::convert::Infallible;
 
-use crate::random::Random;
-use crate::rules::Compiled;
+use super::compiled::Compiled;
+use crate::base::Random;
 
 const STEPS: usize = 100;
 

@@ -3,11 +3,12 @@
 use serde_json::{Map, Value, json};
 use statepack::{AnyState, Machine};
 
-use crate::guess::Clue;
-use crate::parallel::map_in_order;
-use crate::random::Random;
-use crate::walk::first_bad_walk;
-use crate::{Error, Score, Submission, SubmissionKind, Task, TaskSet};
+use super::guess::Clue;
+use super::report::Score;
+use crate::answers::{Submission, SubmissionKind};
+use crate::base::{Error, Random, map_in_order};
+use crate::models::first_bad_walk;
+use crate::task::{Task, TaskSet};
 
 const WALKS: usize = 1_000;
 

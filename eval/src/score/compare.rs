@@ -4,9 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::error::printable;
-use crate::statistics::{Tally, bootstrap};
-use crate::{Error, Interval, Score, Shares, Submission, TaskSet};
+use super::report::Score;
+use super::statistics::{Interval, Shares, Tally, bootstrap};
+use crate::answers::Submission;
+use crate::base::{Error, printable};
+use crate::task::TaskSet;
 
 /// Two scores and their difference. `Display` gives the text form.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -4,7 +4,8 @@
 
 use std::collections::HashMap;
 
-use crate::{Error, Task, TaskSet};
+use crate::base::Error;
+use crate::task::{Task, TaskSet};
 
 const FOLDS: usize = 5;
 const EPOCHS: usize = 200;

@@ -4,10 +4,9 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use statepack::AnyState;
 
-use crate::error::excerpt;
-use crate::prompt::notation;
-use crate::task::Origin;
-use crate::{Error, Step, Task};
+use crate::answers::integer;
+use crate::base::{Error, excerpt};
+use crate::task::{Origin, Step, Task, notation};
 
 /// What became of a trace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -118,16 +117,5 @@ impl Task {
             (Value::Object(real), Value::Object(claimed)) => self.same_fields(real, claimed),
             _ => real == claimed || integer(real).is_some_and(|real| integer(claimed) == Some(real)),
         }
-    }
-}
-
-/// `true`, `1` and `1.0` are all one.
-pub(crate) fn integer(value: &Value) -> Option<i128> {
-    match value {
-        Value::Bool(value) => Some((*value).into()),
-        Value::Number(number) => {
-            number.as_i128().or_else(|| number.as_f64().filter(|float| float.fract() == 0.0).map(|float| float as i128))
-        }
-        _ => None,
     }
 }

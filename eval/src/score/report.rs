@@ -1,14 +1,14 @@
-//! Scores a submission. A claim of violation earns credit only if its trace replays.
-
-use std::fmt;
+//! Scores a whole submission.
 
 use serde::Serialize;
 
-use crate::statistics::{Tally, bootstrap, by_family, by_trace_length, share};
-use crate::{
-    Answer, Error, FamilyScore, Interval, Label, LengthScore, Replay, Shares, Status, Submission, SubmissionKind, Task,
-    TaskSet,
+use super::outcome::{Outcome, TaskScore};
+use super::statistics::{
+    FamilyScore, Interval, LengthScore, Shares, Tally, bootstrap, by_family, by_trace_length, share,
 };
+use crate::answers::{Answer, Status, Submission, SubmissionKind};
+use crate::base::Error;
+use crate::task::{Task, TaskSet};
 
 /// The report on a submission. `Display` gives the text form. A share of no tasks is 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -69,77 +69,6 @@ pub struct Score {
     pub per_task: Vec<TaskScore>,
 }
 
-/// How one task went.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct TaskScore {
-    /// The task's id.
-    pub id: String,
-    /// Its ground truth.
-    pub label: Label,
-    /// Whether the answer claims a violation.
-    pub predicted_violated: bool,
-    /// Whether the outcome is a true positive.
-    pub credited_detection: bool,
-    /// The claim set against the truth.
-    pub outcome: Outcome,
-    /// What became of the trace.
-    pub trace: Replay,
-    /// Whether the answer could be read.
-    pub status: Status,
-    /// Why it is cut off or unreadable.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub problem: Option<&'static str>,
-    /// Whether the reply gave both verdicts outside its reasoning.
-    pub disagreed: bool,
-}
-
-/// A claim set against the truth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
-#[non_exhaustive]
-pub enum Outcome {
-    /// Violated, claimed, and the trace replays.
-    TruePositive,
-    /// Violated and claimed, with no valid trace.
-    FalseNegativeUnreplayed,
-    /// Violated, and not claimed.
-    FalseNegative,
-    /// Safe, but claimed.
-    FalsePositive,
-    /// Safe, and not claimed.
-    TrueNegative,
-}
-
-impl Task {
-    /// Scores one answer.
-    pub fn score(&self, answer: &Answer) -> Result<TaskScore, Error> {
-        let trace = if answer.violated {
-            self.replay(&answer.trace)?
-        } else {
-            Replay::refused(false, "no violation is claimed")
-        };
-        let outcome = match (self.is_violated(), answer.violated) {
-            (true, true) if trace.valid => Outcome::TruePositive,
-            (true, true) => Outcome::FalseNegativeUnreplayed,
-            (true, false) => Outcome::FalseNegative,
-            (false, true) => Outcome::FalsePositive,
-            (false, false) => Outcome::TrueNegative,
-        };
-        Ok(TaskScore {
-            id: self.facts().id.clone(),
-            label: self.label(),
-            predicted_violated: answer.violated,
-            credited_detection: outcome == Outcome::TruePositive,
-            outcome,
-            trace,
-            status: answer.status,
-            problem: answer.problem,
-            disagreed: answer.disagreed,
-        })
-    }
-}
-
 impl Submission {
     /// Scores every task of the set, answered or not.
     pub fn score(&self, tasks: &TaskSet) -> Result<Score, Error> {
@@ -196,23 +125,5 @@ impl Score {
             by_trace_length: by_trace_length(tasks, &per_task),
             per_task,
         }
-    }
-}
-
-impl From<Outcome> for &'static str {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::TruePositive => "true_positive",
-            Outcome::FalseNegativeUnreplayed => "false_negative_unreplayed",
-            Outcome::FalseNegative => "false_negative",
-            Outcome::FalsePositive => "false_positive",
-            Outcome::TrueNegative => "true_negative",
-        }
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad((*self).into())
     }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::random::Random;
-use crate::{Label, Outcome, TaskScore, TaskSet};
+use super::outcome::TaskScore;
+use crate::base::Random;
+use crate::task::{Label, TaskSet};
 
 const RESAMPLES: usize = 2_000;
 
@@ -82,12 +83,6 @@ impl Count {
 /// A share of nothing is 0.
 pub(crate) fn share(part: usize, whole: usize) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
-}
-
-impl TaskScore {
-    pub(crate) fn is_right(&self) -> bool {
-        matches!(self.outcome, Outcome::TruePositive | Outcome::TrueNegative)
-    }
 }
 
 impl Tally {

@@ -2,9 +2,12 @@
 
 use std::fmt::{self, Formatter};
 
-use crate::error::printable;
-use crate::prompt::notation;
-use crate::{FamilyScore, LengthScore, Score, Shares, Status, TaskScore};
+use super::outcome::TaskScore;
+use super::report::Score;
+use super::statistics::{FamilyScore, LengthScore, Shares};
+use crate::answers::Status;
+use crate::base::printable;
+use crate::task::notation;
 
 /// A longer list would push the totals off the screen.
 const MOST_TASKS_LISTED: usize = 50;

@@ -5,14 +5,11 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use statepack::cli::files::{decode, read_bounded};
+use statepack::cli::files::decode;
 
-use super::name_of;
-use crate::error::excerpt;
-use crate::export::checksum;
-use crate::generate::Record;
-use crate::parallel::map_in_order;
-use crate::{Error, Mode, Task, TaskSet};
+use crate::base::files::read_with;
+use crate::base::{Error, excerpt, map_in_order};
+use crate::task::{Mode, Record, Task, TaskSet, checksum};
 
 /// The keys of a row that follow from its machine alone, in any release.
 const DERIVED: [&str; 8] = [
@@ -37,11 +34,10 @@ struct Line {
 impl TaskSet {
     /// Reads a file of up to 256 MiB, or stdin for `-`, as [`parse`](Self::parse) does.
     pub fn read(path: &Path, progress: impl Fn(usize, usize) + Sync) -> Result<Self, Error> {
-        let bytes = read_bounded(path).map_err(|error| Error::at(name_of(path), error))?;
-        Self::parse(&bytes, progress).map_err(|error| Error::at(name_of(path), error))
+        read_with(path, |bytes| Self::parse(bytes, progress))
     }
 
-    /// Reads the rows of [generated](crate::generate()) tasks, in any Unicode encoding. An edited, missing, repeated or
+    /// Reads the rows of [generated](super::generate()) tasks, in any Unicode encoding. An edited, missing, repeated or
     /// newer row is an error that names the line. `progress` hears how many tasks are checked, and of how many.
     pub fn parse(bytes: &[u8], progress: impl Fn(usize, usize) + Sync) -> Result<Self, Error> {
         let text = decode(bytes);
@@ -81,7 +77,7 @@ impl Line {
     }
 
     fn checked(&self) -> Result<Task, Error> {
-        let task = self.record.clone().into_task(self.id.clone())?;
+        let task = Task::of_record(self.record.clone(), self.id.clone())?;
         let found = serde_json::to_value(task.row(Mode::Rules)?).map_err(Error::new)?;
         match DERIVED.iter().zip(&self.derived).find(|(key, stated)| found[**key] != **stated) {
             None => Ok(task),

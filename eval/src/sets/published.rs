@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::{Error, Facts, Task, TaskSet};
+use crate::base::Error;
+use crate::task::{Facts, Task, TaskSet};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

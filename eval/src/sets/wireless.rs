@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::parallel::map_in_order;
-use crate::task::fields_of;
-use crate::{Error, Facts, Field, Task, TaskSet};
+use crate::base::{Error, map_in_order};
+use crate::task::{Facts, Field, Task, TaskSet, fields_of};
 
 /// The variants of one procedure. They share every word of a prompt but the code.
 #[derive(Deserialize)]

@@ -1,97 +1,21 @@
 //! A task: a model, one of its properties, and what the checker found.
 
 use std::collections::{HashSet, VecDeque};
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use statepack::{AnyModel, AnyState, PropertyKind, Report, Verdict};
 
-use crate::Error;
-use crate::generate::Generated;
-use crate::source::Source;
+use super::facts::{Edge, Facts, Label, Step};
+use super::record::{Generated, Record};
+use crate::base::Error;
+use crate::models::{Compiled, Source};
 
 /// The most edges that a row or a prompt lists.
 const MOST_EDGES: u64 = 100_000;
 
 /// The most states of a generated task. Its machine may come from a file, which must not start an endless search.
 const MOST_GENERATED_STATES: u64 = 2_000_000;
-
-/// What a task says about its model. Everything else comes from the checker.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Facts {
-    /// The key of the task in prompts and submissions.
-    pub id: String,
-    /// Such as `IEEE`.
-    pub standards_body: String,
-    /// The clause that the model follows.
-    pub spec_clause: String,
-    /// The one `#[always]` property that the task asks about.
-    pub property: String,
-    /// When that property is true, in terms of the fields.
-    pub condition: String,
-    /// What the model is of, in a sentence.
-    pub setting: String,
-    /// The fields of a state, in the model's order.
-    pub fields: Vec<Field>,
-    /// The behaviour in words, an event an entry.
-    pub events: Vec<String>,
-    /// The publication that reports the violation.
-    pub citation: Option<String>,
-    /// What that publication found, in a line.
-    pub known_finding: Option<String>,
-}
-
-/// A field of a state, as a prompt introduces it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Field {
-    /// Its key in a state.
-    pub name: String,
-    /// The values that it can take, such as `true or false`.
-    pub range: String,
-    /// What it stands for, or nothing.
-    pub meaning: String,
-}
-
-/// The ground truth of a task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
-#[non_exhaustive]
-pub enum Label {
-    /// Violated, as a cited publication reports.
-    KnownCounterexample,
-    /// Violated in the model, with no known publication.
-    CandidateCounterexample,
-    /// True in every reachable state of the model.
-    ProvenSafe,
-}
-
-/// A state of a trace, and the rule that led to it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Step {
-    /// None for the initial state.
-    pub label: Option<String>,
-    /// Each field's value.
-    pub state: Map<String, Value>,
-}
-
-/// A transition between reachable states.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Edge {
-    /// The state before.
-    pub from: Map<String, Value>,
-    /// The rule.
-    pub label: String,
-    /// The state after.
-    pub to: Map<String, Value>,
-}
 
 /// A question about a model, with the checker's answer. It keeps no graph, so the model may be large.
 #[derive(Clone, Debug)]
@@ -163,9 +87,13 @@ impl Task {
         Self::within(WHOLE, facts, model)
     }
 
-    pub(crate) fn of_generated(facts: Facts, model: AnyModel, generated: Generated) -> Result<Self, Error> {
-        let task = Self::within(Extent::Whole { most_states: MOST_GENERATED_STATES }, facts, model)?;
-        Ok(Task { family: generated.record.family.clone(), origin: Origin::Generated(generated.into()), ..task })
+    /// A task about the machine in a generator's record.
+    pub(crate) fn of_record(record: Record, id: String) -> Result<Self, Error> {
+        let compiled = Compiled::new(record.machine.clone()).map_err(Error::new)?;
+        let model = AnyModel::of_machine(compiled.clone()).map_err(Error::new)?;
+        let task = Self::within(Extent::Whole { most_states: MOST_GENERATED_STATES }, record.facts(id), model)?;
+        let family = record.family.clone();
+        Ok(Task { family, origin: Origin::Generated(Generated { record, compiled }.into()), ..task })
     }
 
     /// A task about one of the catalogue's models, whose source it can show.
@@ -347,21 +275,5 @@ pub(crate) fn fields_of(state: &statepack::Value) -> Map<String, Value> {
     match serde_json::json!(state) {
         Value::Object(fields) if matches!(state, statepack::Value::Record(_)) => fields,
         whole => Map::from_iter([("state".to_owned(), whole)]),
-    }
-}
-
-impl From<Label> for &'static str {
-    fn from(label: Label) -> Self {
-        match label {
-            Label::KnownCounterexample => "KNOWN_COUNTEREXAMPLE",
-            Label::CandidateCounterexample => "CANDIDATE_COUNTEREXAMPLE",
-            Label::ProvenSafe => "PROVEN_SAFE",
-        }
-    }
-}
-
-impl fmt::Display for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad((*self).into())
     }
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::task::Origin;
-use crate::{Error, Task};
+use super::labelled::{Origin, Task};
+use crate::base::Error;
 
 /// The placeholders are not JSON on purpose: a reply that repeats its prompt has not answered.
 const ANSWER_FORMAT: &str = r#"End your reply with one JSON object of this form:

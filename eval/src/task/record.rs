@@ -1,11 +1,24 @@
 //! The `generator` object of a row. It holds the machine itself, so reading a task never runs the generator.
 
-use serde::{Deserialize, Serialize};
-use statepack::AnyModel;
+use std::fmt;
 
-use super::Difficulty;
-use crate::rules::{Compiled, Rules};
-use crate::{Error, Facts, Field, Task};
+use serde::{Deserialize, Serialize};
+
+use super::facts::{Facts, Field};
+use crate::models::{Compiled, Rules};
+
+/// How long a violated task's shortest counterexample is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Difficulty {
+    /// 3 to 6 steps
+    Easy,
+    /// 7 to 14 steps
+    Medium,
+    /// 15 steps or more, in at least 10,000 states
+    Hard,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,15 +51,13 @@ impl Record {
         format!("{} {} tasks of seed {} (version {})", self.count, self.difficulty, self.seed, self.version)
     }
 
-    /// Has the checker label the machine.
-    pub fn into_task(self, id: String) -> Result<Task, Error> {
-        let compiled = Compiled::new(self.machine.clone()).map_err(Error::new)?;
+    pub fn facts(&self, id: String) -> Facts {
         let fields = self.machine.fields.iter().map(|field| Field {
             name: field.name.clone(),
             range: format!("an integer from 0 to {}", field.max),
             meaning: String::new(),
         });
-        let facts = Facts {
+        Facts {
             id,
             standards_body: "none".to_owned(),
             spec_clause: "none".to_owned(),
@@ -55,8 +66,16 @@ impl Record {
             setting: self.setting.clone(),
             fields: fields.collect(),
             ..Facts::default()
-        };
-        let model = AnyModel::of_machine(compiled.clone()).map_err(Error::new)?;
-        Task::of_generated(facts, model, Generated { record: self, compiled })
+        }
+    }
+}
+
+impl fmt::Display for Difficulty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Difficulty::Easy => "easy",
+            Difficulty::Medium => "medium",
+            Difficulty::Hard => "hard",
+        })
     }
 }

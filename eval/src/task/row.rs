@@ -3,9 +3,11 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::generate::Record;
-use crate::random::hash;
-use crate::{Edge, Error, Label, Mode, Step, Task};
+use super::facts::{Edge, Label, Step};
+use super::labelled::Task;
+use super::prompt::Mode;
+use super::record::Record;
+use crate::base::{Error, hash};
 
 /// The most edges that a row lists in `rules` mode, where the rules define the graph anyway.
 const MOST_EDGES_BESIDE_RULES: u64 = 100;

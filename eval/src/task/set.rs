@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use statepack::cli::files::is_standard_stream;
 
-use crate::error::excerpt;
-use crate::{Error, Label, Mode, Task, published, wireless};
+use super::facts::Label;
+use super::labelled::Task;
+use super::prompt::Mode;
+use crate::base::{Error, excerpt};
 
 /// Tasks with distinct ids, in order.
 #[derive(Clone, Debug)]
@@ -52,21 +52,6 @@ impl TaskSet {
             }
         }
         Ok(TaskSet { tasks, positions })
-    }
-
-    /// The fixed set named `published` or `wireless`, or else the tasks of a file, as [`read`](Self::read) gives them.
-    pub fn open(name: &Path, progress: impl Fn(usize, usize) + Sync) -> Result<Self, Error> {
-        match name.to_str() {
-            Some("published") => published(),
-            Some("wireless") => wireless(),
-            _ if name.extension().is_none() && !is_standard_stream(name) && matches!(name.try_exists(), Ok(false)) => {
-                Err(Error::at(
-                    name.display(),
-                    "there is no such file, and the fixed sets are `published` and `wireless`",
-                ))
-            }
-            _ => Self::read(name, progress),
-        }
     }
 
     /// The tasks in order.
@@ -125,7 +110,7 @@ impl TaskSet {
         self.iter().map(|task| Ok((task.facts().id.clone(), task.prompt(mode)?.into()))).collect()
     }
 
-    /// The dataset as JSON Lines, a [`Row`](crate::Row) a line.
+    /// The dataset as JSON Lines, a [`Row`](super::Row) a line.
     pub fn export(&self, mode: Mode) -> Result<String, Error> {
         self.iter().map(|task| Ok(serde_json::to_string(&task.row(mode)?).map_err(Error::new)? + "\n")).collect()
     }

@@ -7,7 +7,7 @@ mod tokens;
 
 use serde_json::Value;
 
-use crate::Answer;
+use super::answer::Answer;
 use scan::{Ending, Found, Scan};
 use tokens::Tokens;
 

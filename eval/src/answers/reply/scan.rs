@@ -11,7 +11,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::tokens::{Token, Tokens};
-use crate::answer::{DEEPEST, verdict};
+use crate::answers::answer::{DEEPEST, verdict};
 
 const COMMENT_PASSES: usize = 4;
 

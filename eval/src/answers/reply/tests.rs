@@ -2,7 +2,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::scan::Scan;
-use crate::{Answer, Status};
+use crate::answers::answer::{Answer, Status};
 
 /// The status, the claim and whether the reply disagreed with itself.
 fn read(reply: &str) -> (Status, bool, bool) {

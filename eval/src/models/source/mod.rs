@@ -10,7 +10,7 @@ use statepack::AnyModel;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, GenericParam, Item, parse_quote};
 
-use crate::Error;
+use crate::base::Error;
 
 const MEANING: &str = "The model is Rust code. A step calls one method marked #[rule], with any arguments that meet its \
 require(...). Rules apply one at a time, in any order, and as often as they are possible.";

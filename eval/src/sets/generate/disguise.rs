@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::random::Random;
-use crate::rules::{Rules, spaced, tokens};
+use crate::base::Random;
+use crate::models::{Rules, spaced, tokens};
 
 /// A word of a name, and what may stand for it. No word is in two groups, so distinct names stay distinct.
 const SYNONYMS: &str = "ap hub anchor gateway|sta peer device terminal|nonce token salt challenge|phase state mode status|\

@@ -1,6 +1,6 @@
 //! Short ways to write a machine.
 
-use crate::rules::{Counter, Property, Rule, Rules};
+use crate::models::{Counter, Property, Rule, Rules};
 
 impl Rules {
     /// Adds fields that start at 0. Fields whose names end in the same word are of one sort, and a flaw may confuse them.

@@ -1,7 +1,7 @@
 //! Changes one token of one guard or assignment. Whether that breaks the protocol is for the checker to say.
 
-use crate::random::Random;
-use crate::rules::{Counter, Rules, spaced, tokens};
+use crate::base::Random;
+use crate::models::{Counter, Rules, spaced, tokens};
 
 const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 

@@ -1,8 +1,8 @@
 //! What a protocol runs on: links, time slots, credit and the like. A layer holds back some of the protocol's rules until
 //! its own have run, or starts the protocol again, so it lengthens traces and multiplies states but adds no flaw.
 
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Layer {

@@ -6,17 +6,13 @@ mod edit;
 mod families;
 mod layers;
 mod pair;
-mod record;
 #[cfg(test)]
 mod tests;
 
-use crate::parallel::map_in_order;
-use crate::random::{Random, hash};
-use crate::{Error, Task, TaskSet};
+use crate::base::{Error, Random, hash, map_in_order};
+use crate::task::{Difficulty, Record, Task, TaskSet};
 use families::FAMILIES;
-pub use pair::Difficulty;
 use pair::Pair;
-pub(crate) use record::{Generated, Record};
 
 /// The most tasks in a set, whose file must stay small enough to read.
 const MOST_TASKS: usize = 5_000;
@@ -54,7 +50,7 @@ pub fn generate(
             let id = format!("gen_{:016x}", hash(&format!("{} {}", random.word(), machine.text())));
             let (family, setting) = (family.name.to_owned(), family.setting.to_owned());
             let (version, seed, pair) = (Record::VERSION, seed.to_string(), number);
-            Record { version, seed, difficulty, count, pair, family, setting, machine }.into_task(id)
+            Task::of_record(Record { version, seed, difficulty, count, pair, family, setting, machine }, id)
         };
         Ok([labelled(&safe)?, labelled(&violated)?])
     };

@@ -1,16 +1,15 @@
 //! Finds a safe machine and a violated one that differ in one guard or assignment.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
 use statepack::{Checker, Verdict};
 
 use super::edit::edited;
 use super::families::Family;
 use super::layers::Layer;
-use crate::random::Random;
-use crate::rules::{Compiled, Rules};
+use crate::base::Random;
+use crate::models::{Compiled, Rules};
+use crate::task::Difficulty;
 
 /// The most states of a protocol before its layers, and with them.
 const MOST_PROTOCOL_STATES: u64 = 4_000;
@@ -23,19 +22,6 @@ const LAYERINGS: usize = 3;
 const MOST_DECOYS: u8 = 3;
 /// A hard task's flaw escapes this many random walks.
 const SCREENING_WALKS: usize = 2_000;
-
-/// How long a violated task's shortest counterexample is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Difficulty {
-    /// 3 to 6 steps
-    Easy,
-    /// 7 to 14 steps
-    Medium,
-    /// 15 steps or more, in at least 10,000 states
-    Hard,
-}
 
 pub(super) struct Pair {
     pub safe: Rules,
@@ -151,14 +137,4 @@ fn fails_within(machine: &Rules, steps: usize) -> bool {
 
 fn checker(machine: &Rules) -> Option<Checker<u64>> {
     Some(Checker::of_machine(Compiled::new(machine.clone()).ok()?).threads(1))
-}
-
-impl fmt::Display for Difficulty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Difficulty::Easy => "easy",
-            Difficulty::Medium => "medium",
-            Difficulty::Hard => "hard",
-        })
-    }
 }

@@ -1,9 +1,10 @@
 use std::collections::HashSet;
 
 use super::families::FAMILIES;
-use super::pair::{Difficulty, Pair, survey};
-use crate::random::Random;
-use crate::rules::{Compiled, Rules};
+use super::pair::{Pair, survey};
+use crate::base::Random;
+use crate::models::{Compiled, Rules};
+use crate::task::{Difficulty, Mode, TaskSet, checksum};
 
 fn parts(machine: &Rules) -> Vec<&String> {
     machine.rules.iter().flat_map(|rule| rule.when.iter().chain(&rule.then)).collect()
@@ -82,12 +83,12 @@ fn a_random_step_takes_each_enabled_rule_equally_often() {
 /// With its checksum made to fit, a row is still checked against its machine.
 #[test]
 fn a_forged_label_is_refused() {
-    let rows = super::generate(1, 2, Difficulty::Easy, |_, _| {}).unwrap().export(crate::Mode::Rules).unwrap();
+    let rows = super::generate(1, 2, Difficulty::Easy, |_, _| {}).unwrap().export(Mode::Rules).unwrap();
     let (first, second) = rows.split_once('\n').unwrap();
     let mut row: serde_json::Value = serde_json::from_str(second).unwrap();
     row["violated"] = (row["violated"] == false).into();
     row["generator"].as_object_mut().unwrap().remove("checksum");
-    row["generator"]["checksum"] = crate::export::checksum(&mut row).into();
-    let error = crate::TaskSet::parse(format!("{first}\n{row}").as_bytes(), |_, _| {}).unwrap_err();
+    row["generator"]["checksum"] = checksum(&mut row).into();
+    let error = TaskSet::parse(format!("{first}\n{row}").as_bytes(), |_, _| {}).unwrap_err();
     assert!(error.to_string().starts_with("line 2: the row was edited: \"violated\" is"), "{error}");
 }

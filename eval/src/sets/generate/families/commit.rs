@@ -1,8 +1,8 @@
 //! The leader is 0 idle, 1 collecting or 2 decided. A member is 0 working, 1 prepared or 2 committed.
 
-use crate::generate::draft::each;
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
+use crate::sets::generate::draft::each;
 
 pub(super) fn draw(random: &mut Random, scale: u8) -> Rules {
     let members = random.within(2..=2 + scale);

@@ -1,7 +1,7 @@
 //! A cell is 0 idle, 1 prepared, 2 serving or 3 forwarding. A message field names a cell, or is 0.
 
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
 
 pub(super) fn draw(random: &mut Random, scale: u8) -> Rules {
     let cells = random.within(2..=2 + scale);

@@ -1,7 +1,7 @@
 //! Keys are agreed one after another, each known by its nonce. A message field holds a nonce, or 0 when it is empty.
 
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
 
 pub(super) fn draw(random: &mut Random, scale: u8) -> Rules {
     let (keys, frames) = (random.within(2..=2 + scale), random.within(1..=2 + scale));

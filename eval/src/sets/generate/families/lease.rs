@@ -1,8 +1,8 @@
 //! A client is 0 idle, 1 waiting or 2 holding, and times its lease from its request. A message field names a client.
 
-use crate::generate::draft::each;
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
+use crate::sets::generate::draft::each;
 
 pub(super) fn draw(random: &mut Random, scale: u8) -> Rules {
     let clients = random.within(2..=2 + scale);

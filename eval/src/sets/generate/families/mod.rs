@@ -7,8 +7,8 @@ mod lease;
 mod power_save;
 mod window;
 
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
 
 /// A kind of protocol.
 pub(super) struct Family {

@@ -1,9 +1,9 @@
 //! A station is 0 awake, 1 about to doze, 2 dozing or 3 polling. It sends 1 to doze, 2 to wake and 3 to poll, and is sent
 //! 1 for data, 2 to acknowledge and 3 to end a burst.
 
-use crate::generate::draft::each;
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
+use crate::sets::generate::draft::each;
 
 pub(super) fn draw(random: &mut Random, scale: u8) -> Rules {
     let stations = random.within(1..=1 + scale);

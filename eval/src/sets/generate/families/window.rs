@@ -1,8 +1,8 @@
 //! Items are numbered from 1, and the receiver sees only a number's remainder. A hop holds an item, or 0.
 
-use crate::generate::draft::each;
-use crate::random::Random;
-use crate::rules::Rules;
+use crate::base::Random;
+use crate::models::Rules;
+use crate::sets::generate::draft::each;
 
 pub(super) fn draw(random: &mut Random, scale: u8) -> Rules {
     let space = random.within(2..=3 + scale);

@@ -1,0 +1,17 @@
+//! Scores answers by replay, compares runs, and gives the baselines to compare them with.
+
+mod baseline;
+mod compare;
+mod guess;
+mod outcome;
+mod replay;
+mod report;
+mod statistics;
+mod text;
+
+pub use baseline::Baseline;
+pub use compare::Comparison;
+pub use outcome::{Outcome, TaskScore};
+pub use replay::Replay;
+pub use report::Score;
+pub use statistics::{FamilyScore, Interval, LengthScore, Shares};
