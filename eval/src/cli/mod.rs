@@ -42,12 +42,7 @@ enum Command {
 #[derive(Subcommand)]
 enum Bench {
     /// Show the benchmark's version and size
-    Info {
-        #[command(flatten)]
-        tasks: Tasks,
-        #[command(flatten)]
-        format: Format,
-    },
+    Info(Reporting),
     /// List the tasks: label, standards body, id and property
     List(Tasks),
     /// Write new tasks as JSON Lines, half of them safe and half violated
@@ -89,9 +84,7 @@ enum Bench {
         #[arg(short, long, value_name = "FILE")]
         out: Option<PathBuf>,
         #[command(flatten)]
-        tasks: Tasks,
-        #[command(flatten)]
-        format: Format,
+        reporting: Reporting,
     },
     /// Score answers: {task id: {"violated": bool, "trace": [...]}}
     Score(Scoring),
@@ -104,9 +97,7 @@ enum Bench {
         /// The other's
         second: PathBuf,
         #[command(flatten)]
-        tasks: Tasks,
-        #[command(flatten)]
-        format: Format,
+        reporting: Reporting,
     },
 }
 
@@ -127,7 +118,9 @@ struct Prompting {
 }
 
 #[derive(Args)]
-struct Format {
+struct Reporting {
+    #[command(flatten)]
+    tasks: Tasks,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -138,9 +131,7 @@ struct Scoring {
     /// The file to score, or - for stdin
     file: PathBuf,
     #[command(flatten)]
-    tasks: Tasks,
-    #[command(flatten)]
-    format: Format,
+    reporting: Reporting,
 }
 
 /// Runs the command that `arguments` name after the program's own name. Results go to stdout and the rest to stderr.
@@ -165,7 +156,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 impl Bench {
     fn run(self) -> Result<(), Error> {
         match self {
-            Bench::Info { tasks, format } => format.report(&tasks.open()?.info()),
+            Bench::Info(reporting) => reporting.report(&reporting.tasks.open()?.info()),
             Bench::List(tasks) => print(&list(&tasks.open()?)),
             Bench::Generate { seed, count, difficulty, out } => {
                 let progress = Progress::new("generated");
@@ -182,9 +173,9 @@ impl Bench {
                 let (tasks, mode) = prompting.open(&out)?;
                 save(&out, &tasks.export(mode)?, &tasks, "rows")
             }
-            Bench::Run { baseline, out, tasks, format } => {
-                out.iter().try_for_each(|out| tasks.keep_from(out))?;
-                let tasks = tasks.open()?;
+            Bench::Run { baseline, out, reporting } => {
+                out.iter().try_for_each(|out| reporting.tasks.keep_from(out))?;
+                let tasks = reporting.tasks.open()?;
                 let answers = baseline.answers(&tasks)?;
                 if let Some(out) = out {
                     save(&out, &json(&answers)?, &tasks, "answers")?;
@@ -192,14 +183,14 @@ impl Bench {
                         return Ok(());
                     }
                 }
-                format.report(&Submission::of(SubmissionKind::Answers, &answers).score(&tasks)?)
+                reporting.report(&Submission::of(SubmissionKind::Answers, &answers).score(&tasks)?)
             }
             Bench::Score(scoring) => scoring.run(SubmissionKind::Answers),
             Bench::ScoreCompletions(scoring) => scoring.run(SubmissionKind::Completions),
-            Bench::Compare { first, second, tasks, format } => {
-                let tasks = tasks.open()?;
+            Bench::Compare { first, second, reporting } => {
+                let tasks = reporting.tasks.open()?;
                 let read = |path| Submission::read_either(path, &tasks).inspect(|run| warn(run, &tasks));
-                format.report(&read(&first)?.compare(&read(&second)?, &tasks)?)
+                reporting.report(&read(&first)?.compare(&read(&second)?, &tasks)?)
             }
         }
     }
@@ -232,14 +223,14 @@ impl Prompting {
 
 impl Scoring {
     fn run(&self, kind: SubmissionKind) -> Result<(), Error> {
-        let tasks = self.tasks.open()?;
+        let tasks = self.reporting.tasks.open()?;
         let submission = Submission::read(&self.file, kind, &tasks)?;
         warn(&submission, &tasks);
-        self.format.report(&submission.score(&tasks)?)
+        self.reporting.report(&submission.score(&tasks)?)
     }
 }
 
-impl Format {
+impl Reporting {
     fn report(&self, report: &(impl Serialize + Display)) -> Result<(), Error> {
         print(&if self.json { json(report)? } else { report.to_string() })
     }

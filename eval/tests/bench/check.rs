@@ -4,22 +4,10 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::KRACK;
+use crate::{KRACK, command};
 
-fn command(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_protocol-bench"));
-    command.args(arguments.split(' '));
-    command
-}
-
-/// The exit status, stdout and stderr.
 fn run(arguments: &str) -> (i32, String, String) {
-    let output = command(arguments).output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
+    command::run(&Vec::from_iter(arguments.split(' ')), "")
 }
 
 #[test]
@@ -71,6 +59,7 @@ fn models_lists_names_and_sizes() {
 fn a_closed_pipe_changes_nothing() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = command(&format!("check {KRACK}")).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_protocol-bench"));
+    let output = command.args(["check", KRACK]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), vec![]));
 }
