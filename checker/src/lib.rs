@@ -100,8 +100,8 @@ pub use verdict::trace::Trace;
 ///
 /// It supplies the packed encoding, and `Clone`, `Copy`, `Debug`, `Default`, `PartialEq`, `Eq` and `Hash`. A field is a
 /// `bool`, an integer, another such type, an array, a tuple, an `Option` or one of this crate's collections.
-/// `#[range(0..=4)]` on a field narrows the integers in it. `#[protocol(own(Debug, Default, Hash))]` leaves any of those
-/// three traits to you. The other four cannot be replaced, because states are copied and compared as bits. Other
+/// `#[range(0..=4)]` on a field narrows the integers in it. `#[protocol(own(Debug, Default, Hash))]` leaves any of
+/// those three traits to you. The other four cannot be replaced, because states are copied and compared as bits. Other
 /// derives go below the attribute. An error about "conflicting implementations" means that one of these rules is
 /// broken.
 ///

@@ -1,8 +1,8 @@
 //! Successors as they travel: a batch is a series of runs, each from one block and one instance.
 //!
-//! A run is its instance (4 bytes), its length less one (1 byte), whether it has parents (1 byte), and then each word of
-//! its states as a column, and of their parents likewise. Numbers are little-endian, and the last word of a state takes
-//! only the bytes that it uses.
+//! A run is its instance (4 bytes), its length less one (1 byte), whether it has parents (1 byte), and then each word
+//! of its states as a column, and of their parents likewise. Numbers are little-endian, and the last word of a state
+//! takes only the bytes that it uses.
 
 use crate::base::column::{Column, LANES};
 use crate::expand::Successors;

@@ -53,7 +53,8 @@ impl Partition for HashPartition {
         // Each worker fills a batch for each member, and may post it when the window is all but full.
         let open = self.threads * (self.batch_bytes() + self.format.longest_run());
         let unread = self.mailbox.window + open;
-        // Each way, what is unread may lie in timely's slabs, with one partly used at either end. On arrival it is copied.
+        // Each way, what is unread may lie in timely's slabs, with one partly used at either end. On arrival it is
+        // copied.
         (self.owners.members - 1) * (open + 2 * (unread + 2 * SLAB) + unread)
     }
 

@@ -29,7 +29,8 @@ use crate::base::error::Error;
 /// Heartbeats come ten times a second, so a shorter silence may be chance.
 const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 
-/// The processes that share a search, and which of them this one is. Give it to [`Checker::cluster`](crate::Checker::cluster).
+/// The processes that share a search, and which of them this one is. Give it to
+/// [`Checker::cluster`](crate::Checker::cluster).
 ///
 /// The connections are neither authenticated nor encrypted, so they belong on a private network.
 ///

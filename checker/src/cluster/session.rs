@@ -54,7 +54,8 @@ impl Cluster {
             link::start(self, sockets, &mailbox).map_err(|e| Error::Cluster(format!("cannot start a thread: {e}")))?;
         let session = Arc::new(Session { cluster: self.clone(), mailbox: Arc::clone(&mailbox), sample });
         let peers = Peers { transport: Some(session.clone()), partition: None };
-        // Members may share a disk. Process 0 keeps the directory itself, so it finds what a run of any size left there.
+        // Members may share a disk. Process 0 keeps the directory itself, so it finds what a run of any size left
+        // there.
         let checkpoints = match self.process {
             0 => options.checkpoints.clone(),
             process => options.checkpoints.within(&format!("process-{process}")),
@@ -91,7 +92,8 @@ impl Cluster {
     }
 }
 
-/// A hash of what the rules and properties do in a sample of states, which sees code that the hash of the source cannot.
+/// A hash of what the rules and properties do in a sample of states, which sees code that the hash of the source
+/// cannot.
 fn behaviour(program: &dyn Program, sample: &Sample, options: &Options, properties: &[Property]) -> String {
     let mut samples = Samples::new(program.outline());
     sample.levels.concat().chunks(sample.words).for_each(|state| samples.offer(state.iter().copied()));

@@ -1,7 +1,7 @@
 //! The one loop that fires rules on a block of states, and then checks properties on it.
 //!
-//! Searches, random walks, liveness and the rebuilding of traces all run it. Each brings a [`Visitor`] that says what to
-//! do with the results.
+//! Searches, random walks, liveness and the rebuilding of traces all run it. Each brings a [`Visitor`] that says what
+//! to do with the results.
 
 mod visitor;
 

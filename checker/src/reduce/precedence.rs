@@ -1,7 +1,7 @@
 //! Which instances are independent, and the order among them that lets a search skip the most.
 //!
-//! A state found by `j` needs lookups for the instances that depend on `j` or rank above it. So the top rank goes to the
-//! instance with the fewest dependants, and so on down among those that are left.
+//! A state found by `j` needs lookups for the instances that depend on `j` or rank above it. So the top rank goes to
+//! the instance with the fewest dependants, and so on down among those that are left.
 //!
 //! Any order is sound if a whole level uses it. This one depends on the model alone, so members of a cluster agree.
 
@@ -45,6 +45,7 @@ impl<'a> Precedence<'a> {
 
     #[inline(always)]
     pub(crate) fn are_independent(&self, i: usize, j: usize) -> bool {
-        matches!((self.footprints.get(i), self.footprints.get(j)), (Some(Some(i)), Some(Some(j))) if i.is_independent_of(j))
+        let footprint = |instance: usize| self.footprints.get(instance)?.as_ref();
+        footprint(i).zip(footprint(j)).is_some_and(|(i, j)| i.is_independent_of(j))
     }
 }

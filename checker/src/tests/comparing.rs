@@ -83,13 +83,13 @@ fn each_kind_of_bug_in_a_large_graph_is_blamed_alike_on_any_number_of_threads() 
 }
 
 #[test]
-fn a_diagram_that_hides_the_only_step_of_a_rule_is_found() {
+fn a_guard_diagram_that_hides_the_only_step_of_a_rule_is_found() {
     let mut buggy = checker::<8>(Some(Bug::MissesTheGuard(RAISE))).properties(SAFETY);
     buggy.options.tuning.states_for_diagrams = 0;
     assert_eq!(uncompared(buggy.clone()).run().unwrap().verdict(), Verdict::Holds);
     let report = buggy.run().unwrap();
     assert_eq!(findings(&report), findings(&checker::<8>(None).properties(SAFETY).run().unwrap()));
-    assert!(report.warnings()[0].starts_with("the diagram of rule `raise`"), "{report}");
+    assert!(report.warnings()[0].starts_with("the guard diagram of rule `raise`"), "{report}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Writes random models, builds them, and compares statepack with a naive search of each.
 //!
-//! docs/architecture.md says what is compared, and how to add a type or a construct.
+//! docs/internals.md says what is compared, and how to add a type or a construct.
 
 mod generate;
 mod options;

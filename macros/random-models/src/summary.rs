@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 /// A search makes guard diagrams once it has expanded this many states.
-const STATES_TO_SIFT: u64 = 1 << 15;
+const STATES_FOR_DIAGRAMS: u64 = 1 << 15;
 
 /// A run of fewer models may miss a kind of model by chance.
 const ENOUGH_MODELS: usize = 8;
@@ -26,7 +26,7 @@ impl Summary {
         let needs = [
             (is_most("lowered"), "over a quarter of the methods fell back"),
             (is_most("ran"), "over a quarter of the methods never fired or held"),
-            (self.large_graphs() > 0, "no graph was large enough for sieves"),
+            (self.large_graphs() > 0, "no graph was large enough for guard diagrams"),
         ];
         needs.into_iter().find(|(is_met, _)| !is_met && self.0.len() >= ENOUGH_MODELS).map(|(_, reason)| reason)
     }
@@ -40,7 +40,7 @@ impl Summary {
     }
 
     fn large_graphs(&self) -> usize {
-        self.each("states").filter(|&states| states >= STATES_TO_SIFT).count()
+        self.each("states").filter(|&states| states >= STATES_FOR_DIAGRAMS).count()
     }
 }
 
@@ -54,7 +54,10 @@ impl fmt::Display for Summary {
             f,
             "{models} models of {narrowest} to {widest} bits agree on {states} states and {transitions} transitions."
         )?;
-        writeln!(f, "{whole} were searched whole, {large} were large enough for sieves, and {faulty} reach a fault.")?;
+        writeln!(
+            f,
+            "{whole} were searched whole, {large} were large enough for guard diagrams, and {faulty} reach a fault."
+        )?;
         writeln!(
             f,
             "Of their {methods} rules and properties, {lowered} were lowered, and {ran} fired or held somewhere."

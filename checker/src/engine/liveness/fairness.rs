@@ -63,14 +63,14 @@ impl<'a> Actions<'a> {
 
 /// What a run that goes round some nodes for ever does with each action.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Obligations {
     /// For each action, how many of the nodes enable it, and whether it is taken.
     entries: Vec<(usize, bool)>,
     enabled: Vec<Action>,
     nodes: usize,
 }
 
-impl Ledger {
+impl Obligations {
     /// Adds a node, from which the run takes the steps whose targets `takes` accepts.
     #[inline(always)]
     pub(super) fn visit(&mut self, actions: &mut Actions, node: Node, takes: impl Fn(Node) -> bool) {
@@ -96,14 +96,14 @@ impl Ledger {
 
     /// Whether the run is unfair to an action.
     #[inline]
-    pub(super) fn owes(&self, actions: &Actions, action: Action) -> bool {
+    pub(super) fn is_unmet(&self, actions: &Actions, action: Action) -> bool {
         self.entries.get(action).is_some_and(|&(enabling, is_taken)| {
             !is_taken && enabling > 0 && (enabling == self.nodes || actions.is_strong(action))
         })
     }
 
-    pub(super) fn debts(&self, actions: &Actions) -> impl Iterator<Item = Action> {
-        self.enabled.iter().copied().filter(|&action| self.owes(actions, action))
+    pub(super) fn unmet(&self, actions: &Actions) -> impl Iterator<Item = Action> {
+        self.enabled.iter().copied().filter(|&action| self.is_unmet(actions, action))
     }
 
     fn clear(&mut self) {
@@ -122,7 +122,7 @@ impl FairSets {
     pub(super) fn find(actions: &mut Actions, mut nodes: NodeSet) -> Result<Self, Stop> {
         let (graph, budget) = (actions.graph, &actions.graph.context.budget);
         let mut sets = FairSets { members: List::with_capacity(0, budget)?, ends: List::with_capacity(0, budget)? };
-        let (mut inside, mut ledger) = (NodeSet::empty(graph.len())?, Ledger::default());
+        let (mut inside, mut obligations) = (NodeSet::empty(graph.len())?, Obligations::default());
         while !nodes.is_empty() {
             graph.sweep(&mut nodes, |successors, left| !successors.iter().any(|&target| left.contains(target)))?;
             let mut again = NodeSet::empty(graph.len())?;
@@ -131,22 +131,23 @@ impl FairSets {
                     return Ok(());
                 }
                 members.iter().for_each(|&member| inside.insert(member));
-                ledger.clear();
+                obligations.clear();
                 for (k, &member) in members.iter().enumerate() {
                     graph.context.poll(k + 1)?;
                     graph.request_ahead(&members[k..]);
-                    ledger.visit(actions, member, |target| inside.contains(target));
+                    obligations.visit(actions, member, |target| inside.contains(target));
                 }
                 members.iter().for_each(|&member| inside.remove(member));
-                if ledger.debts(actions).next().is_none() {
+                if obligations.unmet(actions).next().is_none() {
                     sets.members.extend(members)?;
                     sets.ends.extend(&[sets.members.len() as u32])?;
-                } else if ledger.debts(actions).all(|action| actions.is_strong(action)) {
+                } else if obligations.unmet(actions).all(|action| actions.is_strong(action)) {
                     // A fair run may yet stay among the nodes that enable none of these.
                     for (k, &member) in members.iter().enumerate() {
                         graph.context.poll(k + 1)?;
                         graph.request_ahead(&members[k..]);
-                        let mut owed = |instance| actions.of(member, instance).is_some_and(|a| ledger.owes(actions, a));
+                        let mut owed =
+                            |instance| actions.of(member, instance).is_some_and(|a| obligations.is_unmet(actions, a));
                         if !graph.steps(member).any(|(instance, _)| owed(instance)) {
                             again.insert(member);
                         }

@@ -1,7 +1,7 @@
 //! Builds a fair run that never reaches its goal. No choice here depends on how the nodes of a level are numbered.
 
 use super::Stop;
-use super::fairness::{Actions, FairSets, Ledger};
+use super::fairness::{Actions, FairSets, Obligations};
 use super::graph::{Graph, Instance};
 use super::nodes::{List, Node, NodeSet};
 use crate::program::path::Path;
@@ -31,20 +31,20 @@ pub(super) fn find(
     let mut set = NodeSet::empty(graph.len())?;
     sets.around(entry).iter().for_each(|&member| set.insert(member));
     (walker.unseen, walker.queued) = (set.clone(), 0);
-    let (mut here, mut ledger) = (entry, Ledger::default());
-    ledger.visit(actions, here, |_| false);
+    let (mut here, mut obligations) = (entry, Obligations::default());
+    obligations.visit(actions, here, |_| false);
     loop {
         // Each leg settles one action for good, or returns to the entry, which may enable others on the way.
-        let debts: Vec<_> = ledger.debts(actions).collect();
-        let (leg, end) = if !debts.is_empty() {
+        let unmet: Vec<_> = obligations.unmet(actions).collect();
+        let (leg, end) = if !unmet.is_empty() {
             let mut last_step = None;
             let node = walker.nearest(here, |node| {
                 let steps: Vec<_> = graph.steps(node).map(|step| (actions.of(node, step.0), step)).collect();
-                let pays = |action: Option<_>| action.is_some_and(|action| ledger.owes(actions, action));
+                let meets = |action: Option<_>| action.is_some_and(|action| obligations.is_unmet(actions, action));
                 let is_disabled = |debt| steps.iter().all(|&(action, _)| action != Some(debt));
                 last_step =
-                    steps.iter().find(|&&(action, (_, to))| pays(action) && set.contains(to)).map(|found| found.1);
-                last_step.is_some() || debts.iter().any(|&debt| !actions.is_strong(debt) && is_disabled(debt))
+                    steps.iter().find(|&&(action, (_, to))| meets(action) && set.contains(to)).map(|found| found.1);
+                last_step.is_some() || unmet.iter().any(|&debt| !actions.is_strong(debt) && is_disabled(debt))
             })?;
             let mut leg = walker.route(node);
             leg.extend(last_step.map(|(instance, _)| (node, instance)));
@@ -57,8 +57,8 @@ pub(super) fn find(
         };
         let targets = leg.iter().skip(1).map(|&(node, _)| node).chain([end]);
         for (&(node, instance), target) in leg.iter().zip(targets) {
-            actions.of(node, instance).inspect(|&action| ledger.take(action));
-            ledger.visit(actions, target, |_| false);
+            actions.of(node, instance).inspect(|&action| obligations.take(action));
+            obligations.visit(actions, target, |_| false);
         }
         run.extend(leg);
         here = end;

@@ -36,7 +36,8 @@ impl Search<'_> {
         }
     }
 
-    /// Compares all that the workers have drawn, before the end or a checkpoint. Every member must call it at the same point.
+    /// Compares all that the workers have drawn, before the end or a checkpoint. Every member must call it at the same
+    /// point.
     pub(super) fn compare(&mut self) -> Result<(), Error> {
         self.compare_sample(true)
     }

@@ -14,23 +14,23 @@ impl WorkQueues {
     /// `blocks` are in the order of the workers that made them.
     pub(super) fn deal(mut blocks: Vec<Block>, workers: usize) -> Self {
         let all = blocks.len();
-        let mut queues: Vec<_> = (1..workers).rev().map(|pile| blocks.split_off(pile * all / workers)).collect();
+        let mut queues: Vec<_> = (1..workers).rev().map(|worker| blocks.split_off(worker * all / workers)).collect();
         queues.push(blocks);
         WorkQueues(queues.into_iter().rev().map(|blocks| Padded(Mutex::new(blocks.into()))).collect())
     }
 
     /// A block from a worker's own queue, or else from the far end of another.
     pub(super) fn take(&self, worker: usize) -> Option<Block> {
-        let own = self.pile(worker).pop_back();
-        own.or_else(|| (1..self.0.len()).find_map(|next| self.pile((worker + next) % self.0.len()).pop_front()))
+        let own = self.queue(worker).pop_back();
+        own.or_else(|| (1..self.0.len()).find_map(|next| self.queue((worker + next) % self.0.len()).pop_front()))
     }
 
-    fn pile(&self, worker: usize) -> MutexGuard<'_, VecDeque<Block>> {
+    fn queue(&self, worker: usize) -> MutexGuard<'_, VecDeque<Block>> {
         lock(&self.0[worker].0)
     }
 
     /// The blocks that were not taken.
     pub(super) fn into_rest(self) -> impl Iterator<Item = Block> {
-        self.0.into_iter().flat_map(|pile| unpoisoned(pile.0.into_inner()))
+        self.0.into_iter().flat_map(|queue| unpoisoned(queue.0.into_inner()))
     }
 }

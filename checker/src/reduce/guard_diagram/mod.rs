@@ -122,7 +122,8 @@ fn intern(nodes: &mut Vec<Node>, node: Node) -> Option<u8> {
     (CONSTANTS + position < MOST_NODES).then_some((CONSTANTS + position) as u8)
 }
 
-/// The mark for each combination of some bits, the first changing fastest. Any but `NO` and `YES` is the one above them.
+/// The mark for each combination of some bits, the first changing fastest. Any but `NO` and `YES` is the one above
+/// them.
 fn truth_table(program: &dyn Program, isa: Isa, instance: usize, bits: &[usize]) -> Vec<u8> {
     let (in_lane, in_block) = bits.split_at(bits.len().min(LANES.ilog2() as usize));
     let mut from = vec![Column::ZERO; program.outline().words()];

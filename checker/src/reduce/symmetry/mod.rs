@@ -33,7 +33,8 @@ pub(crate) struct Group {
     /// For each property, its checks and its parameters.
     arguments: Vec<(Range<usize>, Vec<Parameter>)>,
     trials: Vec<Vec<Party>>,
-    /// Whether the model has plain code or a loop that may rely on the order of `Id`s, which the trials do not cover in full.
+    /// Whether the model has plain code or a loop that may rely on the order of `Id`s, which the trials do not cover in
+    /// full.
     is_unproved: bool,
 }
 

@@ -61,7 +61,8 @@ pub trait Packed: Copy + PartialEq + Send + Sync + 'static {
         rank
     }
 
-    /// Takes the least significant digit off a mixed-radix `rank`, and returns the code of the value that it stands for.
+    /// Takes the least significant digit off a mixed-radix `rank`, and returns the code of the value that it stands
+    /// for.
     #[inline(always)]
     fn take_digit<R: Range>(rank: &mut u64) -> u64 {
         let radix = count::<Self, R>().max(1);

@@ -1,8 +1,9 @@
 //! The exact set of visited states: shards that one thread owns at a time, or a bitmap table that all threads share.
 //!
-//! The set starts as *shards*: hash tables that each take the states whose hash begins with certain bits. One thread locks
-//! a shard for a whole batch of states, so that lookups need no atomic operations and can be prefetched. Unlike a fixed
-//! owner for each shard, that needs no barrier within a level, and a slow thread holds up only the shard in its hands.
+//! The set starts as *shards*: hash tables that each take the states whose hash begins with certain bits. One thread
+//! locks a shard for a whole batch of states, so that lookups need no atomic operations and can be prefetched. Unlike a
+//! fixed owner for each shard, that needs no barrier within a level, and a slow thread holds up only the shard in its
+//! hands.
 //!
 //! Many states differ only in a short run of bits, called the *window*, because the parts of a protocol vary almost
 //! independently. The *bitmap table* stores such states in one entry, called a *leaf*: the bits outside the window, and

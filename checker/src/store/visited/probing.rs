@@ -52,7 +52,8 @@ impl Table {
         (fresh, leaves)
     }
 
-    /// Sets a word of bits for each row whose own bit is clear. Returns how many were clear, and how many leaves are new.
+    /// Sets a word of bits for each row whose own bit is clear. Returns how many were clear, and how many leaves are
+    /// new.
     pub(super) fn merge(
         &self,
         shape: Shape,

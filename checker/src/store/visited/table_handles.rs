@@ -1,6 +1,7 @@
 //! How threads share a table that grows, without touching a common cache line for each batch.
 //!
-//! A thread uses the table from a handle of its own, and adds leaves out of that handle's quota. Growth takes every handle.
+//! A thread uses the table from a handle of its own, and adds leaves out of that handle's quota. Growth takes every
+//! handle.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
