@@ -1,6 +1,14 @@
 //! Writes random models, builds them, and compares statepack with a naive search of each.
 //!
-//! docs/internals.md says what is compared, and how to add a type or a construct.
+//! Each seed gives a model that mixes every type and most lowered constructs in a state of 10 to 4,096 bits. It is built
+//! optimised, with 1 or 16 codegen units, and `RUSTFLAGS` reaches it. The models have no `eventually`, symmetry or const
+//! generics. `harness/` holds the naive search, and compares counts, verdicts and trace lengths on each instruction set.
+//!
+//! A model that differs or does not compile fails the run, which prints its seed and keeps its source in
+//! `target/random-models/failed/`. A run of eight or more models also fails if it exercised too little.
+//!
+//! To add a construct, add a row to one of the weighted tables in `generate/`. To add a type, extend `Ty` in `types.rs`,
+//! choose it in `state.rs`, and implement `Domain` for it in the harness. Either change gives each seed a new model.
 
 mod generate;
 mod options;
