@@ -21,7 +21,7 @@ GRAPHS = {
 """Each graph, and a smaller one on which each peer's best settings are chosen."""
 
 SHORT_RUNS = 9
-"""statepack and the yardstick are timed this often, and the median counts."""
+"""statepack is timed this often, and the median counts."""
 
 MARGIN = 1.6
 """A peer this much slower than another on the small graph is taken not to be the fastest on the large one."""
@@ -50,8 +50,6 @@ def compare(graph: Graph, small: Graph, thread_counts: list[int], margin: float)
         if graph == small:
             continue
         rows.append(measure(graph, states, OURS, "default", threads, tools.statepack(graph, threads), SHORT_RUNS))
-        if threads == 1 and graph.family in ("two_phase", "kanban"):
-            rows.append(measure(graph, states, "yardstick", "compact", 1, tools.yardstick(graph), SHORT_RUNS))
         fastest = min(row.seconds for row in rows if row.graph == str(small) and row.tool != OURS)
         for trial in best:
             if trial.seconds <= margin * fastest:

@@ -23,7 +23,7 @@ class Row:
 
 def table(rows: list[Row]) -> str:
     """A line for each graph and thread count. A cell has the search time, and for SPIN and Rumur the compile time."""
-    columns = [OURS, "yardstick", "SPIN", "Rumur", "stateright"]
+    columns = [OURS, "SPIN", "Rumur", "stateright"]
     lines = [
         f"| Graph | States | Threads | {' | '.join(columns)} | Fastest peer / {OURS} |",
         "|---|" + "--:|" * (len(columns) + 3),
@@ -33,9 +33,7 @@ def table(rows: list[Row]) -> str:
     ):
         found = {row.tool: row for row in group}
         # A peer may be at its fastest on fewer threads than it is allowed.
-        peers = [
-            row.seconds for row in rows if row.graph == graph and row.threads <= threads and row.tool in columns[2:]
-        ]
+        peers = [row.seconds for row in rows if row.graph == graph and row.threads <= threads and row.tool != OURS]
         cells = [cell(found[tool]) if tool in found else "" for tool in columns]
         ratio = min(peers) / found[OURS].seconds
         lines.append(f"| `{graph}` | {states:,} | {threads} | {' | '.join(cells)} | **{ratio:.0f}** |")
@@ -54,7 +52,7 @@ def in_order(rows: list[Row]) -> list[Row]:
 
 def plot(rows: list[Row]) -> str:
     """Bars of states a second, on one linear scale."""
-    rows = [row for row in in_order(rows) if row.tool != "yardstick"]
+    rows = in_order(rows)
     scale = 460 / max(row.states / row.seconds for row in rows)
     parts, y = ['<text x="10" y="22" font-weight="bold">Million states a second</text>'], 32
     for (graph, threads), group in groupby(rows, key=lambda row: (row.graph, row.threads)):

@@ -92,11 +92,6 @@ def statepack(graph: Graph, threads: int, *options: str) -> Command:
     return Command([*arguments, *options], r'(?m)^  "states": (\d+)', build_statepack())
 
 
-def yardstick(graph: Graph) -> Command:
-    arguments = [str(WORK / "cargo/release/yardstick"), graph.family, str(graph.size), "compact"]
-    return Command(arguments, r"states=(\d+)", build_peers())
-
-
 def stateright(graph: Graph, _: int, threads: int) -> Command:
     """Its depth-first search is left out: that keeps a path for each pending state, and runs out of memory."""
     arguments = [str(WORK / "cargo/release/stateright"), graph.family, str(graph.size), str(threads)]
