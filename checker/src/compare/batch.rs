@@ -127,7 +127,10 @@ impl<'a> Comparer<'a> {
     /// Some instance that is enabled in a lane, and the states after it. Other lanes keep theirs.
     fn take_a_step(&mut self, draw: u64) -> Option<(usize, Run)> {
         let (instances, Comparer { fast, lanes, lowered, .. }) = (self.fast.footprints.len(), self);
-        let first = (draw % instances as u64) as usize;
+        // A rule is drawn first, so that one with many instances does not crowd out the others.
+        let rules = &fast.program.outline().rules;
+        let among = &rules[(draw % rules.len() as u64) as usize].instances;
+        let first = among.start + (draw >> 32) as usize % among.len().max(1);
         let instance = (first..instances).chain(0..first).find(|&instance| {
             lowered.run(*fast, Site::Instance(instance), *lanes);
             lowered.marks.0[..*lanes].contains(&YES)

@@ -16,7 +16,7 @@ pub fn statements(header: &Header<'_>, body: &Expr, witnesses: &[Witness]) -> To
     let Header { receiver, parameters, result } = header;
     let mut copy = if let Expr::Block(body) = body { body.block.clone() } else { parse_quote!({ let _ = #body; }) };
     Observer.visit_block_mut(&mut copy);
-    overflow::check_block(&mut copy);
+    overflow::check_unrun_block(&mut copy);
     let (copy, result) = (copy.stmts, Vec::from_iter(result));
     // Only the plain method need report a result that is missing.
     let copy = match copy.last() {

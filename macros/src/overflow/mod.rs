@@ -22,6 +22,12 @@ pub fn check_block(block: &mut Block) {
     Checks::default().visit_block_mut(block);
 }
 
+/// `check_block`, for a copy that is compiled only for its types. Its order of evaluation does not matter, so no operand
+/// is written twice, which would give one closure two types.
+pub fn check_unrun_block(block: &mut Block) {
+    Checks { never_runs: true, ..Checks::default() }.visit_block_mut(block);
+}
+
 pub fn check_expr(expr: &mut Expr) {
     Checks::default().visit_expr_mut(expr);
 }
@@ -38,6 +44,7 @@ pub fn is_unchecked(function: &ImplItemFn) -> bool {
 #[derive(Default)]
 struct Checks {
     added_any: bool,
+    never_runs: bool,
 }
 
 impl Checks {
@@ -108,7 +115,7 @@ impl VisitMut for Checks {
                 }
             }
             _ => {
-                let is_order_sensitive = is_order_sensitive(expr);
+                let is_order_sensitive = is_order_sensitive(expr) && !(self.never_runs && walk::assigns(expr));
                 visit_mut::visit_expr_mut(self, expr);
                 if let Some(checked) = checked(expr, is_order_sensitive) {
                     *expr = parse_quote!((#checked));

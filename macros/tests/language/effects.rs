@@ -96,3 +96,28 @@ fn a_move_closure_sees_its_copy() {
     assert_lowered::<Flood>("");
     assert_eq!(checker::<Flood>().run().unwrap().states(), 4);
 }
+
+#[protocol]
+struct Histogram {
+    flags: [bool; 2],
+    #[range(0..=2)]
+    counts: [u8; 3],
+}
+
+#[protocol]
+impl Histogram {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule]
+    fn count(&mut self) {
+        self.counts[self.flags.iter().map(|&flag| usize::from(flag)).sum::<usize>()] += 1;
+    }
+}
+
+#[test]
+fn the_place_of_a_compound_assignment_may_hold_a_closure() {
+    assert_lowered::<Histogram>("count");
+}

@@ -35,7 +35,8 @@ impl Layout {
             Layout::Struct(variant) => self.view_fields(variant, 0, words, at),
             Layout::Enum(variants) => {
                 let tag = bits::get(words, at + self.tag_offset(), self.tag_width()) as usize;
-                let variant = &variants[tag];
+                // Only wrong lowered code can write such a tag, and the warning about that code shows the state.
+                let Some(variant) = variants.get(tag) else { return Value::Int(tag as i128) };
                 let fields = (!variant.fields.is_empty()).then(|| Box::new(self.view_fields(variant, tag, words, at)));
                 Value::Variant(variant.name.to_owned(), fields)
             }
