@@ -21,7 +21,7 @@ macro_rules! sizes {
     ($name:ident in $($size:literal),+ => $model:ty) => {
         [$({
             const $name: usize = $size;
-            ($name, $crate::api::any_model::AnyModel::of::<$model> as $crate::cli::Build)
+            ($name, $crate::AnyModel::of::<$model> as $crate::cli::Build)
         }),+]
     };
     ($($model:ident)::+ : $($size:literal),+ $(,)?) => {
@@ -31,7 +31,7 @@ macro_rules! sizes {
         [$($crate::sizes!(@one $model $size)),+]
     };
     (@one ($($model:tt)+) $size:literal) => {
-        ($size, $crate::api::any_model::AnyModel::of::<$($model)+<$size>> as $crate::cli::Build)
+        ($size, $crate::AnyModel::of::<$($model)+<$size>> as $crate::cli::Build)
     };
 }
 
