@@ -177,7 +177,7 @@ pub mod __private {
     pub use crate::base::text::Escaped;
     pub use crate::model::lowered::*;
     pub use crate::model::{
-        Call, Codes, Defined, Definition, Method, Returned, confirm_items, overflow, program, unpack,
+        Call, Codes, Defined, Definition, Method, Returned, Small, confirm_items, overflow, program, unpack,
     };
     pub use crate::program::annotation::{Annotation, Piece};
     pub use crate::program::footprint::Footprint;

@@ -1,75 +1,81 @@
 //! A model as a [`Program`]: lowered code for every lane, and the plain methods for the lanes that escape it.
 
+use std::marker::PhantomData;
 use std::sync::OnceLock;
 
-use super::call::Call;
-use super::definition::{Defined, Definition, Routine, define};
+use super::Model;
+use super::definition::{Declarations, Defined, Definition, Routine, define};
 use super::kernel::{Block, ESCAPED};
+use super::methods::{Methods, Outcome};
 use crate::base::column::Column;
 use crate::base::isa::Isa;
-use crate::base::panics::catch;
 use crate::program::annotation::Annotation;
 use crate::program::footprint::Footprint;
 use crate::program::{FAULT, NO, Outline, PlainRunner, Program, Site, Tally, YES};
-use crate::state::encoding::{Full, Packed, Range};
+use crate::state::encoding::{Full, Range};
 use crate::state::value::Value;
 
 /// The plain method of one instance, on packed states.
-type PlainStep<'a> = dyn Fn(&[u64]) -> Result<Option<Vec<u64>>, String> + 'a;
+type PlainStep<'a> = dyn Fn(&[u64]) -> Outcome + 'a;
 
 /// The program of a model, or the limit that it is beyond.
 pub fn program<M: Defined>() -> Result<Box<dyn Program>, String> {
-    Ok(Box::new(Compiled { definition: define::<M>()?, footprints: OnceLock::new() }))
+    define::<M, false>().map(compile)
 }
 
-struct Compiled<M> {
-    definition: Definition<M>,
+/// The model `M`, compiled for a short build and not for a fast search. Its reports and checkpoints are those of `M`.
+///
+/// A catalogue lists sizes with few states so, as their searches take far less time than optimising them would.
+pub struct Small<M>(PhantomData<M>);
+
+impl<M: Defined> Model for Small<M> {
+    fn program() -> Result<Box<dyn Program>, String> {
+        define::<M, true>().map(compile)
+    }
+
+    fn from_words(_: &[u64]) -> Self {
+        Small(PhantomData)
+    }
+}
+
+fn compile<M: Defined>(Definition { methods, declared }: Definition<M>) -> Box<dyn Program> {
+    Compiled::boxed(declared, Box::new(methods))
+}
+
+struct Compiled {
+    declared: Declarations,
+    methods: Box<dyn Methods>,
     footprints: OnceLock<Vec<Option<Footprint>>>,
 }
 
-impl<M: Packed> Compiled<M> {
-    fn routine(&self, site: Site) -> (&Routine<M>, usize) {
+impl Compiled {
+    #[inline(never)]
+    fn boxed(declared: Declarations, methods: Box<dyn Methods>) -> Box<dyn Program> {
+        Box::new(Compiled { declared, methods, footprints: OnceLock::new() })
+    }
+
+    fn routine(&self, site: Site) -> (&Routine, usize) {
         match site {
-            Site::Instance(instance) => (owner(&self.definition.rules, instance), instance),
-            Site::Check(check) => (owner(&self.definition.properties, check), check),
+            Site::Instance(instance) => (owner(&self.declared.rules, instance), instance),
+            Site::Check(check) => (owner(&self.declared.properties, check), check),
         }
     }
 
-    #[inline(never)]
-    fn pack(&self, state: &M) -> Result<Vec<u64>, String> {
-        let mut words = vec![0; self.outline().words()];
-        state.pack::<Full>(&mut words, 0).map_err(|error| error.to_string())?;
-        Ok(words)
+    fn call(&self, site: Site, state: &[u64], shown: Option<&mut Vec<Value>>) -> Outcome {
+        let (Routine { instances, method, .. }, number) = self.routine(site);
+        self.methods.call(*method, state, &mut instances.call(number, shown))
     }
 }
 
-/// The state in these words.
-#[inline(never)]
-pub fn unpack<M: Packed>(words: &[u64]) -> M {
-    M::unpack::<Full>(words, 0)
-}
-
 /// The routine that has this instance.
-fn owner<M>(routines: &[Routine<M>], instance: usize) -> &Routine<M> {
+fn owner(routines: &[Routine], instance: usize) -> &Routine {
     &routines[routines.partition_point(|routine| routine.instances.numbers.end <= instance)]
-}
-
-/// Calls a plain method: the state after it if it fired or held, or the message of its fault.
-fn call<M: Packed>(
-    routines: &[Routine<M>],
-    instance: usize,
-    mut state: M,
-    shown: Option<&mut Vec<Value>>,
-) -> Result<Option<M>, String> {
-    let Routine { instances, plain, .. } = owner(routines, instance);
-    let mut call = Call::run(&instances.parameters, instances.codes(instance), shown);
-    Ok(catch(|| plain(&mut state, &mut call))?.map(|()| state))
 }
 
 /// Runs lowered code on a block, then lets `plain` decide each lane that escaped it.
 #[inline(always)]
-fn run<M>(
-    routines: &[Routine<M>],
+fn run(
+    routines: &[Routine],
     isa: Isa,
     instance: usize,
     Block { lanes, from, to, marks }: Block<'_>,
@@ -101,19 +107,16 @@ fn settle_escapes(block: Block<'_>, plain: &PlainStep<'_>, mut tally: Tally) -> 
     tally
 }
 
-impl<M: Packed> Program for Compiled<M> {
+impl Program for Compiled {
     fn outline(&self) -> &Outline {
-        &self.definition.outline
+        &self.declared.outline
     }
 
     fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
         let mut states = Vec::new();
-        for (instances, init) in &self.definition.inits {
+        for (index, instances) in self.declared.inits.iter().enumerate() {
             for instance in instances.numbers.clone() {
-                let mut call = Call::run(&instances.parameters, instances.codes(instance), None);
-                if let Some(state) = catch(|| init(&mut call))? {
-                    states.push(self.pack(&state)?);
-                }
+                states.extend(self.methods.init(index, &mut instances.call(instance, None))?);
             }
         }
         Ok(states)
@@ -128,19 +131,17 @@ impl<M: Packed> Program for Compiled<M> {
         to: &mut [Column],
         marks: &mut Column,
     ) -> Tally {
-        run(&self.definition.rules, isa, instance, Block { lanes, from, to, marks }, &|state| {
-            self.step(instance, state)
-        })
+        run(&self.declared.rules, isa, instance, Block { lanes, from, to, marks }, &|state| self.step(instance, state))
     }
 
     fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
         let block = Block { lanes, from: states, to: &mut [], marks };
-        run(&self.definition.properties, isa, check, block, &|state| Ok(self.holds(check, state)?.then(Vec::new)))
+        run(&self.declared.properties, isa, check, block, &|state| Ok(self.holds(check, state)?.then(Vec::new)))
     }
 
     fn footprints(&self) -> &[Option<Footprint>] {
         let record = |instance| {
-            let Routine { instances, kernel, .. } = owner(&self.definition.rules, instance);
+            let Routine { instances, kernel, .. } = owner(&self.declared.rules, instance);
             Some(kernel.footprint(instances.codes(instance)))
         };
         let known = if self.fires_cheaply() { self.outline().instances() } else { 0 };
@@ -153,52 +154,45 @@ impl<M: Packed> Program for Compiled<M> {
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
-        call(&self.definition.rules, instance, unpack(state), None)?.map(|next| self.pack(&next)).transpose()
+        self.call(Site::Instance(instance), state, None)
     }
 
     fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
-        Ok(call(&self.definition.properties, check, unpack(state), None)?.is_some())
+        Ok(self.call(Site::Check(check), state, None)?.is_some())
     }
 
-    /// A state is unpacked again only once a rule has changed it, which a guard cannot.
     fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
-        let words = self.outline().words();
-        let mut values: Vec<M> = states.chunks(words).map(unpack).collect();
+        let mut runner = self.methods.runner(states);
         Box::new(move |site, index| {
-            let ((Routine { instances, plain, .. }, number), value) = (self.routine(site), &mut values[index]);
-            let outcome = catch(|| plain(value, &mut Call::run(&instances.parameters, instances.codes(number), None)));
-            if matches!(site, Site::Check(_)) || outcome == Ok(None) {
-                return Ok(outcome?.map(|()| Vec::new()));
-            }
-            let next = outcome.and_then(|_| self.pack(value));
-            *value = unpack(&states[index * words..][..words]);
-            next.map(Some)
+            let (Routine { instances, method, .. }, number) = self.routine(site);
+            runner(*method, index, &mut instances.call(number, None))
         })
     }
 
     fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {
         let mut shown = Vec::new();
         // If drawing an argument faults, those before it are all that there is to show.
-        let _ = call(&self.definition.rules, instance, unpack(state), Some(&mut shown));
+        let _ = self.call(Site::Instance(instance), state, Some(&mut shown));
         shown
     }
 
     fn check_arguments(&self, check: usize) -> Vec<Value> {
         let mut shown = Vec::new();
         // Properties draw nothing from the state, so any state will do and nothing can fault.
-        let _ = call(&self.definition.properties, check, M::SAMPLE, Some(&mut shown));
+        let Routine { instances, method, .. } = owner(&self.declared.properties, check);
+        self.methods.inspect(*method, &mut instances.call(check, Some(&mut shown)));
         shown
     }
 
     fn rule_annotation(&self, instance: usize) -> Option<&Annotation> {
-        self.definition.rule_annotations.iter().find(|(end, _)| instance < *end).map(|(_, annotation)| annotation)
+        self.declared.rule_annotations.iter().find(|(end, _)| instance < *end).map(|(_, annotation)| annotation)
     }
 
     fn property_annotation(&self, name: &str) -> Option<&Annotation> {
-        self.definition.property_annotations.iter().find(|(label, _)| *label == name).map(|(_, annotation)| annotation)
+        self.declared.property_annotations.iter().find(|(label, _)| *label == name).map(|(_, annotation)| annotation)
     }
 
     fn view(&self, state: &[u64]) -> Value {
-        M::LAYOUT.view(Full::BOUNDS, state, 0)
+        self.outline().layout.expect("a #[protocol] model has a layout").view(Full::BOUNDS, state, 0)
     }
 }

@@ -1,15 +1,16 @@
 //! Collects the inits, rules and properties that generated code declares, and numbers their instances.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::call::{Call, Parameter};
-use super::kernel::{Codes, Kernel, Lowered, Survey};
-use super::lowered::{Cx, GaveUp};
+use super::kernel::{Codes, Kernel, Survey, kernel};
+use super::lowered::{COMPACT_WORDS, Cx, GaveUp};
+use super::methods::{Init, MethodId, Methods, Plain, Typed};
 use crate::base::panics::catch;
 use crate::program::annotation::Annotation;
 use crate::program::{Fairness, Fallback, Outline, Property, PropertyKind, Rule};
-use crate::state::encoding::{Full, Packed, width};
+use crate::state::encoding::{Full, Layout, Packed, Times, WordsOf, width};
+use crate::state::value::Value;
 
 const MAX_STATE_BITS: usize = 4096;
 const MAX_INSTANCES: u64 = 1 << 16;
@@ -35,10 +36,16 @@ pub struct Method {
 
 /// The methods of a model.
 pub struct Definition<M> {
+    pub(super) methods: Typed<M>,
+    pub(super) declared: Declarations,
+}
+
+/// All of a [`Definition`] that does not depend on the model's type.
+pub(super) struct Declarations {
     pub(super) outline: Outline,
-    pub(super) inits: Vec<(Instances, Init<M>)>,
-    pub(super) rules: Vec<Routine<M>>,
-    pub(super) properties: Vec<Routine<M>>,
+    pub(super) inits: Vec<Instances>,
+    pub(super) rules: Vec<Routine>,
+    pub(super) properties: Vec<Routine>,
     /// Each with the end of its rule's instances.
     pub(super) rule_annotations: Vec<(usize, Annotation)>,
     pub(super) property_annotations: Vec<(&'static str, Annotation)>,
@@ -48,18 +55,12 @@ pub struct Definition<M> {
 }
 
 /// A rule or property, plain and lowered.
-pub(super) struct Routine<M> {
+pub(super) struct Routine {
     pub instances: Instances,
-    pub plain: Plain<M>,
+    pub method: MethodId,
     pub kernel: Box<dyn Kernel>,
     bias: Option<String>,
 }
-
-/// Returns a state if its guard holds.
-type Init<M> = fn(&mut Call<'_>) -> Option<M>;
-
-/// Returns `Some` if the rule fired, or the property holds.
-type Plain<M> = fn(&mut M, &mut Call<'_>) -> Option<()>;
 
 /// Every choice of arguments for a method, the last parameter changing fastest.
 pub(super) struct Instances {
@@ -68,56 +69,44 @@ pub(super) struct Instances {
     codes: Vec<u64>,
 }
 
-/// The definition of a model, or the limit that it is beyond.
-pub(super) fn define<M: Defined>() -> Result<Definition<M>, String> {
-    let (name, bits) = (without_paths(std::any::type_name::<M>()), width::<M, Full>());
-    if bits > MAX_STATE_BITS {
-        return Err(format!(
-            "a state of {name} takes {bits} bits, and the limit is {MAX_STATE_BITS}: narrow its integers with #[range(..)]"
-        ));
-    }
-    let mut definition = Definition {
-        outline: Outline { layout: Some(const { &M::LAYOUT }), ..Outline::new(name, bits) },
-        inits: vec![],
-        rules: vec![],
-        properties: vec![],
-        rule_annotations: vec![],
-        property_annotations: vec![],
-        calling_out: vec![],
-        branch_free: false,
-        errors: vec![],
-    };
-    // Only the branch that is taken is compiled. Two words are the least, so that an `Option<usize>` fits.
-    macro_rules! define_with_words {
+/// The definition of a model, or the limit that it is beyond. If `SMALL`, its lowered code is compact.
+pub(super) fn define<M: Defined, const SMALL: bool>() -> Result<Definition<M>, String> {
+    let declared = Declarations::new(std::any::type_name::<M>(), const { &M::LAYOUT }, width::<M, Full>())?;
+    let mut definition = Definition { methods: Typed { inits: vec![], routines: vec![] }, declared };
+    // Two words are the least, so that an `Option<usize>` fits.
+    macro_rules! choose_words {
         ($($words:literal)*) => {
-            $(if const { width::<M, Full>() <= 64 * $words } { M::define::<$words>(&mut definition) } else)* {}
+            match width::<M, Full>().div_ceil(64) {
+                ..=COMPACT_WORDS if SMALL => M::define::<COMPACT_WORDS>,
+                $(words if words <= $words => M::define::<$words>,)*
+                _ => |_| {},
+            }
         };
     }
-    define_with_words!(2 3 4 6 8 12 16 24 32 64);
-    match definition.errors.is_empty() {
-        true => Ok(definition),
-        false => Err(definition.errors.join("\n")),
-    }
+    // Chosen in a constant, because in a function the compiler would walk the model's code for every branch.
+    let define: fn(&mut Definition<M>) = const { choose_words!(2 3 4 6 8 12 16 24 32 64) };
+    define(&mut definition);
+    definition.declared.confirm()?;
+    Ok(definition)
 }
 
 impl<M: Packed> Definition<M> {
     /// Makes every later fallback an error.
     pub fn forbid_fallbacks(&mut self) {
-        self.branch_free = true;
+        self.declared.branch_free = true;
     }
 
     /// Records the hash of the model's source.
     pub fn set_source_hash(&mut self, hash: u64) {
-        self.outline.source_hash = hash;
+        self.declared.outline.source_hash = hash;
     }
 
     /// Declares an init.
     pub fn init(&mut self, method: Method, plain: Init<M>) {
         let mut parameters = Vec::new();
         plain(&mut Call::measure(&[], &mut parameters));
-        self.calling_out.extend(method.calls_out.then_some(method.name));
-        let instances = Instances::new(method, 0, parameters, &mut self.errors);
-        self.inits.push((instances, plain));
+        self.methods.inits.push(plain);
+        self.declared.add_init(method, parameters);
     }
 
     /// Declares a rule with `P` parameters.
@@ -128,7 +117,8 @@ impl<M: Packed> Definition<M> {
         plain: Plain<M>,
         lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
     ) {
-        self.add_rule(method, fairness, plain, Box::new(Lowered::<M, _, V, P, true>(lowered, PhantomData)));
+        let kernel = kernel::<WordsOf<M, Full, V>, WordsOf<M, Full, V>, V, P>(lowered);
+        self.declared.add_rule(method, fairness, self.methods.add(plain), kernel);
     }
 
     /// Declares a property with `P` parameters.
@@ -140,7 +130,8 @@ impl<M: Packed> Definition<M> {
         plain: Plain<M>,
         lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
     ) {
-        self.add_property(method, kind, reads, plain, Box::new(Lowered::<M, _, V, P, false>(lowered, PhantomData)));
+        let kernel = kernel::<WordsOf<M, Full, V>, Times<0>, V, P>(lowered);
+        self.declared.add_property(method, kind, reads, self.methods.add(plain), kernel);
     }
 
     /// Declares the `after` of the property that was declared last.
@@ -150,24 +141,57 @@ impl<M: Packed> Definition<M> {
         plain: Plain<M>,
         lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
     ) {
-        let kernel = Box::new(Lowered::<M, _, V, P, false>(lowered, PhantomData));
-        let after = self.routine(method, self.outline.checks(), ["the `after` of"; 2], plain, kernel);
-        self.outline.properties.last_mut().expect("an `after` follows its property").has_after = true;
-        self.properties.push(after);
+        self.declared.add_after(
+            method,
+            self.methods.add(plain),
+            kernel::<WordsOf<M, Full, V>, Times<0>, V, P>(lowered),
+        );
     }
 
     /// Annotates the rule that was declared last.
+    #[inline(never)]
     pub fn annotate_rule(&mut self, annotation: Annotation) {
-        self.rule_annotations.push((self.outline.instances(), annotation));
+        self.declared.rule_annotations.push((self.declared.outline.instances(), annotation));
     }
 
     /// Annotates a property.
+    #[inline(never)]
     pub fn annotate_property(&mut self, label: &'static str, annotation: Annotation) {
-        self.property_annotations.push((label, annotation));
+        self.declared.property_annotations.push((label, annotation));
     }
 
     /// Warns if the model calls other code, and `overflow`, which is compiled with that code, does not panic.
     pub fn warn_if_overflow_is_hidden(&mut self, overflow: fn(u8) -> u8) {
+        self.declared.warn_if_overflow_is_hidden(overflow);
+    }
+}
+
+impl Declarations {
+    fn new(type_name: &str, layout: &'static Layout, bits: usize) -> Result<Self, String> {
+        let name = without_paths(type_name);
+        if bits > MAX_STATE_BITS {
+            return Err(format!(
+                "a state of {name} takes {bits} bits, and the limit is {MAX_STATE_BITS}: narrow its integers with #[range(..)]"
+            ));
+        }
+        Ok(Declarations {
+            outline: Outline { layout: Some(layout), ..Outline::new(name, bits) },
+            inits: vec![],
+            rules: vec![],
+            properties: vec![],
+            rule_annotations: vec![],
+            property_annotations: vec![],
+            calling_out: vec![],
+            branch_free: false,
+            errors: vec![],
+        })
+    }
+
+    fn confirm(&self) -> Result<(), String> {
+        if self.errors.is_empty() { Ok(()) } else { Err(self.errors.join("\n")) }
+    }
+
+    fn warn_if_overflow_is_hidden(&mut self, overflow: fn(u8) -> u8) {
         if !self.calling_out.is_empty() && catch(|| overflow(u8::MAX)).is_ok() {
             self.outline.warnings.push(format!(
                 "this build hides overflow in code outside #[protocol] impls, which `{}` may call: \
@@ -177,8 +201,13 @@ impl<M: Packed> Definition<M> {
         }
     }
 
-    fn add_rule(&mut self, method: Method, fairness: Fairness, plain: Plain<M>, kernel: Box<dyn Kernel>) {
-        let rule = self.routine(method, self.outline.instances(), ["the guard of", "the body of"], plain, kernel);
+    fn add_init(&mut self, method: Method, parameters: Vec<Parameter>) {
+        self.calling_out.extend(method.calls_out.then_some(method.name));
+        self.inits.push(Instances::new(method, 0, parameters, &mut self.errors));
+    }
+
+    fn add_rule(&mut self, method: Method, fairness: Fairness, plain: &dyn Methods, kernel: Box<dyn Kernel>) {
+        let rule = self.routine(method, true, ["the guard of", "the body of"], plain, kernel);
         self.outline.rules.push(Rule {
             fairness,
             has_slots: rule.instances.parameters.iter().any(Parameter::has_slots),
@@ -193,10 +222,10 @@ impl<M: Packed> Definition<M> {
         method: Method,
         kind: PropertyKind,
         reads: &'static [&'static str],
-        plain: Plain<M>,
+        plain: &dyn Methods,
         kernel: Box<dyn Kernel>,
     ) {
-        let property = self.routine(method, self.outline.checks(), ["the property"; 2], plain, kernel);
+        let property = self.routine(method, false, ["the property"; 2], plain, kernel);
         self.outline.properties.push(Property {
             parameters: property.instances.parameters.iter().filter_map(|parameter| parameter.given).collect(),
             reads,
@@ -206,14 +235,20 @@ impl<M: Packed> Definition<M> {
         self.properties.push(property);
     }
 
+    fn add_after(&mut self, method: Method, plain: &dyn Methods, kernel: Box<dyn Kernel>) {
+        let after = self.routine(method, false, ["the `after` of"; 2], plain, kernel);
+        self.outline.properties.last_mut().expect("an `after` follows its property").has_after = true;
+        self.properties.push(after);
+    }
+
     fn routine(
         &mut self,
         method: Method,
-        first: usize,
+        is_rule: bool,
         parts: [&str; 2],
-        plain: Plain<M>,
+        plain: &dyn Methods,
         kernel: Box<dyn Kernel>,
-    ) -> Routine<M> {
+    ) -> Routine {
         let Survey { unlowered, bias, has_id_loop, universes } = kernel.survey();
         self.outline.has_id_loop |= has_id_loop;
         for (part, gave_up) in parts.into_iter().zip(unlowered) {
@@ -232,8 +267,10 @@ impl<M: Packed> Definition<M> {
             bias.map(|GaveUp { reason, location }| format!("{reason} ({}:{})", location.file(), location.line()));
         let bias = bias.or(method.bias.filter(|_| is_plain).map(str::to_owned));
         let mut parameters = Vec::new();
-        plain(&mut { M::SAMPLE }, &mut Call::measure(&universes, &mut parameters));
-        Routine { instances: Instances::new(method, first, parameters, &mut self.errors), plain, kernel, bias }
+        let id = MethodId { index: self.rules.len() + self.properties.len(), is_rule };
+        plain.inspect(id, &mut Call::measure(&universes, &mut parameters));
+        let first = if is_rule { self.outline.instances() } else { self.outline.checks() };
+        Routine { instances: Instances::new(method, first, parameters, &mut self.errors), method: id, kernel, bias }
     }
 }
 
@@ -257,6 +294,11 @@ impl Instances {
             }));
         }
         Instances { numbers: first..first + count as usize, parameters, codes }
+    }
+
+    /// A call of an instance. With `shown`, the arguments are collected there and the method does not run.
+    pub fn call<'a>(&'a self, number: usize, shown: Option<&'a mut Vec<Value>>) -> Call<'a> {
+        Call::run(&self.parameters, self.codes(number), shown)
     }
 
     /// The codes of the arguments of an instance.

@@ -6,11 +6,11 @@
 use std::marker::PhantomData;
 
 use super::Universe;
-use super::lowered::{Cx, GaveUp, Offset};
+use super::lowered::{Cx, GaveUp, Offset, is_compact};
 use crate::base::column::{Column, LANES};
 use crate::base::isa::{Isa, Level};
 use crate::program::footprint::Footprint;
-use crate::state::encoding::{Count, Full, Packed, WordsOf, bits, unroll};
+use crate::state::encoding::{Count, bits, unroll};
 
 /// The mark of a lane that the plain method must decide. It is high, so one sum counts these and the enabled lanes.
 pub(super) const ESCAPED: u64 = 1 << 32;
@@ -80,96 +80,139 @@ pub(super) struct Survey {
     pub universes: Vec<Option<fn() -> Universe>>,
 }
 
-/// The code of a rule of `M` if `STORES`, and else of a property.
-pub(super) struct Lowered<M, F, const V: usize, const P: usize, const STORES: bool>(pub F, pub PhantomData<M>);
+/// The kernel of code that loads `Loaded` words of each state, and stores `Stored`.
+pub(super) fn kernel<Loaded: Count + 'static, Stored: Count + 'static, const V: usize, const P: usize>(
+    lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
+) -> Box<dyn Kernel> {
+    Lowered::boxed(Box::new((lowered, PhantomData::<fn() -> (Loaded, Stored)>)), Loaded::N, Stored::N)
+}
 
-impl<M: Packed, F, const V: usize, const P: usize, const STORES: bool> Kernel for Lowered<M, F, V, P, STORES>
+/// All that is compiled for each rule or property.
+trait Code<const V: usize, const P: usize>: Send + Sync {
+    /// Runs it on one state.
+    fn call(&self, cx: &mut Cx<V>, words: &mut [u64; V], codes: &mut Codes<P>);
+
+    /// Runs it on `groups` groups of lanes, and returns the sum of their marks.
+    ///
+    /// # Safety
+    /// An x86 processor must have the features of [`Level::Avx2`].
+    unsafe fn vector_loop(
+        &self,
+        _: [u64; P],
+        groups: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) -> u64;
+}
+
+// The compiler files a tuple's methods under its first part, so each model gets a codegen unit of its own.
+impl<F, Loaded: Count, Stored: Count, const V: usize, const P: usize> Code<V, P>
+    for (F, PhantomData<fn() -> (Loaded, Stored)>)
 where
     F: Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync,
 {
-    fn footprint(&self, codes: &[u64]) -> Footprint {
-        let mut codes = Codes { is_watched: true, ..Codes::new(codes.try_into().expect("one code a parameter")) };
-        Footprint::record(V, || self.shared_copy(&mut { Cx::SURVEY }, &mut [0; V], &mut codes))
+    #[inline(never)]
+    fn call(&self, cx: &mut Cx<V>, words: &mut [u64; V], codes: &mut Codes<P>) {
+        self.0(cx, words, codes);
     }
 
-    fn run(&self, isa: Isa, codes: &[u64], Block { lanes, from, to, marks }: Block<'_>) -> u64 {
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,popcnt"))]
+    #[inline(never)]
+    unsafe fn vector_loop(
+        &self,
+        codes: [u64; P],
+        groups: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) -> u64 {
+        if const { is_compact::<V>() } {
+            unreachable!("compact code has no vector loop");
+        }
+        let (from, to) = (&from[..Loaded::N], &mut to[..Stored::N]);
+        let mut sum = 0u64;
+        for lane in 0..groups.min(LANES / LANE_GROUP) * LANE_GROUP {
+            let mut old = [0; V];
+            unroll::<Loaded>(
+                #[inline(always)]
+                |k| old[k] = from[k].0[lane],
+            );
+            let (mut cx, mut new) = (Cx::START, old);
+            self.0(&mut cx, &mut new, &mut Codes::new(codes));
+            let (enabled, escaped) = cx.outcome();
+            unroll::<Stored>(
+                #[inline(always)]
+                |k| to[k].0[lane] = bits::select_word(enabled, new[k], old[k]),
+            );
+            marks.0[lane] = bits::select(escaped, ESCAPED, u64::from(enabled));
+            sum = sum.wrapping_add(marks.0[lane]);
+        }
+        sum
+    }
+}
+
+struct Lowered<const V: usize, const P: usize> {
+    code: Box<dyn Code<V, P>>,
+    loaded: usize,
+    stored: usize,
+}
+
+impl<const V: usize, const P: usize> Lowered<V, P> {
+    #[inline(never)]
+    fn boxed(code: Box<dyn Code<V, P>>, loaded: usize, stored: usize) -> Box<dyn Kernel> {
+        Box::new(Lowered { code, loaded, stored })
+    }
+
+    /// The twin of [`Code::vector_loop`], with a call for each lane.
+    fn scalar_loop(&self, codes: [u64; P], Block { lanes, from, to, marks }: Block<'_>) -> u64 {
+        let (from, to) = (&from[..self.loaded], &mut to[..self.stored]);
+        let mut sum = 0;
+        for lane in 0..lanes {
+            let mut old = [0; V];
+            for k in 0..from.len() {
+                old[k] = from[k].0[lane];
+            }
+            let (mut cx, mut new) = (Cx::START, old);
+            self.code.call(&mut cx, &mut new, &mut Codes::new(codes));
+            let (enabled, escaped) = cx.outcome();
+            for k in 0..to.len() {
+                to[k].0[lane] = bits::select_word(enabled, new[k], old[k]);
+            }
+            marks.0[lane] = bits::select(escaped, ESCAPED, u64::from(enabled));
+            sum += marks.0[lane];
+        }
+        sum
+    }
+}
+
+impl<const V: usize, const P: usize> Kernel for Lowered<V, P> {
+    fn footprint(&self, codes: &[u64]) -> Footprint {
+        let mut codes = Codes { is_watched: true, ..Codes::new(codes.try_into().expect("one code a parameter")) };
+        Footprint::record(V, || self.code.call(&mut { Cx::SURVEY }, &mut [0; V], &mut codes))
+    }
+
+    fn run(&self, isa: Isa, codes: &[u64], block: Block<'_>) -> u64 {
         let codes = codes.try_into().expect("one code a parameter");
+        // Before AVX2, x86 cannot shift each 64-bit lane by its own amount or compare them cheaply.
+        if is_compact::<V>() || (cfg!(target_arch = "x86_64") && isa.level() == Level::Portable) {
+            return self.scalar_loop(codes, block);
+        }
+        let Block { lanes, from, to, marks } = block;
         let groups = lanes.min(LANES).div_ceil(LANE_GROUP);
-        let sum = match isa.level() {
-            Level::Portable => self.portable(codes, groups, from, to, marks),
-            // SAFETY: an `Isa` of either level exists only if the processor has these features.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx2 | Level::Avx512 => unsafe { self.avx2(codes, groups, from, to, marks) },
-        };
+        // SAFETY: on x86 the level is AVX2 or above, and such an `Isa` exists only if the processor has its features.
+        let sum = unsafe { self.code.vector_loop(codes, groups, from, to, marks) };
         sum - marks.0[lanes..groups * LANE_GROUP].iter().sum::<u64>()
     }
 
     fn survey(&self) -> Survey {
         let (mut cx, mut codes) = (Cx::SURVEY, Codes::new([0; P]));
-        self.shared_copy(&mut cx, &mut [0; V], &mut codes);
+        self.code.call(&mut cx, &mut [0; V], &mut codes);
         Survey {
             unlowered: cx.unlowered(),
             bias: cx.bias(),
             has_id_loop: cx.has_id_loop,
             universes: codes.universes.to_vec(),
         }
-    }
-}
-
-macro_rules! loops {
-    ($($(#[$attribute:meta])* $name:ident, inlined: $inlined:expr;)*) => {$(
-        $(#[$attribute])*
-        #[inline(never)]
-        fn $name(&self, codes: [u64; P], groups: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> u64 {
-            let (from, to) = (&from[..WordsOf::<M, Full, V>::N], &mut to[..if STORES { WordsOf::<M, Full, V>::N } else { 0 }]);
-            let mut sum = 0u64;
-            for lane in 0..groups.min(LANES / LANE_GROUP) * LANE_GROUP {
-                marks.0[lane] = self.lane::<{ $inlined }>(codes, lane, from, to);
-                sum = sum.wrapping_add(marks.0[lane]);
-            }
-            sum
-        }
-    )*};
-}
-
-impl<M: Packed, F, const V: usize, const P: usize, const STORES: bool> Lowered<M, F, V, P, STORES>
-where
-    F: Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>),
-{
-    loops! {
-        // Before AVX2, x86 cannot shift each 64-bit lane by its own amount or compare them cheaply.
-        portable, inlined: cfg!(all(vectorised, not(target_arch = "x86_64")));
-        #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        avx2, inlined: cfg!(vectorised);
-    }
-
-    /// The code as a call. A loop that would not be vectorised uses this, which saves compiling the code again.
-    #[inline(never)]
-    fn shared_copy(&self, cx: &mut Cx<V>, words: &mut [u64; V], codes: &mut Codes<P>) {
-        self.0(cx, words, codes);
-    }
-
-    #[inline(always)]
-    fn lane<const INLINED: bool>(&self, codes: [u64; P], lane: usize, from: &[Column], to: &mut [Column]) -> u64 {
-        let mut old = [0; V];
-        unroll::<WordsOf<M, Full, V>>(
-            #[inline(always)]
-            |k| old[k] = from[k].0[lane],
-        );
-        let (mut cx, mut new) = (Cx::START, old);
-        if const { INLINED } {
-            self.0(&mut cx, &mut new, &mut Codes::new(codes));
-        } else {
-            self.shared_copy(&mut cx, &mut new, &mut Codes::new(codes));
-        }
-        let (enabled, escaped) = cx.outcome();
-        if STORES {
-            unroll::<WordsOf<M, Full, V>>(
-                #[inline(always)]
-                |k| to[k].0[lane] = bits::select_word(enabled, new[k], old[k]),
-            );
-        }
-        bits::select(escaped, ESCAPED, u64::from(enabled))
     }
 }

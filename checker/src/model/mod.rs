@@ -7,13 +7,15 @@ mod kernel;
 #[doc(hidden)]
 pub(crate) mod lowered;
 pub(crate) mod machine;
+mod methods;
 pub mod overflow;
 mod returned;
 
 pub use call::{Call, Universe, confirm_items};
-pub use compiled::{program, unpack};
+pub use compiled::{Small, program};
 pub use definition::{Defined, Definition, Method};
 pub use kernel::Codes;
+pub use methods::unpack;
 pub use returned::Returned;
 
 use crate::program::Program;

@@ -1,8 +1,10 @@
 //! `Set`, `Fifo`, `Bag` and `#[from]`.
 
+use statepack::__private::{Small, audit};
+use statepack::AnyModel;
 use statepack::prelude::*;
 
-use crate::support::{assert_lowered, checker};
+use crate::support::{assert_lowered, checker, random_codes};
 
 #[protocol]
 enum Packet {
@@ -163,4 +165,12 @@ fn from_gives_each_distinct_value_once_and_labels_it() {
     let report = checker::<Repeats>().run().unwrap();
     assert_eq!((report.states(), report.transitions()), (3, 2));
     assert_eq!(report.trace("picks").unwrap().labels(), ["pick(2)"]);
+}
+
+#[test]
+fn compact_code_agrees_with_the_plain_methods() {
+    let model = AnyModel::of::<Small<Network>>().unwrap();
+    assert_eq!((model.name(), model.fallbacks()), (AnyModel::of::<Network>().unwrap().name(), &[][..]));
+    let outcomes = audit::compare(&model, &random_codes::<Network>(7));
+    assert!(outcomes.iter().all(|each| each.yes > 0 && each.escapes == 0), "{outcomes:?}");
 }

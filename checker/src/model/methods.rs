@@ -1,0 +1,108 @@
+//! A model's plain methods behind a trait, so that what calls them is compiled once and not for each model.
+
+use super::call::Call;
+use crate::base::panics::catch;
+use crate::state::encoding::{Full, Packed, width};
+
+/// Returns a state if its guard holds.
+pub(super) type Init<M> = fn(&mut Call<'_>) -> Option<M>;
+
+/// Returns `Some` if the rule fired, or the property holds.
+pub(super) type Plain<M> = fn(&mut M, &mut Call<'_>) -> Option<()>;
+
+/// The new state if an init or rule fired, no words if a property holds, or the message of a fault.
+pub(super) type Outcome = Result<Option<Vec<u64>>, String>;
+
+/// Calls a rule or property in the state with this index.
+pub(super) type Runner<'a> = Box<dyn FnMut(MethodId, usize, &mut Call<'_>) -> Outcome + 'a>;
+
+/// Where a rule or property is among [`Typed::routines`].
+#[derive(Clone, Copy)]
+pub(super) struct MethodId {
+    pub index: usize,
+    pub is_rule: bool,
+}
+
+/// The plain methods, on packed states.
+pub(super) trait Methods: Send + Sync {
+    fn init(&self, index: usize, call: &mut Call<'_>) -> Outcome;
+
+    fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Outcome;
+
+    /// Makes a call that needs no state, because it only lists parameters or arguments.
+    fn inspect(&self, method: MethodId, call: &mut Call<'_>);
+
+    /// `call`, for many calls on a few states that lie end to end.
+    fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a>;
+}
+
+/// The plain methods, on states of type `M`.
+pub(super) struct Typed<M> {
+    pub inits: Vec<Init<M>>,
+    pub routines: Vec<Plain<M>>,
+}
+
+/// The state in these words.
+#[inline(never)]
+pub fn unpack<M: Packed>(words: &[u64]) -> M {
+    M::unpack::<Full>(words, 0)
+}
+
+impl<M: Packed> Typed<M> {
+    const WORDS: usize = if width::<M, Full>() == 0 { 1 } else { width::<M, Full>().div_ceil(64) };
+
+    /// Adds a rule or property.
+    #[inline(never)]
+    pub fn add(&mut self, routine: Plain<M>) -> &dyn Methods {
+        self.routines.push(routine);
+        self
+    }
+
+    #[inline(never)]
+    fn pack(state: &M) -> Outcome {
+        let mut words = vec![0; Self::WORDS];
+        state.pack::<Full>(&mut words, 0).map_err(|error| error.to_string())?;
+        Ok(Some(words))
+    }
+
+    #[inline(never)]
+    fn call_on(&self, method: MethodId, state: &mut M, call: &mut Call<'_>) -> Outcome {
+        match catch_fault(&mut || self.routines[method.index](state, call))? {
+            Some(()) if method.is_rule => Self::pack(state),
+            held => Ok(held.map(|()| Vec::new())),
+        }
+    }
+}
+
+impl<M: Packed> Methods for Typed<M> {
+    fn init(&self, index: usize, call: &mut Call<'_>) -> Outcome {
+        let mut packed = Ok(None);
+        catch_fault(&mut || self.inits[index](call).map(|state| packed = Self::pack(&state)))?;
+        packed
+    }
+
+    fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Outcome {
+        self.call_on(method, &mut unpack(state), call)
+    }
+
+    fn inspect(&self, method: MethodId, call: &mut Call<'_>) {
+        self.routines[method.index](&mut { M::SAMPLE }, call);
+    }
+
+    /// A state is unpacked again only once a rule has changed it, which a guard cannot.
+    fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a> {
+        let mut values: Vec<M> = states.chunks(Self::WORDS).map(unpack).collect();
+        Box::new(move |method, index, call| {
+            let outcome = self.call_on(method, &mut values[index], call);
+            if method.is_rule && !matches!(outcome, Ok(None)) {
+                values[index] = unpack(&states[index * Self::WORDS..][..Self::WORDS]);
+            }
+            outcome
+        })
+    }
+}
+
+#[inline(never)]
+fn catch_fault(method: &mut dyn FnMut() -> Option<()>) -> Result<Option<()>, String> {
+    catch(method)
+}
