@@ -11,6 +11,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+/// As [`statepack::sizes!`], but only the sizes after `large` are compiled for speed, which lengthens the build.
+///
+/// A size is large if its whole graph has 100,000 states or more.
+macro_rules! sizes {
+    ($n:ident in large $($large:literal),+ => $model:ty) => { statepack::sizes!($n in $($large),+ => $model) };
+    ($n:ident in $($small:literal),+ $(; large $($large:literal),+)? => $model:ty) => {
+        statepack::sizes!($n in $($small),+ => statepack::__private::Small<$model>)
+            .into_iter()
+            $(.chain(statepack::sizes!($n in $($large),+ => $model)))?
+    };
+}
+
 pub mod classics;
 pub mod published;
 mod sources;

@@ -7,7 +7,6 @@ mod pocket_cube;
 mod two_phase;
 
 use statepack::cli::Catalogue;
-use statepack::sizes;
 
 pub use german::German;
 pub use kanban::Kanban;
@@ -20,12 +19,20 @@ pub(crate) fn register(catalogue: Catalogue) -> Catalogue {
         .family(
             "two_phase",
             "two-phase commit with N participants",
-            sizes!(TwoPhase: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 20),
+            sizes!(N in 1, 2, 3, 4, 5, 6; large 7, 8, 9, 10, 20 => TwoPhase<N>),
         )
-        .family("kanban", "the Kanban net with N cards a cell", sizes!(Kanban: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10))
-        .family("german", "German's cache coherence protocol with N clients", sizes!(German: 2, 3, 4, 5))
+        .family(
+            "kanban",
+            "the Kanban net with N cards a cell",
+            sizes!(N in 1, 2, 3; large 4, 5, 6, 7, 8, 9, 10 => Kanban<N>),
+        )
+        .family(
+            "german",
+            "German's cache coherence protocol with N clients",
+            sizes!(N in 2, 3; large 4, 5 => German<N>),
+        )
         .family("german_hasty", "the same, with a grant that does not wait", sizes!(N in 2 => German<N, true>))
-        .family("paxos", "single-decree Paxos with three acceptors and N ballots", sizes!(Paxos: 2, 4))
+        .family("paxos", "single-decree Paxos with three acceptors and N ballots", sizes!(N in 2; large 4 => Paxos<N>))
         .family("paxos_forgetful", "the same, forgetting promises at a restart", sizes!(N in 2 => Paxos<N, true>))
         .model::<PocketCube<true>>("cube", "the 2x2x2 cube, where a half turn is one step")
         .model::<PocketCube<false>>("cube_quarter_turns", "the same, where it is two")
