@@ -23,9 +23,9 @@ pub fn program<M: Defined>() -> Result<Box<dyn Program>, String> {
     define::<M, false>().map(compile)
 }
 
-/// The model `M`, compiled for a short build and not for a fast search. Its reports and checkpoints are those of `M`.
+/// The model `M` without vector loops, which for a graph of few states take longer to compile than they save.
 ///
-/// A catalogue lists sizes with few states so, as their searches take far less time than optimising them would.
+/// Its reports and checkpoints are those of `M`.
 pub struct Small<M>(PhantomData<M>);
 
 impl<M: Defined> Model for Small<M> {
@@ -38,7 +38,7 @@ impl<M: Defined> Model for Small<M> {
     }
 }
 
-fn compile<M: Defined>(Definition { methods, declared }: Definition<M>) -> Box<dyn Program> {
+fn compile<M: Defined, const SMALL: bool>(Definition { methods, declared }: Definition<M, SMALL>) -> Box<dyn Program> {
     Compiled::boxed(declared, Box::new(methods))
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::call::{Call, Parameter};
 use super::kernel::{Codes, Kernel, Survey, kernel};
-use super::lowered::{COMPACT_WORDS, Cx, GaveUp};
+use super::lowered::{Cx, GaveUp};
 use super::methods::{Init, MethodId, Methods, Plain, Typed};
 use crate::base::panics::catch;
 use crate::program::annotation::Annotation;
@@ -18,7 +18,7 @@ const MAX_INSTANCES: u64 = 1 << 16;
 /// A model that `#[protocol]` has generated code for.
 pub trait Defined: Packed {
     /// Declares its methods, with lowered values of `V` words.
-    fn define<const V: usize>(definition: &mut Definition<Self>);
+    fn define<const V: usize, const SMALL: bool>(definition: &mut Definition<Self, SMALL>);
 }
 
 /// What the macro knows of a method.
@@ -34,8 +34,8 @@ pub struct Method {
     pub bias: Option<&'static str>,
 }
 
-/// The methods of a model.
-pub struct Definition<M> {
+/// The methods of a model. If `SMALL`, they get no vector loops.
+pub struct Definition<M, const SMALL: bool> {
     pub(super) methods: Typed<M>,
     pub(super) declared: Declarations,
 }
@@ -69,28 +69,24 @@ pub(super) struct Instances {
     codes: Vec<u64>,
 }
 
-/// The definition of a model, or the limit that it is beyond. If `SMALL`, its lowered code is compact.
-pub(super) fn define<M: Defined, const SMALL: bool>() -> Result<Definition<M>, String> {
+/// The definition of a model, or the limit that it is beyond.
+pub(super) fn define<M: Defined, const SMALL: bool>() -> Result<Definition<M, SMALL>, String> {
     let declared = Declarations::new(std::any::type_name::<M>(), const { &M::LAYOUT }, width::<M, Full>())?;
     let mut definition = Definition { methods: Typed { inits: vec![], routines: vec![] }, declared };
     // Two words are the least, so that an `Option<usize>` fits.
     macro_rules! choose_words {
         ($($words:literal)*) => {
-            match width::<M, Full>().div_ceil(64) {
-                ..=COMPACT_WORDS if SMALL => M::define::<COMPACT_WORDS>,
-                $(words if words <= $words => M::define::<$words>,)*
-                _ => |_| {},
-            }
+            $(if width::<M, Full>() <= 64 * $words { M::define::<$words, SMALL> } else)* { |_| {} }
         };
     }
     // Chosen in a constant, because in a function the compiler would walk the model's code for every branch.
-    let define: fn(&mut Definition<M>) = const { choose_words!(2 3 4 6 8 12 16 24 32 64) };
+    let define: fn(&mut Definition<M, SMALL>) = const { choose_words!(2 3 4 6 8 12 16 24 32 64) };
     define(&mut definition);
     definition.declared.confirm()?;
     Ok(definition)
 }
 
-impl<M: Packed> Definition<M> {
+impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
     /// Makes every later fallback an error.
     pub fn forbid_fallbacks(&mut self) {
         self.declared.branch_free = true;
@@ -117,7 +113,7 @@ impl<M: Packed> Definition<M> {
         plain: Plain<M>,
         lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
     ) {
-        let kernel = kernel::<WordsOf<M, Full, V>, WordsOf<M, Full, V>, V, P>(lowered);
+        let kernel = kernel::<WordsOf<M, Full, V>, WordsOf<M, Full, V>, SMALL, V, P>(lowered);
         self.declared.add_rule(method, fairness, self.methods.add(plain), kernel);
     }
 
@@ -130,7 +126,7 @@ impl<M: Packed> Definition<M> {
         plain: Plain<M>,
         lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
     ) {
-        let kernel = kernel::<WordsOf<M, Full, V>, Times<0>, V, P>(lowered);
+        let kernel = kernel::<WordsOf<M, Full, V>, Times<0>, SMALL, V, P>(lowered);
         self.declared.add_property(method, kind, reads, self.methods.add(plain), kernel);
     }
 
@@ -144,7 +140,7 @@ impl<M: Packed> Definition<M> {
         self.declared.add_after(
             method,
             self.methods.add(plain),
-            kernel::<WordsOf<M, Full, V>, Times<0>, V, P>(lowered),
+            kernel::<WordsOf<M, Full, V>, Times<0>, SMALL, V, P>(lowered),
         );
     }
 

@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 
 use super::Universe;
-use super::lowered::{Cx, GaveUp, Offset, is_compact};
+use super::lowered::{Cx, GaveUp, Offset};
 use crate::base::column::{Column, LANES};
 use crate::base::isa::{Isa, Level};
 use crate::program::footprint::Footprint;
@@ -80,12 +80,21 @@ pub(super) struct Survey {
     pub universes: Vec<Option<fn() -> Universe>>,
 }
 
-/// The kernel of code that loads `Loaded` words of each state, and stores `Stored`.
-pub(super) fn kernel<Loaded: Count + 'static, Stored: Count + 'static, const V: usize, const P: usize>(
+/// The kernel of code that loads `Loaded` words of each state, and stores `Stored`. If `SMALL`, it has no vector loop.
+pub(super) fn kernel<
+    Loaded: Count + 'static,
+    Stored: Count + 'static,
+    const SMALL: bool,
+    const V: usize,
+    const P: usize,
+>(
     lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
 ) -> Box<dyn Kernel> {
-    Lowered::boxed(Box::new((lowered, PhantomData::<fn() -> (Loaded, Stored)>)), Loaded::N, Stored::N)
+    let code = Box::new((lowered, Shape::<Loaded, Stored, SMALL>(PhantomData)));
+    Lowered::boxed(code, Loaded::N, Stored::N, cfg!(vectorised) && !SMALL)
 }
+
+struct Shape<Loaded, Stored, const SMALL: bool>(PhantomData<fn() -> (Loaded, Stored)>);
 
 /// All that is compiled for each rule or property.
 trait Code<const V: usize, const P: usize>: Send + Sync {
@@ -107,8 +116,8 @@ trait Code<const V: usize, const P: usize>: Send + Sync {
 }
 
 // The compiler files a tuple's methods under its first part, so each model gets a codegen unit of its own.
-impl<F, Loaded: Count, Stored: Count, const V: usize, const P: usize> Code<V, P>
-    for (F, PhantomData<fn() -> (Loaded, Stored)>)
+impl<F, Loaded: Count, Stored: Count, const SMALL: bool, const V: usize, const P: usize> Code<V, P>
+    for (F, Shape<Loaded, Stored, SMALL>)
 where
     F: Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync,
 {
@@ -127,8 +136,8 @@ where
         to: &mut [Column],
         marks: &mut Column,
     ) -> u64 {
-        if const { is_compact::<V>() } {
-            unreachable!("compact code has no vector loop");
+        if const { SMALL || !cfg!(vectorised) } {
+            unreachable!("this code has no vector loop");
         }
         let (from, to) = (&from[..Loaded::N], &mut to[..Stored::N]);
         let mut sum = 0u64;
@@ -156,12 +165,13 @@ struct Lowered<const V: usize, const P: usize> {
     code: Box<dyn Code<V, P>>,
     loaded: usize,
     stored: usize,
+    has_vector_loop: bool,
 }
 
 impl<const V: usize, const P: usize> Lowered<V, P> {
     #[inline(never)]
-    fn boxed(code: Box<dyn Code<V, P>>, loaded: usize, stored: usize) -> Box<dyn Kernel> {
-        Box::new(Lowered { code, loaded, stored })
+    fn boxed(code: Box<dyn Code<V, P>>, loaded: usize, stored: usize, has_vector_loop: bool) -> Box<dyn Kernel> {
+        Box::new(Lowered { code, loaded, stored, has_vector_loop })
     }
 
     /// The twin of [`Code::vector_loop`], with a call for each lane.
@@ -195,7 +205,7 @@ impl<const V: usize, const P: usize> Kernel for Lowered<V, P> {
     fn run(&self, isa: Isa, codes: &[u64], block: Block<'_>) -> u64 {
         let codes = codes.try_into().expect("one code a parameter");
         // Before AVX2, x86 cannot shift each 64-bit lane by its own amount or compare them cheaply.
-        if is_compact::<V>() || (cfg!(target_arch = "x86_64") && isa.level() == Level::Portable) {
+        if !self.has_vector_loop || (cfg!(target_arch = "x86_64") && isa.level() == Level::Portable) {
             return self.scalar_loop(codes, block);
         }
         let Block { lanes, from, to, marks } = block;

@@ -54,7 +54,7 @@ pub fn write(model: &ir::Impl<'_>, source_hash: u64, lowering: &mut Lowering<'_>
         impl #parameters #self_type #bounds { #functions }
         #[doc(hidden)]
         impl #parameters __sp::Defined for #self_type #packed {
-            fn define<const __V: usize>(__definition: &mut __sp::Definition<Self>) {
+            fn define<const __V: usize, const __SMALL: bool>(__definition: &mut __sp::Definition<Self, __SMALL>) {
                 #forbid
                 __definition.set_source_hash(#source_hash);
                 #declarations

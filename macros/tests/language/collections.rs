@@ -168,7 +168,7 @@ fn from_gives_each_distinct_value_once_and_labels_it() {
 }
 
 #[test]
-fn compact_code_agrees_with_the_plain_methods() {
+fn a_small_model_agrees_with_the_plain_methods() {
     let model = AnyModel::of::<Small<Network>>().unwrap();
     assert_eq!((model.name(), model.fallbacks()), (AnyModel::of::<Network>().unwrap().name(), &[][..]));
     let outcomes = audit::compare(&model, &random_codes::<Network>(7));

@@ -1,7 +1,7 @@
 //! The lowered twins of the methods of `Set`, `Fifo` and `Bag`.
 
 use super::methods::twins;
-use super::{Argument, Cx, Offset, Place, Val, repeat};
+use super::{Argument, Cx, Offset, Place, Val};
 use crate::state::collections::{Bag, Fifo, Set};
 use crate::state::encoding::{Full, Packed, Range, Times, UpTo, WordsOf, unroll, width};
 
@@ -102,7 +102,7 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     ) -> bool {
         let (old, len) = (self.items.load(cx, words), self.len(words));
         let (mut new, mut passed) = (Val::<[T; CAP], R, V>::ZERO, false);
-        repeat::<Times<CAP>, V>(
+        unroll::<Times<CAP>>(
             #[inline(always)]
             |k| {
                 let here = old.place().slot(k).load(cx, &old.words);
@@ -113,7 +113,7 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
         );
         // Unused room is all zeros, so a match there moves nothing, and only the length must tell it from an item.
         let mut found = false;
-        repeat::<Times<CAP>, V>(
+        unroll::<Times<CAP>>(
             #[inline(always)]
             |k| found |= ((k as i64) < len as i64) & is_it(k, old.place().slot(k).load(cx, &old.words)),
         );
@@ -143,7 +143,7 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     fn insert_sorted<const V: usize>(&self, cx: &mut Cx<V>, words: &mut [u64; V], item: Val<T, R, V>) {
         let (old, len) = (self.items.load(cx, words), self.grow(cx, words));
         let (mut new, mut carried) = (Val::<[T; CAP], R, V>::ZERO, item);
-        repeat::<Times<CAP>, V>(
+        unroll::<Times<CAP>>(
             #[inline(always)]
             |k| {
                 let here = old.place().slot(k).load(cx, &old.words);

@@ -2,8 +2,8 @@
 
 use std::panic::Location;
 
-use super::{Lost, repeat};
-use crate::state::encoding::{Bounds, Layout, Times};
+use super::Lost;
+use crate::state::encoding::{Bounds, Layout, Times, unroll};
 use crate::state::parties;
 
 /// Helpers nested deeper than this are taken to be recursive. Without branches, recursion would never end.
@@ -92,7 +92,7 @@ impl<const V: usize> Cx<V> {
     #[inline(always)]
     pub fn escape_if_changed(&mut self, condition: bool, old: &[u64; V], new: &[u64; V]) {
         let mut differences = 0;
-        repeat::<Times<V>, V>(
+        unroll::<Times<V>>(
             #[inline(always)]
             |k| differences |= old[k] ^ new[k],
         );

@@ -4,9 +4,9 @@
 
 use super::arithmetic::{Int, Wide, divide, less};
 use super::proofs::{COERCED, RIVAL, is_same};
-use super::{Cx, Offset, Pair, Place, Val, repeat};
+use super::{Cx, Offset, Pair, Place, Val};
 use crate::state::collections::Id;
-use crate::state::encoding::{Full, Packed, Range, Times, UpTo, Within, bits};
+use crate::state::encoding::{Full, Packed, Range, Times, UpTo, Within, bits, unroll};
 
 /// What a parameter of type `T` accepts: any value, so that the call compiles even where Rust coerces the argument.
 pub trait Argument<T, const V: usize> {
@@ -228,7 +228,7 @@ impl<T: Packed, R: Range, const N: usize> Place<[T; N], R> {
     ) -> bool {
         let (item, fits) = item.recoded::<R>(cx);
         let mut found = false;
-        repeat::<Times<N>, V>(
+        unroll::<Times<N>>(
             #[inline(always)]
             |k| found |= ((k as i64) < len as i64) & self.slot(k).load(cx, words).same_code(item),
         );

@@ -9,7 +9,6 @@
 
 mod arithmetic;
 mod collections;
-mod compact;
 mod context;
 mod methods;
 mod offset;
@@ -20,8 +19,6 @@ mod unlowered;
 mod value;
 
 pub use arithmetic::Discriminant;
-use compact::repeat;
-pub(crate) use compact::{COMPACT_WORDS, is_compact};
 pub use context::Cx;
 pub(crate) use context::GaveUp;
 pub use methods::Argument;

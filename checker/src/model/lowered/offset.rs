@@ -1,6 +1,7 @@
 //! Reads and writes runs of bits at offsets that may depend on an index. Every access of lowered code comes here.
+//!
+//! A build that will not vectorise leaves the accesses as calls, which compiles faster.
 
-use super::is_compact;
 use crate::program::footprint;
 use crate::state::encoding::bits;
 
@@ -69,27 +70,16 @@ impl Offset {
 
     /// The words that a run of `width` bits here can touch. The optimiser unrolls a loop over them.
     #[inline(always)]
-    fn reach(self, words: usize, width: usize) -> (usize, usize) {
+    fn reach<const V: usize>(self, width: usize) -> (usize, usize) {
         let end = if width == 0 { 0 } else { (self.most + width).div_ceil(64) };
-        (self.least / 64, if end < words { end } else { words })
+        (self.least / 64, if end < V { end } else { V })
     }
 
-    /// Reads up to 64 bits.
-    #[inline(always)]
+    /// Reads up to 64 bits. Every word in reach is masked: choosing one by an index would defeat the vectoriser.
+    #[cfg_attr(vectorised, inline(always))]
     pub(super) fn read<const V: usize>(self, words: &[u64; V], width: usize) -> u64 {
-        if const { is_compact::<V>() } { self.read_by_call(words, width) } else { self.read_inline(words, width) }
-    }
-
-    #[inline(never)]
-    fn read_by_call(self, words: &[u64], width: usize) -> u64 {
-        self.read_inline(words, width)
-    }
-
-    /// Every word in reach is masked: choosing one by an index would defeat the vectoriser.
-    #[inline(always)]
-    fn read_inline(self, words: &[u64], width: usize) -> u64 {
         self.note(width, false);
-        let (mut k, end) = self.reach(words.len(), width);
+        let (mut k, end) = self.reach::<V>(width);
         if k + 1 == end {
             return words[k] >> (self.actual & 63) & bits::mask(width);
         }
@@ -102,24 +92,10 @@ impl Offset {
     }
 
     /// Writes up to 64 bits, if `wanted`.
-    #[inline(always)]
+    #[cfg_attr(vectorised, inline(always))]
     pub(super) fn write<const V: usize>(self, words: &mut [u64; V], width: usize, value: u64, wanted: bool) {
-        if const { is_compact::<V>() } {
-            self.write_by_call(words, width, value, wanted);
-        } else {
-            self.write_inline(words, width, value, wanted);
-        }
-    }
-
-    #[inline(never)]
-    fn write_by_call(self, words: &mut [u64], width: usize, value: u64, wanted: bool) {
-        self.write_inline(words, width, value, wanted);
-    }
-
-    #[inline(always)]
-    fn write_inline(self, words: &mut [u64], width: usize, value: u64, wanted: bool) {
         self.note(width, true);
-        let ((mut k, end), mask) = (self.reach(words.len(), width), bits::mask(width));
+        let ((mut k, end), mask) = (self.reach::<V>(width), bits::mask(width));
         if k + 1 == end {
             let shift = self.actual & 63;
             words[k] = bits::select_word(wanted, words[k] & !(mask << shift) | value << shift, words[k]);
@@ -134,10 +110,10 @@ impl Offset {
     }
 
     /// `write`, for a value that is the old one plus a constant. Within one word that takes a single addition.
-    #[inline(always)]
+    #[cfg_attr(vectorised, inline(always))]
     pub(super) fn adjust<const V: usize>(self, words: &mut [u64; V], width: usize, value: u64, wanted: bool) {
-        let (k, end) = self.reach(words.len(), width);
-        if const { is_compact::<V>() } || k + 1 != end {
+        let (k, end) = self.reach::<V>(width);
+        if k + 1 != end {
             return self.write(words, width, value, wanted);
         }
         self.note(width, true);

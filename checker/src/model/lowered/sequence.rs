@@ -5,10 +5,12 @@ use std::marker::PhantomData;
 use super::arithmetic::Int;
 use super::proofs::AllIds;
 use super::value::copy;
-use super::{Cx, Pair, Place, Val, repeat};
+use super::{Cx, Pair, Place, Val};
 use crate::model::Universe;
 use crate::state::collections::{Bag, ById, Fifo, Id, Set};
-use crate::state::encoding::{Bounds, Count, Full, MAX_SET_VALUES, MAX_UNROLLED, Packed, Range, Times, WidthOf, width};
+use crate::state::encoding::{
+    Bounds, Count, Full, MAX_SET_VALUES, MAX_UNROLLED, Packed, Range, Times, WidthOf, unroll, width,
+};
 
 /// A collection, a range or `Id::all()`.
 pub trait Sequence<const V: usize>: Copy {
@@ -51,7 +53,7 @@ pub trait Sequence<const V: usize>: Copy {
     /// Visits every slot, last first if `backward`.
     #[inline(always)]
     fn each(self, cx: &mut Cx<V>, backward: bool, mut visit: impl FnMut(&mut Cx<V>, bool, Self::Item)) {
-        repeat::<Self::Slots, V>(
+        unroll::<Self::Slots>(
             #[inline(always)]
             |k| {
                 let (present, item) = self.slot(cx, if backward { Self::Slots::N - 1 - k } else { k });

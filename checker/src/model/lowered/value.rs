@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Cx, Offset, Place, repeat};
+use super::{Cx, Offset, Place};
 use crate::state::encoding::{Full, Layout, Packed, Range, Times, Within, WordsOf, bits, unroll, width};
 
 pub(super) const TOO_WIDE: &str = "a value that is much wider than the state";
@@ -163,7 +163,7 @@ impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
     #[track_caller]
     pub fn repeated<const N: usize>(self, cx: &mut Cx<V>) -> Val<[T; N], R, V> {
         let mut array = Val::<[T; N], R, V>::ZERO;
-        repeat::<Times<N>, V>(
+        unroll::<Times<N>>(
             #[inline(always)]
             |k| array.place().slot(k).put(cx, &mut array.words, self, true),
         );
@@ -263,7 +263,7 @@ impl<T: Packed, const N: usize, R: Range, const V: usize> Pair<Constant<'_, [T; 
         let (table, index) = (self.0.0, self.1.number() as u64);
         self.1.check_index(cx, N);
         let mut entry = Val::ZERO;
-        repeat::<Times<N>, V>(
+        unroll::<Times<N>>(
             #[inline(always)]
             |k| entry = Val::constant(cx, &table[k]).or_else(index == k as u64, entry),
         );
