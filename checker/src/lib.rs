@@ -74,13 +74,10 @@ mod store;
 mod tests;
 mod verdict;
 
-pub use api::any_model::{AnyModel, AnyState};
-pub use api::checker::Checker;
 #[doc(hidden)]
 pub use api::stages::Stages;
-pub use base::error::Error;
-pub use base::isa::Isa;
-pub use base::limit::Limit;
+pub use api::{AnyModel, AnyState, Checker};
+pub use base::{Error, Isa, Limit};
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
 pub use engine::peers::Member;
@@ -91,8 +88,8 @@ pub use program::{Fairness, Fallback, PropertyKind};
 pub use state::collections::{Bag, ById, Fifo, Id, Set};
 pub use state::value::Value;
 pub use store::checkpoint::CheckpointEvent;
-pub use verdict::report::{Fault, PropertyReport, Report, Simulation, Verdict};
-pub use verdict::trace::Trace;
+pub use verdict::Trace;
+pub use verdict::{Fault, PropertyReport, Report, Simulation, Verdict};
 
 /// Compiles a struct, an enum or an `impl` block for checking.
 ///
@@ -173,14 +170,14 @@ pub mod prelude {
 /// What generated code and this project's other crates need. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::base::column::{Column, LANES};
-    pub use crate::base::text::Escaped;
+    pub use crate::base::Escaped;
+    pub use crate::base::{Column, LANES};
     pub use crate::model::lowered::*;
     pub use crate::model::{
         Call, Codes, Defined, Definition, Method, Returned, Small, confirm_items, overflow, program, unpack,
     };
+    pub use crate::program::Footprint;
     pub use crate::program::annotation::{Annotation, Piece};
-    pub use crate::program::footprint::Footprint;
     pub use crate::program::{Program, YES};
     pub use crate::state::encoding::*;
 

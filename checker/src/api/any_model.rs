@@ -5,11 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::checker::Checker;
-use crate::base::error::Error;
+use crate::base::Error;
 use crate::model::machine::Machine;
 use crate::model::{Model, machine};
-use crate::program::label::label;
-use crate::program::{Fallback, Program, PropertyKind};
+use crate::program::{Fallback, Program, PropertyKind, label};
 use crate::state::value::Value;
 
 /// A model whose type is not known. Its steps and properties run on the plain methods.

@@ -2,12 +2,10 @@
 
 use super::any_model::AnyModel;
 use super::checker::Checker;
-use crate::base::column::{Column, LANES};
-use crate::base::isa::Isa;
+use crate::base::{Column, Isa, LANES};
 use crate::compare::{Difference, FastPaths, random_states};
-use crate::program::footprint::Footprint;
-use crate::program::{FAULT, NO, Program, Tally, YES};
-use crate::reduce::guard_diagram::GuardDiagram;
+use crate::program::{FAULT, Footprint, NO, Program, Tally, YES};
+use crate::reduce::GuardDiagram;
 use crate::state::encoding::Packed;
 
 /// How often each outcome came up for one rule or property, so that a test can tell that it compared something.

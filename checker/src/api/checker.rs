@@ -6,8 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::base::error::Error;
-use crate::base::isa::Isa;
+use crate::base::{Error, Isa};
 #[cfg(feature = "cluster")]
 use crate::cluster::Cluster;
 use crate::compare::plain::Plain;
@@ -17,8 +16,7 @@ use crate::model::machine::Machine;
 use crate::model::{Model, machine};
 use crate::program::Program;
 use crate::store::checkpoint::CheckpointEvent;
-use crate::verdict::report::{Report, Simulation};
-use crate::verdict::{decide, simulate};
+use crate::verdict::{Report, Simulation, decide, simulate};
 
 /// More threads than this only cost memory.
 const MOST_THREADS: usize = 1024;

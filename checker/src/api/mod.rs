@@ -1,7 +1,10 @@
 //! The ways into the library.
 
-pub(crate) mod any_model;
+mod any_model;
 #[doc(hidden)]
 pub(crate) mod audit;
-pub(crate) mod checker;
+mod checker;
 pub(crate) mod stages;
+
+pub use any_model::{AnyModel, AnyState};
+pub use checker::Checker;

@@ -4,17 +4,12 @@ use std::hint::black_box;
 use std::ops::ControlFlow;
 
 use super::any_model::AnyModel;
-use crate::base::column::{LANES, state_in};
-use crate::base::error::Error;
-use crate::base::isa::Isa;
-use crate::base::memory::Budget;
-use crate::base::simd::Portable;
+use crate::base::{Budget, Error, Isa, LANES, Portable, state_in};
 use crate::engine::options::Options;
 use crate::engine::search;
 use crate::expand::{Expander, Fired};
 use crate::reduce::Reductions;
-use crate::store::frontier::{Block, count_states};
-use crate::store::visited::{Answers, Batch, Visited};
+use crate::store::{Answers, Batch, Block, Visited, count_states};
 
 /// The reachable states of a model, and every successor of theirs that is not a self-loop.
 pub struct Stages {

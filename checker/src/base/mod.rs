@@ -1,13 +1,27 @@
 //! What any part of the checker may need: errors, text, threads, memory and vectors. It knows nothing of models.
 
-pub(crate) mod column;
-pub(crate) mod error;
-pub(crate) mod hash;
+mod column;
+mod error;
+mod hash;
 pub(crate) mod isa;
-pub(crate) mod limit;
-pub(crate) mod memory;
+mod limit;
+mod memory;
 pub(crate) mod panics;
 pub(crate) mod simd;
 pub(crate) mod sync;
-pub(crate) mod text;
+mod text;
 pub(crate) mod threads;
+
+pub use column::{Column, LANES};
+pub(crate) use column::{state_in, with_width};
+pub use error::Error;
+pub(crate) use hash::{home, mix};
+pub use isa::Isa;
+pub use limit::Limit;
+pub(crate) use memory::{Budget, HUGE_PAGE, Lease, Line, OutOfMemory, Pages, Pool, Pooled, SharedPages, apart, filled};
+pub(crate) use simd::{
+    LaneList, LaneSet, Portable, Vectors, gather, no_gathers, pick, prefetch, with_narrow_vectors, with_vectors,
+};
+pub(crate) use sync::{Padded, lock, try_lock, unpoisoned};
+pub use text::Escaped;
+pub(crate) use text::{Count, Digits};

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use crate::api::any_model::AnyModel;
-use crate::base::error::Error;
-use crate::base::text::Escaped;
+use crate::api::AnyModel;
+use crate::base::{Error, Escaped};
 use crate::model::Model;
 
 /// A name less like every known one than this gets no suggestion.

@@ -12,10 +12,9 @@ use super::export::{junit, sarif};
 use super::files::{is_standard_stream, write_whole};
 use super::progress::run_watched;
 use super::{Catalogue, Failure, fail, page, print, write_json};
-use crate::api::any_model::{AnyModel, AnyState};
-use crate::api::checker::Checker;
-use crate::base::isa::Isa;
-use crate::verdict::report::{Report, Verdict};
+use crate::api::{AnyModel, AnyState, Checker};
+use crate::base::Isa;
+use crate::verdict::{Report, Verdict};
 
 /// The arguments of `check`.
 #[derive(Clone, Debug, Args)]

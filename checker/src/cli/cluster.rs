@@ -7,8 +7,7 @@ use clap::Args;
 
 use super::Failure;
 use super::files::{decode, read_bounded};
-use crate::api::any_model::AnyState;
-use crate::api::checker::Checker;
+use crate::api::{AnyState, Checker};
 use crate::cluster::Cluster;
 
 // A doc comment here would replace the description of the command.

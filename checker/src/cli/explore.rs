@@ -18,10 +18,8 @@ use serde_json::{Value as Json, json};
 use super::check::Search;
 use super::page::walk;
 use super::{Catalogue, Failure, page, print, progress};
-use crate::api::any_model::{AnyModel, AnyState};
-use crate::api::checker::Checker;
-use crate::base::panics;
-use crate::base::sync::lock;
+use crate::api::{AnyModel, AnyState, Checker};
+use crate::base::{lock, panics};
 
 /// The limits of the search for counterexamples, unless others are given.
 const SEARCH_TIME: Duration = Duration::from_secs(60);

@@ -3,10 +3,9 @@
 use serde::Serialize;
 
 use super::step::Step;
-use crate::api::any_model::AnyState;
-use crate::base::text::Escaped;
-use crate::verdict::report::{Fault, PropertyReport, Report, Verdict};
-use crate::verdict::trace::Trace;
+use crate::api::AnyState;
+use crate::base::Escaped;
+use crate::verdict::{Fault, PropertyReport, Report, Trace, Verdict};
 
 /// A trace, and what it shows.
 pub(super) struct Finding<'a> {

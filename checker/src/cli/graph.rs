@@ -9,9 +9,8 @@ use clap::{Args, ValueEnum};
 use super::export::{Drawing, dot, flowchart};
 use super::progress::run_watched;
 use super::{Catalogue, Failure, print};
-use crate::api::any_model::AnyModel;
-use crate::base::limit::Limit;
-use crate::base::text::Count;
+use crate::api::AnyModel;
+use crate::base::{Count, Limit};
 
 /// No layout program draws more than this.
 const MOST_STATES: u64 = 100_000;

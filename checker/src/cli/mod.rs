@@ -49,7 +49,7 @@ use clap::Subcommand;
 pub use catalogue::{Build, Catalogue, Entry, LookupError};
 pub use program::Completions;
 
-use crate::base::text::Escaped;
+use crate::base::Escaped;
 
 /// Why a command could not do its work.
 type Failure = Box<dyn std::error::Error>;

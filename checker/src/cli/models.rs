@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::export::json::FORMAT_VERSION;
 use super::{Catalogue, Entry, Failure, print, write_json};
-use crate::base::text::Escaped;
+use crate::base::Escaped;
 
 /// The arguments of `models`.
 #[derive(Clone, Debug, Args)]

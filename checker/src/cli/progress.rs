@@ -12,14 +12,11 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
 use super::note;
-use crate::api::any_model::AnyState;
-use crate::api::checker::Checker;
-use crate::base::error::Error;
-use crate::base::sync::lock;
-use crate::base::text::Count;
+use crate::api::{AnyState, Checker};
+use crate::base::{Count, Error, lock};
 use crate::engine::progress::Progress;
 use crate::store::checkpoint::CheckpointEvent;
-use crate::verdict::report::Report;
+use crate::verdict::Report;
 
 /// The line is drawn this often, so a shorter search draws nothing.
 const REDRAW: Duration = Duration::from_millis(100);

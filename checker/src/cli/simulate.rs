@@ -9,8 +9,8 @@ use clap::Args;
 use super::check::status_of;
 use super::progress::watch;
 use super::{Catalogue, Failure, print, write_json};
-use crate::api::checker::Checker;
-use crate::base::text::Count;
+use crate::api::Checker;
+use crate::base::Count;
 use crate::engine::progress::Progress;
 
 const USUAL_WALKS: u64 = 10_000;

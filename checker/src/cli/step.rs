@@ -4,11 +4,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::base::panics;
-use crate::base::text::Escaped;
+use crate::base::{Escaped, panics};
 use crate::program::annotation::{Party, party_name};
-use crate::program::label::label;
-use crate::program::{Program, Property};
+use crate::program::{Program, Property, label};
 
 /// A rule instance and the state that it leads to. Control characters in its text are already spelled out.
 #[derive(Default, Serialize)]

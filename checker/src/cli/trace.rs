@@ -8,7 +8,7 @@ use super::check::{Search, status};
 use super::export::{itf, json, sequence};
 use super::finding::{Finding, headline, shortfall};
 use super::{Catalogue, Failure, note, print, write_json};
-use crate::verdict::report::Verdict;
+use crate::verdict::Verdict;
 
 /// The arguments of `trace`.
 #[derive(Clone, Debug, Args)]

@@ -4,7 +4,7 @@
 //! of its states as a column, and of their parents likewise. Numbers are little-endian, and the last word of a state
 //! takes only the bytes that it uses.
 
-use crate::base::column::{Column, LANES};
+use crate::base::{Column, LANES};
 use crate::expand::Successors;
 
 const HEADER: usize = 6;

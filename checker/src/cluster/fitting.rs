@@ -6,7 +6,7 @@
 use super::owners::Owners;
 use super::sample::Sample;
 use crate::state::encoding::bits;
-use crate::store::visited::Window;
+use crate::store::Window;
 
 /// A model that needs more bits than this to balance is spread by all of them.
 const MOST_BITS: usize = 32;

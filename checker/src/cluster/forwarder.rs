@@ -6,8 +6,7 @@ use super::batch::Format;
 use super::link::SLAB;
 use super::mailbox::{Mailbox, Wait};
 use super::owners::Owners;
-use crate::base::column::{Column, LANES};
-use crate::base::error::Error;
+use crate::base::{Column, Error, LANES};
 use crate::engine::peers::{Forwarder, Keep, Partition, Stopped, Topic};
 use crate::expand::Successors;
 

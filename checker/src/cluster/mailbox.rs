@@ -12,8 +12,8 @@ use std::thread::Thread;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::Error;
-use crate::base::sync::{lock, stay_alert, unpoisoned};
+use crate::base::sync::stay_alert;
+use crate::base::{Error, lock, unpoisoned};
 use crate::engine::peers::Topic;
 
 #[derive(Clone, Serialize, Deserialize)]

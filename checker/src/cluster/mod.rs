@@ -24,7 +24,7 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::base::error::Error;
+use crate::base::Error;
 
 /// Heartbeats come ten times a second, so a shorter silence may be chance.
 const LEAST_PATIENCE: Duration = Duration::from_secs(1);

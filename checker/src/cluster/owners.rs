@@ -4,8 +4,7 @@
 //! bits stay together too, so the visited set can store them as compactly as one process does. Any choice gives the
 //! same result; a poor one only costs time, or fills one member before the others.
 
-use crate::base::column::{Column, LANES, with_width};
-use crate::base::hash::home;
+use crate::base::{Column, LANES, home, with_width};
 use crate::expand::Successors;
 
 /// Odd, with no pattern in its bits: the fractional part of the golden ratio.

@@ -5,16 +5,13 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::owners::hash;
-use crate::base::column::{LANES, state_in};
-use crate::base::error::Error;
-use crate::base::simd::{LaneSet, Portable};
+use crate::base::{Error, LANES, LaneSet, Portable, state_in};
 use crate::engine::options::Options;
 use crate::engine::search::first_states;
 use crate::expand::Expander;
 use crate::program::Program;
-use crate::reduce::precedence::Precedence;
-use crate::store::frontier::Block;
-use crate::store::visited::Window;
+use crate::reduce::Precedence;
+use crate::store::{Block, Window};
 
 /// A model whose later levels vary in other bits may balance poorly, and then needs `Cluster::spread_evenly`.
 const MOST_LEVELS: usize = 64;

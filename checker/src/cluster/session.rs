@@ -12,16 +12,14 @@ use super::meet::{Terms, meet};
 use super::owners::Owners;
 use super::sample::{Sample, likely_windows};
 use super::{Cluster, link};
-use crate::base::error::Error;
-use crate::base::memory::Budget;
-use crate::base::panics;
+use crate::base::{Budget, Error, panics};
 use crate::engine::identity::Identity;
 use crate::engine::options::{Divider, Options};
 use crate::engine::peers::{Partition, Peers, Topic, Transport};
 use crate::engine::samples::Samples;
 use crate::engine::search::saved_division;
 use crate::program::{Program, Property};
-use crate::store::visited::Window;
+use crate::store::Window;
 use crate::verdict::decide;
 use crate::verdict::report::Summary;
 

@@ -8,12 +8,9 @@ use std::ops::Range;
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::guard_diagrams::first_mispredicted;
-use crate::base::column::Column;
-use crate::base::hash::mix;
-use crate::base::simd::{LaneSet, Portable};
-use crate::program::footprint::Footprint;
-use crate::program::{NO, PlainRunner, Site, YES};
-use crate::reduce::guard_diagram::Predictor;
+use crate::base::{Column, LaneSet, Portable, mix};
+use crate::program::{Footprint, NO, PlainRunner, Site, YES};
+use crate::reduce::Predictor;
 use crate::state::encoding::bits;
 
 /// The states in a batch: few, so that a small sample can be shared among threads.

@@ -2,8 +2,7 @@
 
 use std::sync::Mutex;
 
-use crate::base::error::Error;
-use crate::base::sync::lock;
+use crate::base::{Error, lock};
 use crate::program::{Outline, Site};
 
 /// Of several about one method, the least is reported.

@@ -6,10 +6,9 @@
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::probes::Probes;
-use crate::base::column::{Column, LANES};
-use crate::base::simd::{LaneSet, Vectors, with_vectors};
+use crate::base::{Column, LANES, LaneSet, Vectors, with_vectors};
 use crate::program::{NO, Site, YES};
-use crate::reduce::guard_diagram::{Prediction, Predictor};
+use crate::reduce::{Prediction, Predictor};
 
 /// Tests every guard diagram on one block of made-up states.
 pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Difference> {

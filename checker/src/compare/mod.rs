@@ -24,13 +24,9 @@ pub(crate) use sample::{FULLY_COMPARED, Rate, Sampler};
 
 use std::sync::Mutex;
 
-use crate::base::column::LANES;
-use crate::base::isa::Isa;
-use crate::base::sync::{lock, unpoisoned};
-use crate::base::threads;
-use crate::program::footprint::Footprint;
-use crate::program::{Program, Property};
-use crate::reduce::guard_diagram::GuardDiagram;
+use crate::base::{Isa, LANES, lock, threads, unpoisoned};
+use crate::program::{Footprint, Program, Property};
+use crate::reduce::GuardDiagram;
 
 /// Everything that a search uses in place of the plain methods.
 #[derive(Clone, Copy)]

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::Difference;
-use crate::base::column::Column;
-use crate::base::isa::Isa;
-use crate::program::annotation::Annotation;
-use crate::program::label::{check_label, label};
-use crate::program::{FAULT, Fallback, Outline, PlainRunner, Program, Site, Tally, mark_lanes};
+use crate::base::{Column, Isa};
+use crate::program::{
+    Annotation, FAULT, Fallback, Outline, PlainRunner, Program, Site, Tally, check_label, label, mark_lanes,
+};
 use crate::state::value::Value;
 
 /// It has no footprints, so a search of it makes no guard diagrams and skips nothing.

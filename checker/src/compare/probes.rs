@@ -3,8 +3,7 @@
 //! A search cannot draw an example of an outcome that wrong code never gives, such as a property that is false.
 //! Among made-up states such outcomes are common, and lowered code must be right there too.
 
-use crate::base::column::{Column, LANES};
-use crate::base::hash::mix;
+use crate::base::{Column, LANES, mix};
 use crate::program::Outline;
 use crate::state::encoding::{Bounds, Layout, bits};
 

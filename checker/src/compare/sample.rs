@@ -4,9 +4,7 @@
 
 use super::batch::Batch;
 use super::{Difference, FastPaths, Probes};
-use crate::base::column::{Column, LANES};
-use crate::base::hash::mix;
-use crate::base::simd::{LaneSet, Vectors};
+use crate::base::{Column, LANES, LaneSet, Vectors, mix};
 use crate::program::{NO, Outline, Site, Tally};
 
 /// Every one of the first so many states is compared.

@@ -2,7 +2,7 @@
 
 use super::options::Options;
 use super::peers::Topic;
-use crate::base::error::Error;
+use crate::base::Error;
 use crate::compare::{Difference, Distrust, FastPaths};
 use crate::program::{Outline, Program, Property};
 

@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 
 use super::peers::{Partition, Peers};
 use super::progress::Hooks;
-use crate::base::error::Error;
-use crate::base::isa::Isa;
+use crate::base::{Error, Isa};
 use crate::compare::{Difference, Differences};
 use crate::program::Program;
 use crate::reduce::Reductions;
+use crate::store::Forms;
 use crate::store::checkpoint::Settings;
-use crate::store::visited::Forms;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {

@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::base::column::Column;
-use crate::base::error::Error;
+use crate::base::{Column, Error};
 use crate::expand::Successors;
 
 /// What one process of a cluster did.

@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::base::limit::Limit;
-use crate::base::memory::Budget;
+use crate::base::{Budget, Limit};
 
 /// The least time between two reports from inside a level.
 const PAUSE: Duration = Duration::from_millis(100);

@@ -7,11 +7,11 @@ use std::ops::ControlFlow;
 use xxhash_rust::xxh64::xxh64;
 
 use super::options::Options;
-use crate::base::column::{Column, LANES};
+use crate::base::{Column, LANES};
 use crate::expand::Expander;
 use crate::program::{Outline, Program, Property};
+use crate::store::Block;
 use crate::store::checkpoint::{Decoder, Encoder, Unusable};
-use crate::store::frontier::Block;
 
 /// Fewer samples are kept of a model with many instances, so that replaying them yields about this many words.
 const WORDS_OF_REPLAY: usize = 1 << 22;

@@ -9,15 +9,11 @@ use std::ops::ControlFlow;
 
 pub(crate) use visitor::{Fired, Successors, Visitor};
 
-use crate::base::column::{Column, LANES};
-use crate::base::isa::Isa;
-use crate::base::simd::{LaneSet, Portable, Vectors};
+use crate::base::{Column, Isa, LANES, LaneSet, Portable, Vectors};
 use crate::compare::Sampler;
 use crate::program::{FAULT, NO, Program, Property, Scope, Site, YES};
-use crate::reduce::Reductions;
-use crate::reduce::guard_diagram::{GuardDiagrams, Prediction, Predictor};
-use crate::reduce::symmetry::Reducer;
-use crate::store::frontier::Block;
+use crate::reduce::{GuardDiagrams, Prediction, Predictor, Reducer, Reductions};
+use crate::store::Block;
 
 /// One thread's means to expand blocks.
 pub(crate) struct Expander<'a> {

@@ -2,11 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use crate::base::column::Column;
-use crate::base::simd::{LaneSet, Vectors};
+use crate::base::{Column, LaneSet, Vectors};
 use crate::program::{Site, Tally};
-use crate::reduce::symmetry::Reducer;
-use crate::store::frontier::Block;
+use crate::reduce::Reducer;
+use crate::store::Block;
 
 /// Takes the results of expanding a block. Its methods must be inlined to use the loop's vectors.
 pub(crate) trait Visitor {

@@ -7,11 +7,8 @@ use super::Model;
 use super::definition::{Declarations, Defined, Definition, Routine, define};
 use super::kernel::{Block, ESCAPED};
 use super::methods::{Methods, Outcome};
-use crate::base::column::Column;
-use crate::base::isa::Isa;
-use crate::program::annotation::Annotation;
-use crate::program::footprint::Footprint;
-use crate::program::{FAULT, NO, Outline, PlainRunner, Program, Site, Tally, YES};
+use crate::base::{Column, Isa};
+use crate::program::{Annotation, FAULT, Footprint, NO, Outline, PlainRunner, Program, Site, Tally, YES};
 use crate::state::encoding::{Full, Range};
 use crate::state::value::Value;
 

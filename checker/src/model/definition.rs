@@ -7,8 +7,7 @@ use super::kernel::{Codes, Kernel, Survey, kernel};
 use super::lowered::{Cx, GaveUp};
 use super::methods::{Init, MethodId, Methods, Plain, Typed};
 use crate::base::panics::catch;
-use crate::program::annotation::Annotation;
-use crate::program::{Fairness, Fallback, Outline, Property, PropertyKind, Rule};
+use crate::program::{Annotation, Fairness, Fallback, Outline, Property, PropertyKind, Rule};
 use crate::state::encoding::{Full, Layout, Packed, Times, WordsOf, width};
 use crate::state::value::Value;
 

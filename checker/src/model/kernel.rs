@@ -7,9 +7,9 @@ use std::marker::PhantomData;
 
 use super::Universe;
 use super::lowered::{Cx, GaveUp, Offset};
-use crate::base::column::{Column, LANES};
-use crate::base::isa::{Isa, Level};
-use crate::program::footprint::Footprint;
+use crate::base::isa::Level;
+use crate::base::{Column, Isa, LANES};
+use crate::program::Footprint;
 use crate::state::encoding::{Count, bits, unroll};
 
 /// The mark of a lane that the plain method must decide. It is high, so one sum counts these and the enabled lanes.

@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
-use crate::base::column::Column;
-use crate::base::error::Error;
-use crate::base::isa::Isa;
 use crate::base::panics::catch;
+use crate::base::{Column, Error, Isa};
 use crate::program::{Fairness, Outline, Program, Property, PropertyKind, Rule, Tally, mark_lanes};
 use crate::state::value::Value;
 

@@ -65,6 +65,17 @@ impl<M: Packed> Typed<M> {
         Ok(Some(words))
     }
 
+    /// Wrong lowered code may write bits that are no state. As a fault, they show up as a difference from that code.
+    #[inline(never)]
+    fn unpack(words: &[u64]) -> Result<M, String> {
+        let mut state = M::SAMPLE;
+        catch_fault(&mut || {
+            state = unpack(words);
+            None
+        })?;
+        Ok(state)
+    }
+
     #[inline(never)]
     fn call_on(&self, method: MethodId, state: &mut M, call: &mut Call<'_>) -> Outcome {
         match catch_fault(&mut || self.routines[method.index](state, call))? {
@@ -82,7 +93,7 @@ impl<M: Packed> Methods for Typed<M> {
     }
 
     fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Outcome {
-        self.call_on(method, &mut unpack(state), call)
+        self.call_on(method, &mut Self::unpack(state)?, call)
     }
 
     fn inspect(&self, method: MethodId, call: &mut Call<'_>) {
@@ -91,11 +102,11 @@ impl<M: Packed> Methods for Typed<M> {
 
     /// A state is unpacked again only once a rule has changed it, which a guard cannot.
     fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a> {
-        let mut values: Vec<M> = states.chunks(Self::WORDS).map(unpack).collect();
+        let mut values: Vec<_> = states.chunks(Self::WORDS).map(Self::unpack).collect();
         Box::new(move |method, index, call| {
-            let outcome = self.call_on(method, &mut values[index], call);
+            let outcome = self.call_on(method, values[index].as_mut().map_err(|message| message.clone())?, call);
             if method.is_rule && !matches!(outcome, Ok(None)) {
-                values[index] = unpack(&states[index * Self::WORDS..][..Self::WORDS]);
+                values[index] = Self::unpack(&states[index * Self::WORDS..][..Self::WORDS]);
             }
             outcome
         })

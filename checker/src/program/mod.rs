@@ -5,20 +5,21 @@
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read annotations"))]
 pub(crate) mod annotation;
 pub(crate) mod footprint;
-pub(crate) mod label;
+mod label;
 mod outline;
-pub(crate) mod path;
+mod path;
 mod property;
 
+pub use annotation::Annotation;
+pub use footprint::Footprint;
+pub(crate) use label::{check_label, label};
 pub use outline::{Fairness, Fallback, Outline, Rule};
+pub(crate) use path::{Path, Place, Witness};
 pub(crate) use property::{Evidence, Scope};
 pub use property::{Property, PropertyKind};
 
-use crate::base::column::Column;
-use crate::base::isa::Isa;
+use crate::base::{Column, Isa};
 use crate::state::value::Value;
-use annotation::Annotation;
-use footprint::Footprint;
 
 /// The mark of a lane whose instance is disabled, or whose check is false.
 pub(crate) const NO: u64 = 0;

@@ -1,7 +1,6 @@
 //! Where states lie in the graph of a model.
 
-use crate::base::column::{Column, LANES, state_in};
-use crate::base::simd::LaneSet;
+use crate::base::{Column, LANES, LaneSet, state_in};
 
 /// States end to end from an initial one, and an instance that leads from each to the next.
 #[derive(Clone, Default)]

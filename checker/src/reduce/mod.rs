@@ -1,8 +1,11 @@
 //! Ways to do less work than firing every instance in every state. `soundness.rs` says when each may be used.
 
-pub(crate) mod guard_diagram;
-pub(crate) mod precedence;
+mod guard_diagram;
+mod precedence;
 mod soundness;
 pub(crate) mod symmetry;
 
+pub(crate) use guard_diagram::{GuardDiagram, GuardDiagrams, Prediction, Predictor};
+pub(crate) use precedence::Precedence;
 pub(crate) use soundness::{Reductions, keeps_to_footprint};
+pub(crate) use symmetry::{Group, Reducer};

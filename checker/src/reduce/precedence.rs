@@ -5,8 +5,7 @@
 //!
 //! Any order is sound if a whole level uses it. This one depends on the model alone, so members of a cluster agree.
 
-use crate::program::Program;
-use crate::program::footprint::Footprint;
+use crate::program::{Footprint, Program};
 
 pub(crate) struct Precedence<'a> {
     ranks: Vec<u32>,

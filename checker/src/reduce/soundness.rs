@@ -12,9 +12,8 @@
 use std::sync::Arc;
 
 use super::symmetry::{Group, Reducer};
-use crate::base::error::Error;
-use crate::program::footprint::Footprint;
-use crate::program::{Outline, Program, Property, Tally};
+use crate::base::Error;
+use crate::program::{Footprint, Outline, Program, Property, Tally};
 
 /// The reductions that one search may use.
 #[derive(Clone, Debug, Default)]

@@ -3,9 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use crate::base::column::{Column, LANES};
-use crate::base::memory::{Budget, Lease, OutOfMemory, Pool, Pooled, filled};
-use crate::base::simd::gather;
+use crate::base::{Budget, Column, LANES, Lease, OutOfMemory, Pool, Pooled, filled, gather};
 
 /// Expanded blocks that a worker keeps to fill again.
 const SPARE_BLOCKS: usize = 64;

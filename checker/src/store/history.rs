@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::frontier::{Block, count_states};
-use crate::base::column::with_width;
-use crate::base::memory::{Budget, OutOfMemory, Pages};
-use crate::base::threads;
+use crate::base::{Budget, OutOfMemory, Pages, threads, with_width};
 
 /// The words of the first chunk, and the most that a chunk has unless one level needs more.
 const CHUNK_WORDS: (usize, usize) = (64, 1 << 20);

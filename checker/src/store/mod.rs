@@ -1,6 +1,10 @@
 //! Where a search keeps states: in memory, and in checkpoint files. It never decides what to search next.
 
 pub(crate) mod checkpoint;
-pub(crate) mod frontier;
-pub(crate) mod history;
-pub(crate) mod visited;
+mod frontier;
+mod history;
+mod visited;
+
+pub(crate) use frontier::{Block, Builder, count_states};
+pub(crate) use history::{History, Outlook};
+pub(crate) use visited::{Answers, Batch, BitmapTable, Forms, Lookups, Shard, Visited, Window};

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::counters::Counters;
 use crate::program::Program;
-use crate::store::visited::Forms;
+use crate::store::Forms;
 use crate::{AnyModel, Checker, Isa, PropertyKind, Report, Stages, Verdict};
 
 const WIDTHS: [usize; 12] = [0, 2, 12, 21, 33, 47, 64, 65, 128, 190, 300, 4096];

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use fastrand::Rng;
 
-use crate::base::column::Column;
-use crate::program::footprint::{Footprint, note, note_end_of_guard};
-use crate::program::{Outline, Program, Property, Rule, Tally, mark_lanes};
+use crate::base::Column;
+use crate::program::footprint::{note, note_end_of_guard};
+use crate::program::{Footprint, Outline, Program, Property, Rule, Tally, mark_lanes};
 use crate::{Checker, Isa, PropertyKind, Value};
 
 const COUNTER_BITS: usize = 2;

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::program::label::label;
-use crate::program::{Program, Property};
+use crate::program::{Program, Property, label};
 use crate::{Fairness, PropertyKind, Verdict};
 
 type Nodes = BTreeSet<usize>;

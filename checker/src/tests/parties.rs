@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::base::column::Column;
-use crate::base::hash::mix;
+use crate::base::{Column, mix};
 use crate::program::{Outline, Program, Property, Rule, Tally, mark_lanes};
 use crate::state::encoding::{Bounds, Full, Packed, width};
 use crate::{ById, Checker, Fairness, Id, Isa, PropertyKind, Value};

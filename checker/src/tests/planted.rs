@@ -2,11 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::base::column::Column;
+use crate::base::Column;
 use crate::prelude::*;
-use crate::program::annotation::Annotation;
-use crate::program::footprint::{Footprint, note, note_end_of_guard};
-use crate::program::{FAULT, NO, Outline, Program, Site, Tally, YES};
+use crate::program::footprint::{note, note_end_of_guard};
+use crate::program::{Annotation, FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
 use crate::state::encoding::{Full, Packed};
 use crate::{Isa, Value};
 

@@ -11,7 +11,7 @@ use tempfile::{TempDir, tempdir};
 use super::against_reference::{strained, without_measurements};
 use super::counters::Counters;
 use super::parties::{KINDS, Parties};
-use crate::base::column::Column;
+use crate::base::Column;
 use crate::program::{Outline, Program, Tally};
 use crate::{AnyModel, Checker, CheckpointEvent, Error, Isa, Limit, Machine, PropertyKind, Value};
 

@@ -5,14 +5,12 @@ use std::time::{Duration, Instant};
 
 use super::report::{FaultResult, PropertyResult, Summary, Verdict};
 use super::{confirm, retry, vacuity};
-use crate::base::error::Error;
-use crate::base::threads;
+use crate::base::{Error, threads};
 use crate::engine::liveness::Found;
 use crate::engine::options::Options;
 use crate::engine::search::{Findings, Outcome};
 use crate::engine::{liveness, search};
-use crate::program::path::{Path, Place, Witness};
-use crate::program::{Outline, Program, Property};
+use crate::program::{Outline, Path, Place, Program, Property, Witness};
 use crate::reduce::{Reductions, symmetry};
 
 /// One search, and what it must decide.

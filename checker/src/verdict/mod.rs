@@ -5,5 +5,8 @@ pub(crate) mod decide;
 pub(crate) mod report;
 mod retry;
 pub(crate) mod simulate;
-pub(crate) mod trace;
+mod trace;
 mod vacuity;
+
+pub use report::{Fault, PropertyReport, Report, Simulation, Verdict};
+pub use trace::Trace;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::base::error::Error;
+use crate::base::Error;
 use crate::compare::Differences;
 use crate::compare::plain::Plain;
 use crate::engine::options::Options;

@@ -5,11 +5,10 @@ use std::time::Instant;
 
 use super::report::{FaultResult, PropertyResult, Summary, Verdict};
 use super::{confirm, decide, retry};
-use crate::base::error::Error;
+use crate::base::Error;
 use crate::engine::options::Options;
 use crate::engine::simulate::{Plan, Sighting, Tally};
-use crate::program::path::Path;
-use crate::program::{Program, Property, Site};
+use crate::program::{Path, Program, Property, Site};
 
 /// The steps of a walk, unless `max_depth` says.
 const USUAL_STEPS: u64 = 1_000;

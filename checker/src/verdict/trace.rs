@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use crate::base::text::Escaped;
-use crate::program::Program;
-use crate::program::label::label;
-use crate::program::path::Path;
+use crate::base::Escaped;
+use crate::program::{Path, Program, label};
 use crate::state::value::Value;
 
 /// A run from an initial state. It prints each rule with the fields that it changed.

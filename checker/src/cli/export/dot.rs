@@ -1,7 +1,7 @@
 //! A graph in the DOT language of Graphviz.
 
 use super::drawing::{Drawing, Role};
-use crate::base::text::Escaped;
+use crate::base::Escaped;
 
 /// Graphviz refuses a quoted string of more than 16,384 bytes, but joins shorter ones.
 const LONGEST_PIECE: usize = 2000;

@@ -7,13 +7,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use crate::api::any_model::{AnyModel, AnyState};
-use crate::base::text::Escaped;
+use crate::api::{AnyModel, AnyState};
+use crate::base::Escaped;
 use crate::cli::finding::{Finding, doubts};
 use crate::cli::step::{Field, Standing, fields, standing};
-use crate::program::Program;
-use crate::program::label::label;
-use crate::verdict::report::Report;
+use crate::program::{Program, label};
+use crate::verdict::Report;
 
 /// An edge names this many of the instances that take it.
 const MOST_LABELS: usize = 4;

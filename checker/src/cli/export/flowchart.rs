@@ -2,7 +2,7 @@
 
 use super::drawing::{Drawing, Role};
 use super::mermaid;
-use crate::base::text::Count;
+use crate::base::Count;
 
 /// Mermaid's default `maxEdges` and `maxTextSize`, which a diagram cannot raise for itself.
 const MOST_EDGES: usize = 500;

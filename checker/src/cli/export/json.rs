@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::api::any_model::AnyState;
+use crate::api::AnyState;
 use crate::cli::finding::{Finding, Subject};
 use crate::program::PropertyKind;
-use crate::verdict::trace::Trace;
+use crate::verdict::Trace;
 
 pub(in crate::cli) const FORMAT_VERSION: u64 = 1;
 

@@ -2,10 +2,10 @@
 //!
 //! An undecided property is an `error`, or `skipped` beside a failure, so an incomplete search never passes.
 
-use crate::api::any_model::AnyState;
-use crate::base::text::Escaped;
+use crate::api::AnyState;
+use crate::base::Escaped;
 use crate::cli::finding::{doubts, headline, shortfall};
-use crate::verdict::report::{Report, Verdict};
+use crate::verdict::{Report, Verdict};
 
 struct Case<'a> {
     name: String,

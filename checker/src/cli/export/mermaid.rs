@@ -1,6 +1,6 @@
 //! Text in a Mermaid diagram.
 
-use crate::base::text::Escaped;
+use crate::base::Escaped;
 
 /// Writes as an entity, such as `#59;`, whatever Mermaid could take for syntax, Markdown or HTML.
 pub(super) fn text(plain: &str) -> String {

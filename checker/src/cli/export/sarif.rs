@@ -2,12 +2,11 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::api::any_model::{AnyModel, AnyState};
-use crate::base::text::Escaped;
+use crate::api::{AnyModel, AnyState};
+use crate::base::Escaped;
 use crate::cli::finding::{About, Finding, doubts, headline, shortfall};
-use crate::program::Program;
-use crate::program::annotation::Annotation;
-use crate::verdict::report::{Report, Verdict};
+use crate::program::{Annotation, Program};
+use crate::verdict::{Report, Verdict};
 
 /// The id, level and meaning of each kind of result.
 const RULES: [(&str, &str, &str); 7] = [

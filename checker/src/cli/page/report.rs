@@ -2,11 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::api::any_model::{AnyModel, AnyState};
-use crate::base::text::Escaped;
+use crate::api::{AnyModel, AnyState};
+use crate::base::Escaped;
 use crate::cli::export::Drawing;
 use crate::cli::finding::{Finding, doubts, headline, shortfall};
-use crate::verdict::report::Report;
+use crate::verdict::Report;
 
 /// A larger graph is left out.
 const MOST_STATES: usize = 150;

@@ -5,13 +5,12 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::api::any_model::AnyState;
-use crate::base::text::{Count, Escaped};
+use crate::api::AnyState;
+use crate::base::{Count, Escaped};
 use crate::cli::finding::{Finding, doubts, headline, shortfall};
 use crate::cli::step::{Standing, Step, fields, standing};
-use crate::program::Program;
-use crate::program::label::label;
-use crate::verdict::report::{Report, Verdict};
+use crate::program::{Program, label};
+use crate::verdict::{Report, Verdict};
 
 /// A longer path is refused.
 const MOST_STEPS: usize = 100_000;
@@ -118,7 +117,7 @@ fn initial_states(program: &dyn Program) -> Result<Vec<Vec<u64>>, String> {
     let mut states = program.initial().map_err(|message| format!("an init faults: {}", Escaped(message)))?;
     let mut seen = HashSet::new();
     states.retain(|state| seen.insert(state.clone()));
-    if states.is_empty() { Err(crate::base::error::Error::NoInitialState.to_string()) } else { Ok(states) }
+    if states.is_empty() { Err(crate::base::Error::NoInitialState.to_string()) } else { Ok(states) }
 }
 
 fn choose_start(program: &dyn Program, initial: &[Vec<u64>], filter: &str) -> Json {

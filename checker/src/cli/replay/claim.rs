@@ -4,10 +4,8 @@ use std::collections::{HashSet, VecDeque};
 
 use super::Fate;
 use super::saved::Claim;
-use crate::base::text::Count;
-use crate::program::label::{check_label, label};
-use crate::program::path::Path;
-use crate::program::{Evidence, Program, Property, Scope, Site};
+use crate::base::Count;
+use crate::program::{Evidence, Path, Program, Property, Scope, Site, check_label, label};
 use crate::verdict::confirm::confirm_fault;
 use crate::verdict::confirm::liveness::is_fair_failure;
 

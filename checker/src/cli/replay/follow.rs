@@ -6,9 +6,8 @@ use super::claim::Run;
 use super::compare::compare;
 use super::saved::{Claim, Saved, SavedStep};
 use super::{Fate, Outcome, claim};
-use crate::base::text::Count;
-use crate::program::Program;
-use crate::program::label::label;
+use crate::base::Count;
+use crate::program::{Program, label};
 
 /// The most states that are kept, over all the steps and all the ways to take them.
 const MOST_POSITIONS: usize = 5_000_000;

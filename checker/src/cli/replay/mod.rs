@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::export::json::FORMAT_VERSION;
 use super::{Catalogue, Failure, print, write_json};
-use crate::base::text::{Count, Escaped};
+use crate::base::{Count, Escaped};
 
 /// The arguments of `replay`.
 #[derive(Clone, Debug, Args)]

@@ -9,10 +9,7 @@ use super::nodes::{List, Node};
 use super::select::select;
 use super::steps::Stepper;
 use super::{Context, Stop};
-use crate::base::column::LANES;
-use crate::base::simd::{Vectors, with_vectors};
-use crate::base::sync::{lock, unpoisoned};
-use crate::base::threads;
+use crate::base::{LANES, Vectors, lock, threads, unpoisoned, with_vectors};
 
 /// What a [`Graph`] borrows.
 pub(super) struct Store {

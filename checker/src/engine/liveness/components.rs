@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Stop;
 use super::graph::Graph;
 use super::nodes::{List, Node, NodeSet};
-use crate::base::simd::prefetch;
+use crate::base::prefetch;
 
 /// A node on the path of the search.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use super::nodes::{List, Node, NodeSet};
 use super::{Context, Stop};
-use crate::base::column::{Column, LANES};
-use crate::base::simd::{LaneSet, Portable, prefetch};
-use crate::program::YES;
-use crate::program::path::Place;
+use crate::base::{Column, LANES, LaneSet, Portable, prefetch};
+use crate::program::{Place, YES};
 
 /// The number of a rule instance.
 pub(super) type Instance = u16;

@@ -4,8 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::nodes::{List, Node};
 use super::{Context, Stop};
-use crate::base::hash::{home, mix};
-use crate::base::simd::{Vectors, prefetch};
+use crate::base::{Vectors, home, mix, prefetch};
 
 /// How many lookups ahead a bucket is requested.
 pub(super) const AHEAD: usize = 32;

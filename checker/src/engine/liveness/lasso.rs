@@ -4,7 +4,7 @@ use super::Stop;
 use super::fairness::{Actions, FairSets, Obligations};
 use super::graph::{Graph, Instance};
 use super::nodes::{List, Node, NodeSet};
-use crate::program::path::Path;
+use crate::program::Path;
 
 /// The nodes that matter to one `eventually`.
 pub(super) struct Waiting {

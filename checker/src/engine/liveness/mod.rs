@@ -26,12 +26,9 @@ use std::time::Instant;
 
 use super::options::{Options, deadline_after, time_until};
 use super::search::Outcome;
-use crate::base::error::Error;
-use crate::base::limit::Limit;
-use crate::base::memory::{Budget, OutOfMemory};
-use crate::program::path::Witness;
-use crate::program::{Outline, Program, Property};
-use crate::reduce::guard_diagram::GuardDiagrams;
+use crate::base::{Budget, Error, Limit, OutOfMemory};
+use crate::program::{Outline, Program, Property, Witness};
+use crate::reduce::GuardDiagrams;
 use build::Store;
 use fairness::{Actions, FairSets};
 use graph::{Graph, Instance};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use crate::base::memory::{Budget, Line, OutOfMemory, Pages, filled};
+use crate::base::{Budget, Line, OutOfMemory, Pages, filled};
 use crate::state::encoding::bits::ones;
 
 /// The number of a state. Those nearer to an initial state have lower numbers.

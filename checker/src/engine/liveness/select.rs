@@ -11,11 +11,7 @@ use super::index::{AHEAD, Finder, Index};
 use super::nodes::{List, Node};
 use super::steps::Stepper;
 use super::{Context, Stop};
-use crate::base::column::{Column, LANES};
-use crate::base::memory::OutOfMemory;
-use crate::base::simd::{LaneSet, Vectors, with_vectors};
-use crate::base::sync::lock;
-use crate::base::threads;
+use crate::base::{Column, LANES, LaneSet, OutOfMemory, Vectors, lock, threads, with_vectors};
 use crate::program::{Fairness, NO};
 
 /// Trying to settle states stops paying once one state in this many is kept, and a level keeps more than it settles.

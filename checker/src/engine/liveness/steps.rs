@@ -6,10 +6,9 @@ use super::graph::Instance;
 use super::index::Finder;
 use super::nodes::Node;
 use super::{Context, index};
-use crate::base::column::{LANES, state_in};
-use crate::base::simd::Vectors;
+use crate::base::{LANES, Vectors, state_in};
 use crate::expand::{Expander, Fired, Visitor};
-use crate::store::frontier::Block;
+use crate::store::Block;
 
 /// A step from a state of a block, whose target is yet to be looked up.
 #[derive(Clone, Copy)]

@@ -6,10 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::memory::OutOfMemory;
+use crate::base::OutOfMemory;
 use crate::expand::Successors;
-use crate::store::frontier::Builder;
-use crate::store::visited::{BitmapTable, Lookups};
+use crate::store::{BitmapTable, Builder, Lookups};
 
 const MOST_UNREPORTED: u64 = 4096;
 

@@ -3,7 +3,7 @@
 //! A bit on which the initial states agree changes exactly if some state differs from them in it, which takes one
 //! look at each state. Only the other bits need a look at each step, and only until they are seen to change.
 
-use crate::base::column::Column;
+use crate::base::Column;
 
 #[derive(Default)]
 pub(super) struct Baseline {
@@ -27,7 +27,7 @@ pub(super) struct Changes(Vec<u64>);
 
 impl Changes {
     pub(super) fn new(words: usize) -> Self {
-        Changes(crate::base::memory::apart(words))
+        Changes(crate::base::apart(words))
     }
 
     pub(super) fn bits(&self) -> &[u64] {

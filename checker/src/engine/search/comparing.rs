@@ -1,7 +1,7 @@
 //! When a search compares its sample with the plain methods.
 
 use super::Search;
-use crate::base::error::Error;
+use crate::base::Error;
 use crate::compare::{FULLY_COMPARED, FastPaths, Probes};
 
 /// A comparison follows a level once the search has grown by at least `LEAST_STATES`, and by one part in `GROWTH`.

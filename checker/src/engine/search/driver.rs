@@ -10,13 +10,11 @@ use super::saved::Schedule;
 use super::skipping::Yield;
 use super::worker::Worker;
 use super::{Search, level_sync};
-use crate::base::error::Error;
-use crate::base::limit::Limit;
-use crate::base::threads;
+use crate::base::{Error, Limit, threads};
 use crate::compare::Rate;
 use crate::engine::options::{Options, time_until};
-use crate::reduce::precedence::Precedence;
-use crate::store::frontier::{Block, count_states};
+use crate::reduce::Precedence;
+use crate::store::{Block, count_states};
 
 /// The sizes of deeper levels are not kept, so that a long chain costs no memory for them.
 const MOST_LEVELS: usize = 10_000;

@@ -3,9 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::base::sync::{lock, unpoisoned};
-use crate::program::Site;
-use crate::program::path::Place;
+use crate::base::{lock, unpoisoned};
+use crate::program::{Place, Site};
 
 #[derive(Clone, Default)]
 pub(crate) struct Findings {

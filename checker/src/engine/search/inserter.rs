@@ -6,11 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::bitmap_queue::Queue;
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::column::{state_in, with_width};
-use crate::base::memory::{Budget, OutOfMemory};
+use crate::base::{Budget, OutOfMemory, state_in, with_width};
 use crate::expand::Successors;
-use crate::store::frontier::Builder;
-use crate::store::visited::{Answers, Batch, Shard};
+use crate::store::{Answers, Batch, Builder, Shard};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;

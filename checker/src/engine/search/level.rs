@@ -5,9 +5,9 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
 use super::work_queues::WorkQueues;
-use crate::base::sync::lock;
+use crate::base::lock;
 use crate::compare::Rate;
-use crate::store::frontier::Block;
+use crate::store::Block;
 
 #[derive(Default)]
 pub(super) struct Level {

@@ -8,12 +8,9 @@ use super::level::Level;
 use super::outcome::Outcome;
 use super::shared::Shared;
 use super::worker::Worker;
-use crate::base::error::Error;
-use crate::base::limit::Limit;
-use crate::base::threads;
+use crate::base::{Error, Limit, threads};
 use crate::engine::peers::{Member, Peers, Stopped, Topic};
-use crate::program::Site;
-use crate::program::path::Place;
+use crate::program::{Place, Site};
 
 /// Once this member's workers have returned, receives until those of all the others have too.
 pub(super) fn exchange(shared: &Shared, level: &Level, workers: &mut [Worker]) -> Result<(), Error> {

@@ -35,10 +35,9 @@ pub(crate) use retrace::retrace;
 pub(crate) use saved::saved_division;
 
 use super::options::Options;
-use crate::base::error::Error;
-use crate::base::memory::Budget;
+use crate::base::{Budget, Error};
 use crate::program::{Program, Property};
-use crate::store::history::History;
+use crate::store::History;
 use comparing::Comparisons;
 use shared::Shared;
 use skipping::Policy;

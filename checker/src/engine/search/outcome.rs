@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::findings::Findings;
-use crate::base::limit::Limit;
-use crate::base::memory::{Budget, Lease, OutOfMemory};
+use crate::base::{Budget, Lease, Limit, OutOfMemory};
 use crate::engine::options::Options;
 use crate::engine::peers::Member;
 use crate::program::Outline;
-use crate::reduce::guard_diagram::GuardDiagrams;
-use crate::store::history::History;
+use crate::reduce::GuardDiagrams;
+use crate::store::History;
 
 /// Its counts cover whole levels only.
 pub(crate) struct Outcome {

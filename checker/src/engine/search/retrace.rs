@@ -12,19 +12,11 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Outcome, Search};
-use crate::base::column::{LANES, with_width};
-use crate::base::error::Error;
-use crate::base::limit::Limit;
-use crate::base::memory::Budget;
-use crate::base::simd::{LaneSet, with_vectors};
-use crate::base::threads;
+use crate::base::{Budget, Error, LANES, LaneSet, Limit, threads, with_vectors, with_width};
 use crate::engine::options::Options;
 use crate::expand::Expander;
-use crate::program::Program;
-use crate::program::footprint::Footprint;
-use crate::program::path::{Path, Place};
-use crate::store::frontier::Block;
-use crate::store::history::History;
+use crate::program::{Footprint, Path, Place, Program};
+use crate::store::{Block, History};
 
 /// How many states of a level a thread takes at a time.
 const STRETCH: usize = 8 * LANES;

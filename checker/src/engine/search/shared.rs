@@ -5,15 +5,12 @@ use std::time::Instant;
 
 use super::changes::Baseline;
 use super::findings::SharedFindings;
-use crate::base::memory::Budget;
+use crate::base::Budget;
 use crate::engine::options::Options;
 use crate::engine::progress::Reporter;
-use crate::program::footprint::Footprint;
-use crate::program::{Program, Property};
-use crate::reduce::guard_diagram::GuardDiagrams;
-use crate::reduce::precedence::Precedence;
-use crate::store::history::Outlook;
-use crate::store::visited::Visited;
+use crate::program::{Footprint, Program, Property};
+use crate::reduce::{GuardDiagrams, Precedence};
+use crate::store::{Outlook, Visited};
 
 pub(super) struct Shared<'a> {
     pub(super) program: &'a dyn Program,

@@ -15,10 +15,9 @@
 //! the result is `s`, which is not `t`. If `j` does, a match means that `t` is `i(p)`, which is already known.
 
 use super::shared::Shared;
-use crate::base::column::{Column, LANES};
-use crate::base::simd::{LaneList, LaneSet, Vectors, gather};
+use crate::base::{Column, LANES, LaneList, LaneSet, Vectors, gather};
 use crate::expand::Fired;
-use crate::store::frontier::Block;
+use crate::store::Block;
 
 /// After a level on which skipping saved under a quarter of the lookups, it is left off for this many levels.
 const RESTING_LEVELS: u32 = 6;

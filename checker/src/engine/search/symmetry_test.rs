@@ -2,16 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use crate::base::column::{Column, LANES, state_in};
-use crate::base::hash::mix;
-use crate::base::isa::Isa;
-use crate::base::simd::{LaneSet, Portable};
+use crate::base::{Column, Isa, LANES, LaneSet, Portable, mix, state_in};
 use crate::expand::Expander;
 use crate::program::{NO, Program, Property, Rule, Site};
-use crate::reduce::Reductions;
-use crate::reduce::symmetry::Group;
+use crate::reduce::{Group, Reductions};
 use crate::state::parties::Party;
-use crate::store::frontier::Block;
+use crate::store::Block;
 
 pub(super) struct Tester<'a> {
     program: &'a dyn Program,

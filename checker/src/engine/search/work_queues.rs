@@ -5,8 +5,8 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard};
 
-use crate::base::sync::{Padded, lock, unpoisoned};
-use crate::store::frontier::Block;
+use crate::base::{Padded, lock, unpoisoned};
+use crate::store::Block;
 
 pub(super) struct WorkQueues(Vec<Padded<VecDeque<Block>>>);
 

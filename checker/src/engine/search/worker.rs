@@ -12,15 +12,12 @@ use super::shared::Shared;
 use super::skipping::Skipper;
 use super::symmetry_test::Tester;
 use super::work_queues::WorkQueues;
-use crate::base::column::{Column, LANES};
-use crate::base::memory::{Budget, apart};
-use crate::base::simd::{LaneSet, Vectors, with_vectors};
+use crate::base::{Budget, Column, LANES, LaneSet, Vectors, apart, with_vectors};
 use crate::engine::peers::Forwarder;
 use crate::expand::{Expander, Fired, Successors, Visitor};
-use crate::program::Site;
-use crate::program::path::Place;
+use crate::program::{Place, Site};
 use crate::reduce::keeps_to_footprint;
-use crate::store::frontier::Block;
+use crate::store::Block;
 
 pub(super) struct Worker<'a> {
     number: usize,

@@ -12,13 +12,9 @@ pub(crate) use totals::{Sighting, Tally};
 
 use super::options::Options;
 use super::search;
-use crate::base::column::LANES;
-use crate::base::error::Error;
-use crate::base::limit::Limit;
-use crate::base::threads;
+use crate::base::{Error, LANES, Limit, threads};
 use crate::compare::FULLY_COMPARED;
-use crate::program::path::Path;
-use crate::program::{Program, Property};
+use crate::program::{Path, Program, Property};
 use rng::Rng;
 use totals::Totals;
 use walker::Walker;

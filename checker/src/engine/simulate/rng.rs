@@ -1,6 +1,6 @@
 //! The random choices of a walk. Each is a function of the seed and of numbers, so none depends on who asks or when.
 
-use crate::base::hash::home;
+use crate::base::home;
 
 /// Those of one walk.
 #[derive(Clone, Copy)]

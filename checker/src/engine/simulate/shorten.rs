@@ -5,8 +5,7 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
-use crate::program::Program;
-use crate::program::path::Path;
+use crate::program::{Path, Program};
 
 /// How many instances each pass may try.
 const STEPS_A_PASS: usize = 400_000;

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::base::sync::{lock, unpoisoned};
+use crate::base::{lock, unpoisoned};
 use crate::compare::Difference;
 use crate::engine::options::Options;
 use crate::engine::progress::Progress;

@@ -5,12 +5,11 @@ use std::ops::ControlFlow;
 use super::Plan;
 use super::rng::Rng;
 use super::totals::{Sighting, Tally};
-use crate::base::column::{Column, LANES, state_in};
-use crate::base::simd::{LaneSet, Vectors, with_vectors};
+use crate::base::{Column, LANES, LaneSet, Vectors, state_in, with_vectors};
 use crate::compare::{FastPaths, Probes, Rate};
 use crate::expand::{Expander, Fired, Visitor};
 use crate::program::Site;
-use crate::store::frontier::Block;
+use crate::store::Block;
 
 /// So many states are made up from those of the first batch, and compared with the plain methods.
 const PROBES: usize = 512;

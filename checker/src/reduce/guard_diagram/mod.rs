@@ -10,9 +10,7 @@ mod schedule;
 
 pub(crate) use schedule::GuardDiagrams;
 
-use crate::base::column::{Column, LANES};
-use crate::base::isa::Isa;
-use crate::base::simd::LaneSet;
+use crate::base::{Column, Isa, LANES, LaneSet};
 use crate::program::{NO, Program, Site, YES};
 use planes::Planes;
 

@@ -2,8 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::base::column::Column;
-use crate::base::simd::{LaneSet, no_gathers};
+use crate::base::{Column, LaneSet, no_gathers};
 
 pub(crate) struct Planes(Vec<LaneSet>);
 

@@ -3,9 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::GuardDiagram;
-use crate::base::column::LANES;
-use crate::base::isa::Isa;
-use crate::base::threads;
+use crate::base::{Isa, LANES, threads};
 use crate::program::Program;
 
 /// No footprint with more bits than this gets a guard diagram, since each further bit doubles the truth table.

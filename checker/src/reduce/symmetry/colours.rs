@@ -2,7 +2,7 @@
 //!
 //! A collision only leaves more ties to try, so it cannot merge two states or split one.
 
-use crate::base::hash::mix;
+use crate::base::mix;
 use crate::state::encoding::{bits, bits_for};
 use crate::state::parties::{Party, Piece, Shape, members};
 

@@ -13,7 +13,7 @@ use std::ops::Range;
 pub(crate) use real::{real_run, refusal};
 pub(crate) use reducer::Reducer;
 
-use crate::base::error::Error;
+use crate::base::Error;
 use crate::program::{Outline, Property};
 use crate::state::encoding::{Bounds, Layout};
 use crate::state::parties;

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::{Group, Reducer};
-use crate::base::error::Error;
-use crate::program::label::check_label;
-use crate::program::path::Path;
-use crate::program::{Program, Site};
+use crate::base::Error;
+use crate::program::{Path, Program, Site, check_label};
 
 /// The first run of the model whose states are renamings of those on a path.
 pub(crate) fn real_run(

@@ -9,9 +9,7 @@ use std::sync::Arc;
 
 use super::Group;
 use super::colours::Painter;
-use crate::base::column::{Column, LANES};
-use crate::base::hash::mix;
-use crate::base::simd::LaneSet;
+use crate::base::{Column, LANES, LaneSet, mix};
 use crate::state::encoding::bits;
 use crate::state::parties::{Party, Piece};
 

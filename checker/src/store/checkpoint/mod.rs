@@ -15,8 +15,7 @@ pub(crate) use fields::{Decoder, Encoder};
 pub(crate) use sections::{Kind, Reader, Unusable, Writer};
 pub(crate) use store::{Generation, Store};
 
-use crate::base::error::Error;
-use crate::base::text::{Count, Escaped};
+use crate::base::{Count, Error, Escaped};
 
 /// Something that happened to the checkpoints of a search. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use std::thread::{self, JoinHandle};
 use xxhash_rust::xxh64::xxh64;
 
 use super::{Decoder, Encoder};
-use crate::base::sync::lock;
+use crate::base::lock;
 
 /// What a section holds, as four ASCII letters.
 pub(crate) type Kind = [u8; 4];
@@ -59,7 +59,7 @@ fn checksum(previous: u64, heading: &[u8], payload: &[u8]) -> u64 {
 pub(crate) struct Writer {
     output: Arc<Mutex<Output>>,
     /// A large checkpoint is summed and written on a thread of its own, while its next sections are filled.
-    scribe: OnceLock<Option<(SyncSender<Section>, JoinHandle<()>)>>,
+    background: OnceLock<Option<(SyncSender<Section>, JoinHandle<()>)>>,
     pub(super) depth: u64,
 }
 
@@ -74,7 +74,7 @@ impl Writer {
     pub(super) fn new(file: io::Result<File>, depth: u64) -> Self {
         let file = file.map(BufWriter::new).and_then(|mut file| file.write_all(SIGNATURE).map(|()| file));
         let mut writer =
-            Writer { output: Arc::new(Mutex::new(Output { file, checksum: 0 })), scribe: OnceLock::new(), depth };
+            Writer { output: Arc::new(Mutex::new(Output { file, checksum: 0 })), background: OnceLock::new(), depth };
         writer.section(FIRST, Encoder::default().number(VERSION).number(depth));
         writer
     }
@@ -96,7 +96,7 @@ impl Writer {
     /// Ends the file, and waits until the disk has it. Returns its size.
     pub(super) fn finish(mut self) -> io::Result<u64> {
         self.section(LAST, &Encoder::default());
-        if let Some((queue, thread)) = self.scribe.take().flatten() {
+        if let Some((queue, thread)) = self.background.take().flatten() {
             drop(queue);
             thread.join().map_err(|_| io::Error::other("the thread that writes it panicked"))?;
         }
@@ -106,17 +106,17 @@ impl Writer {
     }
 
     fn hand_over(&self, kind: Kind, payload: Encoder) {
-        let add_workers = || {
+        let start = || {
             let ((queue, sections), output) = (sync_channel(SECTIONS_IN_FLIGHT), Arc::clone(&self.output));
             let write_all = move || sections.iter().for_each(|(kind, payload)| lock(&output).write(kind, &payload));
             thread::Builder::new().name("statepack-save".into()).spawn(write_all).ok().map(|it| (queue, it))
         };
-        let scribe = if payload.bytes().len() >= USUAL_PAYLOAD {
-            Some(self.scribe.get_or_init(add_workers))
+        let background = if payload.bytes().len() >= USUAL_PAYLOAD {
+            Some(self.background.get_or_init(start))
         } else {
-            self.scribe.get()
+            self.background.get()
         };
-        match scribe.and_then(Option::as_ref) {
+        match background.and_then(Option::as_ref) {
             // Only a panic closes the queue, and `finish` reports that.
             Some((queue, _)) => _ = queue.send((kind, payload)),
             None => lock(&self.output).write(kind, &payload),

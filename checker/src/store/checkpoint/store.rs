@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::sections::SIGNATURE;
 use super::{Reader, Unusable, Writer};
-use crate::base::error::Error;
+use crate::base::Error;
 
 const LOCK: &str = "statepack.lock";
 const DRAFT: &str = "statepack.draft";

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::memory::{Budget, Lease, OutOfMemory};
+use crate::base::{Budget, Lease, OutOfMemory};
 
 /// Rows of words: a key, the instance that fired, the state, and the state that it fired in.
 pub(crate) struct Batch {

@@ -13,10 +13,7 @@ use super::sizing::Sizing;
 use super::table_handles::TableHandles;
 use super::window::Window;
 use super::write_lock::WriteLock;
-use crate::base::column::with_width;
-use crate::base::isa::Isa;
-use crate::base::memory::{Budget, OutOfMemory};
-use crate::base::simd::with_narrow_vectors;
+use crate::base::{Budget, Isa, OutOfMemory, with_narrow_vectors, with_width};
 use crate::state::encoding::bits;
 
 pub(crate) struct BitmapTable {

@@ -5,11 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Answers, Batch, BitmapTable, Lookups, Visited, Window};
-use crate::base::column::with_width;
-use crate::base::isa::Isa;
-use crate::base::memory::{OutOfMemory, Pages};
-use crate::base::sync::{lock, unpoisoned};
-use crate::base::threads;
+use crate::base::{Isa, OutOfMemory, Pages, lock, threads, unpoisoned, with_width};
 use crate::program::Outline;
 
 /// The window is chosen again each time that the set has grown by this factor.

@@ -8,10 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::sizing::{Sizing, round_lines};
-use crate::base::column::with_width;
-use crate::base::memory::{HUGE_PAGE, OutOfMemory, Pages, SharedPages};
-use crate::base::sync::{lock, unpoisoned};
-use crate::base::threads;
+use crate::base::{HUGE_PAGE, OutOfMemory, Pages, SharedPages, lock, threads, unpoisoned, with_width};
 
 /// Probing is linear, so runs grow quickly in a table that is over half full.
 pub(super) const ENTRIES_A_LEAF: usize = 2;

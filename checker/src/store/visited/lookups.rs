@@ -1,7 +1,6 @@
 //! States on their way to the bitmap table, stored as columns so that their keys and hashes are worked out in vectors.
 
-use crate::base::column::{Column, LANES};
-use crate::base::simd::pick;
+use crate::base::{Column, LANES, pick};
 
 /// How many lookups ahead a cache line is requested. One that another core holds may take 400 ns to come.
 pub(super) const AHEAD: usize = 96;

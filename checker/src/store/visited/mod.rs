@@ -34,9 +34,7 @@ pub(crate) use form::Forms;
 pub(crate) use lookups::Lookups;
 pub(crate) use window::Window;
 
-use crate::base::isa::Isa;
-use crate::base::memory::{Budget, OutOfMemory};
-use crate::base::sync::{Padded, lock, try_lock};
+use crate::base::{Budget, Isa, OutOfMemory, Padded, lock, try_lock};
 use narrow::Narrow;
 use sizing::Sizing;
 use wide::Wide;

@@ -8,9 +8,7 @@ use bitvec::prelude::{BitSlice, Lsb0};
 use super::quotient::{Bucket, Quotient};
 use super::sizing::{Sizing, round_lines};
 use super::{AHEAD, Answers, Batch};
-use crate::base::isa::Isa;
-use crate::base::memory::{Line, OutOfMemory, Pages};
-use crate::base::simd::{prefetch, with_vectors};
+use crate::base::{Isa, Line, OutOfMemory, Pages, prefetch, with_vectors};
 
 /// The share of its slots that a table may fill.
 const LOAD_PERCENT: usize = 85;

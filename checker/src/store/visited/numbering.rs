@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::window::Window;
-use crate::base::memory::{Budget, OutOfMemory, Pages, SharedPages};
-use crate::base::sync::lock;
+use crate::base::{Budget, OutOfMemory, Pages, SharedPages, lock};
 
 pub(super) struct Numbering {
     /// For each value, its number or zero.

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::leaf_table::{Shape, Table, absorb, home_of};
 use super::lookups::{AHEAD, Lookups, ROWS, Rows, Spot};
 use super::write_lock::{WriteAccess, WriteLock};
-use crate::base::simd::{Vectors, prefetch};
+use crate::base::{Vectors, prefetch};
 
 /// The first word of a key that is being written. No key has it, because no leaf has the number zero.
 const CLAIMED: u64 = 1 << 63;

@@ -10,9 +10,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::{AHEAD, Answers};
-use crate::base::hash::home;
-use crate::base::memory::{Budget, OutOfMemory, Pages, filled};
-use crate::base::simd::{Vectors, prefetch};
+use crate::base::{Budget, OutOfMemory, Pages, Vectors, filled, home, prefetch};
 
 /// With fewer hops than these bits count, a table would run out of them well before it is full.
 const FEWEST_HOP_BITS: u32 = 4;
@@ -227,7 +225,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::base::simd::Portable;
+    use crate::base::Portable;
 
     /// Keys at both ends of a line's run are the ones that an error of one would confuse.
     fn keys_come_back<B: Bucket>(key_bits: u32, lines: usize) {

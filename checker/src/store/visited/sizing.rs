@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::memory::{Budget, HUGE_PAGE, Line};
+use crate::base::{Budget, HUGE_PAGE, Line};
 
 pub(super) struct Sizing {
     pub(super) shards: usize,

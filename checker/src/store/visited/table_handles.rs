@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::leaf_table::Table;
 use super::sizing::Sizing;
-use crate::base::memory::OutOfMemory;
-use crate::base::sync::{Padded, lock, try_lock};
+use crate::base::{OutOfMemory, Padded, lock, try_lock};
 
 /// When a quota runs out, it is raised by what is needed at once and by at most this many more leaves.
 const MOST_SPARE: usize = 4096;
@@ -115,7 +114,7 @@ mod tests {
     use std::panic::resume_unwind;
 
     use super::*;
-    use crate::base::memory::Budget;
+    use crate::base::Budget;
     use crate::base::panics;
 
     #[test]

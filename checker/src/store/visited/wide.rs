@@ -4,10 +4,7 @@
 
 use super::sizing::{Sizing, round_lines};
 use super::{AHEAD, Answers, Batch};
-use crate::base::hash::home;
-use crate::base::isa::Isa;
-use crate::base::memory::{OutOfMemory, Pages, filled};
-use crate::base::simd::{Vectors, prefetch, with_vectors};
+use crate::base::{Isa, OutOfMemory, Pages, Vectors, filled, home, prefetch, with_vectors};
 
 /// A line of the index holds this many tags, then the number of each one's state.
 const SLOTS: usize = 8;

@@ -6,8 +6,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use crate::base::simd::Vectors;
-use crate::base::sync::{Padded, lock};
+use crate::base::{Padded, Vectors, lock};
 
 /// A thread sets bits for less than a tenth of its time, so this many seldom wait for each other.
 pub(super) const MOST_LOCKING: usize = 4;

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
-use crate::program::path::Path;
-use crate::program::{Fairness, Program};
+use crate::program::{Fairness, Path, Program};
 use crate::state::value::Value;
 
 /// A trap may be as large as the graph, so only this many of its states are confirmed.

@@ -4,10 +4,8 @@ pub(crate) mod liveness;
 
 use std::ops::Range;
 
-use crate::base::error::Error;
-use crate::program::label::{check_label, label};
-use crate::program::path::Path;
-use crate::program::{Evidence, Program, Property, Site};
+use crate::base::Error;
+use crate::program::{Evidence, Path, Program, Property, Site, check_label, label};
 
 /// Replays a path, and names each step after the first instance that takes it.
 pub(crate) fn confirm_path(program: &dyn Program, initial: &[Vec<u64>], mut path: Path) -> Result<Path, Error> {

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Report, Simulation, Verdict};
-use crate::base::limit::Limit;
+use crate::base::Limit;
 use crate::engine::peers::Member;
 use crate::program::{Fallback, PropertyKind};
 use crate::verdict::trace::Trace;

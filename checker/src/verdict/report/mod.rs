@@ -13,10 +13,8 @@ pub use simulation::Simulation;
 pub(crate) use summary::{FaultResult, PropertyResult, Summary};
 
 use super::trace::Trace;
-use crate::base::limit::Limit;
-use crate::base::text::Escaped;
-use crate::program::label::check_label;
-use crate::program::{Fallback, PropertyKind};
+use crate::base::{Escaped, Limit};
+use crate::program::{Fallback, PropertyKind, check_label};
 
 /// The answer for a property, or for a whole model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -6,8 +6,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use super::{Fault, PropertyReport, Report, Verdict, json, text};
-use crate::base::limit::Limit;
-use crate::base::text::{Count, Escaped};
+use crate::base::{Count, Escaped, Limit};
 use crate::program::Evidence;
 use crate::verdict::trace::Trace;
 

@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Verdict;
-use crate::base::limit::Limit;
+use crate::base::Limit;
 use crate::engine::peers::Member;
-use crate::program::path::Path;
-use crate::program::{Program, Property, PropertyKind};
+use crate::program::{Path, Program, Property, PropertyKind};
 
 pub(crate) struct Summary {
     pub(crate) program: Arc<dyn Program>,

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Fault, PropertyReport, Report, Verdict};
-use crate::base::text::{Count, Digits, Escaped};
+use crate::base::{Count, Digits, Escaped};
 
 const LINE_WIDTH: usize = 100;
 

@@ -2,7 +2,7 @@
 
 use super::schedule::Schedule;
 use super::{CODE, IDENTITY, JOINT, Task};
-use crate::base::error::Error;
+use crate::base::Error;
 use crate::compare::{Difference, Distrust};
 use crate::engine::options::Options;
 use crate::program::Outline;

@@ -9,12 +9,11 @@ use super::load::Start;
 use super::position::Joint;
 use super::schedule::Schedule;
 use super::{IDENTITY, Task};
-use crate::base::error::Error;
-use crate::base::limit::Limit;
+use crate::base::{Error, Limit};
 use crate::engine::peers::Topic;
 use crate::engine::search::Search;
+use crate::store::History;
 use crate::store::checkpoint::{CheckpointEvent, Generation, Unusable};
-use crate::store::history::History;
 
 impl Search<'_> {
     /// Agrees on a checkpoint, at which this member has `left` states to expand.

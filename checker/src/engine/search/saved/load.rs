@@ -7,15 +7,12 @@ use super::code::Code;
 use super::position::{Joint, Position, Stage};
 use super::schedule::Schedule;
 use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task};
-use crate::base::error::Error;
-use crate::base::limit::Limit;
-use crate::base::memory::OutOfMemory;
+use crate::base::{Error, Limit, OutOfMemory};
 use crate::engine::samples::Samples;
 use crate::engine::search::Search;
 use crate::engine::search::level::Level;
 use crate::store::checkpoint::{CheckpointEvent, Decoder, Generation, Kind, Reader, Unusable};
-use crate::store::frontier::{Block, Builder, count_states};
-use crate::store::history::History;
+use crate::store::{Block, Builder, History, count_states};
 
 /// Where a search starts.
 pub(super) enum Start<'a> {

@@ -20,13 +20,12 @@ mod visited;
 use std::path::Path;
 
 use super::{Findings, Outcome, Search};
-use crate::base::error::Error;
-use crate::base::limit::Limit;
+use crate::base::{Error, Limit};
 use crate::engine::identity::Identity;
 use crate::engine::options::Options;
 use crate::program::{Program, Property};
+use crate::store::History;
 use crate::store::checkpoint::{CheckpointEvent, Kind};
-use crate::store::history::History;
 #[cfg(feature = "cluster")]
 pub(crate) use joint::saved_division;
 use load::Start;

@@ -7,8 +7,7 @@
 use super::JOINT;
 use super::schedule::Mark;
 use crate::engine::search::Findings;
-use crate::program::path::Place;
-use crate::program::{Outline, Site};
+use crate::program::{Outline, Place, Site};
 use crate::store::checkpoint::{Decoder, Encoder, Reader, Unusable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

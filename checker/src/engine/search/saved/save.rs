@@ -7,14 +7,12 @@ use super::code::Code;
 use super::position::{Position, Stage};
 use super::schedule::Schedule;
 use super::{CODE, HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES};
-use crate::base::column::state_in;
-use crate::base::error::Error;
-use crate::base::memory::OutOfMemory;
+use crate::base::{Error, OutOfMemory, state_in};
 use crate::engine::search::Search;
 use crate::engine::search::level::Level;
 use crate::engine::search::shared::Shared;
 use crate::store::checkpoint::{Encoder, Kind, Writer};
-use crate::store::frontier::{Block, count_states};
+use crate::store::{Block, count_states};
 
 impl Search<'_> {
     /// Saves if a checkpoint is due on any member, and has the workers return when the next one is.

@@ -5,15 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::base::column::{LANES, state_in};
-use crate::base::error::Error;
-use crate::base::sync::lock;
+use crate::base::{Error, LANES, lock, state_in};
 use crate::engine::identity::Identity;
 use crate::engine::peers::Peers;
 use crate::engine::samples::Samples;
 use crate::program::Outline;
+use crate::store::Block;
 use crate::store::checkpoint::{CheckpointEvent, Generation, Settings, Store, Writer};
-use crate::store::frontier::Block;
 
 /// How far a search had come: its depth, and the states of that level that were left.
 pub(super) type Mark = (u64, u64);

@@ -11,11 +11,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::load::Stop;
 use super::{BITMAPS, VISITED, WINDOW};
-use crate::base::column::{Column, LANES};
-use crate::base::limit::Limit;
-use crate::base::memory::OutOfMemory;
-use crate::base::sync::lock;
-use crate::base::threads;
+use crate::base::{Column, LANES, Limit, OutOfMemory, lock, threads};
 use crate::engine::search::Search;
 use crate::engine::search::level::Level;
 use crate::engine::search::shared::Shared;
@@ -23,7 +19,7 @@ use crate::engine::search::worker::Worker;
 use crate::expand::Successors;
 use crate::state::encoding::bits;
 use crate::store::checkpoint::{Decoder, Encoder, Kind, Reader, Unusable, Writer};
-use crate::store::visited::{BitmapTable, Lookups, Window};
+use crate::store::{BitmapTable, Lookups, Window};
 
 /// One thread writes what they fill, and the budget does not count their buffers.
 const MOST_WRITERS: usize = 8;
