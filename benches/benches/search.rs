@@ -1,28 +1,22 @@
-//! States a second, for the whole search and for each half of it, and the time of the smallest searches.
+//! States a second, on each instruction set, the cost of the comparison, and the time of the smallest searches.
 #![allow(missing_docs, reason = "criterion's macros declare public functions")]
 
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use statepack::__private::audit::uncompared;
+use statepack::Isa;
 use statepack::prelude::*;
-use statepack::{Isa, Stages};
 use statepack_protocols::catalogue;
 
-/// Large enough to leave the caches, and small enough that `Stages` can keep every transition.
-const MODELS: [&str; 4] = ["two_phase:8", "kanban:5", "german:4", "rlc_fixed:6"];
-
-fn stages(criterion: &mut Criterion) {
-    for name in MODELS {
-        let model = catalogue().find(name).unwrap();
-        let stages = Stages::record(&model).unwrap();
+fn searches(criterion: &mut Criterion) {
+    for name in ["two_phase:8", "kanban:5", "german:4", "rlc_fixed:6"] {
+        let checker = catalogue().find(name).unwrap().checker().threads(1);
         let mut group = criterion.benchmark_group(name.replace(':', "_"));
-        group.throughput(Throughput::Elements(stages.states())).sampling_mode(SamplingMode::Flat);
+        group.throughput(Throughput::Elements(checker.run().unwrap().states())).sampling_mode(SamplingMode::Flat);
         for isa in Isa::available() {
-            let checker = model.checker().threads(1).isa(isa);
-            group.bench_function(format!("search/{isa}"), |bencher| bencher.iter(|| checker.run().unwrap()));
-            group.bench_function(format!("successors/{isa}"), |bencher| bencher.iter(|| stages.successors(isa)));
-            group.bench_function(format!("table/{isa}"), |bencher| bencher.iter(|| stages.table(isa)));
+            let checker = checker.clone().isa(isa);
+            group.bench_function(isa.to_string(), |bencher| bencher.iter(|| checker.run().unwrap()));
         }
     }
 }
@@ -98,6 +92,6 @@ fn extremes(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(100)).measurement_time(Duration::from_secs(1));
-    targets = stages, comparison, extremes
+    targets = searches, comparison, extremes
 }
 criterion_main!(benches);

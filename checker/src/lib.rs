@@ -74,8 +74,6 @@ mod store;
 mod tests;
 mod verdict;
 
-#[doc(hidden)]
-pub use api::stages::Stages;
 pub use api::{AnyModel, AnyState, Checker};
 pub use base::{Error, Isa, Limit};
 #[cfg(feature = "cluster")]

@@ -4,7 +4,6 @@ mod any_model;
 #[doc(hidden)]
 pub(crate) mod audit;
 mod checker;
-pub(crate) mod stages;
 
 pub use any_model::{AnyModel, AnyState};
 pub use checker::Checker;

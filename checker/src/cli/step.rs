@@ -42,7 +42,7 @@ impl Step {
             field.was = Some(old.remove(&field.path).unwrap_or("absent".into())).filter(|was| *was != field.value);
         }
         let arguments = panics::catch(|| program.arguments(instance, before)).unwrap_or_default();
-        let parties = program.rule_annotation(instance).map(|rule| [rule.actor, rule.from, rule.to]);
+        let parties = program.outline().rule_annotation(instance).map(|rule| [rule.actor, rule.from, rule.to]);
         let name = |party: Option<Party>| Some(Escaped(party_name(party?, &arguments)?).to_string());
         let [actor, from, to] = parties.unwrap_or_default().map(name);
         let label = Some(Escaped(label(program, instance, before)).to_string());

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use super::Difference;
 use crate::base::{Column, Isa};
-use crate::program::{
-    Annotation, FAULT, Fallback, Outline, PlainRunner, Program, Site, Tally, check_label, label, mark_lanes,
-};
+use crate::program::{FAULT, Fallback, Outline, PlainRunner, Program, Site, check_label, label};
 use crate::state::value::Value;
 
 /// It has no footprints, so a search of it makes no guard diagrams and skips nothing.
@@ -45,10 +43,10 @@ impl Plain {
 fn describe(model: &dyn Program, Difference { is_probe, culprit, site, state }: &Difference) -> (Fallback, String) {
     let outline = model.outline();
     let (kind, name, call, annotation) = match *site {
-        Site::Instance(i) => ("rule", &outline.rule_of(i).name, label(model, i, state), model.rule_annotation(i)),
+        Site::Instance(i) => ("rule", &outline.rule_of(i).name, label(model, i, state), outline.rule_annotation(i)),
         Site::Check(check) => {
             let name = &outline.property_of(check).name;
-            ("property", name, check_label(model, check), model.property_annotation(name))
+            ("property", name, check_label(model, check), outline.property_annotation(name))
         }
     };
     let location = annotation.map_or(outline.name.clone(), |at| format!("{}:{}", at.file, at.line));
@@ -69,25 +67,6 @@ impl Program for Plain {
 
     fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
         self.model.initial()
-    }
-
-    fn fire(&self, _: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
-        let mut state = vec![0; from.len()];
-        mark_lanes(lanes, marks, |lane| {
-            state.iter_mut().zip(from).for_each(|(word, from)| *word = from.0[lane]);
-            let outcome = self.step(i, &state);
-            let next = if let Ok(Some(next)) = &outcome { next } else { &state };
-            to.iter_mut().zip(next).for_each(|(to, &word)| to.0[lane] = word);
-            outcome.map(|next| next.is_some())
-        })
-    }
-
-    fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
-        let mut state = vec![0; states.len()];
-        mark_lanes(lanes, marks, |lane| {
-            state.iter_mut().zip(states).for_each(|(word, column)| *word = column.0[lane]);
-            self.holds(check, &state)
-        })
     }
 
     fn run_lowered(&self, _: Isa, _: Site, _: usize, _: &[Column], _: &mut [Column], marks: &mut Column) {
@@ -116,14 +95,6 @@ impl Program for Plain {
 
     fn view(&self, state: &[u64]) -> Value {
         self.model.view(state)
-    }
-
-    fn rule_annotation(&self, instance: usize) -> Option<&Annotation> {
-        self.model.rule_annotation(instance)
-    }
-
-    fn property_annotation(&self, name: &str) -> Option<&Annotation> {
-        self.model.property_annotation(name)
     }
 
     fn has_lowered_code(&self) -> bool {

@@ -8,7 +8,7 @@ use super::definition::{Declarations, Defined, Definition, Routine, define};
 use super::kernel::{Block, ESCAPED};
 use super::methods::{Methods, Outcome};
 use crate::base::{Column, Isa};
-use crate::program::{Annotation, FAULT, Footprint, NO, Outline, PlainRunner, Program, Site, Tally, YES};
+use crate::program::{FAULT, Footprint, NO, Outline, PlainRunner, Program, Site, Tally, YES};
 use crate::state::encoding::{Full, Range};
 use crate::state::value::Value;
 
@@ -179,14 +179,6 @@ impl Program for Compiled {
         let Routine { instances, method, .. } = owner(&self.declared.properties, check);
         self.methods.inspect(*method, &mut instances.call(check, Some(&mut shown)));
         shown
-    }
-
-    fn rule_annotation(&self, instance: usize) -> Option<&Annotation> {
-        self.declared.rule_annotations.iter().find(|(end, _)| instance < *end).map(|(_, annotation)| annotation)
-    }
-
-    fn property_annotation(&self, name: &str) -> Option<&Annotation> {
-        self.declared.property_annotations.iter().find(|(label, _)| *label == name).map(|(_, annotation)| annotation)
     }
 
     fn view(&self, state: &[u64]) -> Value {

@@ -45,9 +45,6 @@ pub(super) struct Declarations {
     pub(super) inits: Vec<Instances>,
     pub(super) rules: Vec<Routine>,
     pub(super) properties: Vec<Routine>,
-    /// Each with the end of its rule's instances.
-    pub(super) rule_annotations: Vec<(usize, Annotation)>,
-    pub(super) property_annotations: Vec<(&'static str, Annotation)>,
     calling_out: Vec<&'static str>,
     branch_free: bool,
     errors: Vec<String>,
@@ -146,13 +143,14 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
     /// Annotates the rule that was declared last.
     #[inline(never)]
     pub fn annotate_rule(&mut self, annotation: Annotation) {
-        self.declared.rule_annotations.push((self.declared.outline.instances(), annotation));
+        let outline = &mut self.declared.outline;
+        outline.rule_annotations.push((outline.instances(), annotation));
     }
 
     /// Annotates a property.
     #[inline(never)]
     pub fn annotate_property(&mut self, label: &'static str, annotation: Annotation) {
-        self.declared.property_annotations.push((label, annotation));
+        self.declared.outline.property_annotations.push((label, annotation));
     }
 
     /// Warns if the model calls other code, and `overflow`, which is compiled with that code, does not panic.
@@ -174,8 +172,6 @@ impl Declarations {
             inits: vec![],
             rules: vec![],
             properties: vec![],
-            rule_annotations: vec![],
-            property_annotations: vec![],
             calling_out: vec![],
             branch_free: false,
             errors: vec![],

@@ -82,7 +82,8 @@ pub type PlainRunner<'a> = Box<dyn FnMut(Site, usize) -> Result<Option<Vec<u64>>
 
 /// A model as the search sees it. No method panics because of a model's fault.
 ///
-/// `fire` and `test` read the first `lanes` lanes, and may leave anything in the others.
+/// `fire` and `test` read the first `lanes` lanes, and may leave anything in the others. By default they call `step` and
+/// `holds` on each lane.
 pub trait Program: Send + Sync {
     /// The names and sizes of the model.
     fn outline(&self) -> &Outline;
@@ -91,18 +92,25 @@ pub trait Program: Send + Sync {
     fn initial(&self) -> Result<Vec<Vec<u64>>, String>;
 
     /// Runs a rule instance on a block. A lane of `to` gets the successor if marked `YES`, and else its own state.
-    fn fire(
-        &self,
-        isa: Isa,
-        instance: usize,
-        lanes: usize,
-        from: &[Column],
-        to: &mut [Column],
-        marks: &mut Column,
-    ) -> Tally;
+    fn fire(&self, _: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        let mut state = vec![0; from.len()];
+        mark_lanes(lanes, marks, |lane| {
+            state.iter_mut().zip(from).for_each(|(word, from)| *word = from.0[lane]);
+            let outcome = self.step(i, &state);
+            let next = if let Ok(Some(next)) = &outcome { next } else { &state };
+            to.iter_mut().zip(next).for_each(|(to, &word)| to.0[lane] = word);
+            outcome.map(|next| next.is_some())
+        })
+    }
 
     /// Evaluates a check on a block.
-    fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally;
+    fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
+        let mut state = vec![0; states.len()];
+        mark_lanes(lanes, marks, |lane| {
+            state.iter_mut().zip(states).for_each(|(word, column)| *word = column.0[lane]);
+            self.holds(check, &state)
+        })
+    }
 
     /// For each instance, the bits that it can read and write, if they are known. It is empty if none are.
     fn footprints(&self) -> &[Option<Footprint>] {
@@ -142,16 +150,6 @@ pub trait Program: Send + Sync {
 
     /// A state with its fields named.
     fn view(&self, state: &[u64]) -> Value;
-
-    /// What the source says of the rule that has this instance.
-    fn rule_annotation(&self, _instance: usize) -> Option<&Annotation> {
-        None
-    }
-
-    /// What the source says of the property with this name.
-    fn property_annotation(&self, _name: &str) -> Option<&Annotation> {
-        None
-    }
 
     /// Whether `fire` and `test` run other code than `step` and `holds` do.
     fn has_lowered_code(&self) -> bool {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::Site;
+use super::annotation::Annotation;
 use super::property::Property;
 use crate::state::encoding::Layout;
 
@@ -29,6 +30,9 @@ pub struct Outline {
     pub warnings: Vec<String>,
     /// A hash of the source code that the macro saw, or zero.
     pub source_hash: u64,
+    /// What the source says of each rule, with the end of its instances, and of each property, with its name.
+    pub(crate) rule_annotations: Vec<(usize, Annotation)>,
+    pub(crate) property_annotations: Vec<(&'static str, Annotation)>,
 }
 
 impl Outline {
@@ -43,6 +47,8 @@ impl Outline {
             has_id_loop: false,
             warnings: vec![],
             source_hash: 0,
+            rule_annotations: vec![],
+            property_annotations: vec![],
         }
     }
 
@@ -65,6 +71,14 @@ impl Outline {
 
     pub(crate) fn property_of(&self, check: usize) -> &Property {
         &self.properties[self.properties.partition_point(|property| property.all_checks().end <= check)]
+    }
+
+    pub(crate) fn rule_annotation(&self, instance: usize) -> Option<&Annotation> {
+        self.rule_annotations.iter().find(|(end, _)| instance < *end).map(|(_, annotation)| annotation)
+    }
+
+    pub(crate) fn property_annotation(&self, name: &str) -> Option<&Annotation> {
+        self.property_annotations.iter().find(|(label, _)| *label == name).map(|(_, annotation)| annotation)
     }
 
     /// The first site of the same rule or property, which stands for all of them.

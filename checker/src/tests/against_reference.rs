@@ -1,14 +1,13 @@
 //! Seeded random models give the same answers as a search too simple to be wrong.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use fastrand::Rng;
 
 use super::counters::Counters;
 use crate::program::Program;
 use crate::store::Forms;
-use crate::{AnyModel, Checker, Isa, PropertyKind, Report, Stages, Verdict};
+use crate::{Checker, Isa, PropertyKind, Report, Verdict};
 
 const WIDTHS: [usize; 12] = [0, 2, 12, 21, 33, 47, 64, 65, 128, 190, 300, 4096];
 
@@ -124,16 +123,6 @@ fn whole_graphs_agree_on_every_thread_count_and_instruction_set() {
         verdicts.extend(plain.properties().iter().map(|property| (property.name().to_owned(), property.verdict())));
     });
     assert!(largest > 1000 && verdicts.len() == 9, "the models are too tame: {largest} states, {verdicts:?}");
-}
-
-#[test]
-fn each_stage_alone_counts_what_the_search_counts() {
-    for_random_models(0..24, |model, _, _| {
-        let report = model.checker().keep_going(true).run().unwrap();
-        let stages = Stages::record(&AnyModel { program: Arc::new(model.clone()) }).unwrap();
-        assert_eq!((stages.states(), stages.table(Isa::best())), (report.states(), report.states()));
-        assert_eq!(stages.successors(Isa::best()), report.transitions());
-    });
 }
 
 #[test]

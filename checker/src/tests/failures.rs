@@ -3,9 +3,9 @@
 use fastrand::Rng;
 
 use super::counters::Counters;
-use crate::Error;
 use crate::api::audit::uncompared;
-use crate::program::Program;
+use crate::prelude::*;
+use crate::program::{Program, Site};
 
 #[test]
 fn lowered_code_that_disagrees_with_the_plain_methods_is_an_error() {
@@ -38,4 +38,36 @@ fn a_panicking_worker_ends_the_search_with_an_error() {
         checker.options.tuning.states_a_thread = 1;
         assert!(matches!(checker.run(), Err(Error::Panic(message)) if message.starts_with("planted")));
     }
+}
+
+#[test]
+fn bits_that_are_no_state_fault_and_can_be_shown() {
+    #[protocol]
+    enum Light {
+        Red,
+        Amber,
+        Green,
+    }
+
+    #[protocol]
+    struct Road(Fifo<Light, 2>);
+
+    #[protocol]
+    impl Road {
+        #[init]
+        fn start() -> Self {
+            Self::default()
+        }
+
+        #[rule]
+        fn clear(&mut self) {
+            self.0.clear();
+        }
+    }
+
+    // The channel claims three items, and each is a fourth colour.
+    let (program, invalid) = (Road::program().unwrap(), [0b11_1111]);
+    assert!(program.step(0, &invalid).is_err());
+    assert!(program.plain_runner(&invalid)(Site::Instance(0), 0).is_err());
+    assert!(program.view(&invalid).to_string().contains("[3, 3, "));
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::base::{Column, mix};
-use crate::program::{Outline, Program, Property, Rule, Tally, mark_lanes};
+use crate::base::mix;
+use crate::program::{Outline, Program, Property, Rule};
 use crate::state::encoding::{Bounds, Full, Packed, width};
-use crate::{ById, Checker, Fairness, Id, Isa, PropertyKind, Value};
+use crate::{ById, Checker, Fairness, Id, PropertyKind, Value};
 
 pub(super) const PARTIES: usize = 3;
 
@@ -98,19 +98,6 @@ impl Program for Parties {
 
     fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
         Ok(self.initial.iter().map(|&state| self.pack(state)).collect())
-    }
-
-    fn fire(&self, _: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
-        mark_lanes(lanes, marks, |lane| {
-            let state: Vec<_> = from.iter().map(|column| column.0[lane]).collect();
-            let next = self.step(i, &state)?;
-            to.iter_mut().zip(next.as_ref().unwrap_or(&state)).for_each(|(to, &word)| to.0[lane] = word);
-            Ok(next.is_some())
-        })
-    }
-
-    fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
-        mark_lanes(lanes, marks, |lane| self.holds(check, &Vec::from_iter(states.iter().map(|column| column.0[lane]))))
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {

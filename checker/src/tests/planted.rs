@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::base::Column;
 use crate::prelude::*;
 use crate::program::footprint::{note, note_end_of_guard};
-use crate::program::{Annotation, FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
+use crate::program::{FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
 use crate::state::encoding::{Full, Packed};
 use crate::{Isa, Value};
 
@@ -99,9 +99,7 @@ impl<const N: usize> Planted<N> {
         let count = |wanted| marks.0[..lanes].iter().filter(|&&mark| mark == wanted).count();
         Tally { yes: count(YES), faulted: count(FAULT) > 0, escaped: 0 }
     }
-}
 
-impl<const N: usize> Planted<N> {
     fn footprint(&self, instance: usize) -> Option<Footprint> {
         let (real, site) = (self.0.footprints()[instance].clone()?, Site::Instance(instance));
         let (skipped, writes, misses_guard) = match self.1 {
@@ -177,13 +175,5 @@ impl<const N: usize> Program for Planted<N> {
 
     fn view(&self, state: &[u64]) -> Value {
         self.0.view(state)
-    }
-
-    fn rule_annotation(&self, instance: usize) -> Option<&Annotation> {
-        self.0.rule_annotation(instance)
-    }
-
-    fn property_annotation(&self, name: &str) -> Option<&Annotation> {
-        self.0.property_annotation(name)
     }
 }

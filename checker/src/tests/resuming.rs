@@ -38,10 +38,6 @@ impl Program for Fused {
         self.model.fire(isa, i, lanes, from, to, marks)
     }
 
-    fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
-        self.model.test(isa, check, lanes, states, marks)
-    }
-
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
         self.model.step(instance, state)
     }

@@ -23,12 +23,12 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
     let program = &*model.program;
     let of_rule = |name: &str| {
         let rule = program.outline().rules.iter().find(|rule| rule.name == name)?;
-        program.rule_annotation(rule.instances.start)
+        program.outline().rule_annotation(rule.instances.start)
     };
     let result = |id: &str, text: &str, place: Option<&Annotation>| {
         let index = RULES.iter().position(|(known, ..)| *known == id).expect("a listed rule");
         // What concerns the whole model is put at its first rule.
-        let mut location = location(place.or(program.rule_annotation(0)));
+        let mut location = location(place.or(program.outline().rule_annotation(0)));
         location["logicalLocations"] = json!([{ "name": name, "kind": "type" }]);
         let message = message(&format!("{name}: {text}."));
         json!({ "ruleId": id, "ruleIndex": index, "level": RULES[index].1, "message": message, "locations": [location] })
@@ -42,7 +42,7 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
 
     let mut results = Vec::new();
     for property in report.properties().iter().filter(|property| property.verdict() == Verdict::Violated) {
-        let found = result("violated", &headline(property), program.property_annotation(property.name()));
+        let found = result("violated", &headline(property), program.outline().property_annotation(property.name()));
         results.push(with_flow(found, Finding::of_property(property)));
     }
     if let Some(fault) = report.fault() {
@@ -53,7 +53,7 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
         results.push(result("incomplete", &shortfall(report).unwrap_or(RULES[2].2.into()), None));
     }
     results.extend(doubts(report).iter().map(|doubt| match doubt.about {
-        About::VacuousProperty(name) => result("vacuous", &doubt.message, program.property_annotation(name)),
+        About::VacuousProperty(name) => result("vacuous", &doubt.message, program.outline().property_annotation(name)),
         About::RuleNeverEnabled(name) => result("never-enabled", &doubt.message, of_rule(name)),
         About::UnchangingFields => result("unchanging-fields", &doubt.message, None),
         About::Warning => result("model-warning", &doubt.message, None),
@@ -86,8 +86,10 @@ fn culprit<'a>(program: &'a dyn Program, culprit: &str) -> Option<&'a Annotation
     };
     let outline = program.outline();
     match outline.rules.iter().find(|rule| names("rule", &rule.name)) {
-        Some(rule) => program.rule_annotation(rule.instances.start),
-        None => program.property_annotation(&outline.properties.iter().find(|it| names("property", &it.name))?.name),
+        Some(rule) => program.outline().rule_annotation(rule.instances.start),
+        None => program
+            .outline()
+            .property_annotation(&outline.properties.iter().find(|it| names("property", &it.name))?.name),
     }
 }
 
@@ -102,7 +104,7 @@ fn flow(program: &dyn Program, finding: &Finding<'_>) -> Vec<Json> {
             let stays = index == finding.trace.steps();
             text += if stays { ". The run stays here for ever" } else { ". The steps after this repeat for ever" };
         }
-        let mut location = location(program.rule_annotation(step.instance.unwrap_or(0)));
+        let mut location = location(program.outline().rule_annotation(step.instance.unwrap_or(0)));
         location["message"] = message(&text);
         let state: Map<_, _> = step.fields.into_iter().map(|field| (field.path, message(&field.value))).collect();
         json!({ "location": location, "state": state, "executionOrder": index })

@@ -63,6 +63,7 @@ pub(crate) fn search(
 }
 
 /// The states of the first levels, end to end, as far as the limits in `options` allow. Nothing is checked.
+#[cfg(feature = "cluster")]
 pub(crate) fn first_states(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Vec<u64>, Error> {
     let history = History::optional(usize::MAX);
     let outcome = Search::new(program, options, Budget::new(None), history, None).run(initial, None)?;
