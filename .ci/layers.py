@@ -15,23 +15,29 @@ LAYERS = {
     "eval": "base models task sets answers score cli python",
 }
 
-COMMENT_OR_STRING = re.compile(r'//.*|"(?:\\[\s\S]|[^"\\])*"|\'\\?.\'')
-TEST_MODULE = re.compile(r"^#\[cfg\(test\)\]\nmod \w+ \{[\s\S]*", re.MULTILINE)
-PATH = re.compile(r"(?<![\w:$])(?:crate|super)(?:::(?:\w+|\{(?:[^{}]|\{[^{}]*\})*\}))+")
+COMMENT_OR_STRING = re.compile(r'//.*|\br(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"|\'\\?.\'')
+TEST_MODULE = re.compile(r"^#\[cfg\(test\)\]\nmod \w+ \{[\s\S]*?^\}", re.MULTILINE)
+PATH = re.compile(r"(?<![\w:])(?:crate|super)(?:::(?:\w+|\*|\{[^;]*\}(?=;)))+")
+EXPORTED_MACRO = re.compile(r"^#\[macro_export\][\s\S]*?^\}", re.MULTILINE)
 
 
-def expand(path: str) -> list[list[str]]:
+def expand(path: str) -> Iterator[list[str]]:
     """The paths in an import such as `a::{b, c::{d, e}}`, each as its segments."""
-    head, brace, group = path.partition("{")
-    segments = re.findall(r"\w+", head.split(" as ")[0])
-    if not brace:
-        return [segments]
-    return [segments + rest for item in re.findall(r"(?:[^,{}]|\{[^{}]*\})+", group[:-1]) for rest in expand(item)]
+    prefixes: list[list[str]] = [[]]
+    for names, end in re.findall(r"([^{},]*)([{},]|$)", path):
+        segments = prefixes[-1] + re.findall(r"\w+|\*", names.split(" as ")[0])
+        if end == "{":
+            prefixes.append(segments)
+        elif names.strip():
+            yield segments
+        if end == "}":
+            prefixes.pop()
 
 
 def imports(source: str, module: Module) -> Iterator[Module]:
-    """Everything in the same crate that a module names, outside its tests."""
-    for path in PATH.findall(COMMENT_OR_STRING.sub("", TEST_MODULE.sub("", source))):
+    """Everything in the same crate that a module names. Tests and exported macros use the crate from outside."""
+    code = EXPORTED_MACRO.sub("", TEST_MODULE.sub("", COMMENT_OR_STRING.sub("", source)))
+    for path in PATH.findall(code):
         for segments in expand(path):
             ups = segments.count("super")
             yield (*module[:-ups], *segments[ups:]) if ups else tuple(segments[1:])

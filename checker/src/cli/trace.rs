@@ -35,12 +35,19 @@ enum Format {
 impl ShowTrace {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
         let (model, report) = (self.search.name(), self.search.run(&self.search.find(catalogue)?)?);
+        let unwitnessed =
+            report.properties().iter().find(|it| it.verdict() == Verdict::Violated && it.trace().is_none());
         let Some(finding) = Finding::all(&report).into_iter().next() else {
-            let unwitnessed = report.properties().iter().find(|property| property.verdict() == Verdict::Violated);
             let reason = unwitnessed.map(headline).or(shortfall(&report)).unwrap_or("Every property holds".into());
             note(format_args!("{reason}, so there is no trace."));
             return Ok(status(&report));
         };
+        if let Some(property) = unwitnessed.filter(|_| !finding.is_failure()) {
+            note(format_args!(
+                "{}. That violation has no trace, so this one is of another property.",
+                headline(property)
+            ));
+        }
         print(status(&report), |out| match self.format {
             Format::Text => write!(out, "{}:\n{}", finding.headline, finding.trace),
             Format::Json => write_json(out, &json::trace(model, &finding)),

@@ -59,7 +59,7 @@ impl Sample {
             sample.levels.push(level);
             let mut higher: Vec<(usize, LaneSet)> = Vec::new();
             expander.for_each(&block, instances.iter().copied().filter(|_| block.lanes > 0), |mut fired| {
-                let (changed, instance) = (fired.reduce(Portable), fired.instance);
+                let (changed, instance) = (fired.successors(Portable), fired.instance);
                 // The more instances could make a step redundant, the less often it is sent.
                 let odds = |lane: u8| {
                     let is_rival = |&&(other, lanes): &&(usize, LaneSet)| {

@@ -24,7 +24,7 @@ use crate::verdict::decide;
 use crate::verdict::report::Summary;
 
 /// Raise it with any change to what members send each other.
-const PROTOCOL: u32 = 3;
+const PROTOCOL: u32 = 4;
 /// However many members there are, each may send another this fraction of the whole window.
 const MOST_WINDOWS: usize = 8;
 

@@ -55,10 +55,9 @@ impl Difference {
         let one = |words: &[u64]| {
             let (&[kind, number, culprit, is_probe], state) = words.split_first_chunk::<{ Self::HEAD }>()?;
             let site = Site::from_words([kind, number]);
-            let sites = if matches!(site, Site::Instance(_)) { outline.instances() } else { outline.checks() };
             let culprit = *[Culprit::Code, Culprit::Footprint, Culprit::GuardDiagram].get(culprit as usize)?;
             let difference = Difference { is_probe: is_probe == 1, culprit, site, state: state.to_vec() };
-            (number < sites as u64 && state.len() == outline.words()).then_some(difference)
+            (outline.has(site) && state.len() == outline.words()).then_some(difference)
         };
         words.chunks(Self::HEAD + outline.words()).map(one).collect()
     }

@@ -73,7 +73,7 @@ impl<'a> Expander<'a> {
         self.check(vectors, block, dead_ends, visitor);
     }
 
-    /// Fires some instances in turn, where the visitor's own speed does not matter.
+    /// Fires some instances in turn. The rules run on the chosen instruction set, and the loop around them on none.
     pub(crate) fn for_each(
         &mut self,
         block: &Block,
@@ -135,10 +135,7 @@ impl<'a> Expander<'a> {
                 }
             }
             let (to, marks, reducer) = (&mut self.to[..], &self.marks, self.reducer.as_mut());
-            if visitor
-                .fired(vectors, Fired { rule, instance, block, picked, from, to, marks, tally, reducer })
-                .is_break()
-            {
+            if visitor.fired(vectors, Fired { rule, instance, block, from, to, marks, tally, reducer }).is_break() {
                 break;
             }
         }

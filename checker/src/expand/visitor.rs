@@ -41,9 +41,8 @@ impl<F: FnMut(Fired) -> ControlFlow<()>> Visitor for F {
 pub(crate) struct Fired<'a> {
     pub(crate) rule: usize,
     pub(crate) instance: usize,
-    /// The block that is being expanded, or some of its lanes packed together, which `picked` then lists.
+    /// The block that is being expanded, or some of its lanes packed together.
     pub(crate) block: &'a Block,
-    pub(crate) picked: Option<&'a [u8]>,
     /// The states of `block`, and the successor of each. A lane that is disabled or faults keeps its own state.
     pub(crate) from: &'a [Column],
     pub(crate) to: &'a mut [Column],
@@ -55,7 +54,7 @@ pub(crate) struct Fired<'a> {
 impl Fired<'_> {
     /// Returns the lanes whose state the step changed, and turns their successors into states that can be stored.
     #[inline(always)]
-    pub(crate) fn reduce(&mut self, vectors: impl Vectors) -> LaneSet {
+    pub(crate) fn successors(&mut self, vectors: impl Vectors) -> LaneSet {
         if self.tally.yes == 0 {
             return LaneSet::default();
         }

@@ -6,14 +6,14 @@ use std::sync::OnceLock;
 use super::Model;
 use super::definition::{Declarations, Defined, Definition, Routine, define};
 use super::kernel::{Block, ESCAPED};
-use super::methods::{Methods, Outcome};
+use super::methods::{Answer, Methods};
 use crate::base::{Column, Isa};
 use crate::program::{FAULT, Footprint, NO, Outline, PlainRunner, Program, Site, Tally, YES};
 use crate::state::encoding::{Full, Range};
 use crate::state::value::Value;
 
 /// The plain method of one instance, on packed states.
-type PlainStep<'a> = dyn Fn(&[u64]) -> Outcome + 'a;
+type PlainStep<'a> = dyn Fn(&[u64]) -> Answer + 'a;
 
 /// The program of a model, or the limit that it is beyond.
 pub fn program<M: Defined>() -> Result<Box<dyn Program>, String> {
@@ -58,7 +58,7 @@ impl Compiled {
         }
     }
 
-    fn call(&self, site: Site, state: &[u64], shown: Option<&mut Vec<Value>>) -> Outcome {
+    fn call(&self, site: Site, state: &[u64], shown: Option<&mut Vec<Value>>) -> Answer {
         let (Routine { instances, method, .. }, number) = self.routine(site);
         self.methods.call(*method, state, &mut instances.call(number, shown))
     }

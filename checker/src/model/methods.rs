@@ -11,10 +11,10 @@ pub(super) type Init<M> = fn(&mut Call<'_>) -> Option<M>;
 pub(super) type Plain<M> = fn(&mut M, &mut Call<'_>) -> Option<()>;
 
 /// The new state if an init or rule fired, no words if a property holds, or the message of a fault.
-pub(super) type Outcome = Result<Option<Vec<u64>>, String>;
+pub(super) type Answer = Result<Option<Vec<u64>>, String>;
 
 /// Calls a rule or property in the state with this index.
-pub(super) type Runner<'a> = Box<dyn FnMut(MethodId, usize, &mut Call<'_>) -> Outcome + 'a>;
+pub(super) type Runner<'a> = Box<dyn FnMut(MethodId, usize, &mut Call<'_>) -> Answer + 'a>;
 
 /// Where a rule or property is among [`Typed::routines`].
 #[derive(Clone, Copy)]
@@ -25,9 +25,9 @@ pub(super) struct MethodId {
 
 /// The plain methods, on packed states.
 pub(super) trait Methods: Send + Sync {
-    fn init(&self, index: usize, call: &mut Call<'_>) -> Outcome;
+    fn init(&self, index: usize, call: &mut Call<'_>) -> Answer;
 
-    fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Outcome;
+    fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Answer;
 
     /// Makes a call that needs no state, because it only lists parameters or arguments.
     fn inspect(&self, method: MethodId, call: &mut Call<'_>);
@@ -59,7 +59,7 @@ impl<M: Packed> Typed<M> {
     }
 
     #[inline(never)]
-    fn pack(state: &M) -> Outcome {
+    fn pack(state: &M) -> Answer {
         let mut words = vec![0; Self::WORDS];
         state.pack::<Full>(&mut words, 0).map_err(|error| error.to_string())?;
         Ok(Some(words))
@@ -77,7 +77,7 @@ impl<M: Packed> Typed<M> {
     }
 
     #[inline(never)]
-    fn call_on(&self, method: MethodId, state: &mut M, call: &mut Call<'_>) -> Outcome {
+    fn call_on(&self, method: MethodId, state: &mut M, call: &mut Call<'_>) -> Answer {
         match catch_fault(&mut || self.routines[method.index](state, call))? {
             Some(()) if method.is_rule => Self::pack(state),
             held => Ok(held.map(|()| Vec::new())),
@@ -86,13 +86,13 @@ impl<M: Packed> Typed<M> {
 }
 
 impl<M: Packed> Methods for Typed<M> {
-    fn init(&self, index: usize, call: &mut Call<'_>) -> Outcome {
+    fn init(&self, index: usize, call: &mut Call<'_>) -> Answer {
         let mut packed = Ok(None);
         catch_fault(&mut || self.inits[index](call).map(|state| packed = Self::pack(&state)))?;
         packed
     }
 
-    fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Outcome {
+    fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Answer {
         self.call_on(method, &mut Self::unpack(state)?, call)
     }
 

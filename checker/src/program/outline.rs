@@ -65,6 +65,13 @@ impl Outline {
         self.properties.last().map_or(0, |property| property.all_checks().end)
     }
 
+    pub(crate) fn has(&self, site: Site) -> bool {
+        match site {
+            Site::Instance(instance) => instance < self.instances(),
+            Site::Check(check) => check < self.checks(),
+        }
+    }
+
     pub(crate) fn rule_of(&self, instance: usize) -> &Rule {
         &self.rules[self.rules.partition_point(|rule| rule.instances.end <= instance)]
     }

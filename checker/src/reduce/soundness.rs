@@ -5,7 +5,7 @@
 //! | symmetry | that no code tells parties apart | such code, and fairness |
 //! | guard diagrams | that an instance reads only its footprint | nothing: a lane that escapes is fired anyway |
 //! | skipping successors that commute | that each successor is stored as it is, and expanded | symmetry, and escapes |
-//! | bounding what a step writes | that each successor is stored as it is | symmetry, and escapes |
+//! | using footprints to find owners and predecessors | that each successor is stored as it is | symmetry, and escapes |
 //!
 //! Code that relies on one of these assumptions asks here, and does not look at the other reductions itself.
 
@@ -58,6 +58,11 @@ impl Reductions {
     /// Whether a property asks something of each party by name, which a search that forgets names cannot answer.
     pub(crate) fn needs_own_searches(&self, property: &Property) -> bool {
         property.meaning().asks_for_a_state() && self.symmetry.as_ref().is_some_and(|it| it.moves_checks_of(property))
+    }
+
+    /// The reductions for one of those searches, which keeps only some renamings.
+    pub(crate) fn with_symmetry(&self, group: Group) -> Self {
+        Reductions { symmetry: Some(Arc::new(group)) }
     }
 
     /// Whether a successor may be dropped because two steps in the other order also lead to it.

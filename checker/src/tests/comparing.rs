@@ -215,3 +215,14 @@ fn every_member_of_a_cluster_drops_the_code_that_one_finds_wrong_and_resumes_wit
         }
     }
 }
+
+#[test]
+fn liveness_trusts_no_guard_diagram_in_levels_that_came_before_it() {
+    // `raise` fires only at depth 14, where no diagram has been made yet.
+    let traces = [None, Some(Bug::MissesTheGuard(RAISE))].map(|bug| {
+        let mut checker = uncompared(checker::<8>(bug)).properties(["ends_high"]);
+        (checker.options.tuning.states_for_diagrams, checker.options.tuning.forces_diagrams) = (4_000, true);
+        checker.run().unwrap().trace("ends_high").map(|trace| trace.labels())
+    });
+    assert!(traces[0].is_some() && traces[0] == traces[1], "{traces:?}");
+}

@@ -48,6 +48,11 @@ impl<const N: usize> Grid<N> {
     fn stops(&self) -> bool {
         self.raised || self.axes[0] == N - 1
     }
+
+    #[eventually]
+    fn ends_high(&self) -> bool {
+        self.axes[0] == N - 1
+    }
 }
 
 pub(super) const RAISE: Site = Site::Instance(4);

@@ -82,23 +82,26 @@ impl Case<'_> {
         let is_whole = outcome.is_exhaustive && findings.fault.is_none();
         let needs_own_searches = |property: &Property| self.options.reductions.needs_own_searches(property);
 
-        let is_for_later =
-            |property: &&Property| is_whole && property.meaning().is_liveness() && !needs_own_searches(property);
-        let later: Vec<_> = self.properties.iter().filter(is_for_later).collect();
-        let mut later =
-            if is_whole { liveness::search(program, self.options, &mut outcome, &later)? } else { Vec::new() }
-                .into_iter();
-        let decided = self.properties.iter().map(|property| {
-            if needs_own_searches(property) {
-                (Verdict::Incomplete, None)
-            } else if property.meaning().is_liveness() {
-                let Found { nearest, is_complete } = later.next().unwrap_or_default();
-                (unless_refuted(nearest.is_some(), is_complete), nearest)
-            } else {
-                decide_by_states(property, &findings.witnesses, is_whole)
+        let is_about_states = |property: &Property| !property.meaning().is_liveness() && !needs_own_searches(property);
+        let mut decided: Vec<_> = (self.properties.iter())
+            .map(|it| {
+                if is_about_states(it) {
+                    decide_by_states(it, &findings.witnesses, is_whole)
+                } else {
+                    (Verdict::Incomplete, None)
+                }
+            })
+            .collect();
+        if is_whole {
+            let pending = self.properties.iter().zip(&mut decided);
+            let (properties, slots): (Vec<_>, Vec<_>) =
+                pending.filter(|(it, _)| it.meaning().is_liveness() && !needs_own_searches(it)).unzip();
+            let found = liveness::search(program, self.options, &mut outcome, &properties)?;
+            for (slot, Found { nearest, is_complete }) in slots.into_iter().zip(found) {
+                *slot = (unless_refuted(nearest.is_some(), is_complete), nearest);
             }
-        });
-        let (properties, fault) = self.with_traces(&mut outcome, decided.collect(), &findings)?;
+        }
+        let (properties, fault) = self.with_traces(&mut outcome, decided, &findings)?;
 
         let Outcome { states, depth, levels, fired, limit, budget, changed, is_exhaustive, history, warnings, .. } =
             outcome;
@@ -181,7 +184,7 @@ impl Case<'_> {
                 u64::MAX => self.options.checkpoints.of_check(check),
                 _ => Default::default(),
             };
-            let (reductions, timeout) = (Reductions { symmetry: Some(Arc::new(group)) }, *time_left);
+            let (reductions, timeout) = (self.options.reductions.with_symmetry(group), *time_left);
             let options =
                 &Options { reductions, keep_going: true, max_depth, timeout, checkpoints, ..self.options.clone() };
             let properties = &[Property { checks: check..check + 1, ..property.clone() }];

@@ -7,7 +7,7 @@ use super::report::{FaultResult, PropertyResult, Summary, Verdict};
 use super::{confirm, decide, retry};
 use crate::base::Error;
 use crate::engine::options::Options;
-use crate::engine::simulate::{Plan, Sighting, Tally};
+use crate::engine::simulate::{Plan, Record, Sighting};
 use crate::program::{Path, Program, Property, Site};
 
 /// The steps of a walk, unless `max_depth` says.
@@ -41,24 +41,24 @@ fn attempt(
     [seed, walks, steps]: [u64; 3],
 ) -> Result<(Summary, u64), Error> {
     let mut summary = Summary::unsearched(program, properties);
-    let mut tally = Tally::new(program.outline());
+    let mut record = Record::new(program.outline());
     match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
         Ok(initial) => {
             let plan = Plan { program: &**program, initial: &initial, options, properties, seed, walks, steps };
-            (tally, summary.limit) = plan.walk_all()?;
-            summary.properties = properties.iter().map(|it| result_of(&plan, it, &tally)).collect::<Result<_, _>>()?;
-            summary.fault = tally.fault.map(|(sighting, site)| explain(&plan, sighting, site)).transpose()?;
+            (record, summary.limit) = plan.walk_all()?;
+            summary.properties = properties.iter().map(|it| result_of(&plan, it, &record)).collect::<Result<_, _>>()?;
+            summary.fault = record.fault.map(|(sighting, site)| explain(&plan, sighting, site)).transpose()?;
         }
         Err(message) => summary.fault = Some(FaultResult::in_an_init(message)),
     }
-    Ok((Summary { depth: tally.longest, fired: tally.taken, ..summary }, tally.walks))
+    Ok((Summary { depth: record.longest, fired: record.taken, ..summary }, record.walks))
 }
 
 /// A property that evidence would prove gets a trace once each of its checks has some. It stays undecided.
-fn result_of(plan: &Plan, property: &Property, tally: &Tally) -> Result<PropertyResult, Error> {
+fn result_of(plan: &Plan, property: &Property, record: &Record) -> Result<PropertyResult, Error> {
     let (program, meaning, undecided) = (plan.program, property.meaning(), PropertyResult::undecided(property));
-    let seen = tally.witnesses.range(property.checks.clone()).map(|(_, &sighting)| sighting);
+    let seen = record.witnesses.range(property.checks.clone()).map(|(_, &sighting)| sighting);
     let is_shown =
         meaning.is_safety() || meaning.is_proved_by_evidence() && seen.clone().count() == property.checks.len();
     let Some(nearest) = seen.min().filter(|_| is_shown) else { return Ok(undecided) };

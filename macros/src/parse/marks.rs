@@ -14,7 +14,7 @@ pub enum Kind {
 }
 
 /// Each attribute, what it marks, and the options that it takes.
-const MARKS: [(&str, Kind, &[&str]); 7] = [
+const MARKS: &[(&str, Kind, &[&str])] = &[
     ("init", Kind::Init, &["when"]),
     ("rule", Kind::Rule, &["when", "name", "plain", "fair", "strongly_fair", "actor", "from", "to"]),
     ("always", Kind::Property("Always"), &["name", "plain"]),
@@ -62,7 +62,7 @@ impl Mark {
             let synonym = SYNONYMS.iter().find(|(names, _)| names.iter().any(is));
             synonym.map(|(_, fix)| errors.at(attribute, format!("there is no such mark: write {fix}"))).is_none()
         });
-        let known = |attribute: &Attribute| MARKS.into_iter().find(|(name, ..)| attribute.path().is_ident(name));
+        let known = |attribute: &Attribute| MARKS.iter().copied().find(|(name, ..)| attribute.path().is_ident(name));
         let mut marks =
             attributes.extract_if(.., |attribute| known(attribute).is_some()).collect::<Vec<_>>().into_iter();
         let attribute = marks.next()?;

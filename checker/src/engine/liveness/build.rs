@@ -1,7 +1,6 @@
 //! Builds the graph of the states that are not settled, a block at a time and on all threads.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::graph::{Graph, Instance};
 use super::index::{AHEAD, Finder, Index};
@@ -9,7 +8,7 @@ use super::nodes::{List, Node};
 use super::select::select;
 use super::steps::Stepper;
 use super::{Context, Stop};
-use crate::base::{LANES, Vectors, lock, threads, unpoisoned, with_vectors};
+use crate::base::{LANES, Vectors, lock, unpoisoned, with_vectors};
 
 /// What a [`Graph`] borrows.
 pub(super) struct Store {
@@ -47,18 +46,11 @@ impl Store {
             targets: List::with_capacity(capacity, budget)?,
             instances: List::with_capacity(if is_labelled { capacity } else { 0 }, budget)?,
         });
-        let job = Job { context, states: &states, finder: index.finder(), is_labelled, next: 0.into(), edges: &edges };
+        let job = Job { context, states: &states, finder: index.finder(), is_labelled, edges: &edges };
         let mut workers: Vec<_> =
             (0..context.options.threads_for(nodes as u64)).map(|_| Worker::new(context)).collect();
-        threads::for_each(
-            &mut workers,
-            |worker| worker.stop = worker.run(&job).inspect_err(|_| job.end()).err(),
-            || job.end(),
-        )?;
-        match workers.into_iter().find_map(|worker| worker.stop) {
-            Some(stop) => Err(stop),
-            None => Ok(Store { states, level_ends, edges: unpoisoned(edges.into_inner()) }),
-        }
+        context.for_each_block(&mut workers, &states, |worker, number, block| worker.add_edges(&job, number, block))?;
+        Ok(Store { states, level_ends, edges: unpoisoned(edges.into_inner()) })
     }
 
     pub(super) fn graph<'a>(&'a self, context: &'a Context) -> Graph<'a> {
@@ -72,48 +64,35 @@ struct Job<'a> {
     states: &'a [u64],
     finder: Finder<'a>,
     is_labelled: bool,
-    /// The next block.
-    next: AtomicUsize,
     edges: &'a Mutex<Edges>,
-}
-
-impl Job<'_> {
-    fn end(&self) {
-        self.next.store(self.states.len(), Relaxed);
-    }
 }
 
 struct Worker<'a> {
     stepper: Stepper<'a>,
     targets: Vec<Node>,
     instances: Vec<Instance>,
-    stop: Option<Stop>,
 }
 
 impl<'a> Worker<'a> {
     fn new(context: &Context<'a>) -> Self {
-        Worker { stepper: Stepper::new(context), targets: Vec::new(), instances: Vec::new(), stop: None }
+        Worker { stepper: Stepper::new(context), targets: Vec::new(), instances: Vec::new() }
     }
 
-    fn run(&mut self, job: &Job) -> Result<(), Stop> {
-        loop {
-            let block = job.next.fetch_add(1, Relaxed);
-            let Some(states) = job.states.chunks(LANES * job.context.words).nth(block) else { return Ok(()) };
-            job.context.check()?;
-            self.stepper.block.load(states);
-            let lanes = self.stepper.block.lanes;
-            let ends = with_vectors!(job.context.options.isa, |vectors| {
-                let degrees = self.stepper.fire(vectors, job.context);
-                self.look_up(vectors, job, degrees)
-            });
-            let mut edges = lock(job.edges);
-            edges.block_starts[block] = edges.targets.len() as u64;
-            edges.ends[block * LANES..][..lanes].copy_from_slice(&ends[..lanes]);
-            edges.targets.extend(&self.targets)?;
-            if job.is_labelled {
-                edges.instances.extend(&self.instances)?;
-            }
+    fn add_edges(&mut self, job: &Job, block: usize, states: &[u64]) -> Result<(), Stop> {
+        self.stepper.block.load(states);
+        let lanes = self.stepper.block.lanes;
+        let ends = with_vectors!(job.context.options.isa, |vectors| {
+            let degrees = self.stepper.fire(vectors);
+            self.look_up(vectors, job, degrees)
+        });
+        let mut edges = lock(job.edges);
+        edges.block_starts[block] = edges.targets.len() as u64;
+        edges.ends[block * LANES..][..lanes].copy_from_slice(&ends[..lanes]);
+        edges.targets.extend(&self.targets)?;
+        if job.is_labelled {
+            edges.instances.extend(&self.instances)?;
         }
+        Ok(())
     }
 
     /// Sorts the steps by lane as it finds their targets, and returns where the edges of each lane end.

@@ -41,10 +41,10 @@ pub(super) fn find(
             let node = walker.nearest(here, |node| {
                 let steps: Vec<_> = graph.steps(node).map(|step| (actions.of(node, step.0), step)).collect();
                 let meets = |action: Option<_>| action.is_some_and(|action| obligations.is_unmet(actions, action));
-                let is_disabled = |debt| steps.iter().all(|&(action, _)| action != Some(debt));
+                let is_disabled = |owed| steps.iter().all(|&(action, _)| action != Some(owed));
                 last_step =
                     steps.iter().find(|&&(action, (_, to))| meets(action) && set.contains(to)).map(|found| found.1);
-                last_step.is_some() || unmet.iter().any(|&debt| !actions.is_strong(debt) && is_disabled(debt))
+                last_step.is_some() || unmet.iter().any(|&owed| !actions.is_strong(owed) && is_disabled(owed))
             })?;
             let mut leg = walker.route(node);
             leg.extend(last_step.map(|(instance, _)| (node, instance)));

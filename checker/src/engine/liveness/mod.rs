@@ -21,14 +21,14 @@ mod nodes;
 mod select;
 mod steps;
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::options::{Options, deadline_after, time_until};
 use super::search::Outcome;
-use crate::base::{Budget, Error, Limit, OutOfMemory};
+use crate::base::{Budget, Error, LANES, Limit, OutOfMemory, threads};
 use crate::program::{Outline, Program, Property, Witness};
-use crate::reduce::GuardDiagrams;
 use build::Store;
 use fairness::{Actions, FairSets};
 use graph::{Graph, Instance};
@@ -67,7 +67,7 @@ pub(crate) fn search(
     properties: &[&Property],
 ) -> Result<Vec<Found>, Error> {
     let (words, deadline) = (program.outline().words(), deadline_after(outcome.time_left));
-    let context = Context { program, options, words, budget: &outcome.budget, diagrams: &outcome.diagrams, deadline };
+    let context = Context { program, options, words, budget: &outcome.budget, deadline };
     let mut found: Vec<_> = properties.iter().map(|_| Found::default()).collect();
     let result = if properties.is_empty() { Ok(()) } else { find_all(&context, outcome, properties, &mut found) };
     outcome.time_left = time_until(deadline);
@@ -150,13 +150,35 @@ struct Context<'a> {
     options: &'a Options,
     words: usize,
     budget: &'a Arc<Budget>,
-    diagrams: &'a GuardDiagrams,
     deadline: Option<Instant>,
 }
 
 impl Context<'_> {
     fn check(&self) -> Result<(), Stop> {
         if self.options.must_stop(self.deadline) { Err(Stop::Limit(self.options.hooks.interruption())) } else { Ok(()) }
+    }
+
+    /// Shares states that lie end to end among some workers, a block at a time. `job` also gets the block's number.
+    fn for_each_block<W: Send>(
+        &self,
+        workers: &mut [W],
+        states: &[u64],
+        job: impl Fn(&mut W, usize, &[u64]) -> Result<(), Stop> + Sync,
+    ) -> Result<(), Stop> {
+        let (next, stop) = (AtomicUsize::new(0), OnceLock::new());
+        let end = || next.store(states.len(), Relaxed);
+        let work = |worker: &mut W| {
+            while let Some((number, block)) =
+                states.chunks(LANES * self.words).enumerate().nth(next.fetch_add(1, Relaxed))
+            {
+                if let Err(reason) = self.check().and_then(|()| job(worker, number, block)) {
+                    _ = stop.set(reason);
+                    end();
+                }
+            }
+        };
+        threads::for_each(workers, work, end)?;
+        stop.into_inner().map_or(Ok(()), Err)
     }
 
     /// `check`, on some turns of a loop.

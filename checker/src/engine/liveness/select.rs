@@ -5,13 +5,12 @@
 //! That needs a table of one level, which caches hold far better than one of all states, and stores no edge.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::index::{AHEAD, Finder, Index};
 use super::nodes::{List, Node};
 use super::steps::Stepper;
 use super::{Context, Stop};
-use crate::base::{Column, LANES, LaneSet, OutOfMemory, Vectors, lock, threads, with_vectors};
+use crate::base::{Column, LANES, LaneSet, OutOfMemory, Vectors, lock, with_vectors};
 use crate::program::{Fairness, NO};
 
 /// Trying to settle states stops paying once one state in this many is kept, and a level keeps more than it settles.
@@ -38,25 +37,9 @@ pub(super) fn select(
         let (threads, before) = (context.options.threads_for((level.len() / words) as u64), sorted.kept.len());
         workers.resize_with(threads.max(workers.len()), || Worker::new(context));
         let finder = tries_steps.then(|| index.finder());
-        let (next, shared) = (AtomicUsize::new(0), Mutex::new(&mut sorted));
-        let job = Job {
-            context,
-            level,
-            goals,
-            needs_all_steps,
-            is_fair: &is_fair,
-            deeper: &deeper,
-            finder,
-            next,
-            sorted: shared,
-        };
-        let end = || job.next.store(level.len(), Relaxed);
-        threads::for_each(
-            &mut workers[..threads],
-            |worker| worker.stop = worker.run(&job).inspect_err(|_| end()).err(),
-            end,
-        )?;
-        workers.iter_mut().find_map(|worker| worker.stop.take()).map_or(Ok(()), Err)?;
+        let shared = Mutex::new(&mut sorted);
+        let job = Job { context, goals, needs_all_steps, is_fair: &is_fair, deeper: &deeper, finder, sorted: shared };
+        context.for_each_block(&mut workers[..threads], level, |worker, _, block| worker.sort(&job, block))?;
 
         // One more number is needed for the outside, and one to count past it.
         Node::try_from(sorted.kept.len() / words + 2).map_err(|_| OutOfMemory)?;
@@ -82,7 +65,6 @@ struct Sorted {
 
 struct Job<'a> {
     context: &'a Context<'a>,
-    level: &'a [u64],
     goals: &'a [usize],
     needs_all_steps: bool,
     /// For each instance.
@@ -91,7 +73,6 @@ struct Job<'a> {
     deeper: &'a [u64],
     /// Their index, while steps are tried.
     finder: Option<Finder<'a>>,
-    next: AtomicUsize,
     sorted: Mutex<&'a mut Sorted>,
 }
 
@@ -100,37 +81,25 @@ struct Worker<'a> {
     marks: Column,
     kept: Vec<u64>,
     settled: Vec<u64>,
-    stop: Option<Stop>,
 }
 
 impl<'a> Worker<'a> {
     fn new(context: &Context<'a>) -> Self {
-        Worker {
-            stepper: Stepper::new(context),
-            marks: Column::ZERO,
-            kept: Vec::new(),
-            settled: Vec::new(),
-            stop: None,
-        }
+        Worker { stepper: Stepper::new(context), marks: Column::ZERO, kept: Vec::new(), settled: Vec::new() }
     }
 
-    fn run(&mut self, job: &Job) -> Result<(), Stop> {
-        let words = job.context.words;
-        while let Some(states) = job.level.chunks(LANES * words).nth(job.next.fetch_add(1, Relaxed)) {
-            job.context.check()?;
-            self.stepper.block.load(states);
-            let lanes = self.stepper.block.lanes;
-            let is_settled = with_vectors!(job.context.options.isa, |vectors| self.settle(vectors, job, lanes));
-            self.kept.clear();
-            self.settled.clear();
-            for (state, is_settled) in states.chunks_exact(words).zip(is_settled) {
-                if is_settled { self.settled.extend(state) } else { self.kept.extend(state.iter().rev()) }
-            }
-            let mut sorted = lock(&job.sorted);
-            sorted.kept.extend(&self.kept)?;
-            sorted.settled.extend(&self.settled)?;
+    fn sort(&mut self, job: &Job, states: &[u64]) -> Result<(), Stop> {
+        self.stepper.block.load(states);
+        let lanes = self.stepper.block.lanes;
+        let is_settled = with_vectors!(job.context.options.isa, |vectors| self.settle(vectors, job, lanes));
+        self.kept.clear();
+        self.settled.clear();
+        for (state, is_settled) in states.chunks_exact(job.context.words).zip(is_settled) {
+            if is_settled { self.settled.extend(state) } else { self.kept.extend(state.iter().rev()) }
         }
-        Ok(())
+        let mut sorted = lock(&job.sorted);
+        sorted.kept.extend(&self.kept)?;
+        Ok(sorted.settled.extend(&self.settled)?)
     }
 
     #[inline(always)]
@@ -144,7 +113,7 @@ impl<'a> Worker<'a> {
         }
         let mut is_settled = [false; LANES];
         if let Some(finder) = job.finder.filter(|_| met.len() < lanes) {
-            self.stepper.fire(vectors, job.context);
+            self.stepper.fire(vectors);
             let (steps, mut strays) = (self.stepper.steps(), [false; LANES]);
             steps.iter().take(AHEAD).for_each(|step| finder.request(step.key));
             for (k, step) in steps.iter().enumerate() {

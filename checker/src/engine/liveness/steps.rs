@@ -43,10 +43,11 @@ impl<'a> Stepper<'a> {
 
     /// Collects the steps that change a state of the block, and returns how many leave each lane.
     #[inline(always)]
-    pub(super) fn fire(&mut self, vectors: impl Vectors, context: &Context) -> [u32; LANES] {
+    pub(super) fn fire(&mut self, vectors: impl Vectors) -> [u32; LANES] {
         self.found.steps.clear();
         self.found.wide_targets.clear();
-        self.expander.expand(vectors, &self.block, Some(context.diagrams), &mut self.found);
+        // No guard diagrams: the search never compared them on the levels that came before they were made.
+        self.expander.expand(vectors, &self.block, None, &mut self.found);
         std::mem::replace(&mut self.found.degrees, [0; LANES])
     }
 
@@ -71,10 +72,9 @@ impl Visitor for Steps {
     #[inline(always)]
     fn fired(&mut self, vectors: impl Vectors, mut fired: Fired) -> ControlFlow<()> {
         let mut list = [0; LANES + 8];
-        let (changed, instance) = (fired.reduce(vectors).list(&mut list), fired.instance as Instance);
-        let origin = |lane: u8| fired.picked.map_or(lane, |picked| picked[usize::from(lane)]);
-        changed.iter().for_each(|&lane| self.degrees[usize::from(origin(lane))] += 1);
-        let step = |lane: u8, key| Step { key, instance, lane: origin(lane) };
+        let (changed, instance) = (fired.successors(vectors).list(&mut list), fired.instance as Instance);
+        changed.iter().for_each(|&lane| self.degrees[usize::from(lane)] += 1);
+        let step = |lane: u8, key| Step { key, instance, lane };
         match &*fired.to {
             [only] => {
                 let key = |lane: u8| index::key([only.0[usize::from(lane)]].into_iter());

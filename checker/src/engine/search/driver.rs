@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::changes::Baseline;
 use super::level::Level;
 use super::outcome::Outcome;
-use super::saved::Schedule;
+use super::saved::Saver;
 use super::skipping::Yield;
 use super::worker::Worker;
 use super::{Search, level_sync};
@@ -20,59 +20,56 @@ use crate::store::{Block, count_states};
 const MOST_LEVELS: usize = 10_000;
 
 impl Search<'_> {
-    /// Searches from the initial states. With a schedule, it saves checkpoints.
-    pub(super) fn run(mut self, initial: &[Vec<u64>], mut schedule: Option<&mut Schedule>) -> Result<Outcome, Error> {
+    /// Searches from the initial states. With a saver, it saves checkpoints.
+    pub(super) fn run(mut self, initial: &[Vec<u64>], mut saver: Option<&mut Saver>) -> Result<Outcome, Error> {
         // The initial states are the successors of a level that has no states.
-        let room = if schedule.is_some() { u64::MAX } else { self.shared.options.max_states };
+        let room = if saver.is_some() { u64::MAX } else { self.shared.options.max_states };
         let seeds = Level { room: room.into(), ..Level::default() };
         self.set_baseline(initial);
         self.workers[0].seed(&self.shared, &seeds, initial);
-        let first = self.begin_next(seeds, 0, schedule.as_deref_mut())?;
-        self.run_from(first, schedule)
+        let first = self.begin_next(seeds, 0, saver.as_deref_mut())?;
+        self.run_from(first, saver)
     }
 
     /// Searches from a level that has been begun.
-    pub(super) fn run_from(
-        mut self,
-        mut next: Option<Level>,
-        mut schedule: Option<&mut Schedule>,
-    ) -> Result<Outcome, Error> {
+    pub(super) fn run_from(mut self, mut next: Option<Level>, mut saver: Option<&mut Saver>) -> Result<Outcome, Error> {
         while let Some(mut level) = next {
-            self.outcome.limit = self.expand(&mut level, schedule.as_deref_mut())?;
+            self.outcome.limit = self.expand(&mut level, saver.as_deref_mut())?;
             if self.outcome.limit.is_some() {
+                self.outcome.stored += if saver.is_none() { level.found.into_inner() } else { 0 };
                 break;
             }
             self.count(&level);
             self.compare_if_due()?;
             let depth = level.depth + 1;
-            next = self.begin_next(level, depth, schedule.as_deref_mut())?;
+            next = self.begin_next(level, depth, saver.as_deref_mut())?;
         }
         self.compare()?;
-        if let Some(schedule) = schedule.filter(|_| self.outcome.limit.is_none()) {
-            self.save(None, schedule)?;
+        if let Some(saver) = saver.filter(|_| self.outcome.limit.is_none()) {
+            self.save(None, saver)?;
         }
         Ok(self.into_outcome())
     }
 
     /// Expands a level to its end, with a pause for each checkpoint. Returns the limit that stopped it, if one did.
-    fn expand(&mut self, level: &mut Level, mut schedule: Option<&mut Schedule>) -> Result<Option<Limit>, Error> {
+    fn expand(&mut self, level: &mut Level, mut saver: Option<&mut Saver>) -> Result<Option<Limit>, Error> {
         let options = self.shared.options;
-        if schedule.is_some() && self.shared.needs_history() && self.outcome.history.has_given_up() {
+        if saver.is_some() && self.shared.needs_history() && self.outcome.history.has_given_up() {
             return Ok(Some(Limit::Memory));
         }
         let mut limit = self.limit_before(level.depth);
         while limit.is_none() {
-            if let Some(schedule) = schedule.as_deref_mut() {
-                self.save_if_due(level, schedule)?;
+            if let Some(saver) = saver.as_deref_mut() {
+                self.save_if_due(level, saver)?;
             }
             self.work(level)?;
             if level.abandoned.load(Relaxed) {
                 limit = Some(options.hooks.interruption());
-            } else if schedule.is_none() || !options.peers.any(!level.blocks().is_empty())? {
+            } else if saver.is_none() || !options.peers.any(!level.blocks().is_empty())? {
                 return Ok(None);
             }
         }
-        schedule.map_or(Ok(()), |schedule| self.save(Some(level), schedule)).map(|()| limit)
+        saver.map_or(Ok(()), |saver| self.save(Some(level), saver)).map(|()| limit)
     }
 
     /// The limit that leaves out the level that was begun last. Only a search that saves itself begins such a level.
@@ -109,14 +106,14 @@ impl Search<'_> {
     }
 
     /// Begins the level at `depth`, which follows one that is done. If the search ends instead, records why.
-    fn begin_next(&mut self, done: Level, depth: u64, schedule: Option<&mut Schedule>) -> Result<Option<Level>, Error> {
+    fn begin_next(&mut self, done: Level, depth: u64, saver: Option<&mut Saver>) -> Result<Option<Level>, Error> {
         let Some((blocks, size)) = self.settle(done).map(|done| self.collect_next(done))? else { return Ok(None) };
         let (Search { shared, outcome, .. }, held) = (&mut *self, count_states(&blocks));
         let Options { max_depth, max_states, .. } = *shared.options;
-        let room = match schedule {
+        let room = match saver {
             // A checkpoint needs every successor, even of a level that a limit makes the last.
-            Some(schedule) => {
-                schedule.sample(&blocks, held, shared.words);
+            Some(saver) => {
+                saver.sample(&blocks, held, shared.words);
                 u64::MAX
             }
             None if depth == max_depth => 0,
@@ -189,7 +186,6 @@ impl Search<'_> {
 
     pub(super) fn into_outcome(self) -> Outcome {
         let (time_left, changed) = (time_until(self.shared.deadline), self.changed());
-        let (findings, diagrams) = (self.shared.findings.into_inner(), self.shared.diagrams);
-        Outcome { time_left, changed, findings, diagrams, ..self.outcome }
+        Outcome { time_left, changed, findings: self.shared.findings.into_inner(), ..self.outcome }
     }
 }

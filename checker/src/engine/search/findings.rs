@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::base::{lock, unpoisoned};
-use crate::program::{Place, Site};
+use crate::program::{Outline, Place, Site};
 
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
@@ -15,6 +15,35 @@ pub(crate) struct Findings {
     pub(crate) asymmetry: Option<(Place, Site)>,
 }
 
+impl Findings {
+    pub(super) fn none(outline: &Outline) -> Self {
+        Findings { witnesses: vec![None; outline.checks()], ..Findings::default() }
+    }
+
+    /// Each finding as checkpoints and clusters write it: its sort, the number of its check or instance, and its place.
+    pub(super) fn entries(&self) -> impl Iterator<Item = ([u64; 2], &Place)> {
+        let witnesses = (0..).zip(&self.witnesses).filter_map(|(check, place)| Some(([0, check], place.as_ref()?)));
+        let others = [(1, &self.fault), (3, &self.asymmetry)].into_iter().filter_map(|(sort, finding)| {
+            let (place, site) = finding.as_ref()?;
+            let [is_instance, number] = site.to_words();
+            Some(([sort + is_instance, number], place))
+        });
+        witnesses.chain(others)
+    }
+
+    /// Adds one of `entries`, unless it is not about this model.
+    pub(super) fn add(&mut self, [sort, number]: [u64; 2], place: Place, outline: &Outline) -> Option<()> {
+        let site = || Some(Site::from_words([1 - sort % 2, number])).filter(|&site| outline.has(site));
+        match sort {
+            0 => keep_least(self.witnesses.get_mut(number as usize)?, place),
+            1 | 2 => keep_least(&mut self.fault, (place, site()?)),
+            3 | 4 => keep_least(&mut self.asymmetry, (place, site()?)),
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
 /// Findings that workers add to.
 pub(super) struct SharedFindings {
     findings: Mutex<Findings>,
@@ -23,9 +52,9 @@ pub(super) struct SharedFindings {
 }
 
 impl SharedFindings {
-    pub(super) fn new(checks: usize) -> Self {
-        let findings = Mutex::new(Findings { witnesses: vec![None; checks], ..Findings::default() });
-        SharedFindings { findings, depths: (0..checks).map(|_| AtomicU64::new(u64::MAX)).collect() }
+    pub(super) fn new(findings: Findings) -> Self {
+        let depths = findings.witnesses.iter().map(|place| place.as_ref().map_or(u64::MAX, |it| it.depth).into());
+        SharedFindings { depths: depths.collect(), findings: Mutex::new(findings) }
     }
 
     pub(super) fn wants_witness(&self, check: usize, depth: u64) -> bool {

@@ -3,14 +3,14 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Search;
-use super::findings::{Findings, SharedFindings};
+use super::findings::Findings;
 use super::level::Level;
 use super::outcome::Outcome;
 use super::shared::Shared;
 use super::worker::Worker;
 use crate::base::{Error, Limit, threads};
 use crate::engine::peers::{Member, Peers, Stopped, Topic};
-use crate::program::{Place, Site};
+use crate::program::{Outline, Place};
 
 /// Once this member's workers have returned, receives until those of all the others have too.
 pub(super) fn exchange(shared: &Shared, level: &Level, workers: &mut [Worker]) -> Result<(), Error> {
@@ -48,12 +48,13 @@ impl Search<'_> {
 
 impl Outcome {
     /// Makes this member's outcome that of the whole graph.
-    pub(super) fn merge(mut self, peers: &Peers) -> Result<Self, Error> {
+    pub(super) fn merge(mut self, peers: &Peers, outline: &Outline) -> Result<Self, Error> {
         let (Some(transport), Some(part)) = (&peers.transport, &peers.partition) else { return Ok(self) };
-        let (words, findings) = (self.changed.len(), SharedFindings::new(self.findings.witnesses.len()));
+        let (words, mut findings) = (outline.words(), Findings::none(outline));
         let is_cancelled = self.limit == Some(Limit::Cancelled);
         let head = [self.stored, self.budget.peak() as u64, part.bytes_sent(), is_cancelled.into()];
-        let note = [&head[..], &self.fired, &self.changed, &write_findings(&self.findings)].concat();
+        let mut note = [&head[..], &self.fired, &self.changed].concat();
+        note.extend(self.findings.entries().flat_map(|(key, place)| [&key[..], &[place.depth], &place.state].concat()));
         self.fired.fill(0);
         for note in transport.gather(Topic::Outcome, &note)? {
             self.members.push(Member { states: note[0], peak_memory: note[1], bytes_sent: note[2] });
@@ -61,39 +62,12 @@ impl Outcome {
             let (fired, rest) = note[head.len()..].split_at(self.fired.len());
             self.fired.iter_mut().zip(fired).for_each(|(sum, part)| *sum += part);
             self.changed.iter_mut().zip(rest).for_each(|(all, part)| *all |= part);
-            read_findings(&rest[words..], words, &findings);
+            for entry in rest[words..].chunks_exact(3 + words) {
+                findings
+                    .add([entry[0], entry[1]], Place { depth: entry[2], state: entry[3..].to_vec() }, outline)
+                    .ok_or_else(|| Error::Cluster("a process reported a method that the model lacks".into()))?;
+            }
         }
-        Ok(Outcome { findings: findings.into_inner(), ..self })
-    }
-}
-
-const WITNESS: u64 = 0;
-const FAULT: u64 = 1;
-const ASYMMETRY: u64 = 2;
-
-/// For each finding: its kind, whether its site is an instance, the site's number, a depth and a state.
-fn write_findings(findings: &Findings) -> Vec<u64> {
-    let mut words = Vec::new();
-    let mut write = |kind: u64, place: &Place, site: Site| {
-        words.extend([&[kind][..], &site.to_words(), &[place.depth]].concat());
-        words.extend(&place.state);
-    };
-    for (check, witness) in findings.witnesses.iter().enumerate() {
-        witness.iter().for_each(|place| write(WITNESS, place, Site::Check(check)));
-    }
-    findings.fault.iter().for_each(|(place, site)| write(FAULT, place, *site));
-    findings.asymmetry.iter().for_each(|(place, site)| write(ASYMMETRY, place, *site));
-    words
-}
-
-fn read_findings(note: &[u64], words: usize, findings: &SharedFindings) {
-    for finding in note.chunks_exact(4 + words) {
-        let (number, place) = (finding[2] as usize, Place { depth: finding[3], state: finding[4..].to_vec() });
-        let site = Site::from_words([finding[1], finding[2]]);
-        match finding[0] {
-            WITNESS => findings.add_witness(number, place),
-            FAULT => findings.add_fault(site, place),
-            _ => findings.add_asymmetry(site, place),
-        }
+        Ok(Outcome { findings, ..self })
     }
 }

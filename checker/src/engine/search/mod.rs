@@ -59,7 +59,7 @@ pub(crate) fn search(
         Some(directory) => saved::Task { program, initial, options, properties }.search(directory),
         None => Search::checking(program, options, properties).run(initial, None),
     };
-    outcome?.merge(&options.peers)
+    outcome?.merge(&options.peers, program.outline())
 }
 
 /// The states of the first levels, end to end, as far as the limits in `options` allow. Nothing is checked.
@@ -67,7 +67,7 @@ pub(crate) fn search(
 pub(crate) fn first_states(program: &dyn Program, initial: &[Vec<u64>], options: &Options) -> Result<Vec<u64>, Error> {
     let history = History::optional(usize::MAX);
     let outcome = Search::new(program, options, Budget::new(None), history, None).run(initial, None)?;
-    Ok(outcome.history.levels(program.outline().words()).ok_or(Error::NoMemoryForTrace)?.concat())
+    Ok(outcome.history.levels(program.outline().words()).unwrap_or_default().concat())
 }
 
 struct Search<'a> {

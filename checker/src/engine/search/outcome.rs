@@ -8,7 +8,6 @@ use crate::base::{Budget, Lease, Limit, OutOfMemory};
 use crate::engine::options::Options;
 use crate::engine::peers::Member;
 use crate::program::Outline;
-use crate::reduce::GuardDiagrams;
 use crate::store::History;
 
 /// Its counts cover whole levels only.
@@ -37,8 +36,6 @@ pub(crate) struct Outcome {
     pub(super) in_flight: Result<Lease, OutOfMemory>,
     /// In a cluster, this member's states in the levels that are whole.
     pub(super) stored: u64,
-    /// Those that the search made and tested, for whoever expands its states again.
-    pub(crate) diagrams: GuardDiagrams,
     /// `states`, and those of a level that was cut short.
     pub(super) expanded: u64,
     pub(super) widest_level: u64,
@@ -60,7 +57,6 @@ impl Outcome {
             warnings: Vec::new(),
             in_flight: budget.lease(options.peers.partition.as_ref().map_or(0, |own| own.bytes_in_flight())),
             stored: 0,
-            diagrams: GuardDiagrams::default(),
             budget,
             has_fitted: true,
             time_left: None,

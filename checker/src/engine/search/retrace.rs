@@ -164,7 +164,7 @@ impl<'a> Scanner<'a> {
         let instances = (scan.latest.load(Relaxed)..scan.program.outline().instances()).rev();
         self.expander.for_each(&self.block, instances, |mut fired| {
             let arrivals = with_vectors!(scan.options.isa, |vectors| {
-                let mut arrivals = fired.reduce(vectors);
+                let mut arrivals = fired.successors(vectors);
                 for (column, &word) in fired.to.iter().zip(scan.target) {
                     if !arrivals.is_empty() {
                         arrivals = arrivals.and(LaneSet::holding(vectors, fired.block.lanes, column, word));

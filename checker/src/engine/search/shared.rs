@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::changes::Baseline;
-use super::findings::SharedFindings;
+use super::findings::{Findings, SharedFindings};
 use crate::base::Budget;
 use crate::engine::options::Options;
 use crate::engine::progress::Reporter;
@@ -56,7 +56,7 @@ impl<'a> Shared<'a> {
             deadline: options.deadline(),
             reporter: Reporter::new(&options.hooks, budget),
             visited: Visited::new(outline.bits, options.threads, budget),
-            findings: SharedFindings::new(outline.checks()),
+            findings: SharedFindings::new(Findings::none(outline)),
         }
     }
 

@@ -171,7 +171,7 @@ impl Visit<'_> {
     #[inline(always)]
     fn send_successors(&mut self, vectors: impl Vectors, mut fired: Fired) {
         let (shared, level) = (self.shared, self.level);
-        let (changed, mut list) = (fired.reduce(vectors), [0; LANES + 8]);
+        let (changed, mut list) = (fired.successors(vectors), [0; LANES + 8]);
         if changed.is_empty() {
             return;
         }

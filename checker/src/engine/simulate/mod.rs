@@ -8,7 +8,7 @@ mod walker;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-pub(crate) use totals::{Sighting, Tally};
+pub(crate) use totals::{Record, Sighting};
 
 use super::options::Options;
 use super::search;
@@ -32,21 +32,21 @@ pub(crate) struct Plan<'a> {
 
 impl Plan<'_> {
     /// Also returns the limit that stopped the walks, if one did.
-    pub(crate) fn walk_all(&self) -> Result<(Tally, Option<Limit>), Error> {
+    pub(crate) fn walk_all(&self) -> Result<(Record, Option<Limit>), Error> {
         let options = &Options { timeout: self.compare_first_states()?, ..self.options.clone() };
         let batches = self.walks.div_ceil(LANES as u64);
         let (totals, next) = (Totals::new(self.program.outline(), options, batches), AtomicU64::new(0));
         let mut walkers: Vec<_> = (0..batches.min(options.threads as u64)).map(|_| Walker::new(self)).collect();
         let job = |walker: &mut Walker| {
             while let Some(batch) = Some(next.fetch_add(1, Relaxed)).filter(|&batch| totals.wants(batch)) {
-                let (tally, is_whole) = walker.walk(self, batch, || totals.wants(batch));
-                totals.enter(batch, tally, is_whole);
+                let (record, is_whole) = walker.walk(self, batch, || totals.wants(batch));
+                totals.enter(batch, record, is_whole);
             }
         };
         threads::for_each(&mut walkers, job, || totals.abandon())?;
-        let (mut tally, is_cut_short) = totals.close();
-        options.report(self.program.outline(), std::mem::take(&mut tally.differences))?;
-        Ok((tally, is_cut_short.then(|| options.hooks.interruption())))
+        let (mut record, is_cut_short) = totals.close();
+        options.report(self.program.outline(), std::mem::take(&mut record.differences))?;
+        Ok((record, is_cut_short.then(|| options.hooks.interruption())))
     }
 
     /// A short run to a state that `shows` what a walk came upon.

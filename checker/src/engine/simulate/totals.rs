@@ -19,7 +19,7 @@ pub(crate) struct Sighting {
 }
 
 /// What some walks did and saw.
-pub(crate) struct Tally {
+pub(crate) struct Record {
     pub(crate) walks: u64,
     pub(crate) longest: u64,
     /// How often each rule was taken.
@@ -31,10 +31,10 @@ pub(crate) struct Tally {
     pub(crate) differences: Vec<Difference>,
 }
 
-impl Tally {
+impl Record {
     pub(crate) fn new(outline: &Outline) -> Self {
         let taken = vec![0; outline.rules.len()];
-        Tally {
+        Record {
             walks: 0,
             longest: 0,
             taken,
@@ -53,7 +53,7 @@ impl Tally {
         (self.fault, self.has_failure) = (Some(self.fault.map_or(fault, |least| least.min(fault))), true);
     }
 
-    fn add(&mut self, other: Tally) {
+    fn add(&mut self, other: Record) {
         (self.walks, self.longest) = (self.walks + other.walks, self.longest.max(other.longest));
         self.taken.iter_mut().zip(other.taken).for_each(|(sum, part)| *sum += part);
         other.witnesses.into_iter().for_each(|(check, sighting)| self.add_witness(check, sighting));
@@ -74,15 +74,15 @@ pub(super) struct Totals<'a> {
 
 struct InOrder {
     /// The sum of the first `entered` batches.
-    total: Tally,
+    total: Record,
     entered: u64,
     /// The batches that ended out of turn, and whether each was walked to its end.
-    waiting: BTreeMap<u64, (Tally, bool)>,
+    waiting: BTreeMap<u64, (Record, bool)>,
 }
 
 impl<'a> Totals<'a> {
     pub(super) fn new(outline: &Outline, options: &'a Options, batches: u64) -> Self {
-        let in_order = Mutex::new(InOrder { total: Tally::new(outline), entered: 0, waiting: BTreeMap::new() });
+        let in_order = Mutex::new(InOrder { total: Record::new(outline), entered: 0, waiting: BTreeMap::new() });
         Totals { options, started: Instant::now(), deadline: options.deadline(), end: batches.into(), in_order }
     }
 
@@ -94,12 +94,12 @@ impl<'a> Totals<'a> {
         self.end.store(0, Relaxed);
     }
 
-    pub(super) fn enter(&self, batch: u64, tally: Tally, is_whole: bool) {
+    pub(super) fn enter(&self, batch: u64, record: Record, is_whole: bool) {
         let in_order = &mut *lock(&self.in_order);
-        if tally.has_failure && !self.options.keep_going || !tally.differences.is_empty() {
+        if record.has_failure && !self.options.keep_going || !record.differences.is_empty() {
             self.end.fetch_min(batch + 1, Relaxed);
         }
-        in_order.waiting.insert(batch, (tally, is_whole));
+        in_order.waiting.insert(batch, (record, is_whole));
         while in_order.entered < self.end.load(Relaxed)
             && let Some(next) =
                 in_order.waiting.first_entry().filter(|next| *next.key() == in_order.entered && next.get().1)
@@ -114,11 +114,11 @@ impl<'a> Totals<'a> {
     }
 
     /// The total, and whether time or a cancellation cut it short. If so, it has all that any walk saw by then.
-    pub(super) fn close(self) -> (Tally, bool) {
+    pub(super) fn close(self) -> (Record, bool) {
         let InOrder { mut total, entered, waiting } = unpoisoned(self.in_order.into_inner());
         let is_cut_short = entered < self.end.into_inner();
         if is_cut_short {
-            waiting.into_values().for_each(|(tally, _)| total.add(tally));
+            waiting.into_values().for_each(|(record, _)| total.add(record));
         }
         (total, is_cut_short)
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::Plan;
 use super::rng::Rng;
-use super::totals::{Sighting, Tally};
+use super::totals::{Record, Sighting};
 use crate::base::{Column, LANES, LaneSet, Vectors, state_in, with_vectors};
 use crate::compare::{FastPaths, Probes, Rate};
 use crate::expand::{Expander, Fired, Visitor};
@@ -26,7 +26,7 @@ struct Batch {
     walks: Vec<Walk>,
     /// The successor that each prefers so far.
     next: Vec<Column>,
-    tally: Tally,
+    record: Record,
 }
 
 struct Walk {
@@ -46,17 +46,17 @@ impl<'a> Walker<'a> {
     }
 
     /// Takes the walks of a batch for as long as they are wanted. Also returns whether they were wanted to their end.
-    pub(super) fn walk(&mut self, plan: &Plan, number: u64, is_wanted: impl Fn() -> bool) -> (Tally, bool) {
+    pub(super) fn walk(&mut self, plan: &Plan, number: u64, is_wanted: impl Fn() -> bool) -> (Record, bool) {
         let (outline, mut walks) = (plan.program.outline(), Vec::new());
         for (lane, number) in (number * LANES as u64..plan.walks).take(LANES).enumerate() {
             let rng = Rng::of_walk(plan.seed, number);
             self.here.set(lane, plan.initial[rng.start(plan.initial.len())].iter().copied());
             walks.push(Walk { number, rng, roll: rng.roll(0), choice: None });
         }
-        let tally = Tally { walks: walks.len() as u64, ..Tally::new(outline) };
-        let (mut batch, mut is_over) = (Batch { walks, next: vec![Column::ZERO; outline.words()], tally }, false);
+        let record = Record { walks: walks.len() as u64, ..Record::new(outline) };
+        let (mut batch, mut is_over) = (Batch { walks, next: vec![Column::ZERO; outline.words()], record }, false);
         while !is_over && is_wanted() {
-            let (lanes, step) = (batch.walks.len(), batch.tally.longest);
+            let (lanes, step) = (batch.walks.len(), batch.record.longest);
             let rate = if number == 0 { Rate::of_level(step, u64::MAX, lanes as u64) } else { Rate::LEAST };
             self.here.lanes = lanes;
             with_vectors!(plan.options.isa, |vectors| {
@@ -65,22 +65,22 @@ impl<'a> Walker<'a> {
                 }
                 self.expander.expand(vectors, &self.here, None, &mut batch);
             });
-            let has_failed = batch.tally.has_failure && !plan.options.keep_going;
+            let has_failed = batch.record.has_failure && !plan.options.keep_going;
             is_over = step == plan.steps || has_failed || !batch.advance(&mut self.here);
         }
         if let Some(sampler) = &mut self.expander.sampler {
             let fast = FastPaths::lowered(plan.program, plan.options.isa, plan.properties);
             let probes = (number == 0).then(|| Probes::new(outline)).flatten();
-            batch.tally.differences = sampler.sample.compare(fast, probes.as_ref().zip(Some(PROBES)), 1);
+            batch.record.differences = sampler.sample.compare(fast, probes.as_ref().zip(Some(PROBES)), 1);
         }
-        (batch.tally, is_over)
+        (batch.record, is_over)
     }
 }
 
 impl Visitor for Batch {
     #[inline(always)]
     fn fired(&mut self, vectors: impl Vectors, mut fired: Fired) -> ControlFlow<()> {
-        for &mut lane in fired.reduce(vectors).list(&mut [0; LANES + 8]) {
+        for &mut lane in fired.successors(vectors).list(&mut [0; LANES + 8]) {
             let (lane, walk) = (usize::from(lane), &mut self.walks[usize::from(lane)]);
             let choice = Some((walk.rng.priority(walk.roll, fired.rule, fired.instance), fired.rule));
             if choice >= walk.choice {
@@ -92,12 +92,12 @@ impl Visitor for Batch {
     }
 
     fn fault(&mut self, site: Site, _: &[Column], lanes: LaneSet) {
-        self.tally.add_fault((self.first(lanes), site));
+        self.record.add_fault((self.first(lanes), site));
     }
 
     fn witness(&mut self, check: usize, is_violation: bool, _: &[Column], lanes: LaneSet) {
-        self.tally.add_witness(check, self.first(lanes));
-        self.tally.has_failure |= is_violation;
+        self.record.add_witness(check, self.first(lanes));
+        self.record.has_failure |= is_violation;
     }
 }
 
@@ -105,7 +105,7 @@ impl Batch {
     /// Where the first of the walks in some lanes is now.
     fn first(&self, lanes: LaneSet) -> Sighting {
         let lane = lanes.list(&mut [0; LANES + 8])[0];
-        Sighting { steps: self.tally.longest, walk: self.walks[usize::from(lane)].number }
+        Sighting { steps: self.record.longest, walk: self.walks[usize::from(lane)].number }
     }
 
     /// Takes the chosen steps, and drops the walks that have none. Returns whether any is left.
@@ -115,12 +115,12 @@ impl Batch {
             lane += 1;
             let Some((_, rule)) = walk.choice.take() else { return false };
             here.set(kept, state_in(&self.next, lane - 1));
-            walk.roll = walk.rng.roll(self.tally.longest + 1);
-            self.tally.taken[rule] += 1;
+            walk.roll = walk.rng.roll(self.record.longest + 1);
+            self.record.taken[rule] += 1;
             kept += 1;
             true
         });
-        self.tally.longest += u64::from(kept > 0);
+        self.record.longest += u64::from(kept > 0);
         kept > 0
     }
 }

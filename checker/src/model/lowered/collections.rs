@@ -1,4 +1,7 @@
 //! The lowered twins of the methods of `Set`, `Fifo` and `Bag`.
+//!
+//! A twin loads its whole collection even if it ignores the result. That puts all of it in the footprint, and gives up
+//! if it is too wide to lower.
 
 use super::methods::twins;
 use super::{Argument, Cx, Offset, Place, Val};

@@ -21,6 +21,7 @@ pub struct Cx<const V: usize> {
     gave_up: Option<GaveUp>,
     /// Whether this is a run that learns about the code. In the loops over a block it is false, and folds away.
     is_survey: bool,
+    /// The first code that is certain to tell parties apart.
     bias: Option<GaveUp>,
     /// Whether the outcome of a loop over `Id`s may depend on their order, as it does if the loop counts its turns.
     pub(crate) has_id_loop: bool,

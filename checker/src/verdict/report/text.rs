@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Fault, PropertyReport, Report, Verdict};
 use crate::base::{Count, Digits, Escaped};
+use crate::program::Scope;
 
 const LINE_WIDTH: usize = 100;
 
@@ -99,7 +100,8 @@ fn write_evidence<M>(f: &mut Formatter<'_>, property: &PropertyReport<M>) -> fmt
     let label = Escaped(&property.label);
     let Some(trace) = &property.trace else {
         if property.verdict == Verdict::Violated {
-            writeln!(f, "\n`{label}` is true in no reachable state.")?;
+            let scope = if property.kind.meaning().scope == Scope::DeadEnds { " with no enabled rule" } else { "" };
+            writeln!(f, "\n`{label}` is true in no reachable state{scope}.")?;
         }
         return Ok(());
     };

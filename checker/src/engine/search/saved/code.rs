@@ -1,6 +1,6 @@
 //! Which code found the states of a checkpoint, so that a resumed search trusts no more than an unbroken one.
 
-use super::schedule::Schedule;
+use super::saver::Saver;
 use super::{CODE, IDENTITY, JOINT, Task};
 use crate::base::Error;
 use crate::compare::{Difference, Distrust};
@@ -41,11 +41,11 @@ impl Code {
 
 impl Task<'_> {
     /// Ends this attempt if the saved search had given up its lowered code, so that the next goes on without it.
-    pub(super) fn adopt_saved_differences(self, schedule: &mut Schedule) -> Result<(), Error> {
+    pub(super) fn adopt_saved_differences(self, saver: &mut Saver) -> Result<(), Error> {
         let Some(attempt) = &self.options.differences else { return Ok(()) };
-        let generations = schedule.committed().store.generations().to_vec();
+        let generations = saver.committed().store.generations().to_vec();
         // Whatever is wrong with a checkpoint is reported when it is loaded.
-        let saved = generations.into_iter().find_map(|generation| self.read_code(generation, schedule).ok());
+        let saved = generations.into_iter().find_map(|generation| self.read_code(generation, saver).ok());
         let distrust = saved.and_then(|code| code.distrust);
         if !self.options.peers.any(distrust.is_some())? {
             return Ok(());
@@ -54,9 +54,9 @@ impl Task<'_> {
         Err(attempt.end_attempt(Distrust { differences, is_saved: true }))
     }
 
-    fn read_code(self, generation: Generation, schedule: &mut Schedule) -> Result<Code, Unusable> {
-        let mut reader = schedule.committed().store.read(generation)?;
-        schedule.identity.confirm(&reader.section(IDENTITY)?)?;
+    fn read_code(self, generation: Generation, saver: &mut Saver) -> Result<Code, Unusable> {
+        let mut reader = saver.committed().store.read(generation)?;
+        saver.identity.confirm(&reader.section(IDENTITY)?)?;
         reader.next_if(JOINT)?;
         Code::read(&mut reader, self.program.outline())
     }

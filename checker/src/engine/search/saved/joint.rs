@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::load::Start;
 use super::position::Joint;
-use super::schedule::Schedule;
+use super::saver::Saver;
 use super::{IDENTITY, Task};
 use crate::base::{Error, Limit};
 use crate::engine::peers::Topic;
@@ -27,15 +27,15 @@ impl Search<'_> {
 
 impl<'a> Task<'a> {
     /// The checkpoints of which every member has its part, newest first.
-    pub(super) fn whole_generations(self, schedule: &mut Schedule) -> Result<Vec<Generation>, Error> {
-        let generations = schedule.committed().store.generations().to_vec();
+    pub(super) fn whole_generations(self, saver: &mut Saver) -> Result<Vec<Generation>, Error> {
+        let generations = saver.committed().store.generations().to_vec();
         let Some(transport) = &self.options.peers.transport else { return Ok(generations) };
         let mut own = Vec::new();
         for generation in generations {
-            let path = schedule.committed().store.path(generation);
-            match read_joint(generation, schedule) {
+            let path = saver.committed().store.path(generation);
+            match read_joint(generation, saver) {
                 Ok(joint) => own.push((joint.number, generation)),
-                Err(Unusable::Damaged(reason)) => schedule.settings.tell(CheckpointEvent::Damaged { path, reason }),
+                Err(Unusable::Damaged(reason)) => saver.settings.tell(CheckpointEvent::Damaged { path, reason }),
                 Err(Unusable::Refused(reason)) => return Err(super::load::refusal(&path, &reason)),
             }
         }
@@ -45,10 +45,9 @@ impl<'a> Task<'a> {
     }
 
     /// A search that starts afresh would soon remove the parts that there are, though the rest may only be mislaid.
-    pub(super) fn refuse_parts(self, schedule: &mut Schedule) -> Result<(), Error> {
+    pub(super) fn refuse_parts(self, saver: &mut Saver) -> Result<(), Error> {
         let Some(transport) = &self.options.peers.transport else { return Ok(()) };
-        let depths: Vec<_> =
-            schedule.committed().store.generations().iter().map(|generation| generation.depth).collect();
+        let depths: Vec<_> = saver.committed().store.generations().iter().map(|generation| generation.depth).collect();
         let notes = transport.gather(Topic::Resume, &depths)?;
         if notes.iter().all(Vec::is_empty) {
             return Ok(());
@@ -79,8 +78,8 @@ impl<'a> Task<'a> {
     }
 
     /// The warnings of the last checkpoint. Process 0 prints the report, so each member warns of the others too.
-    pub(super) fn warnings(self, schedule: Schedule) -> Result<Vec<String>, Error> {
-        let own = schedule.close();
+    pub(super) fn warnings(self, saver: Saver) -> Result<Vec<String>, Error> {
+        let own = saver.close();
         let Some(transport) = &self.options.peers.transport else { return Ok(own.into_iter().collect()) };
         let notes = transport.gather(Topic::Save, &[own.is_some().into()])?;
         let failed = (0..notes.len()).filter(|&process| notes[process] == [1]);
@@ -100,8 +99,8 @@ pub(crate) fn saved_division(settings: &crate::store::checkpoint::Settings) -> O
     store.generations().iter().find_map(division)
 }
 
-fn read_joint(generation: Generation, schedule: &mut Schedule) -> Result<Joint, Unusable> {
-    let mut reader = schedule.committed().store.read(generation)?;
-    schedule.identity.confirm(&reader.section(IDENTITY)?)?;
+fn read_joint(generation: Generation, saver: &mut Saver) -> Result<Joint, Unusable> {
+    let mut reader = saver.committed().store.read(generation)?;
+    saver.identity.confirm(&reader.section(IDENTITY)?)?;
     Joint::read(&mut reader)
 }

@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use super::code::Code;
 use super::position::{Joint, Position, Stage};
-use super::schedule::Schedule;
+use super::saver::Saver;
 use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task};
 use crate::base::{Error, Limit, OutOfMemory};
 use crate::engine::samples::Samples;
 use crate::engine::search::Search;
+use crate::engine::search::findings::SharedFindings;
 use crate::engine::search::level::Level;
 use crate::store::checkpoint::{CheckpointEvent, Decoder, Generation, Kind, Reader, Unusable};
 use crate::store::{Block, Builder, History, count_states};
@@ -54,17 +55,17 @@ impl From<OutOfMemory> for Stop {
 }
 
 impl<'a> Task<'a> {
-    pub(super) fn start(self, schedule: &mut Schedule) -> Result<Start<'a>, Error> {
-        let (generations, peers) = (self.whole_generations(schedule)?, &self.options.peers);
+    pub(super) fn start(self, saver: &mut Saver) -> Result<Start<'a>, Error> {
+        let (generations, peers) = (self.whole_generations(saver)?, &self.options.peers);
         for (position, &generation) in generations.iter().enumerate() {
-            let path = schedule.committed().store.path(generation);
+            let path = saver.committed().store.path(generation);
             let refusal = |reason: String| refusal(&path, &reason);
-            match self.load(generation, schedule) {
+            match self.load(generation, saver) {
                 // Another member's part is damaged.
                 Ok(_) if peers.any(false)? => {}
                 Ok(start) => return self.start_together(start),
                 Err(Stop::Unusable(Unusable::Damaged(reason))) if position + 1 < generations.len() => {
-                    schedule.settings.tell(CheckpointEvent::Damaged { path, reason });
+                    saver.settings.tell(CheckpointEvent::Damaged { path, reason });
                     peers.any(true)?;
                 }
                 Err(Stop::Unusable(Unusable::Damaged(reason))) => {
@@ -78,11 +79,11 @@ impl<'a> Task<'a> {
         Ok(Start::Afresh(Search::checking(self.program, self.options, self.properties)))
     }
 
-    fn load(self, generation: Generation, schedule: &mut Schedule) -> Result<Start<'a>, Stop> {
+    fn load(self, generation: Generation, saver: &mut Saver) -> Result<Start<'a>, Stop> {
         let Task { program, initial, options, properties } = self;
         let started = Instant::now();
-        let mut reader = schedule.committed().store.read(generation)?;
-        schedule.identity.confirm(&reader.section(IDENTITY)?)?;
+        let mut reader = saver.committed().store.read(generation)?;
+        saver.identity.confirm(&reader.section(IDENTITY)?)?;
         let joint = options.peers.partition.is_some().then(|| Joint::read(&mut reader)).transpose()?;
         Code::read(&mut reader, program.outline())?.confirm(options)?;
         let samples = Samples::confirmed(&reader.section(SAMPLES)?, program, options, properties)?;
@@ -105,18 +106,18 @@ impl<'a> Task<'a> {
             }
             Err(stop) => return Err(stop),
         };
-        (schedule.samples, schedule.is_compared) = (samples, position.is_compared);
+        (saver.samples, saver.is_compared) = (samples, position.is_compared);
         // Loading takes longer than saving did, so the interval that follows it errs on the cheap side.
-        schedule.restart(started.elapsed() / 8);
-        let mut committed = schedule.committed();
+        saver.restart(started.elapsed() / 8);
+        let mut committed = saver.committed();
         committed.store.resume_from(generation);
-        committed.mark = Some(position.mark());
+        committed.reached = Some(position.reached());
         Ok(start)
     }
 
     /// A report must not cover more than its limits allow.
     fn confirm_limits(self, position: &Position) -> Result<(), Unusable> {
-        let (depth, states) = match position.mark().1 < position.size {
+        let (depth, states) = match position.reached().1 < position.size {
             true => (position.depth, position.states.saturating_add(position.size)),
             false => (position.depth.saturating_sub(1), position.states),
         };
@@ -144,12 +145,7 @@ impl Search<'_> {
         outcome.has_fitted = outcome.budget.peak() <= outcome.budget.limit();
         self.workers[0].fired.clone_from(&position.fired_within);
         self.workers[0].changes.note_bits(&position.changed);
-        for (check, place) in position.findings.witnesses.iter().enumerate() {
-            place.iter().for_each(|place| self.shared.findings.add_witness(check, place.clone()));
-        }
-        if let Some((place, site)) = position.findings.fault.clone() {
-            self.shared.findings.add_fault(site, place);
-        }
+        self.shared.findings = SharedFindings::new(position.findings.clone());
     }
 
     /// Returns the level to go on with, unless the search had ended.

@@ -14,7 +14,7 @@ mod joint;
 mod load;
 mod position;
 mod save;
-mod schedule;
+mod saver;
 mod visited;
 
 use std::path::Path;
@@ -29,7 +29,7 @@ use crate::store::checkpoint::{CheckpointEvent, Kind};
 #[cfg(feature = "cluster")]
 pub(crate) use joint::saved_division;
 use load::Start;
-pub(super) use schedule::Schedule;
+pub(super) use saver::Saver;
 
 /// The sections of a checkpoint, in their order.
 const IDENTITY: Kind = *b"MODL";
@@ -58,11 +58,11 @@ impl Task<'_> {
     pub(super) fn search(self, directory: &Path) -> Result<Outcome, Error> {
         let Task { program, initial, options, properties } = self;
         let identity = Identity::of(program.outline(), initial, options, properties);
-        let mut schedule = Schedule::open(directory, &options.checkpoints, identity, program.outline())?;
-        self.adopt_saved_differences(&mut schedule)?;
-        let start = self.start(&mut schedule)?;
+        let mut saver = Saver::open(directory, &options.checkpoints, identity, program.outline())?;
+        self.adopt_saved_differences(&mut saver)?;
+        let start = self.start(&mut saver)?;
         if start.resumed().is_none() {
-            self.refuse_parts(&mut schedule)?;
+            self.refuse_parts(&mut saver)?;
         }
         match start.resumed() {
             Some(event) => options.checkpoints.tell(event),
@@ -71,29 +71,29 @@ impl Task<'_> {
             }
             None => {}
         }
-        if !schedule.is_compared && options.differences.is_some() {
+        if !saver.is_compared && options.differences.is_some() {
             options.checkpoints.tell(CheckpointEvent::NotCompared);
         }
-        let mut outcome = self.run(start, &mut schedule)?;
-        if outcome.limit == Some(Limit::Memory) && schedule.is_behind(outcome.depth, &options.peers)? {
+        let mut outcome = self.run(start, &mut saver)?;
+        if outcome.limit == Some(Limit::Memory) && saver.is_behind(outcome.depth, &options.peers)? {
             if properties.iter().any(|property| property.meaning().is_liveness()) {
                 outcome.history = History::optional(0);
             }
-            self.save_again(&mut schedule, &outcome)?;
+            self.save_again(&mut saver, &outcome)?;
         }
-        outcome.warnings.extend(self.warnings(schedule)?);
+        outcome.warnings.extend(self.warnings(saver)?);
         Ok(outcome)
     }
 
     /// Once memory has run out, the level in hand is spent and its successors are lost. So the search is repeated from
     /// the last checkpoint up to the start of that level, which fitted, and saved there.
-    fn save_again(self, schedule: &mut Schedule, first: &Outcome) -> Result<(), Error> {
+    fn save_again(self, saver: &mut Saver, first: &Outcome) -> Result<(), Error> {
         let mut depth = first.depth;
-        while schedule.is_behind(depth, &self.options.peers)? {
+        while saver.is_behind(depth, &self.options.peers)? {
             let max_memory = self.options.max_memory.or(Some(first.budget.limit()));
             let options = &Options { max_depth: depth - 1, max_memory, timeout: None, ..self.options.clone() };
             let task = Task { options, ..self };
-            let again = task.run(task.start(schedule)?, schedule)?;
+            let again = task.run(task.start(saver)?, saver)?;
             if again.limit != Some(Limit::Memory) {
                 break;
             }
@@ -102,33 +102,33 @@ impl Task<'_> {
         Ok(())
     }
 
-    fn run(self, start: Start, schedule: &mut Schedule) -> Result<Outcome, Error> {
+    fn run(self, start: Start, saver: &mut Saver) -> Result<Outcome, Error> {
         match start {
-            Start::Afresh(search) => search.run(self.initial, Some(schedule)),
-            Start::Within(search, level) => search.compare_saved(schedule)?.run_from(Some(level), Some(schedule)),
-            Start::Stopped(search, _) => Ok(search.compare_saved(schedule)?.into_saved_outcome()),
+            Start::Afresh(search) => search.run(self.initial, Some(saver)),
+            Start::Within(search, level) => search.compare_saved(saver)?.run_from(Some(level), Some(saver)),
+            Start::Stopped(search, _) => Ok(search.compare_saved(saver)?.into_saved_outcome()),
         }
     }
 }
 
 impl Search<'_> {
     /// Compares the samples of a checkpoint, which a release without the comparison may have made.
-    fn compare_saved(mut self, schedule: &Schedule) -> Result<Self, Error> {
+    fn compare_saved(mut self, saver: &Saver) -> Result<Self, Error> {
         if let Some(sampler) =
             self.workers[0].expander.sampler.as_mut().filter(|_| !self.shared.options.hooks.is_cancelled())
         {
-            schedule.samples.states().for_each(|state| sampler.sample.add(state.to_vec()));
+            saver.samples.states().for_each(|state| sampler.sample.add(state.to_vec()));
         }
         self.compare().map(|()| self)
     }
 
     /// The outcome of a search that only loaded, or tried to.
     fn into_saved_outcome(self) -> Outcome {
+        let none = Findings::none(self.shared.program.outline());
         let mut outcome = Outcome { has_fitted: false, ..self.into_outcome() };
         if outcome.limit == Some(Limit::Cancelled) {
             // Each finding would need a search for its trace. The counts go too, or they would read as free of any.
-            outcome.findings =
-                Findings { witnesses: vec![None; outcome.findings.witnesses.len()], ..Findings::default() };
+            outcome.findings = none;
             (outcome.states, outcome.depth, outcome.levels) = (0, 0, Vec::new());
             outcome.fired.fill(0);
         }

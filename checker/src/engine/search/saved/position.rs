@@ -5,9 +5,9 @@
 //! witness of a check, 1 for a fault in a check, and 2 for a fault in an instance.
 
 use super::JOINT;
-use super::schedule::Mark;
+use super::saver::Reached;
 use crate::engine::search::Findings;
-use crate::program::{Outline, Place, Site};
+use crate::program::{Outline, Place};
 use crate::store::checkpoint::{Decoder, Encoder, Reader, Unusable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl Position {
     }
 
     /// How far the search has come, on all members.
-    pub(super) fn mark(&self) -> Mark {
+    pub(super) fn reached(&self) -> Reached {
         (self.depth, self.joint.map_or(self.left, |joint| joint.left))
     }
 
@@ -95,16 +95,9 @@ impl Position {
             out.number(number);
         }
         out.list(&self.levels).list(&self.fired).list(&self.fired_within).list(&self.changed);
-        let witnesses = self.findings.witnesses.iter().enumerate();
-        let witnesses = witnesses.filter_map(|(check, place)| Some((0, check, place.as_ref()?)));
-        let fault = self.findings.fault.iter().map(|(place, site)| match *site {
-            Site::Check(check) => (1, check, place),
-            Site::Instance(instance) => (2, instance, place),
-        });
-        let findings: Vec<_> = witnesses.chain(fault).collect();
-        out.number(findings.len() as u64);
-        for (sort, number, place) in findings {
-            out.number(sort).number(number as u64).number(place.depth).list(&place.state);
+        out.number(self.findings.entries().count() as u64);
+        for ([sort, number], place) in self.findings.entries() {
+            out.number(sort).number(number).number(place.depth).list(&place.state);
         }
         out.number(self.is_compared.into());
         out
@@ -135,16 +128,11 @@ impl Position {
 }
 
 fn decode_findings(fields: &mut Decoder, outline: &Outline) -> Result<Findings, Unusable> {
-    let mut findings = Findings { witnesses: vec![None; outline.checks()], ..Findings::default() };
+    let mut findings = Findings::none(outline);
     for _ in 0..fields.number()? {
-        let (sort, number) = (fields.number()?, fields.number()? as usize);
+        let key = [fields.number()?, fields.number()?];
         let place = Place { depth: fields.number()?, state: fields.list_of(outline.words())? };
-        match sort {
-            0 if number < outline.checks() => findings.witnesses[number] = Some(place),
-            1 if number < outline.checks() => findings.fault = Some((place, Site::Check(number))),
-            2 if number < outline.instances() => findings.fault = Some((place, Site::Instance(number))),
-            _ => return Err(Unusable::malformed()),
-        }
+        findings.add(key, place, outline).ok_or_else(Unusable::malformed)?;
     }
     Ok(findings)
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::code::Code;
 use super::position::{Position, Stage};
-use super::schedule::Schedule;
+use super::saver::Saver;
 use super::{CODE, HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES};
 use crate::base::{Error, OutOfMemory, state_in};
 use crate::engine::search::Search;
@@ -16,36 +16,38 @@ use crate::store::{Block, count_states};
 
 impl Search<'_> {
     /// Saves if a checkpoint is due on any member, and has the workers return when the next one is.
-    pub(crate) fn save_if_due(&mut self, level: &mut Level, schedule: &mut Schedule) -> Result<(), Error> {
+    pub(crate) fn save_if_due(&mut self, level: &mut Level, saver: &mut Saver) -> Result<(), Error> {
         let peers = &self.shared.options.peers;
         let is_intact = !peers.any(level.out_of_memory.load(Relaxed))?;
-        if is_intact && peers.any(schedule.is_due())? {
-            self.save(Some(level), schedule)?;
+        if is_intact && peers.any(saver.is_due())? {
+            self.save(Some(level), saver)?;
         }
-        level.pause_at(schedule.due().filter(|_| is_intact));
+        level.pause_at(saver.due().filter(|_| is_intact));
         Ok(())
     }
 
     /// Saves a search within a level, or one that has ended. One that has ended needs no visited set.
-    pub(crate) fn save(&mut self, mut level: Option<&mut Level>, schedule: &mut Schedule) -> Result<(), Error> {
+    pub(crate) fn save(&mut self, mut level: Option<&mut Level>, saver: &mut Saver) -> Result<(), Error> {
         let (paused, peers) = (Instant::now(), &self.shared.options.peers);
         self.compare()?;
-        let mut position = self.position(level.as_deref(), schedule.is_compared);
+        let mut position = self.position(level.as_deref(), saver.is_compared);
         position.joint = self.joint(position.left)?;
-        let mark = position.mark();
-        schedule.keep_whole(peers)?;
+        let reached = position.reached();
+        saver.keep_whole(peers)?;
         // An asymmetry ends the search with an error, which a resumed search must meet again.
-        if !peers.any(schedule.committed().mark != Some(mark))? || peers.any(position.findings.asymmetry.is_some())? {
-            schedule.restart(paused.elapsed());
+        if !peers.any(saver.committed().reached != Some(reached))?
+            || peers.any(position.findings.asymmetry.is_some())?
+        {
+            saver.restart(paused.elapsed());
             return Ok(());
         }
-        let mut draft = schedule.committed().store.draft(position.depth);
+        let mut draft = saver.committed().store.draft(position.depth);
 
         let Shared { program, options, properties, .. } = self.shared;
-        draft.section(IDENTITY, &schedule.identity.encode());
+        draft.section(IDENTITY, &saver.identity.encode());
         position.joint.inspect(|joint| draft.section(JOINT, &joint.encode()));
         Code::encode(options).inspect(|code| draft.section(CODE, code));
-        draft.section(SAMPLES, &schedule.samples.encode(program, options, properties));
+        draft.section(SAMPLES, &saver.samples.encode(program, options, properties));
         draft.section(POSITION, &position.encode());
         if let Some(level) = &mut level {
             match self.gather(level) {
@@ -63,7 +65,7 @@ impl Search<'_> {
             self.write_blocks(&mut draft, LEFT, &level.blocks(), position.left);
             self.write_blocks(&mut draft, NEXT, &level.next, position.found);
         }
-        schedule.commit(draft, mark, paused);
+        saver.commit(draft, reached, paused);
         Ok(())
     }
 

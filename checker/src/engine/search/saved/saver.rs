@@ -14,9 +14,9 @@ use crate::store::Block;
 use crate::store::checkpoint::{CheckpointEvent, Generation, Settings, Store, Writer};
 
 /// How far a search had come: its depth, and the states of that level that were left.
-pub(super) type Mark = (u64, u64);
+pub(super) type Reached = (u64, u64);
 
-pub(crate) struct Schedule {
+pub(crate) struct Saver {
     pub(super) settings: Settings,
     pub(super) identity: Identity,
     pub(super) samples: Samples,
@@ -34,21 +34,21 @@ pub(crate) struct Schedule {
 pub(super) struct Committed {
     pub(super) store: Store,
     /// That of the newest good checkpoint.
-    pub(super) mark: Option<Mark>,
+    pub(super) reached: Option<Reached>,
     /// Why the latest attempt failed, if it did.
     failure: Option<CheckpointEvent>,
 }
 
-impl Schedule {
+impl Saver {
     pub(super) fn open(
         directory: &Path,
         settings: &Settings,
         identity: Identity,
         outline: &Outline,
     ) -> Result<Self, Error> {
-        let committed = Committed { store: Store::open(directory, settings.resume)?, mark: None, failure: None };
+        let committed = Committed { store: Store::open(directory, settings.resume)?, reached: None, failure: None };
         let (settings, committed) = (settings.clone(), Arc::new(Mutex::new(committed)));
-        let mut schedule = Schedule {
+        let mut saver = Saver {
             settings,
             identity,
             samples: Samples::new(outline),
@@ -58,8 +58,8 @@ impl Schedule {
             due: None,
             whole: None,
         };
-        schedule.restart(Duration::ZERO);
-        Ok(schedule)
+        saver.restart(Duration::ZERO);
+        Ok(saver)
     }
 
     /// Offers states from all over a level as samples.
@@ -89,7 +89,7 @@ impl Schedule {
 
     /// Whether the newest checkpoint is from before the level at this depth began.
     pub(super) fn is_behind(&mut self, depth: u64, peers: &Peers) -> Result<bool, Error> {
-        peers.any(self.committed().mark.map_or(0, |(saved, _)| saved) < depth)
+        peers.any(self.committed().reached.map_or(0, |(saved, _)| saved) < depth)
     }
 
     /// Waits for every member's commit, so that the next one keeps a checkpoint of which all have their part.
@@ -112,7 +112,7 @@ impl Schedule {
     }
 
     /// Commits a draft, for which the search has stood still since `paused`.
-    pub(super) fn commit(&mut self, draft: Writer, mark: Mark, paused: Instant) {
+    pub(super) fn commit(&mut self, draft: Writer, reached: Reached, paused: Instant) {
         let (committed, settings, pause) = (Arc::clone(&self.committed), self.settings.clone(), paused.elapsed());
         self.restart(pause);
         let draft = Arc::new(Mutex::new(Some(draft)));
@@ -121,8 +121,8 @@ impl Schedule {
             let mut committed = lock(&committed);
             let event = match committed.store.commit(draft) {
                 Ok(bytes) => {
-                    (committed.mark, committed.failure) = (Some(mark), None);
-                    CheckpointEvent::Saved { depth: mark.0, bytes, pause }
+                    (committed.reached, committed.failure) = (Some(reached), None);
+                    CheckpointEvent::Saved { depth: reached.0, bytes, pause }
                 }
                 Err(reason) => committed.failure.insert(CheckpointEvent::NotSaved { reason }).clone(),
             };
@@ -136,12 +136,13 @@ impl Schedule {
     /// Returns a warning if the latest checkpoint was not saved.
     pub(super) fn close(mut self) -> Option<String> {
         let committed = self.committed();
-        let fallback = committed.mark.map_or("start afresh".into(), |(depth, _)| format!("go on from depth {depth}"));
+        let fallback =
+            committed.reached.map_or("start afresh".into(), |(depth, _)| format!("go on from depth {depth}"));
         committed.failure.as_ref().map(|failure| format!("{failure}. A resumed search would {fallback}"))
     }
 }
 
-impl Drop for Schedule {
+impl Drop for Saver {
     /// The directory is free for another run once the search has returned, even with an error.
     fn drop(&mut self) {
         let _ = self.committing.take().map(JoinHandle::join);
