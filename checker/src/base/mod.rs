@@ -22,6 +22,6 @@ pub(crate) use memory::{Budget, HUGE_PAGE, Lease, Line, OutOfMemory, Pages, Pool
 pub(crate) use simd::{
     LaneList, LaneSet, Portable, Vectors, gather, no_gathers, pick, prefetch, with_narrow_vectors, with_vectors,
 };
-pub(crate) use sync::{Padded, lock, try_lock, unpoisoned};
+pub(crate) use sync::{lock, try_lock, unpoisoned};
 pub use text::Escaped;
 pub(crate) use text::{Count, Digits};

@@ -5,13 +5,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 /// How long a thread that waits stays awake. One that sleeps may be woken on a core that is busy, and lose this long.
-pub(crate) const ALERTNESS: Duration = Duration::from_millis(4);
+const ALERTNESS: Duration = Duration::from_millis(4);
 /// How often a lock is tried before a system call. Most are held for less time than one takes.
 const SPINS: usize = 128;
-
-/// Keeps the locks in an array off each other's cache lines.
-#[repr(align(128))]
-pub(crate) struct Padded<T>(pub(crate) Mutex<T>);
 
 #[inline]
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

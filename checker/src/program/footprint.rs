@@ -32,12 +32,12 @@ impl Footprint {
 
     /// The bits that it touches, lowest first.
     pub(crate) fn bits(&self) -> Vec<usize> {
-        positions(&self.touched)
+        bits::positions(&self.touched).collect()
     }
 
     /// Those of them that its guard reads.
     pub(crate) fn guard_bits(&self) -> Vec<usize> {
-        positions(self.guard.as_ref().unwrap_or(&self.touched))
+        bits::positions(self.guard.as_ref().unwrap_or(&self.touched)).collect()
     }
 
     pub(crate) fn touched(&self) -> &[u64] {
@@ -77,8 +77,4 @@ pub(crate) fn note(span: Range<usize>, is_written: bool) {
 #[inline(never)]
 pub(crate) fn note_end_of_guard() {
     RECORDING.with_borrow_mut(|footprint| footprint.guard = Some(footprint.touched.clone()));
-}
-
-fn positions(words: &[u64]) -> Vec<usize> {
-    words.iter().enumerate().flat_map(|(k, &word)| bits::ones(word).map(move |bit| 64 * k + bit)).collect()
 }

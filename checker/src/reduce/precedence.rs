@@ -5,18 +5,28 @@
 //!
 //! Any order is sound if a whole level uses it. This one depends on the model alone, so members of a cluster agree.
 
+use std::sync::OnceLock;
+
 use crate::program::{Footprint, Program};
+use crate::state::encoding::bits;
 
 pub(crate) struct Precedence<'a> {
     ranks: Vec<u32>,
     lowest: usize,
     footprints: &'a [Option<Footprint>],
+    /// For each instance, once it is asked for, a bit for each one that is below it and independent of it.
+    skipped: Vec<OnceLock<Vec<u64>>>,
 }
 
 impl<'a> Precedence<'a> {
     pub(crate) fn new(program: &'a dyn Program) -> Self {
         let instances = 0..program.outline().instances();
-        let mut order = Precedence { ranks: vec![0; instances.end], lowest: 0, footprints: program.footprints() };
+        let mut order = Precedence {
+            ranks: vec![0; instances.end],
+            lowest: 0,
+            footprints: program.footprints(),
+            skipped: vec![OnceLock::new(); instances.end],
+        };
         let dependants = |j| instances.clone().filter(|&i| !order.are_independent(i, j)).count();
         let mut left: Vec<(usize, usize)> = instances.clone().map(|j| (j, dependants(j))).collect();
         while let Some(fewest) = (0..left.len()).rev().min_by_key(|&k| left[k].1) {
@@ -37,12 +47,21 @@ impl<'a> Precedence<'a> {
         self.ranks[instance]
     }
 
+    /// A bit for each instance whose successors need no lookup in a state that `j` found.
+    pub(crate) fn skipped_after(&self, j: usize) -> &[u64] {
+        self.skipped[j].get_or_init(|| {
+            let mut row = vec![0; self.ranks.len().div_ceil(64)];
+            let skipped = (0..self.ranks.len()).filter(|&i| self.is_below(i, j) && self.are_independent(i, j));
+            skipped.for_each(|i| bits::set(&mut row, i, 1, 1));
+            row
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn is_below(&self, i: usize, j: usize) -> bool {
         self.ranks[i] < self.ranks[j]
     }
 
-    #[inline(always)]
     pub(crate) fn are_independent(&self, i: usize, j: usize) -> bool {
         let footprint = |instance: usize| self.footprints.get(instance)?.as_ref();
         footprint(i).zip(footprint(j)).is_some_and(|(i, j)| i.is_independent_of(j))

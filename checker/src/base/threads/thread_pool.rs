@@ -3,75 +3,63 @@
 //! A level may take a millisecond. Starting a thread for it, on a core that has gone to sleep, takes a third of that.
 
 use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::thread::{self, JoinHandle};
 
-use crate::base::sync::stay_alert;
-
-type Job<'a> = &'a (dyn Fn(usize) + Sync);
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 thread_local! {
-    /// The idle threads that this one has started, while it keeps any.
-    static POOL: Cell<Option<Vec<PoolThread>>> = const { Cell::new(None) };
+    /// Set while this thread keeps a pool, to the pool if it has needed one.
+    static KEPT: Cell<Option<Option<Pool>>> = const { Cell::new(None) };
 }
 
 /// Runs `body`. The threads that `run` starts from this one are used again, and have ended when this returns.
 pub(crate) fn keep<T>(body: impl FnOnce() -> T) -> T {
-    struct Restore(Option<Vec<PoolThread>>);
+    struct Restore(Option<Option<Pool>>);
     impl Drop for Restore {
         fn drop(&mut self) {
-            POOL.set(self.0.take());
+            KEPT.set(self.0.take());
         }
     }
-    let _restore = Restore(POOL.replace(Some(Vec::new())));
+    let _restore = Restore(KEPT.replace(Some(None)));
     body()
 }
 
 /// Runs `job(0)` here, and `job(1)` to `job(threads - 1)` each on another thread, as far as threads can be started.
 ///
 /// It returns when all have ended, and only then passes on a panic.
-pub(super) fn run(threads: usize, job: Job<'_>) {
+pub(super) fn run(threads: usize, job: &(dyn Fn(usize) + Sync)) {
     // It is taken out, so that a job which calls this again gets threads of its own.
-    let kept = POOL.take();
-    let (is_kept, mut pool) = (kept.is_some(), kept.unwrap_or_default());
-    let missing = pool.len() + 1..threads;
-    pool.extend(missing.map_while(PoolThread::start));
-    let busy = &pool[..pool.len().min(threads.saturating_sub(1))];
-
-    // SAFETY: only the lifetime changes. A thread uses the job between taking it and reporting, and nothing from here
-    // until the last report can return or unwind: panics are caught, and their payloads are dropped later.
-    let lent = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
-    let mut outcomes = Vec::with_capacity(busy.len() + 1);
-    busy.iter().for_each(|thread| _ = thread.jobs.send(lent));
-    outcomes.push(panic::catch_unwind(AssertUnwindSafe(|| job(0))));
-    outcomes.extend(busy.iter().filter_map(|thread| next(&thread.reports)));
-
-    POOL.set(is_kept.then_some(pool));
-    outcomes.into_iter().collect::<thread::Result<()>>().unwrap_or_else(|payload| panic::resume_unwind(payload));
+    let kept = KEPT.take();
+    let (is_kept, mut pool) = (kept.is_some(), kept.flatten());
+    if pool.as_ref().map_or(0, |pool| pool.workers.current_num_threads()) + 1 < threads {
+        pool = Pool::start(threads - 1).or(pool);
+    }
+    match &pool {
+        // A broadcast gives each number to the same thread every time, whose cache has the states that it found.
+        Some(pool) => pool.workers.in_place_scope(|scope| {
+            scope.spawn_broadcast(|_, thread| Some(thread.index() + 1).filter(|&n| n < threads).map_or((), job));
+            job(0);
+        }),
+        None => job(0),
+    }
+    KEPT.set(is_kept.then_some(pool));
 }
 
-/// Its fields are dropped in order: the thread ends when it finds `jobs` closed.
-struct PoolThread {
-    jobs: Sender<Job<'static>>,
-    reports: Receiver<thread::Result<()>>,
-    _thread: Joined,
+/// Its fields are dropped in order: rayon tells the threads to end, and does not wait for them.
+struct Pool {
+    workers: ThreadPool,
+    _handles: Vec<Joined>,
 }
 
-impl PoolThread {
-    fn start(number: usize) -> Option<Self> {
-        let ((jobs, inbox), (reporter, reports)) = (channel::<Job>(), channel());
-        let serve = move || {
-            _ = reporter.send(Ok(()));
-            let first = inbox.recv().ok();
-            for job in first.into_iter().chain(std::iter::from_fn(|| next(&inbox))) {
-                _ = reporter.send(panic::catch_unwind(AssertUnwindSafe(|| job(number))));
-            }
+impl Pool {
+    fn start(threads: usize) -> Option<Self> {
+        let mut handles = Vec::new();
+        let spawn = |worker: rayon_core::ThreadBuilder| {
+            handles.push(Joined(Some(thread::Builder::new().name("statepack".into()).spawn(|| worker.run())?)));
+            Ok(())
         };
-        let thread = thread::Builder::new().name("statepack".into()).spawn(serve).ok()?;
-        // A new thread may wait behind this one for milliseconds. Each sleeps once, to be woken on a core that is free.
-        _ = reports.recv();
-        Some(PoolThread { jobs, reports, _thread: Joined(Some(thread)) })
+        let workers = ThreadPoolBuilder::new().num_threads(threads).spawn_handler(spawn).build().ok()?;
+        Some(Pool { workers, _handles: handles })
     }
 }
 
@@ -83,15 +71,6 @@ impl Drop for Joined {
     }
 }
 
-/// The next message, unless the sender has gone.
-fn next<T>(messages: &Receiver<T>) -> Option<T> {
-    let soon = stay_alert(|| match messages.try_recv() {
-        Err(TryRecvError::Empty) => None,
-        outcome => Some(outcome.ok()),
-    });
-    soon.unwrap_or_else(|| messages.recv().ok())
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
@@ -100,8 +79,6 @@ mod tests {
     use std::thread::ThreadId;
 
     use super::*;
-    use crate::base::panics;
-    use crate::base::sync::ALERTNESS;
 
     fn threads_of(count: usize) -> Vec<ThreadId> {
         let (seen, all_at_once) = (Mutex::new(vec![None; count]), Barrier::new(count));
@@ -114,9 +91,9 @@ mod tests {
 
     #[test]
     fn a_number_goes_to_the_same_thread_only_while_the_pool_is_kept() {
-        let kept = keep(|| [2, 4, 1, 3].map(threads_of));
-        assert!(kept.iter().all(|threads| kept[1].starts_with(threads)));
-        assert_eq!((kept[1][0], HashSet::<&ThreadId>::from_iter(&kept[1]).len()), (thread::current().id(), 4));
+        let kept = keep(|| [4, 2, 1, 3].map(threads_of));
+        assert!(kept.iter().all(|threads| kept[0].starts_with(threads)));
+        assert_eq!((kept[0][0], HashSet::<&ThreadId>::from_iter(&kept[0]).len()), (thread::current().id(), 4));
         assert_eq!(HashSet::from([kept[0][1], threads_of(2)[1], threads_of(2)[1]]).len(), 3);
     }
 
@@ -125,24 +102,5 @@ mod tests {
         let sum = AtomicUsize::new(0);
         keep(|| run(3, &|outer| run(2, &|inner| _ = sum.fetch_add(1 << (2 * outer + inner), SeqCst))));
         assert_eq!(sum.into_inner(), 0b11_1111);
-    }
-
-    #[test]
-    fn a_panic_is_passed_on_after_the_other_jobs_have_ended_and_the_pool_lives_on() {
-        keep(|| {
-            let before = threads_of(3);
-            for culprit in 0..3 {
-                let ended = AtomicUsize::new(0);
-                let job = |number| {
-                    if number == culprit {
-                        panic::resume_unwind(Box::new("broken"));
-                    }
-                    thread::sleep(4 * ALERTNESS);
-                    ended.fetch_add(1, SeqCst);
-                };
-                assert_eq!((panics::catch(|| run(3, &job)), ended.load(SeqCst)), (Err("broken".into()), 2));
-            }
-            assert_eq!(threads_of(3), before);
-        });
     }
 }

@@ -8,6 +8,7 @@ use super::level::Level;
 use super::outcome::Outcome;
 use super::saved::Saver;
 use super::skipping::Yield;
+use super::work_queues::WorkQueue;
 use super::worker::Worker;
 use super::{Search, level_sync};
 use crate::base::{Error, Limit, threads};
@@ -81,13 +82,15 @@ impl Search<'_> {
 
     fn work(&mut self, level: &Level) -> Result<(), Error> {
         let (shared, workers) = (&self.shared, &mut self.workers[..self.shared.options.threads_for(level.size)]);
-        level.with_queues(workers.len(), |queues| {
-            threads::for_each(
-                workers,
-                |worker| worker.expand(shared, level, queues),
-                || level.abandoned.store(true, Relaxed),
-            )
-        })?;
+        let abandon = || level.abandoned.store(true, Relaxed);
+        if workers.len() == 1 {
+            threads::for_each(workers, |worker| worker.expand(shared, level, None), abandon)?;
+        } else {
+            let queues = WorkQueue::deal(std::mem::take(&mut level.blocks()), workers.len());
+            let mut pairs: Vec<_> = workers.iter_mut().zip(queues).collect();
+            threads::for_each(&mut pairs, |(worker, queue)| worker.expand(shared, level, Some(queue)), abandon)?;
+            level.blocks().extend(std::iter::from_fn(|| pairs[0].1.take()));
+        }
         level_sync::exchange(shared, level, workers)
     }
 
@@ -169,7 +172,7 @@ impl Search<'_> {
     pub(super) fn add_workers(&mut self, states: u64) -> usize {
         let threads = self.shared.options.threads_for(states);
         while self.workers.len() < threads {
-            self.workers.push(Worker::new(self.workers.len(), &self.shared, &self.outcome.budget));
+            self.workers.push(Worker::new(&self.shared, &self.outcome.budget));
         }
         threads
     }

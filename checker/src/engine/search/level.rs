@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
-use super::work_queues::WorkQueues;
+use super::work_queues::WorkQueue;
 use crate::base::lock;
 use crate::compare::Rate;
 use crate::store::Block;
@@ -36,22 +36,12 @@ pub(super) struct Level {
 }
 
 impl Level {
-    /// Runs `job` with the blocks dealt to so many workers, and takes back those that it leaves.
-    pub(super) fn with_queues<T>(&self, workers: usize, job: impl FnOnce(Option<&WorkQueues>) -> T) -> T {
-        if workers == 1 {
-            return job(None);
-        }
-        let queues = WorkQueues::deal(std::mem::take(&mut self.blocks()), workers);
-        let result = job(Some(&queues));
-        self.blocks().extend(queues.into_rest());
-        result
-    }
-
     pub(super) fn blocks(&self) -> MutexGuard<'_, Vec<Block>> {
         lock(&self.blocks)
     }
 
-    pub(super) fn take_block(&self, queues: Option<&WorkQueues>, worker: usize) -> Option<Block> {
+    /// A worker that is alone needs no queue.
+    pub(super) fn take_block(&self, queue: Option<&WorkQueue>) -> Option<Block> {
         // One block is always taken, so that even the shortest interval gets somewhere.
         // The flag is read before it is written, so that it stays in every core's cache.
         let is_paused = |(at, has_moved): &(Instant, AtomicBool)| {
@@ -60,7 +50,7 @@ impl Level {
         if self.abandoned.load(Relaxed) || self.pause.as_ref().is_some_and(is_paused) {
             return None;
         }
-        queues.map_or_else(|| self.blocks().pop(), |queues| queues.take(worker))
+        queue.map_or_else(|| self.blocks().pop(), WorkQueue::take)
     }
 
     /// Gives back a block that was taken and not expanded, and leaves it with the rest.

@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
         properties: Option<&'a [Property]>,
     ) -> Self {
         let shared = Shared::new(program, options, properties, &budget);
-        let workers = vec![Worker::new(0, &shared, &budget)];
+        let workers = vec![Worker::new(&shared, &budget)];
         let outcome = Outcome::new(program.outline(), options, budget, history);
         Search { shared, workers, skipping: Policy::default(), comparisons: Comparisons::default(), outcome }
     }

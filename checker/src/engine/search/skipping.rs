@@ -17,7 +17,7 @@
 use super::shared::Shared;
 use crate::base::{Column, LANES, LaneList, LaneSet, Vectors, gather};
 use crate::expand::Fired;
-use crate::store::Block;
+use crate::state::encoding::bits;
 
 /// After a level on which skipping saved under a quarter of the lookups, it is left off for this many levels.
 const RESTING_LEVELS: u32 = 6;
@@ -44,10 +44,8 @@ impl Skipper {
 
     /// Whether all of an instance's successors can be skipped unseen, because it cannot interfere with `j`.
     #[inline(always)]
-    pub(super) fn skips_all(&mut self, shared: &Shared, block: &Block, instance: usize, enabled: usize) -> bool {
-        let Some((found_by, order)) = block.found_by.zip(shared.precedence.as_ref()) else { return false };
-        let commutes = order.is_below(instance, found_by) && order.are_independent(instance, found_by);
-        let skipped = if commutes { enabled as u64 } else { 0 };
+    pub(super) fn skips_all(&mut self, skipped_after_j: &[u64], instance: usize, enabled: usize) -> bool {
+        let skipped = bits::get(skipped_after_j, instance, 1) * enabled as u64;
         self.tally = Yield { successors: self.tally.successors + skipped, skipped: self.tally.skipped + skipped };
         skipped > 0
     }

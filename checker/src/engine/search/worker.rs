@@ -11,7 +11,7 @@ use super::level::Level;
 use super::shared::Shared;
 use super::skipping::Skipper;
 use super::symmetry_test::Tester;
-use super::work_queues::WorkQueues;
+use super::work_queues::WorkQueue;
 use crate::base::{Budget, Column, LANES, LaneSet, Vectors, apart, with_vectors};
 use crate::engine::peers::Forwarder;
 use crate::expand::{Expander, Fired, Successors, Visitor};
@@ -20,7 +20,6 @@ use crate::reduce::keeps_to_footprint;
 use crate::store::Block;
 
 pub(super) struct Worker<'a> {
-    number: usize,
     pub(super) expander: Expander<'a>,
     pub(super) inserter: Inserter,
     pub(super) skipper: Skipper,
@@ -34,12 +33,11 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(number: usize, shared: &Shared<'a>, budget: &Arc<Budget>) -> Self {
+    pub(super) fn new(shared: &Shared<'a>, budget: &Arc<Budget>) -> Self {
         let Shared { program, options, properties, is_checking, words, .. } = *shared;
         let expander = Expander::new(program, options.isa, &options.reductions);
         let tested = options.reductions.symmetry.as_deref().filter(|_| is_checking);
         Worker {
-            number,
             expander: expander.checking(properties, is_checking && options.differences.is_some()),
             inserter: Inserter::new(shared, budget),
             skipper: Skipper::new(words),
@@ -64,9 +62,9 @@ impl<'a> Worker<'a> {
         self.inserter.flush(shared, level);
     }
 
-    pub(super) fn expand(&mut self, shared: &Shared, level: &Level, queues: Option<&WorkQueues>) {
+    pub(super) fn expand(&mut self, shared: &Shared, level: &Level, queue: Option<&WorkQueue>) {
         while self.receive(shared, level)
-            && let Some(block) = level.take_block(queues, self.number)
+            && let Some(block) = level.take_block(queue)
         {
             shared.reporter.tick(&mut self.ticked, level.depth, || level.found.load(Relaxed));
             if shared.options.must_stop(shared.deadline) {
@@ -106,7 +104,9 @@ impl<'a> Worker<'a> {
             sampler.load(states, block.lanes, level.rate, level.depth);
         }
         let changes = changes.note_states(&shared.baseline, states, block.lanes).then_some(changes);
-        let mut visit = Visit { shared, level, block, inserter, skipper, fired, changes, forwarder };
+        let skipped =
+            shared.precedence.as_ref().zip(block.found_by).map_or(&[][..], |(order, j)| order.skipped_after(j));
+        let mut visit = Visit { shared, level, skipped, inserter, skipper, fired, changes, forwarder };
         expander.expand(vectors, block, Some(&shared.diagrams), &mut visit);
     }
 }
@@ -115,7 +115,8 @@ impl<'a> Worker<'a> {
 struct Visit<'a> {
     shared: &'a Shared<'a>,
     level: &'a Level,
-    block: &'a Block,
+    /// The instances whose successors need no lookup, given the one that found the block's states.
+    skipped: &'a [u64],
     inserter: &'a mut Inserter,
     skipper: &'a mut Skipper,
     fired: &'a mut [u64],
@@ -133,7 +134,7 @@ impl Visitor for Visit<'_> {
             changes.note_steps(fired.from, fired.to, block.lanes);
         }
         if tally.yes > 0
-            && !(keeps_to_footprint(tally) && self.skipper.skips_all(self.shared, block, instance, tally.yes))
+            && !(keeps_to_footprint(tally) && self.skipper.skips_all(self.skipped, instance, tally.yes))
             && self.level.wants_successors()
         {
             self.send_successors(vectors, fired);
@@ -143,7 +144,7 @@ impl Visitor for Visit<'_> {
 
     #[inline(always)]
     fn counts_unfired(&mut self, rule: usize, instance: usize, enabled: usize) -> bool {
-        let is_skipped = self.changes.is_none() && self.skipper.skips_all(self.shared, self.block, instance, enabled);
+        let is_skipped = self.changes.is_none() && self.skipper.skips_all(self.skipped, instance, enabled);
         self.fired[rule] += if is_skipped { enabled as u64 } else { 0 };
         is_skipped
     }

@@ -55,6 +55,11 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The positions of the set bits of some words, lowest first.
+pub(crate) fn positions(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(k, &word)| ones(word).map(move |bit| 64 * k + bit))
+}
+
 /// A code of one word.
 #[inline(always)]
 pub(crate) fn small<const V: usize>(code: u64) -> [u64; V] {

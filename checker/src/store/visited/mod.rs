@@ -34,7 +34,9 @@ pub(crate) use form::Forms;
 pub(crate) use lookups::Lookups;
 pub(crate) use window::Window;
 
-use crate::base::{Budget, Isa, OutOfMemory, Padded, lock, try_lock};
+use crossbeam_utils::CachePadded;
+
+use crate::base::{Budget, Isa, OutOfMemory, lock, try_lock};
 use narrow::Narrow;
 use sizing::Sizing;
 use wide::Wide;
@@ -62,7 +64,7 @@ pub(crate) struct Visited {
     is_stuck: bool,
     budget: Arc<Budget>,
     router: Router,
-    shards: Vec<Padded<Shard>>,
+    shards: Vec<CachePadded<Mutex<Shard>>>,
 }
 
 impl Visited {
@@ -73,7 +75,7 @@ impl Visited {
         let router = Router { bits: bits.clamp(shard_bits as usize + 2, 64) as u32, shard_bits };
         let shard = |_| {
             let sizing = Sizing { shards, budget: Arc::clone(budget) };
-            Padded(Mutex::new(match bits {
+            CachePadded::new(Mutex::new(match bits {
                 ..=64 => Shard::Narrow(Narrow::new(router.bits - shard_bits, sizing)),
                 _ => Shard::Wide(Wide::new(bits.div_ceil(64), sizing)),
             }))
@@ -112,11 +114,11 @@ impl Visited {
 
     /// Waits to own a shard.
     pub(crate) fn own(&self, shard: usize) -> MutexGuard<'_, Shard> {
-        lock(&self.shards[shard].0)
+        lock(&self.shards[shard])
     }
 
     pub(crate) fn try_own(&self, shard: usize) -> Option<MutexGuard<'_, Shard>> {
-        try_lock(&self.shards[shard].0)
+        try_lock(&self.shards[shard])
     }
 
     /// Grows the shards ahead of a load. Keys that come in the order of a larger table would pile up in a smaller one.

@@ -3,12 +3,11 @@
 //! Long slots have 64 bits and hold any key. Short slots have 32, and serve once the table is so large that a position
 //! implies the rest of the key. A bitmap has a bit for every possible key, which suits narrow or dense states.
 
-use bitvec::prelude::{BitSlice, Lsb0};
-
 use super::quotient::{Bucket, Quotient};
 use super::sizing::{Sizing, round_lines};
 use super::{AHEAD, Answers, Batch};
 use crate::base::{Isa, Line, OutOfMemory, Pages, prefetch, with_vectors};
+use crate::state::encoding::bits;
 
 /// The share of its slots that a table may fill.
 const LOAD_PERCENT: usize = 85;
@@ -92,8 +91,7 @@ impl Narrow {
         let bitmap = (1_u64 << key_bits).div_ceil(8 * size_of::<Line>() as u64);
         if bitmap <= short.min(long as u64) {
             let mut pages = Pages::zeroed(bitmap as usize, budget)?;
-            let bits = BitSlice::<usize, Lsb0>::from_slice_mut(pages.view_mut());
-            self.for_each_key(|key| bits.set((key >> (64 - key_bits)) as usize, true));
+            self.for_each_key(|key| bits::set(pages.view_mut(), (key >> (64 - key_bits)) as usize, 1, 1));
             self.format = Format::Bitmap(pages);
         } else if short <= long as u64 {
             let Some(table) = self.copy_to(short as usize)? else { return Ok(false) };
@@ -121,22 +119,22 @@ impl Format {
             Format::Unallocated => {}
             Format::Long(table) => table.for_each_key(visit),
             Format::Short(table) => table.for_each_key(visit),
-            Format::Bitmap(pages) => BitSlice::<usize, Lsb0>::from_slice(pages.view())
-                .iter_ones()
-                .map(|bit| (bit as u64) << (64 - key_bits))
-                .for_each(visit),
+            Format::Bitmap(pages) => {
+                bits::positions(pages.view()).map(|bit| (bit as u64) << (64 - key_bits)).for_each(visit)
+            }
         }
     }
 }
 
 fn admit_to_bitmap(pages: &mut Pages, key_bits: u32, rows: &[[u64; 4]], answers: &mut Answers) {
-    let words = pages.view_mut::<usize>();
+    let words = pages.view_mut::<u64>();
     let bit = |row: &[u64; 4]| (row[0] >> (64 - key_bits)) as usize;
     for (number, row) in rows.iter().enumerate() {
         if let Some(later) = rows.get(number + AHEAD) {
-            prefetch(&words[bit(later) / usize::BITS as usize]);
+            prefetch(&words[bit(later) / 64]);
         }
-        let word = BitSlice::<usize, Lsb0>::from_element_mut(&mut words[bit(row) / usize::BITS as usize]);
-        answers.decide(number, !word.replace(bit(row) % usize::BITS as usize, true));
+        let (word, mask) = (&mut words[bit(row) / 64], 1 << (bit(row) % 64));
+        answers.decide(number, *word & mask == 0);
+        *word |= mask;
     }
 }

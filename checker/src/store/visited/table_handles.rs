@@ -5,15 +5,17 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use crossbeam_utils::CachePadded;
+
 use super::leaf_table::Table;
 use super::sizing::Sizing;
-use crate::base::{OutOfMemory, Padded, lock, try_lock};
+use crate::base::{OutOfMemory, lock, try_lock};
 
 /// When a quota runs out, it is raised by what is needed at once and by at most this many more leaves.
 const MOST_SPARE: usize = 4096;
 
 pub(super) struct TableHandles {
-    handles: Vec<Padded<Handle>>,
+    handles: Vec<CachePadded<Mutex<Handle>>>,
     /// It is locked before any handle.
     quotas: Mutex<Quotas>,
     words: usize,
@@ -35,27 +37,28 @@ struct Quotas {
 impl TableHandles {
     pub(super) fn new(threads: usize, words: usize, sizing: Sizing) -> Self {
         let table = Arc::new(Table::empty());
-        let handles =
-            (0..threads).map(|_| Padded(Mutex::new(Handle { table: Arc::clone(&table), quota: 0 }))).collect();
+        let handles = (0..threads)
+            .map(|_| CachePadded::new(Mutex::new(Handle { table: Arc::clone(&table), quota: 0 })))
+            .collect();
         TableHandles { handles, quotas: Mutex::new(Quotas { granted: 0, capacity: 0 }), words, sizing }
     }
 
     pub(super) fn leaves(&self) -> usize {
         let quotas = lock(&self.quotas);
-        quotas.granted - self.handles.iter().map(|handle| lock(&handle.0).quota).sum::<usize>()
+        quotas.granted - self.handles.iter().map(|handle| lock(handle).quota).sum::<usize>()
     }
 
     /// The table as it is now.
     pub(super) fn table(&self) -> Arc<Table> {
-        Arc::clone(&lock(&self.handles[0].0).table)
+        Arc::clone(&lock(&self.handles[0]).table)
     }
 
     /// A handle from which this many leaves may be added. `usual` is the caller's, which moves on if it is taken.
     pub(super) fn take(&self, usual: &mut usize, leaves: usize) -> Result<MutexGuard<'_, Handle>, OutOfMemory> {
         *usual %= self.handles.len();
-        let handle = try_lock(&self.handles[*usual].0).unwrap_or_else(|| {
+        let handle = try_lock(&self.handles[*usual]).unwrap_or_else(|| {
             *usual = (*usual + 1) % self.handles.len();
-            lock(&self.handles[*usual].0)
+            lock(&self.handles[*usual])
         });
         if handle.quota > leaves {
             return Ok(handle);
@@ -73,7 +76,7 @@ impl TableHandles {
     }
 
     fn lock_all(&self) -> Vec<MutexGuard<'_, Handle>> {
-        self.handles.iter().map(|handle| lock(&handle.0)).collect()
+        self.handles.iter().map(|handle| lock(handle)).collect()
     }
 
     #[cold]
@@ -89,7 +92,7 @@ impl TableHandles {
         }
         let spare = MOST_SPARE.min((quotas.capacity - quotas.granted - needed) / (2 * self.handles.len()));
         quotas.granted += needed + spare;
-        let mut handle = lock(&self.handles[number].0);
+        let mut handle = lock(&self.handles[number]);
         handle.quota += needed + spare;
         Ok(handle)
     }
@@ -139,7 +142,7 @@ mod tests {
             let _handle = handles.take(&mut 0, 1);
             resume_unwind(Box::new("broken"))
         });
-        assert!(panicked.is_err() && handles.handles[0].0.is_poisoned());
+        assert!(panicked.is_err() && handles.handles[0].is_poisoned());
         assert!(handles.take(&mut 0, 1).is_ok_and(|handle| handle.quota > 1));
     }
 }

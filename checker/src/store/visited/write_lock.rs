@@ -6,14 +6,16 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use crate::base::{Padded, Vectors, lock};
+use crossbeam_utils::CachePadded;
+
+use crate::base::{Vectors, lock};
 
 /// A thread sets bits for less than a tenth of its time, so this many seldom wait for each other.
 pub(super) const MOST_LOCKING: usize = 4;
 
 pub(super) struct WriteLock {
     threads: usize,
-    lock: Padded<()>,
+    lock: CachePadded<Mutex<()>>,
 }
 
 pub(super) enum WriteAccess<'a> {
@@ -26,7 +28,7 @@ pub(super) enum WriteAccess<'a> {
 
 impl WriteLock {
     pub(super) fn new(threads: usize) -> Self {
-        WriteLock { threads, lock: Padded(Mutex::new(())) }
+        WriteLock { threads, lock: CachePadded::new(Mutex::new(())) }
     }
 
     #[inline(always)]
@@ -45,7 +47,7 @@ impl WriteLock {
     #[inline(always)]
     pub(super) fn take(&self) -> WriteAccess<'_> {
         if self.threads <= MOST_LOCKING {
-            WriteAccess::Alone { _guard: lock(&self.lock.0) }
+            WriteAccess::Alone { _guard: lock(&self.lock) }
         } else {
             WriteAccess::AmongOthers
         }
