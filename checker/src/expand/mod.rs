@@ -77,15 +77,26 @@ impl<'a> Expander<'a> {
     pub(crate) fn for_each(
         &mut self,
         block: &Block,
-        instances: impl Iterator<Item = usize>,
+        mut instances: impl Iterator<Item = usize>,
         mut visit: impl FnMut(Fired) -> ControlFlow<()>,
+    ) {
+        self.for_each_erased(block, &mut instances, &mut visit);
+    }
+
+    /// One copy of the loop serves all those callers, which shortens the build.
+    #[inline(never)]
+    fn for_each_erased(
+        &mut self,
+        block: &Block,
+        instances: &mut dyn Iterator<Item = usize>,
+        mut visit: &mut dyn FnMut(Fired) -> ControlFlow<()>,
     ) {
         self.fire(Portable, block, instances, None, &mut visit);
     }
 
     /// Returns the lanes in which none of the instances is enabled, if any property asks.
     #[inline(always)]
-    pub(crate) fn fire(
+    fn fire(
         &mut self,
         vectors: impl Vectors,
         whole: &Block,

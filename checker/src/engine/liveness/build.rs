@@ -81,10 +81,8 @@ impl<'a> Worker<'a> {
     fn add_edges(&mut self, job: &Job, block: usize, states: &[u64]) -> Result<(), Stop> {
         self.stepper.block.load(states);
         let lanes = self.stepper.block.lanes;
-        let ends = with_vectors!(job.context.options.isa, |vectors| {
-            let degrees = self.stepper.fire(vectors);
-            self.look_up(vectors, job, degrees)
-        });
+        let degrees = self.stepper.fire(job.context);
+        let ends = with_vectors!(job.context.options.isa, |vectors| self.look_up(vectors, job, degrees));
         let mut edges = lock(job.edges);
         edges.block_starts[block] = edges.targets.len() as u64;
         edges.ends[block * LANES..][..lanes].copy_from_slice(&ends[..lanes]);
@@ -98,7 +96,7 @@ impl<'a> Worker<'a> {
     /// Sorts the steps by lane as it finds their targets, and returns where the edges of each lane end.
     #[inline(always)]
     fn look_up(&mut self, vectors: impl Vectors, job: &Job, mut cursors: [u32; LANES]) -> [u32; LANES] {
-        let (steps, words) = (self.stepper.steps(), job.context.words);
+        let (steps, words) = (&self.stepper.steps[..], job.context.words);
         steps.iter().take(AHEAD).for_each(|step| job.finder.request(step.key));
         cursors.iter_mut().fold(0, |start, cursor| start + std::mem::replace(cursor, start));
         self.targets.resize(steps.len(), 0);

@@ -113,8 +113,8 @@ impl<'a> Worker<'a> {
         }
         let mut is_settled = [false; LANES];
         if let Some(finder) = job.finder.filter(|_| met.len() < lanes) {
-            self.stepper.fire(vectors);
-            let (steps, mut strays) = (self.stepper.steps(), [false; LANES]);
+            self.stepper.fire(job.context);
+            let (steps, mut strays) = (&self.stepper.steps[..], [false; LANES]);
             steps.iter().take(AHEAD).for_each(|step| finder.request(step.key));
             for (k, step) in steps.iter().enumerate() {
                 let is_open = |lane: u8| job.needs_all_steps || !is_settled[usize::from(lane)];

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::Plan;
 use super::rng::Rng;
 use super::totals::{Record, Sighting};
-use crate::base::{Column, LANES, LaneSet, Vectors, state_in, with_vectors};
+use crate::base::{Column, LANES, LaneSet, Vectors, state_in, with_narrow_vectors};
 use crate::compare::{FastPaths, Probes, Rate};
 use crate::expand::{Expander, Fired, Visitor};
 use crate::program::Site;
@@ -59,7 +59,7 @@ impl<'a> Walker<'a> {
             let (lanes, step) = (batch.walks.len(), batch.record.longest);
             let rate = if number == 0 { Rate::of_level(step, u64::MAX, lanes as u64) } else { Rate::LEAST };
             self.here.lanes = lanes;
-            with_vectors!(plan.options.isa, |vectors| {
+            with_narrow_vectors!(plan.options.isa, |vectors| {
                 if let Some(sampler) = &mut self.expander.sampler {
                     sampler.load(self.here.states(outline.words()), lanes, rate, number << 32 | step);
                 }
