@@ -13,7 +13,7 @@
 
 /// As [`statepack::sizes!`], but only the sizes after `large` are compiled for speed, which lengthens the build.
 ///
-/// A size is large if its whole graph has 100,000 states or more.
+/// A size is large if its whole graph has a million states or more, or if the benchmarks time it.
 macro_rules! sizes {
     ($n:ident in large $($large:literal),+ => $model:ty) => { statepack::sizes!($n in $($large),+ => $model) };
     ($n:ident in $($small:literal),+ $(; large $($large:literal),+)? => $model:ty) => {

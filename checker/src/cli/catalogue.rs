@@ -89,7 +89,7 @@ impl Catalogue {
     #[track_caller]
     pub fn family(self, name: &str, description: &str, sizes: impl IntoIterator<Item = (usize, Build)>) -> Self {
         let mut sizes: Vec<_> = sizes.into_iter().collect();
-        sizes.sort_by_key(|&(size, _)| size);
+        sizes.sort_unstable_by_key(|&(size, _)| size);
         assert!(!sizes.is_empty() && sizes.is_sorted_by(|a, b| a.0 < b.0), "{name:?} needs one or more distinct sizes");
         self.with(name, description, Members::Sized(sizes))
     }

@@ -59,7 +59,7 @@ impl Owners {
             (self.members * together) as f64 / pairs_among(level.len() / sample.words).max(1) as f64 - 1.0
         };
         let mut variances: Vec<f64> = sample.wide_levels().map(variance).collect();
-        variances.sort_by(f64::total_cmp);
+        variances.sort_unstable_by(f64::total_cmp);
         // The first and last levels are small and alike, however many of their states the sample has.
         let most = &variances[..variances.len() - variances.len() / 8];
         (most.iter().sum::<f64>() / most.len() as f64).max(0.0).sqrt()
@@ -107,7 +107,7 @@ fn candidate_masks(sample: &Sample, avoided: &[u64], enough: f64, ample: f64) ->
         unchanged.retain(|change| !has(change, bit));
         levels.iter_mut().for_each(|level| level.split(bit));
         let mut chances = Vec::from_iter(levels.iter().zip(&pairs).map(|(level, all)| level.pairs() as f64 / all));
-        chances.sort_by(f64::total_cmp);
+        chances.sort_unstable_by(f64::total_cmp);
         let chance = chances[(chances.len() - 1) / 2];
         masks.extend((chance <= enough).then(|| (mask.clone(), chance)));
         if chance <= ample {

@@ -161,7 +161,7 @@ impl Mailbox {
         }
         mail.round += 1;
         self.refresh(&mut mail);
-        notes.sort();
+        notes.sort_unstable();
         Ok(notes.into_iter().map(|(_, note)| note[1..].to_vec()).collect())
     }
 

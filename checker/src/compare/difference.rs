@@ -39,7 +39,7 @@ impl Difference {
 
     /// Keeps the least for each method, in the order of the methods.
     pub(crate) fn keep_one_a_method(all: &mut Vec<Difference>, outline: &Outline) {
-        all.sort_by(|a, b| (outline.first_site(a.site), a).cmp(&(outline.first_site(b.site), b)));
+        all.sort_unstable_by(|a, b| (outline.first_site(a.site), a).cmp(&(outline.first_site(b.site), b)));
         all.dedup_by_key(|difference| outline.first_site(difference.site));
     }
 

@@ -130,7 +130,7 @@ impl Random {
                 let mut items = vec![vec![0; stride.div_ceil(64)]; len as usize];
                 items.iter_mut().for_each(|code| self.fill(item, bounds, code, 0));
                 if sorted {
-                    items.sort_by(|a, b| a.iter().rev().cmp(b.iter().rev()));
+                    items.sort_unstable_by(|a, b| a.iter().rev().cmp(b.iter().rev()));
                 }
                 for (k, code) in items.iter().enumerate() {
                     code.iter().enumerate().for_each(|(w, &word)| bits::set(words, at + k * stride + 64 * w, 64, word));

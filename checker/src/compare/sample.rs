@@ -87,7 +87,7 @@ impl Sample {
     ) -> Vec<Difference> {
         let (outline, examples) = (fast.program.outline(), self.take_examples());
         let mut rarest: Vec<_> = examples.iter().collect();
-        rarest.sort_by(|(_, a), (_, b)| b.cmp(a));
+        rarest.sort_unstable_by(|(_, a), (_, b)| b.cmp(a));
         for (site, Example { state, .. }) in rarest.into_iter().take(RAREST) {
             self.add(state.clone());
             if let Site::Instance(instance) = *site {

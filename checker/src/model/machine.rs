@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::base::panics::catch;
 use crate::base::{Column, Error, Isa};
-use crate::program::{Fairness, Outline, Program, Property, PropertyKind, Rule, Tally, mark_lanes};
+use crate::program::{Fairness, NO, Outline, Program, Property, PropertyKind, Rule, Tally, YES, mark_lanes};
 use crate::state::value::Value;
 
 /// A state machine built at run time. Its methods must be pure, and a panic in one is a fault.
@@ -140,9 +140,21 @@ impl<T: Machine> Program for Adapter<T> {
     }
 
     fn fire(&self, _: Isa, rule: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        // One handler for the whole block is much cheaper than one for each lane, which only a fault needs.
+        let (from, to, mut yes, mut all_bits) = (&from[0].0[..lanes], &mut to[0].0, 0, 0);
+        let whole = catch(|| {
+            for ((&state, to), mark) in from.iter().zip(&mut *to).zip(&mut marks.0) {
+                let next = self.machine.step(rule, state);
+                (*to, *mark) = next.map_or((state, NO), |next| (next, YES));
+                (yes, all_bits) = (yes + usize::from(next.is_some()), all_bits | *to);
+            }
+        });
+        if whole.and_then(|()| self.in_range(all_bits)).is_ok() {
+            return Tally { yes, ..Tally::default() };
+        }
         mark_lanes(lanes, marks, |lane| {
-            to[0].0[lane] = from[0].0[lane];
-            Ok(self.successor(rule, from[0].0[lane])?.map(|next| to[0].0[lane] = next).is_some())
+            to[lane] = from[lane];
+            Ok(self.successor(rule, from[lane])?.map(|next| to[lane] = next).is_some())
         })
     }
 

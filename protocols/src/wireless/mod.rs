@@ -47,11 +47,7 @@ fn register_ieee(catalogue: Catalogue) -> Catalogue {
         .family("fragments", "fragments that are joined across a change of key", sizes!(N in 4 => Fragments<N, false>))
         .family("fragments_fixed", "the same, dropping them with the key", sizes!(N in 4, 6 => Fragments<N, true>))
         .family("sleep_queue", "a power-save queue that outlives its key", sizes!(N in 2 => SleepQueue<N, false>))
-        .family(
-            "sleep_queue_fixed",
-            "the same, dropping it with the key",
-            sizes!(N in 2; large 8 => SleepQueue<N, true>),
-        )
+        .family("sleep_queue_fixed", "the same, dropping it with the key", sizes!(N in 2, 8 => SleepQueue<N, true>))
         .family(
             "block_ack",
             "a forged request that moves a Block Ack window",
@@ -61,7 +57,7 @@ fn register_ieee(catalogue: Catalogue) -> Catalogue {
         .family("sa_query", "SA Queries that a forged frame keeps in the queue", sizes!(N in 2 => SaQuery<N, false>))
         .family("sa_query_fixed", "the same, trusting only protected frames", sizes!(N in 2, 5 => SaQuery<N, true>))
         .family("twt", "a station that dozes while it renegotiates a TWT", sizes!(N in 2 => TargetWakeTime<N, false>))
-        .family("twt_fixed", "the same, staying awake", sizes!(N in 2; large 6 => TargetWakeTime<N, true>))
+        .family("twt_fixed", "the same, staying awake", sizes!(N in 2, 6 => TargetWakeTime<N, true>))
 }
 
 fn register_3gpp(catalogue: Catalogue) -> Catalogue {
@@ -87,5 +83,5 @@ fn register_3gpp(catalogue: Catalogue) -> Catalogue {
             sizes!(N in 2; large 3 => RandomAccess<N, true>),
         )
         .family("beam_recovery", "beam recovery that is called off too late", sizes!(N in 2 => BeamRecovery<N, false>))
-        .family("beam_recovery_fixed", "the same, seen through", sizes!(N in 2; large 8 => BeamRecovery<N, true>))
+        .family("beam_recovery_fixed", "the same, seen through", sizes!(N in 2, 8 => BeamRecovery<N, true>))
 }

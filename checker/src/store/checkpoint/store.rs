@@ -144,7 +144,7 @@ fn list(directory: &Path) -> io::Result<Vec<Generation>> {
     for entry in fs::read_dir(directory)? {
         generations.extend(entry?.file_name().to_str().and_then(Generation::named));
     }
-    generations.sort_by(|a, b| b.cmp(a));
+    generations.sort_unstable_by(|a, b| b.cmp(a));
     Ok(generations)
 }
 
