@@ -8,6 +8,7 @@ use crate::parse::marks::Kind;
 use crate::parse::methods::{Block, Method};
 use crate::syntax::names::{is_capitalised, is_integer_type, path_end};
 use crate::syntax::std_macros::{self, Matches};
+use crate::syntax::surroundings::unaliased;
 use crate::syntax::walk::ungrouped;
 
 /// Methods of std and statepack that cannot hide an overflow, apart from those with the prefixes below.
@@ -70,7 +71,7 @@ impl Calls<'_> {
     /// Notes a path that may name a function. `abs` and `pow` get their checks only where they are called.
     fn name_function(&mut self, path: &syn::Path, is_called: bool) {
         let (owner, name) = path_end(path);
-        let owner = owner.map(crate::syntax::surroundings::unaliased);
+        let owner = owner.map(unaliased);
         let owner = owner.as_ref();
         let is_library = |owner| match is_integer_type(owner) {
             true if name == "abs" || name == "pow" => is_called,
@@ -92,15 +93,12 @@ fn is_harmless(method: &Ident) -> bool {
     HARMLESS.split(' ').any(|known| known == name) || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-fn is_call_on_id(call: &ExprCall, function: &str) -> bool {
-    let Expr::Path(callee) = ungrouped(&call.func) else { return false };
-    let (owner, name) = path_end(&callee.path);
-    owner.is_some_and(|owner| crate::syntax::surroundings::unaliased(owner) == "Id") && name == function
-}
-
 fn yields_ids(items: &Expr) -> bool {
     match ungrouped(items) {
-        Expr::Call(call) => is_call_on_id(call, "all"),
+        Expr::Call(call) => {
+            let Expr::Path(callee) = ungrouped(&call.func) else { return false };
+            matches!(path_end(&callee.path), (Some(owner), name) if unaliased(owner) == "Id" && name == "all")
+        }
         Expr::MethodCall(call) => (call.method == "filter" || call.method == "rev") && yields_ids(&call.receiver),
         _ => false,
     }

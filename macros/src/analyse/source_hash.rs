@@ -10,6 +10,8 @@ use quote::ToTokens;
 use syn::{ImplItem, Item, ItemImpl, Type};
 use xxhash_rust::xxh64::xxh64;
 
+use crate::syntax::names::path_end;
+
 /// The hash of a block that is being expanded, from the tokens that the macro was given.
 pub fn hash(block: TokenStream) -> u64 {
     // Checkpoints hold the hash of the block as syn prints it, which is without some invisible delimiters.
@@ -76,10 +78,7 @@ fn collect(items: &[Item], found: &mut Vec<Definition>) {
 }
 
 fn collect_members(block: &ItemImpl, found: &mut Vec<Definition>) {
-    let owner = match &*block.self_ty {
-        Type::Path(path) => path.path.segments.last().map_or(String::new(), |last| last.ident.to_string()),
-        _ => String::new(),
-    };
+    let owner = if let Type::Path(ty) = &*block.self_ty { path_end(&ty.path).1.to_string() } else { String::new() };
     for member in &block.items {
         let name = match member {
             ImplItem::Const(it) => &it.ident,
@@ -99,8 +98,7 @@ fn spell(tokens: TokenStream, words: &mut Vec<String>) {
             words.push(token.to_string());
             continue;
         };
-        let is_doc =
-            group.stream().into_iter().next().is_some_and(|first| matches!(first, TokenTree::Ident(it) if it == "doc"));
+        let is_doc = matches!(group.stream().into_iter().next(), Some(TokenTree::Ident(first)) if first == "doc");
         if is_doc && group.delimiter() == Delimiter::Bracket && words.pop_if(|last| last == "#").is_some() {
             continue;
         }

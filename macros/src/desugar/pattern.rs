@@ -42,12 +42,8 @@ impl Desugarer {
             Pat::Ident(PatIdent { by_ref, mutability, ident, subpat, .. }) if !is_capitalised(ident) => {
                 self.scope.push((ident.clone(), Binding::Variable));
                 let (name, inner) = (ident.clone(), subpat.as_ref().map(|(_, inner)| self.pattern(inner)));
-                PatternKind::Variable(ir::Variable {
-                    name,
-                    is_ref: by_ref.is_some(),
-                    is_mut: mutability.is_some(),
-                    inner,
-                })
+                let (is_ref, is_mut) = (by_ref.is_some(), mutability.is_some());
+                PatternKind::Variable(ir::Variable { name, is_ref, is_mut, inner })
             }
             Pat::Ident(PatIdent { ident, .. }) if ident == "None" && is_variant(&ident.clone().into()) => {
                 PatternKind::Record(record(&ident.clone().into(), []))

@@ -129,10 +129,8 @@ fn packed(name: &Ident, shapes: &[Shape<'_>], default: Option<usize>) -> TokenSt
         (shapes.iter().map(Shape::order), shapes.iter().map(Shape::rank), shapes.iter().map(Shape::unrank));
     let tags = shapes.iter().map(|Shape { path, position, .. }| quote!(#path { .. } => #position));
     let tag_of = quote!(|__value: &Self| match __value { #(#tags),* });
-    let (tag_offset, tag_width) = (
-        quote!(const { <Self as __sp::Packed>::LAYOUT.tag_offset() }),
-        quote!(const { <Self as __sp::Packed>::LAYOUT.tag_width() }),
-    );
+    let tag_offset = quote!(const { <Self as __sp::Packed>::LAYOUT.tag_offset() });
+    let tag_width = quote!(const { <Self as __sp::Packed>::LAYOUT.tag_width() });
     quote! {
         const LAYOUT: __sp::Layout = { #(#checks)* #layout };
         const SAMPLE: Self = #sample;

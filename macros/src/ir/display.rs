@@ -170,13 +170,8 @@ formats! {
 impl<Part: Display> Display for Record<Part> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let fields = self.fields.iter().map(|(member, part)| format!("{}: {part}", text(member)));
-        write!(
-            f,
-            "{} {}({})",
-            if self.variant.is_some() { "variant" } else { "struct" },
-            text(&self.path),
-            list(fields)
-        )
+        let kind = if self.variant.is_some() { "variant" } else { "struct" };
+        write!(f, "{kind} {}({})", text(&self.path), list(fields))
     }
 }
 

@@ -25,12 +25,9 @@ impl Lowerer<'_> {
         };
         let nowhere = Place { words: quote!([0; __V]), at: self.temporary(at), writable: false };
         let (library, code) = self.apart(|this| this.library_call(call, &operands));
-        let Some(library) = library else {
-            let twin = self.members.twin(twin, name);
-            return Ok(self.call_twin(&nowhere, &twin, arguments, span));
-        };
-        let twin = self.members.optional_twin(twin);
+        let twin = if library.is_some() { self.members.optional_twin(twin) } else { self.members.twin(twin, name) };
         let own = self.call_twin(&nowhere, &twin, arguments, span);
+        let Some(library) = library else { return Ok(own) };
         Ok(self.operation(own, "or_library", quote!(#[inline(always)] |__cx| { #code #library }), span))
     }
 
@@ -123,7 +120,7 @@ impl Lowerer<'_> {
         let item = Value::Val(payload.clone());
         let (payload, mask) = match how {
             Combinator::MapOr(otherwise) => {
-                let (otherwise, mut merged) = (self.value(otherwise)?, Merged::default());
+                let (otherwise, mut merged) = (self.value(otherwise)?, Merged::Never);
                 self.arm(&mut merged, quote!(#present), span, |this| this.apply(closure, vec![item]))?;
                 self.arm(&mut merged, quote!(!#present), span, |_| Ok(otherwise))?;
                 return Ok(self.merged(merged, span));

@@ -17,10 +17,8 @@ pub(super) struct Loop {
 }
 
 /// The value of a branch so far: that of whichever arm ran.
-#[derive(Default)]
 pub(super) enum Merged {
     /// Every arm so far leaves.
-    #[default]
     Never,
     Unit,
     In(Place),
@@ -116,7 +114,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn branch(&mut self, test: &Expr, then: &Block, otherwise: Option<&Expr>, span: Span) -> Lowered<Value> {
-        let mut merged = Merged::default();
+        let mut merged = Merged::Never;
         let taken = self.scoped(|this| {
             let taken = this.condition(test)?;
             this.arm(&mut merged, quote!(#taken), span, |this| this.block(then)).map(|()| taken)
@@ -127,7 +125,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn arms(&mut self, subject: &Expr, arms: &[Arm], span: Span) -> Lowered<Value> {
-        let (subject, mut merged) = (self.subject(subject)?, Merged::default());
+        let (subject, mut merged) = (self.subject(subject)?, Merged::Never);
         // Every pattern and guard comes before any arm can change the subject, and after the guards that may have.
         let (mut untaken, mut tried) = (self.temporary(quote!(true)), Vec::new());
         for arm in arms {

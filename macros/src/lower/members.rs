@@ -19,17 +19,11 @@ impl Members {
     }
 
     pub(super) fn tag(&mut self, variant: Option<&Ident>) -> Ident {
-        self.add(
-            names::tag(variant),
-            quote!((&self) -> ::core::option::Option<__sp::Tag> { ::core::option::Option::None }),
-        )
+        self.add_absent(names::tag(variant), quote!(__sp::Tag))
     }
 
     pub(super) fn receiver(&mut self, method: &Ident) -> Ident {
-        self.add(
-            names::receiver_of(method),
-            quote!((&self) -> ::core::option::Option<__sp::Receiver> { ::core::option::Option::None }),
-        )
+        self.add_absent(names::receiver_of(method), quote!(__sp::Receiver))
     }
 
     /// `name` is the name of the twin of `called`.
@@ -42,6 +36,10 @@ impl Members {
     /// `twin`, for a function that std or the runtime may have instead.
     pub(super) fn optional_twin(&mut self, name: Ident) -> Ident {
         self.add_twin(name, quote!(__sp::NoTwin { __sp::NoTwin }))
+    }
+
+    fn add_absent(&mut self, name: Ident, ty: TokenStream) -> Ident {
+        self.add(name, quote!((&self) -> ::core::option::Option<#ty> { ::core::option::Option::None }))
     }
 
     fn add_twin(&mut self, name: Ident, result_and_body: TokenStream) -> Ident {

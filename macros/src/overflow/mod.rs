@@ -178,19 +178,15 @@ fn checked(expr: &Expr, is_order_sensitive: bool) -> Option<TokenStream> {
     match expr {
         Expr::Binary(binary) if literal(&binary.left).and(literal(&binary.right)).is_none() => {
             let (a, op, b) = (&binary.left, binary.op, &binary.right);
-            let (function, assigns) = match op {
-                BinOp::Add(_) => ("add", false),
-                BinOp::Sub(_) => ("sub", false),
-                BinOp::Mul(_) => ("mul", false),
-                BinOp::Shl(_) | BinOp::Shr(_) => ("shift", false),
-                BinOp::AddAssign(_) => ("add", true),
-                BinOp::SubAssign(_) => ("sub", true),
-                BinOp::MulAssign(_) => ("mul", true),
-                BinOp::ShlAssign(_) | BinOp::ShrAssign(_) => ("shift", true),
+            let function = match op {
+                BinOp::Add(_) | BinOp::AddAssign(_) => "add",
+                BinOp::Sub(_) | BinOp::SubAssign(_) => "sub",
+                BinOp::Mul(_) | BinOp::MulAssign(_) => "mul",
+                BinOp::Shl(_) | BinOp::Shr(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_) => "shift",
                 _ => return None,
             };
             let (blamed_left, blamed_right) = (in_place_of(a, &left), in_place_of(b, &right));
-            Some(if assigns {
+            Some(if walk::assigns(expr) {
                 let check = check(function, op.span(), quote!(&*#left, &#right));
                 let target = quote_spanned!(a.span()=> &mut #a);
                 let blamed_target = deref_in_place_of(a, &left);
@@ -279,16 +275,11 @@ fn check(function: &str, span: Span, operands: TokenStream) -> TokenStream {
 
 /// Whether a `sum` or `product` may well be std's, and so gets a check.
 pub fn is_total(call: &ExprMethodCall) -> bool {
+    let first_generic = call.turbofish.as_ref().and_then(|generics| generics.args.first());
     match ungrouped(&call.receiver) {
         // The check moves the receiver, which a method of the user's may only borrow.
         place if is_place(place) && surroundings::declares_method(&call.method) => false,
-        _ if call
-            .turbofish
-            .as_ref()
-            .is_some_and(|types| matches!(types.args.first(), Some(syn::GenericArgument::Type(_)))) =>
-        {
-            true
-        }
+        _ if matches!(first_generic, Some(syn::GenericArgument::Type(_))) => true,
         Expr::MethodCall(call) => ITERATORS.split(' ').any(|name| call.method == name),
         other => matches!(other, Expr::Range(_)),
     }

@@ -55,7 +55,8 @@ impl Namesakes<'_> {
                 item
                 && ident == self.name
             {
-                let derived = derived_above(attrs).into_iter().map(|path| (path, Origin::DeriveAbove));
+                let above = attrs.iter().take_while(|it| !is_protocol(it));
+                let derived = above.filter_map(derived).flatten().map(|path| (path, Origin::DeriveAbove));
                 let written = items.clone().filter_map(|it| implemented(it, ident)).map(|path| (path, Origin::Impl));
                 let traits = derived.chain(written).filter(|(path, _)| leaves_to_the_macro(attrs, path));
                 self.found.push(traits.collect());
@@ -90,12 +91,10 @@ fn leaves_to_the_macro(attributes: &[Attribute], name: &Path) -> bool {
     attributes.iter().find(|it| is_protocol(it)).is_some_and(|protocol| !mentions(protocol, &[&name]))
 }
 
-fn derived_above(attributes: &[Attribute]) -> Vec<Path> {
-    let derives = attributes.iter().take_while(|it| !is_protocol(it)).filter(|it| it.path().is_ident("derive"));
-    derives
-        .filter_map(|it| it.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok())
-        .flatten()
-        .collect()
+/// The traits that an attribute lists, if it is a `#[derive]`.
+pub fn derived(attribute: &Attribute) -> Option<Vec<Path>> {
+    let list = attribute.meta.require_list().ok().filter(|list| list.path.is_ident("derive"))?;
+    list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok().map(Vec::from_iter)
 }
 
 /// The trait, if an item implements one without arguments for the type, and in every build.

@@ -69,9 +69,8 @@ impl Method {
 
     /// Its name in reports.
     pub fn label(&self) -> String {
-        self.mark()
-            .and_then(|mark| mark.options.label.as_ref())
-            .map_or(self.name().unraw().to_string(), syn::LitStr::value)
+        let given = self.mark().and_then(|mark| mark.options.label.as_ref());
+        given.map_or(self.name().unraw().to_string(), syn::LitStr::value)
     }
 
     /// The method that holds its guard or its `after`, if it has one.

@@ -61,19 +61,14 @@ pub fn shorten_receiver(signature: &mut Signature, kind: Option<Kind>, self_type
 }
 
 pub fn check(signature: &Signature, kind: Kind, self_type: &Type, errors: &mut Errors) {
+    let reference = |mutable| Some(Spelled::Reference { mutable });
     let (what, receiver, takes, result, returns) = match kind {
         Kind::Init => ("an init", None, "makes a state, so it takes no `self`", Spelled::Model, "returns `Self`"),
         Kind::Rule => {
             let returns = "returns nothing: put its condition in `when = ..`";
-            ("a rule", Some(Spelled::Reference { mutable: true }), "takes `&mut self`", Spelled::Unit, returns)
+            ("a rule", reference(true), "takes `&mut self`", Spelled::Unit, returns)
         }
-        Kind::Property(_) => (
-            "a property",
-            Some(Spelled::Reference { mutable: false }),
-            "takes `&self`",
-            Spelled::Bool,
-            "returns `bool`",
-        ),
+        Kind::Property(_) => ("a property", reference(false), "takes `&self`", Spelled::Bool, "returns `bool`"),
     };
     let may_be = |ty: &Type, wanted: Spelled| [wanted, Spelled::Unknown].contains(&spelled(ty, self_type));
     match (signature.receiver(), receiver) {
