@@ -44,7 +44,7 @@ type Render = fn(&str, &AnyModel, &Report<AnyState>) -> String;
 #[derive(Clone, Debug, Args)]
 pub(super) struct Search {
     /// A name from `models`, with its size if it has one, such as two_phase:9
-    model: String,
+    pub(super) model: String,
     /// Use at most this many threads [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -74,7 +74,7 @@ pub(super) struct Search {
     timeout: Option<Duration>,
     /// Save the search in this directory: from time to time, at a limit, and on Ctrl-C or SIGTERM
     #[arg(long, value_name = "DIR")]
-    checkpoint: Option<PathBuf>,
+    pub(super) checkpoint: Option<PathBuf>,
     /// Search this long between checkpoints [default: 60s, or more to keep their cost small]
     #[arg(long, value_name = "TIME", requires = "checkpoint", value_parser = humantime::parse_duration)]
     checkpoint_every: Option<Duration>,
@@ -88,13 +88,13 @@ pub(super) struct Search {
 
 impl Check {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let (name, model) = (self.search.name(), self.search.find(catalogue)?);
+        let (name, model) = (&self.search.model, catalogue.find(&self.search.model)?);
         let checker = self.search.configure(model.checker());
         #[cfg(feature = "cluster")]
         let checker = self.cluster.configure(checker)?;
         #[cfg(feature = "cluster")]
         if self.cluster.is_quiet() {
-            return Ok(status(&run_watched(checker)?));
+            return Ok(status_of(run_watched(checker)?.verdict()));
         }
         let files: [(_, Render); 3] = [
             (&self.html, page::report),
@@ -108,9 +108,9 @@ impl Check {
         let report = run_watched(checker)?.named(name);
         // Whatever cannot be written, the rest is.
         let mut status = match self.json {
-            _ if paths.iter().any(|path| is_standard_stream(path)) => Ok(status(&report)),
-            true => print(status(&report), |out| write_json(out, &report)),
-            false => print(status(&report), |out| write!(out, "{report}")),
+            _ if paths.iter().any(|path| is_standard_stream(path)) => Ok(status_of(report.verdict())),
+            true => print(status_of(report.verdict()), |out| write_json(out, &report)),
+            false => print(status_of(report.verdict()), |out| write!(out, "{report}")),
         }
         .unwrap_or_else(fail);
         for (path, render) in files {
@@ -139,18 +139,6 @@ fn refuse_unusable(paths: &[&Path]) -> Result<(), String> {
 }
 
 impl Search {
-    pub(super) fn name(&self) -> &str {
-        &self.model
-    }
-
-    pub(super) fn has_checkpoints(&self) -> bool {
-        self.checkpoint.is_some()
-    }
-
-    pub(super) fn find(&self, catalogue: &Catalogue) -> Result<AnyModel, Failure> {
-        Ok(catalogue.find(&self.model)?)
-    }
-
     pub(super) fn run(&self, model: &AnyModel) -> Result<Report<AnyState>, Failure> {
         Ok(run_watched(self.configure(model.checker()))?.named(&self.model))
     }
@@ -167,10 +155,6 @@ impl Search {
         let checker = self.checkpoint_every.into_iter().fold(checker, Checker::checkpoint_every);
         self.isa.into_iter().fold(checker, Checker::isa)
     }
-}
-
-pub(super) fn status(report: &Report<AnyState>) -> ExitCode {
-    status_of(report.verdict())
 }
 
 pub(super) fn status_of(verdict: Verdict) -> ExitCode {
@@ -254,8 +238,8 @@ mod tests {
             ("safe --timeout 0s", 3),
         ] {
             let search = parse(arguments).unwrap().search;
-            let report = search.run(&search.find(&catalogue).unwrap()).unwrap();
-            assert_eq!(status(&report), ExitCode::from(expected), "{arguments}");
+            let report = search.run(&catalogue.find(&search.model).unwrap()).unwrap();
+            assert_eq!(status_of(report.verdict()), ExitCode::from(expected), "{arguments}");
         }
     }
 

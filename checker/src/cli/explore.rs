@@ -48,13 +48,13 @@ type Refusal = (StatusCode, String);
 
 impl Explore {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        if self.search.has_checkpoints() {
+        if self.search.checkpoint.is_some() {
             return Err("`explore` keeps no checkpoints: give --checkpoint to `check` or `trace`".into());
         }
-        let model = self.search.find(catalogue)?;
+        let model = catalogue.find(&self.search.model)?;
         let checker = self.search.configure(model.checker().timeout(SEARCH_TIME).max_memory(SEARCH_MEMORY));
         let search = Arc::new(Mutex::new(json!({ "progress": "starting" })));
-        let site = Site { page: page::explorer(self.search.name()), model, search: Arc::clone(&search) };
+        let site = Site { page: page::explorer(&self.search.model), model, search: Arc::clone(&search) };
 
         let port = self.port;
         let cannot_listen = |error| format!("cannot listen on port {port}: {error}; choose another with --port");

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 
-use super::check::{Search, status};
+use super::check::{Search, status_of};
 use super::export::{itf, json, sequence};
 use super::finding::{Finding, headline, shortfall};
 use super::{Catalogue, Failure, note, print, write_json};
@@ -34,13 +34,13 @@ enum Format {
 
 impl ShowTrace {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let (model, report) = (self.search.name(), self.search.run(&self.search.find(catalogue)?)?);
+        let (model, report) = (&self.search.model, self.search.run(&catalogue.find(&self.search.model)?)?);
         let unwitnessed =
             report.properties().iter().find(|it| it.verdict() == Verdict::Violated && it.trace().is_none());
         let Some(finding) = Finding::all(&report).into_iter().next() else {
             let reason = unwitnessed.map(headline).or(shortfall(&report)).unwrap_or("Every property holds".into());
             note(format_args!("{reason}, so there is no trace."));
-            return Ok(status(&report));
+            return Ok(status_of(report.verdict()));
         };
         if let Some(property) = unwitnessed.filter(|_| !finding.is_failure()) {
             note(format_args!(
@@ -48,7 +48,7 @@ impl ShowTrace {
                 headline(property)
             ));
         }
-        print(status(&report), |out| match self.format {
+        print(status_of(report.verdict()), |out| match self.format {
             Format::Text => write!(out, "{}:\n{}", finding.headline, finding.trace),
             Format::Json => write_json(out, &json::trace(model, &finding)),
             Format::Itf => write_json(out, &itf::trace(model, &finding)),

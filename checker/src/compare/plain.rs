@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Difference;
 use crate::base::{Column, Isa};
-use crate::program::{FAULT, Fallback, Outline, PlainRunner, Program, Site, check_label, label};
-use crate::state::value::Value;
+use crate::program::{FAULT, Fallback, Outline, PlainRunner, Program, Site, check_label, forward_plain_methods, label};
 
 /// It has no footprints, so a search of it makes no guard diagrams and skips nothing.
 pub(crate) struct Plain {
@@ -61,47 +60,21 @@ fn describe(model: &dyn Program, Difference { is_probe, culprit, site, state }: 
 }
 
 impl Program for Plain {
+    forward_plain_methods!(model);
+
     fn outline(&self) -> &Outline {
         &self.outline
-    }
-
-    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
-        self.model.initial()
     }
 
     fn run_lowered(&self, _: Isa, _: Site, _: usize, _: &[Column], _: &mut [Column], marks: &mut Column) {
         marks.0.fill(FAULT);
     }
 
-    fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
-        self.model.step(instance, state)
-    }
-
-    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
-        self.model.holds(check, state)
-    }
-
     fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
         self.model.plain_runner(states)
     }
 
-    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {
-        self.model.arguments(instance, state)
-    }
-
-    fn check_arguments(&self, check: usize) -> Vec<Value> {
-        self.model.check_arguments(check)
-    }
-
-    fn view(&self, state: &[u64]) -> Value {
-        self.model.view(state)
-    }
-
     fn has_lowered_code(&self) -> bool {
-        false
-    }
-
-    fn fires_cheaply(&self) -> bool {
         false
     }
 }

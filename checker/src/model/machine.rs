@@ -191,8 +191,4 @@ impl<T: Machine> Program for Adapter<T> {
     fn has_lowered_code(&self) -> bool {
         false
     }
-
-    fn fires_cheaply(&self) -> bool {
-        false
-    }
 }

@@ -158,9 +158,39 @@ pub trait Program: Send + Sync {
 
     /// Whether `fire` is so cheap that calling it twice beats one lookup in the visited set.
     fn fires_cheaply(&self) -> bool {
-        self.outline().fallbacks.is_empty()
+        self.has_lowered_code() && self.outline().fallbacks.is_empty()
     }
 }
+
+/// In a [`Program`] that wraps another in this field, leaves the plain methods to that one.
+macro_rules! forward_plain_methods {
+    ($field:tt) => {
+        fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
+            self.$field.initial()
+        }
+
+        fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
+            self.$field.step(instance, state)
+        }
+
+        fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
+            self.$field.holds(check, state)
+        }
+
+        fn arguments(&self, instance: usize, state: &[u64]) -> Vec<$crate::state::value::Value> {
+            self.$field.arguments(instance, state)
+        }
+
+        fn check_arguments(&self, check: usize) -> Vec<$crate::state::value::Value> {
+            self.$field.check_arguments(check)
+        }
+
+        fn view(&self, state: &[u64]) -> $crate::state::value::Value {
+            self.$field.view(state)
+        }
+    };
+}
+pub(crate) use forward_plain_methods;
 
 impl dyn Program + '_ {
     /// Each instance that is enabled in a state, with its successor, or that faults, with its message.

@@ -10,7 +10,7 @@ use super::property::Property;
 use crate::state::encoding::Layout;
 
 /// The names and sizes of a model.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     /// The model's name, such as `TwoPhase<5>`.
     pub name: String,
@@ -37,19 +37,7 @@ pub struct Outline {
 
 impl Outline {
     pub(crate) fn new(name: String, bits: usize) -> Self {
-        Outline {
-            name,
-            bits,
-            layout: None,
-            rules: vec![],
-            properties: vec![],
-            fallbacks: vec![],
-            has_id_loop: false,
-            warnings: vec![],
-            source_hash: 0,
-            rule_annotations: vec![],
-            property_annotations: vec![],
-        }
+        Outline { name, bits, ..Outline::default() }
     }
 
     /// Words in a state: at least one.

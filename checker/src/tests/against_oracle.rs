@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use fastrand::Rng;
-
 use super::against_reference::{strained, without_measurements};
 use super::oracle::Oracle;
 use super::parties::{KINDS, Parties};
+use super::seeded;
 use crate::program::Program;
 use crate::{Id, Limit, PropertyKind, Report, Verdict};
 
@@ -35,9 +34,7 @@ fn assert_agrees(report: &Report<Vec<u64>>, model: &Parties, oracle: &Oracle) {
 #[test]
 fn every_kind_of_property_agrees_with_the_oracle() {
     let (mut outcomes, mut loops) = (BTreeMap::new(), 0);
-    for seed in 0..80 {
-        println!("seed {seed}");
-        let mut random = Rng::with_seed(seed);
+    for (_, mut random) in seeded(0..80) {
         let model = Parties::random(&mut random);
         let oracle = Oracle::new(&model);
         // What is left of a state when the names of its parties are forgotten.
@@ -69,8 +66,7 @@ fn every_kind_of_property_agrees_with_the_oracle() {
 #[test]
 fn a_limit_leaves_liveness_undecided_and_never_wrong() {
     let mut cut_after_the_search = 0;
-    for seed in 1000..1030 {
-        let mut random = Rng::with_seed(seed);
+    for (_, mut random) in seeded(1000..1030) {
         let model = Parties::random(&mut random);
         let checker = model.checker().properties(KINDS[3..].iter().map(|kind| kind.0)).threads(1);
         let whole = checker.run().unwrap();

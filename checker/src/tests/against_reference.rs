@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use fastrand::Rng;
 
 use super::counters::Counters;
+use super::seeded;
 use crate::program::Program;
 use crate::store::Forms;
 use crate::{Checker, Isa, PropertyKind, Report, Verdict};
@@ -98,10 +99,8 @@ pub(super) fn without_measurements(report: &Report<Vec<u64>>) -> serde_json::Val
 }
 
 fn for_random_models(seeds: std::ops::Range<u64>, mut test: impl FnMut(&Counters, &[Vec<Vec<u64>>], &mut Rng)) {
-    for seed in seeds {
-        let mut random = Rng::with_seed(seed);
+    for (seed, mut random) in seeded(seeds) {
         let model = Counters::random(WIDTHS[seed as usize % WIDTHS.len()], &mut random);
-        println!("seed {seed}");
         test(&model, &reference_levels(&model), &mut random);
     }
 }

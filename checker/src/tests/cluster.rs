@@ -9,6 +9,7 @@ use fastrand::Rng;
 use super::against_reference::{strained, without_measurements};
 use super::counters::Counters;
 use super::parties::{KINDS, Parties};
+use super::seeded;
 use crate::{Checker, Cluster, Error, Limit, Report, Verdict};
 
 type Check = Checker<Vec<u64>>;
@@ -52,9 +53,7 @@ pub(super) fn large_model() -> Counters {
 #[test]
 fn counts_verdicts_and_traces_are_those_of_one_process() {
     let (mut exchanged, mut traces, mut faults) = (0, 0, 0);
-    for seed in 0..30 {
-        println!("seed {seed}");
-        let mut random = Rng::with_seed(seed);
+    for (seed, mut random) in seeded(0..30) {
         let bits = [0, 12, 21, 33, 64, 65, 128, 190, 300, 4096][seed as usize % 10];
         let has_long_trace = |checker: &Check| {
             let report = checker.clone().keep_going(true).max_states(500).run().unwrap();
@@ -79,8 +78,7 @@ fn counts_verdicts_and_traces_are_those_of_one_process() {
 
 #[test]
 fn symmetry_gives_the_same_report_as_in_one_process() {
-    for seed in 0..20 {
-        let mut random = Rng::with_seed(seed);
+    for (seed, mut random) in seeded(0..20) {
         let checker = Parties::random(&mut random).checker().symmetry(true).keep_going(seed % 4 > 0);
         let report = assert_same_as_alone(&checker.properties(KINDS[..3].iter().map(|kind| kind.0)), &mut random);
         assert!(report.is_reduced());

@@ -8,6 +8,7 @@ use tempfile::tempdir;
 use super::against_reference::{strained, without_measurements};
 use super::counters::Counters;
 use super::planted::{Bug, Grid, IS_IN_RANGE, IS_LOW, RAISE, STOPS, checker};
+use super::seeded;
 use crate::api::audit::uncompared;
 use crate::program::Site;
 use crate::{Checker, CheckpointEvent, Error, Report, Verdict};
@@ -130,8 +131,7 @@ fn a_plain_search_runs_no_lowered_code_and_gives_the_same_report() {
 #[test]
 fn random_models_with_wrong_code_get_the_findings_of_a_plain_search() {
     let mut warned = 0;
-    for seed in 0..40 {
-        let mut random = Rng::with_seed(seed);
+    for (seed, mut random) in seeded(0..40) {
         let mut model = Counters::random(12, &mut random);
         let right = model.checker().keep_going(true).run().unwrap();
         assert_eq!(right.warnings(), [""; 0], "seed {seed}");

@@ -23,3 +23,8 @@ mod parties;
 mod planted;
 mod resuming;
 mod simulating;
+
+/// Each seed with its generator. The seed is printed, to name the one that fails.
+fn seeded(seeds: std::ops::Range<u64>) -> impl Iterator<Item = (u64, fastrand::Rng)> {
+    seeds.inspect(|seed| println!("seed {seed}")).map(|seed| (seed, fastrand::Rng::with_seed(seed)))
+}

@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::base::Column;
+use crate::base::{Column, Isa};
 use crate::prelude::*;
 use crate::program::footprint::{note, note_end_of_guard};
-use crate::program::{FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
+use crate::program::{FAULT, Footprint, NO, Outline, Program, Site, Tally, YES, forward_plain_methods};
 use crate::state::encoding::{Full, Packed};
-use crate::{Isa, Value};
 
 /// Four counters below `N`. In one state of theirs a flag may be raised, which stops them.
 #[protocol]
@@ -127,12 +126,10 @@ impl<const N: usize> Planted<N> {
 }
 
 impl<const N: usize> Program for Planted<N> {
+    forward_plain_methods!(0);
+
     fn outline(&self) -> &Outline {
         self.0.outline()
-    }
-
-    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
-        self.0.initial()
     }
 
     fn fire(&self, isa: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
@@ -160,25 +157,5 @@ impl<const N: usize> Program for Planted<N> {
 
     fn footprints(&self) -> &[Option<Footprint>] {
         self.2.get_or_init(|| (0..self.outline().instances()).map(|instance| self.footprint(instance)).collect())
-    }
-
-    fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
-        self.0.step(instance, state)
-    }
-
-    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
-        self.0.holds(check, state)
-    }
-
-    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {
-        self.0.arguments(instance, state)
-    }
-
-    fn check_arguments(&self, check: usize) -> Vec<Value> {
-        self.0.check_arguments(check)
-    }
-
-    fn view(&self, state: &[u64]) -> Value {
-        self.0.view(state)
     }
 }

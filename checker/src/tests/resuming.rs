@@ -11,9 +11,10 @@ use tempfile::{TempDir, tempdir};
 use super::against_reference::{strained, without_measurements};
 use super::counters::Counters;
 use super::parties::{KINDS, Parties};
+use super::seeded;
 use crate::base::Column;
-use crate::program::{Outline, Program, Tally};
-use crate::{AnyModel, Checker, CheckpointEvent, Error, Isa, Limit, Machine, PropertyKind, Value};
+use crate::program::{Outline, Program, Tally, forward_plain_methods};
+use crate::{AnyModel, Checker, CheckpointEvent, Error, Isa, Limit, Machine, PropertyKind};
 
 type Search = Checker<Vec<u64>>;
 
@@ -25,37 +26,15 @@ pub(super) struct Fused {
 }
 
 impl Program for Fused {
+    forward_plain_methods!(model);
+
     fn outline(&self) -> &Outline {
         self.model.outline()
-    }
-
-    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
-        self.model.initial()
     }
 
     fn fire(&self, isa: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
         self.cancel.fetch_or(self.calls_left.fetch_sub(1, Relaxed) == 0, Relaxed);
         self.model.fire(isa, i, lanes, from, to, marks)
-    }
-
-    fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
-        self.model.step(instance, state)
-    }
-
-    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
-        self.model.holds(check, state)
-    }
-
-    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value> {
-        self.model.arguments(instance, state)
-    }
-
-    fn check_arguments(&self, check: usize) -> Vec<Value> {
-        self.model.check_arguments(check)
-    }
-
-    fn view(&self, state: &[u64]) -> Value {
-        self.model.view(state)
     }
 }
 
@@ -91,9 +70,7 @@ impl Machine for Cube {
 
 /// Models with wide levels, models with wide states, and models of parties, with liveness or symmetry.
 pub(super) fn for_random_searches(seeds: std::ops::Range<u64>, mut test: impl FnMut(Search, &Arc<Fused>, &mut Rng)) {
-    for seed in seeds {
-        println!("seed {seed}");
-        let mut random = Rng::with_seed(seed);
+    for (seed, mut random) in seeded(seeds) {
         let model: Arc<dyn Program> = match seed % 4 {
             0 => {
                 AnyModel::of_machine(Cube { bad: random.u64(..2 << 12), faulty: random.u64(..4 << 12) })

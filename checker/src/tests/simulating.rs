@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::counters::Counters;
 use super::parties::Parties;
+use super::seeded;
 use crate::{Checker, Error, Isa, PropertyKind, Simulation, Verdict};
 
 fn without_time(simulation: &Simulation<Vec<u64>>) -> serde_json::Value {
@@ -13,9 +14,7 @@ fn without_time(simulation: &Simulation<Vec<u64>>) -> serde_json::Value {
 }
 
 fn for_random_models(seeds: std::ops::Range<u64>, mut test: impl FnMut(Checker<Vec<u64>>, u64)) {
-    for seed in seeds {
-        println!("seed {seed}");
-        let mut random = Rng::with_seed(seed);
+    for (seed, mut random) in seeded(seeds) {
         match seed % 3 {
             0 => test(Parties::random(&mut random).checker(), seed),
             _ => test(Counters::random([0, 12, 47, 65, 190][seed as usize % 5], &mut random).checker(), seed),

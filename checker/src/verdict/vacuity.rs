@@ -3,8 +3,6 @@
 //! An `Option`, an enum, a `Set`, a `Fifo` and a `Bag` each count as one field, and a `Machine` has none. A `terminal`
 //! that is false in an initial state forbids deadlock, so it is not vacuous.
 
-use std::ops::Range;
-
 use super::report::{Summary, Verdict};
 use crate::engine::search::Findings;
 use crate::program::{Property, Scope};
@@ -21,7 +19,7 @@ pub(super) fn find(
     let is_reduced = summary.is_reduced;
     let layout = summary.program.outline().layout;
     let state = layout.map(|layout| Field::of_state(layout, changed, is_reduced));
-    summary.unchanging = state.as_ref().map_or(Vec::new(), Field::unchanging);
+    summary.unchanging = state.as_ref().map_or(Vec::new(), |state| state.unchanging(""));
     for (property, result) in properties.iter().zip(&mut summary.properties) {
         let is_constant = state.as_ref().is_some_and(|state| !property.reads.iter().any(|p| state.changes_on(p)));
         // A `terminal` that is false from the start holds only if no run ends, which is a claim about the rules.
@@ -50,20 +48,17 @@ impl Field {
         Builder { changed, is_reduced }.field(String::new(), false, (layout, Bounds::Full), &[0])
     }
 
-    /// The path of each leaf that no step changes.
-    fn unchanging(&self) -> Vec<String> {
-        let mut found = Vec::new();
-        self.collect_unchanging(String::new(), &mut found);
-        found
-    }
-
-    fn collect_unchanging(&self, path: String, found: &mut Vec<String>) {
-        let Some(parts) = &self.parts else {
-            return found.extend((!self.changes).then(|| if path.is_empty() { "state".to_owned() } else { path }));
+    /// The path of each leaf that no step changes, given the path of this field.
+    fn unchanging(&self, path: &str) -> Vec<String> {
+        let within = |part: &Field| match (part.is_item, path) {
+            (true, _) => part.unchanging(&format!("{path}[{}]", part.step)),
+            (false, "") => part.unchanging(&part.step),
+            (false, _) => part.unchanging(&format!("{path}.{}", part.step)),
         };
-        for part in parts {
-            let (open, close) = if part.is_item { ("[", "]") } else { (if path.is_empty() { "" } else { "." }, "") };
-            part.collect_unchanging(format!("{path}{open}{}{close}", part.step), found);
+        match &self.parts {
+            Some(parts) => parts.iter().flat_map(within).collect(),
+            None if self.changes => Vec::new(),
+            None => vec![if path.is_empty() { "state" } else { path }.to_owned()],
         }
     }
 
@@ -108,12 +103,8 @@ impl Builder<'_> {
             }
             _ => None,
         };
-        let changes =
-            parts.is_none() && starts.iter().any(|&start| self.any_changed(start..start + layout.width(bounds)));
+        let is_changed = |bit| bits::get(self.changed, bit, 1) != 0;
+        let changes = parts.is_none() && starts.iter().any(|&at| (at..at + layout.width(bounds)).any(is_changed));
         Field { step, is_item, changes, parts }
-    }
-
-    fn any_changed(&self, mut range: Range<usize>) -> bool {
-        range.any(|bit| bits::get(self.changed, bit, 1) != 0)
     }
 }

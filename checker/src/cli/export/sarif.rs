@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::api::{AnyModel, AnyState};
 use crate::base::Escaped;
 use crate::cli::finding::{About, Finding, doubts, headline, shortfall};
-use crate::program::{Annotation, Program};
+use crate::program::{Annotation, Outline, Program};
 use crate::verdict::{Report, Verdict};
 
 /// The id, level and meaning of each kind of result.
@@ -20,15 +20,13 @@ const RULES: [(&str, &str, &str); 7] = [
 ];
 
 pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnyState>) -> Json {
-    let program = &*model.program;
-    let of_rule = |name: &str| {
-        let rule = program.outline().rules.iter().find(|rule| rule.name == name)?;
-        program.outline().rule_annotation(rule.instances.start)
-    };
+    let (program, outline) = (&*model.program, model.program.outline());
+    let of_rule =
+        |name: &str| outline.rule_annotation(outline.rules.iter().find(|it| it.name == name)?.instances.start);
     let result = |id: &str, text: &str, place: Option<&Annotation>| {
         let index = RULES.iter().position(|(known, ..)| *known == id).expect("a listed rule");
         // What concerns the whole model is put at its first rule.
-        let mut location = location(place.or(program.outline().rule_annotation(0)));
+        let mut location = location(place.or(outline.rule_annotation(0)));
         location["logicalLocations"] = json!([{ "name": name, "kind": "type" }]);
         let message = message(&format!("{name}: {text}."));
         json!({ "ruleId": id, "ruleIndex": index, "level": RULES[index].1, "message": message, "locations": [location] })
@@ -42,18 +40,18 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
 
     let mut results = Vec::new();
     for property in report.properties().iter().filter(|property| property.verdict() == Verdict::Violated) {
-        let found = result("violated", &headline(property), program.outline().property_annotation(property.name()));
+        let found = result("violated", &headline(property), outline.property_annotation(property.name()));
         results.push(with_flow(found, Finding::of_property(property)));
     }
     if let Some(fault) = report.fault() {
-        let place = culprit(program, fault.culprit());
+        let place = culprit(outline, fault.culprit());
         results.push(with_flow(result("fault", &fault.to_string(), place), Some(Finding::of_fault(fault))));
     }
     if report.verdict() == Verdict::Incomplete {
         results.push(result("incomplete", &shortfall(report).unwrap_or(RULES[2].2.into()), None));
     }
     results.extend(doubts(report).iter().map(|doubt| match doubt.about {
-        About::VacuousProperty(name) => result("vacuous", &doubt.message, program.outline().property_annotation(name)),
+        About::VacuousProperty(name) => result("vacuous", &doubt.message, outline.property_annotation(name)),
         About::RuleNeverEnabled(name) => result("never-enabled", &doubt.message, of_rule(name)),
         About::UnchangingFields => result("unchanging-fields", &doubt.message, None),
         About::Warning => result("model-warning", &doubt.message, None),
@@ -80,16 +78,13 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
 }
 
 /// The source of the method that a fault names, such as ``rule `send(1)` ``.
-fn culprit<'a>(program: &'a dyn Program, culprit: &str) -> Option<&'a Annotation> {
+fn culprit<'a>(outline: &'a Outline, culprit: &str) -> Option<&'a Annotation> {
     let names = |kind: &str, name: &str| {
         culprit.strip_prefix(&format!("{kind} `{name}")).is_some_and(|rest| rest == "`" || rest.starts_with('('))
     };
-    let outline = program.outline();
     match outline.rules.iter().find(|rule| names("rule", &rule.name)) {
-        Some(rule) => program.outline().rule_annotation(rule.instances.start),
-        None => program
-            .outline()
-            .property_annotation(&outline.properties.iter().find(|it| names("property", &it.name))?.name),
+        Some(rule) => outline.rule_annotation(rule.instances.start),
+        None => outline.property_annotation(&outline.properties.iter().find(|it| names("property", &it.name))?.name),
     }
 }
 

@@ -12,21 +12,14 @@ use crate::verdict::confirm::liveness::is_fair_failure;
 /// A trap is searched on the plain methods, to this many states.
 const LARGEST_TRAP: usize = 1_000_000;
 
-pub(super) struct Run<'a> {
-    /// One or more.
-    pub states: Vec<&'a [u64]>,
-    pub instances: Vec<usize>,
-    pub loop_start: Option<usize>,
-}
-
 type Judgement = (Fate, String);
 
-pub(super) fn judge(program: &dyn Program, claim: &Claim, run: &Run<'_>) -> Judgement {
-    let last = run.states[run.states.len() - 1];
-    if let Some(start) = run.loop_start.filter(|&start| run.states[start] != last) {
+pub(super) fn judge(program: &dyn Program, claim: &Claim, run: &Path) -> Judgement {
+    let (outline, words) = (program.outline(), program.outline().words());
+    let last = run.last(words);
+    if let Some(start) = run.loop_start.filter(|&start| run.states[start * words..][..words] != *last) {
         return (Fate::Diverges, format!("the loop does not return to state {start}"));
     }
-    let outline = program.outline();
     match claim {
         Claim::Nothing => (Fate::Replays, "every step is one that the model can take".into()),
         Claim::Fault { culprit } => {
@@ -54,8 +47,8 @@ pub(super) fn judge(program: &dyn Program, claim: &Claim, run: &Run<'_>) -> Judg
     }
 }
 
-fn judge_check(program: &dyn Program, property: &Property, check: usize, run: &Run<'_>) -> Judgement {
-    let (name, last) = (check_label(program, check), run.states[run.states.len() - 1]);
+fn judge_check(program: &dyn Program, property: &Property, check: usize, run: &Path) -> Judgement {
+    let (name, last) = (check_label(program, check), run.last(program.outline().words()));
     let meaning = property.meaning();
     let is_true = match program.holds(check, last) {
         Ok(is_true) => is_true,
@@ -105,15 +98,15 @@ fn judge_trap(program: &dyn Program, check: usize, name: &str, start: &[u64]) ->
     judgement
 }
 
-fn judge_lasso(program: &dyn Program, check: usize, name: &str, run: &Run<'_>) -> Judgement {
+fn judge_lasso(program: &dyn Program, check: usize, name: &str, run: &Path) -> Judgement {
     let Some(start) = run.loop_start else {
         return (Fate::Diverges, "the trace of an `eventually` needs a loop".into());
     };
-    if let Some(index) = (start..run.states.len()).find(|&index| program.holds(check, run.states[index]) != Ok(false)) {
+    let mut in_loop = run.states.chunks(program.outline().words()).enumerate().skip(start);
+    if let Some((index, _)) = in_loop.find(|(_, state)| program.holds(check, state) != Ok(false)) {
         return (Fate::Diverges, format!("`{name}` is no longer false in state {index} of the loop"));
     }
-    let lasso = Path { states: run.states.concat(), instances: run.instances.clone(), loop_start: run.loop_start };
-    match is_fair_failure(program, check, &lasso) {
+    match is_fair_failure(program, check, run) {
         true => (Fate::Replays, format!("`{name}` still stays false on a fair run that loops")),
         false => (Fate::Diverges, format!("the loop is unfair to a rule, or `{name}` is not due in it")),
     }

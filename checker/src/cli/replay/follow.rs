@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::claim::Run;
 use super::compare::compare;
 use super::saved::{Claim, Saved, SavedStep};
 use super::{Fate, Outcome, claim};
 use crate::base::Count;
-use crate::program::{Program, label};
+use crate::program::{Path, Program, label};
 
 /// The most states that are kept, over all the steps and all the ways to take them.
 const MOST_POSITIONS: usize = 5_000_000;
@@ -143,7 +142,7 @@ impl Follower<'_> {
         }
     }
 
-    fn run_to(&self, mut end: usize) -> Run<'_> {
+    fn run_to(&self, mut end: usize) -> Path {
         let (mut states, mut instances) = (Vec::new(), Vec::new());
         for positions in self.positions.iter().rev() {
             states.push(&positions[end].state[..]);
@@ -153,7 +152,7 @@ impl Follower<'_> {
         instances.pop();
         states.reverse();
         instances.reverse();
-        Run { states, instances, loop_start: self.saved.loop_start }
+        Path { states: states.concat(), instances, loop_start: self.saved.loop_start }
     }
 }
 

@@ -88,10 +88,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn take(&mut self, length: u64) -> Result<&'a [u8], Unusable> {
-        let length = usize::try_from(length).ok().filter(|&length| length <= self.0.len());
-        let taken;
-        (taken, self.0) = self.0.split_at(length.ok_or_else(Unusable::malformed)?);
-        Ok(taken)
+        usize::try_from(length).ok().and_then(|length| self.0.split_off(..length)).ok_or_else(Unusable::malformed)
     }
 }
 

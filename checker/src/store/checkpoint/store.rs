@@ -35,8 +35,8 @@ pub(crate) struct Store {
     directory: PathBuf,
     /// Newest first.
     generations: Vec<Generation>,
-    /// The one that was last committed or resumed from, which outlives the next commit.
-    good: Option<Generation>,
+    /// The one that was last committed or resumed from, which the next commit keeps, and no other.
+    pub(crate) kept: Option<Generation>,
     /// The system releases it when the process ends, however that happens.
     _lock: File,
 }
@@ -61,7 +61,7 @@ impl Store {
         if !resume && !generations.is_empty() {
             return Err(refusal(&"it holds a saved search. Resume that, or give an empty directory"));
         }
-        let store = Store { directory: directory.to_owned(), generations, good: None, _lock: lock };
+        let store = Store { directory: directory.to_owned(), generations, kept: None, _lock: lock };
         // A directory that takes no new file should not cost a whole search to find out.
         store.create_draft().and_then(|_| fs::remove_file(directory.join(DRAFT))).map_err(|error| refusal(&error))?;
         Ok(store)
@@ -80,16 +80,6 @@ impl Store {
         // A file that may not be opened is not damaged, and must not be passed over and then removed.
         let file = File::open(self.path(generation)).map_err(|error| Unusable::Refused(error.to_string()))?;
         Reader::new(file, generation.depth)
-    }
-
-    /// Marks the generation that the search goes on from, so that the next commit keeps it and no other.
-    pub(crate) fn resume_from(&mut self, generation: Generation) {
-        self.good = Some(generation);
-    }
-
-    /// The generation that the next commit keeps.
-    pub(crate) fn kept(&mut self) -> &mut Option<Generation> {
-        &mut self.good
     }
 
     /// Starts the next generation. Nothing changes until it is committed.
@@ -111,7 +101,7 @@ impl Store {
             let _ = fs::remove_file(&path);
             format!("cannot write in {}: {error}", self.directory.display())
         })?;
-        let kept = [Some(generation), self.good.replace(generation)];
+        let kept = [Some(generation), self.kept.replace(generation)];
         let is_removed = |old: &Generation| !kept.contains(&Some(*old)) && remove_if_ours(&self.path(*old)).is_ok();
         self.generations = self.generations.iter().copied().filter(|old| !is_removed(old)).collect();
         Ok(bytes)

@@ -38,7 +38,7 @@ struct Document<'a, M> {
 
 #[derive(Serialize)]
 #[serde(bound = "")]
-pub(super) struct Walks<'a, M> {
+struct Walks<'a, M> {
     format_version: u32,
     model: &'a str,
     verdict: Verdict,
@@ -109,15 +109,16 @@ impl<M> Serialize for Report<M> {
     }
 }
 
-impl<'a, M> Walks<'a, M> {
-    pub(super) fn of(Simulation { report, seed, walks }: &'a Simulation<M>) -> Self {
-        Walks {
+impl<M> Serialize for Simulation<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let report = &self.report;
+        let document = Walks {
             format_version: FORMAT_VERSION,
             model: &report.name,
             verdict: report.verdict(),
             bits: report.bits(),
-            seed: *seed,
-            walks: *walks,
+            seed: self.seed,
+            walks: self.walks,
             steps: report.transitions(),
             longest: report.depth(),
             seconds: report.elapsed().as_secs_f64(),
@@ -127,15 +128,16 @@ impl<'a, M> Walks<'a, M> {
             rules: rules(report),
             fallbacks: report.fallbacks(),
             warnings: report.warnings(),
-        }
+        };
+        document.serialize(serializer)
     }
 }
 
 fn properties<M>(report: &Report<M>) -> Vec<Property<'_, M>> {
     let properties = report.properties.iter().map(|property| Property {
-        name: &property.name,
-        kind: property.kind,
-        verdict: property.verdict,
+        name: property.name(),
+        kind: property.kind(),
+        verdict: property.verdict(),
         vacuous: property.is_vacuous(),
         trace: property.trace(),
         loop_start: property.trace().and_then(Trace::loop_start),

@@ -40,10 +40,8 @@ pub struct Report<M> {
 
 /// The verdict on one property.
 pub struct PropertyReport<M> {
-    name: String,
-    kind: PropertyKind,
-    verdict: Verdict,
-    is_vacuous: bool,
+    /// Its evidence is moved into the fields below.
+    result: PropertyResult,
     /// The name with the arguments that the trace is about.
     label: String,
     trace: Option<Trace<M>>,
@@ -59,18 +57,12 @@ pub struct Fault<M> {
 impl<M> Report<M> {
     pub(crate) fn new(mut summary: Summary, unpack: fn(&[u64]) -> M) -> Self {
         let (program, outline) = (&summary.program, summary.program.outline());
-        let properties = summary.properties.drain(..).map(|result| {
-            let name = result.name;
-            let label = result.evidence.as_ref().map_or(name.clone(), |(check, _)| check_label(&**program, *check));
-            let trace = result.evidence.map(|(_, path)| Trace::new(program, path, unpack));
-            PropertyReport {
-                name,
-                kind: result.kind,
-                verdict: result.verdict,
-                is_vacuous: result.is_vacuous,
-                label,
-                trace,
+        let properties = summary.properties.drain(..).map(|mut result| match result.evidence.take() {
+            Some((check, path)) => {
+                let (label, trace) = (check_label(&**program, check), Some(Trace::new(program, path, unpack)));
+                PropertyReport { result, label, trace }
             }
+            None => PropertyReport { label: result.name.clone(), result, trace: None },
         });
         let properties = properties.collect();
         let fault = summary.fault.take().map(|FaultResult { culprit, message, path }| Fault {
@@ -88,9 +80,9 @@ impl<M> Report<M> {
 
     /// `Violated` if any property is or the model faults; else `Holds` if the whole graph was searched.
     pub fn verdict(&self) -> Verdict {
-        if self.fault.is_some() || self.properties.iter().any(|property| property.verdict == Verdict::Violated) {
+        if self.fault.is_some() || self.properties.iter().any(|property| property.verdict() == Verdict::Violated) {
             Verdict::Violated
-        } else if self.summary.is_whole && self.properties.iter().all(|property| property.verdict == Verdict::Holds) {
+        } else if self.summary.is_whole && self.properties.iter().all(|property| property.verdict() == Verdict::Holds) {
             Verdict::Holds
         } else {
             Verdict::Incomplete
@@ -138,7 +130,7 @@ impl<M> Report<M> {
     /// If the model has no such property.
     #[track_caller]
     pub fn verdict_of(&self, property: &str) -> Verdict {
-        self.property(property).verdict
+        self.property(property).verdict()
     }
 
     /// The shortest trace that breaks a property, or that satisfies a `sometimes`. If several have the name, it is that
@@ -216,8 +208,8 @@ impl<M> Report<M> {
 
     #[track_caller]
     fn property(&self, name: &str) -> &PropertyReport<M> {
-        let namesakes = self.properties.iter().filter(|property| property.name == name);
-        let worst = namesakes.min_by_key(|property| match property.verdict {
+        let namesakes = self.properties.iter().filter(|property| property.name() == name);
+        let worst = namesakes.min_by_key(|property| match property.verdict() {
             Verdict::Violated => (0, property.trace.is_none()),
             Verdict::Incomplete => (1, property.trace.is_none()),
             Verdict::Holds => (2, property.trace.is_none()),
@@ -233,22 +225,22 @@ impl<M> Report<M> {
 impl<M> PropertyReport<M> {
     /// The name of the property.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.result.name
     }
 
     /// What it claims.
     pub fn kind(&self) -> PropertyKind {
-        self.kind
+        self.result.kind
     }
 
     /// The worst verdict over the choices of its arguments.
     pub fn verdict(&self) -> Verdict {
-        self.verdict
+        self.result.verdict
     }
 
     /// Whether it holds only because no step changes any field that it reads, or because its `after` is never true.
     pub fn is_vacuous(&self) -> bool {
-        self.is_vacuous
+        self.result.is_vacuous
     }
 
     /// The shortest trace that shows the verdict.

@@ -3,9 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
-
-use super::{Fault, PropertyReport, Report, Verdict, json, text};
+use super::{Fault, PropertyReport, Report, Verdict, text};
 use crate::base::{Count, Escaped, Limit};
 use crate::program::Evidence;
 use crate::verdict::trace::Trace;
@@ -92,7 +90,7 @@ impl<M> Display for Simulation<M> {
             Verdict::Violated => writeln!(f, "Traces are shortened, and may not be the shortest.")?,
             _ => writeln!(f, "No walk found a violation, which does not prove that there is none.")?,
         }
-        text::write_findings(f, report, |property| match property.kind.meaning().evidence {
+        text::write_findings(f, report, |property| match property.kind().meaning().evidence {
             Evidence::Trap | Evidence::Lasso => " (walks cannot test it)",
             Evidence::TrueState if property.trace.is_some() => " (seen)",
             Evidence::TrueState => " (not seen)",
@@ -109,11 +107,5 @@ impl<M> Display for Simulation<M> {
 impl<M> fmt::Debug for Simulation<M> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)
-    }
-}
-
-impl<M> Serialize for Simulation<M> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        json::Walks::of(self).serialize(serializer)
     }
 }

@@ -43,10 +43,10 @@ pub(super) fn write_findings<M>(
     if !report.properties.is_empty() {
         writeln!(f)?;
     }
-    let width = report.properties.iter().map(|property| property.kind.name().len()).fold(9, usize::max);
+    let width = report.properties.iter().map(|property| property.kind().name().len()).fold(9, usize::max);
     for property in &report.properties {
-        let (kind, remark) = (property.kind.name(), remark(property));
-        writeln!(f, "  {:10}  {kind:width$}  {}{remark}", property.verdict, Escaped(&property.name))?;
+        let (kind, remark) = (property.kind().name(), remark(property));
+        writeln!(f, "  {:10}  {kind:width$}  {}{remark}", property.verdict(), Escaped(property.name()))?;
     }
     report.properties.iter().try_for_each(|property| write_evidence(f, property))?;
     report.fault.iter().try_for_each(|fault| write!(f, "\n{fault}\n{}", fault.trace))
@@ -96,16 +96,16 @@ fn write_list(f: &mut Formatter<'_>, heading: &str, items: Vec<String>) -> fmt::
     if items.is_empty() { Ok(()) } else { writeln!(f, "{line}") }
 }
 
-fn write_evidence<M>(f: &mut Formatter<'_>, property: &PropertyReport<M>) -> fmt::Result {
+fn write_evidence<M>(f: &mut dyn fmt::Write, property: &PropertyReport<M>) -> fmt::Result {
     let label = Escaped(&property.label);
     let Some(trace) = &property.trace else {
-        if property.verdict == Verdict::Violated {
-            let scope = if property.kind.meaning().scope == Scope::DeadEnds { " with no enabled rule" } else { "" };
+        if property.verdict() == Verdict::Violated {
+            let scope = if property.kind().meaning().scope == Scope::DeadEnds { " with no enabled rule" } else { "" };
             writeln!(f, "\n`{label}` is true in no reachable state{scope}.")?;
         }
         return Ok(());
     };
-    let finding = property.kind.meaning().finding;
+    let finding = property.kind().meaning().finding;
     write!(f, "\n`{label}` {finding} after {}:\n{trace}", Count(trace.steps() as u64, "step"))
 }
 
@@ -113,13 +113,9 @@ fn write_evidence<M>(f: &mut Formatter<'_>, property: &PropertyReport<M>) -> fmt
 impl<M> PropertyReport<M> {
     /// Its part of the text report: a line that says what was found, and then the trace.
     pub(crate) fn evidence(&self) -> String {
-        struct Evidence<'a, M>(&'a PropertyReport<M>);
-        impl<M> Display for Evidence<'_, M> {
-            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-                write_evidence(f, self.0)
-            }
-        }
-        Evidence(self).to_string().trim_start().to_owned()
+        let mut text = String::new();
+        write_evidence(&mut text, self).expect("a string takes any text");
+        text.trim_start().to_owned()
     }
 }
 
@@ -157,6 +153,6 @@ impl<M> fmt::Debug for Fault<M> {
 
 impl<M> fmt::Debug for PropertyReport<M> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", Escaped(&self.name), self.verdict)
+        write!(f, "{}: {}", Escaped(self.name()), self.verdict())
     }
 }

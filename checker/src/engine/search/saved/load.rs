@@ -110,7 +110,7 @@ impl<'a> Task<'a> {
         // Loading takes longer than saving did, so the interval that follows it errs on the cheap side.
         saver.restart(started.elapsed() / 8);
         let mut committed = saver.committed();
-        committed.store.resume_from(generation);
+        committed.store.kept = Some(generation);
         committed.reached = Some(position.reached());
         Ok(start)
     }

@@ -95,9 +95,9 @@ impl Saver {
     /// Waits for every member's commit, so that the next one keeps a checkpoint of which all have their part.
     pub(super) fn keep_whole(&mut self, peers: &Peers) -> Result<(), Error> {
         if peers.any(self.committed().failure.is_some())? {
-            *self.committed().store.kept() = self.whole;
+            self.committed().store.kept = self.whole;
         } else {
-            let newest = *self.committed().store.kept();
+            let newest = self.committed().store.kept;
             self.whole = newest;
         }
         Ok(())
