@@ -159,7 +159,7 @@ impl Bench {
             Bench::Info(reporting) => reporting.report(&reporting.tasks.open()?.info()),
             Bench::List(tasks) => print(&list(&tasks.open()?)),
             Bench::Generate { seed, count, difficulty, out } => {
-                let progress = Progress::new("generated");
+                let progress = Progress { verb: "generated" };
                 let tasks = generate(seed, count, difficulty, |done, all| progress.show(done, all))?;
                 let rows = tasks.export(Mode::Rules)?;
                 drop(progress);
@@ -198,7 +198,7 @@ impl Bench {
 
 impl Tasks {
     fn open(&self) -> Result<TaskSet, Error> {
-        let progress = Progress::new("checked");
+        let progress = Progress { verb: "checked" };
         TaskSet::open(&self.tasks, |done, all| progress.show(done, all))
     }
 

@@ -4,21 +4,16 @@ use std::io::{self, IsTerminal, Write};
 
 /// Shows progress on stderr if that is a terminal, and wipes it when dropped.
 pub(crate) struct Progress {
-    verb: &'static str,
-    is_shown: bool,
+    pub verb: &'static str,
 }
 
 impl Progress {
-    pub fn new(verb: &'static str) -> Self {
-        Progress { verb, is_shown: io::stderr().is_terminal() }
-    }
-
     pub fn show(&self, done: usize, all: usize) {
         self.write(format_args!("\r{} {done} of {all} tasks", self.verb));
     }
 
     fn write(&self, text: std::fmt::Arguments) {
-        if self.is_shown {
+        if io::stderr().is_terminal() {
             // Progress is not worth failing for.
             let _ = io::stderr().write_fmt(text);
         }

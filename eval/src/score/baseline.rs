@@ -70,7 +70,7 @@ impl Task {
                 let step = |state: &AnyState| {
                     self.successors(state).map(|moves| (!moves.is_empty()).then(|| random.pick(&moves).1.clone()))
                 };
-                let path = first_bad_walk(WALKS, self.initial().clone(), step, |state| self.satisfied_in(state))?;
+                let path = first_bad_walk(WALKS, self.initial.clone(), step, |state| self.satisfied_in(state))?;
                 path.map(|path| path.iter().map(|state| self.view(state).into()).collect())
             }
         };

@@ -48,7 +48,7 @@ impl Task {
             Value::Array(steps) => steps,
             _ => return Ok(Replay::refused(true, "the trace is not a list of steps")),
         };
-        let mut current = self.initial().clone();
+        let mut current = self.initial.clone();
         let mut moves: Vec<Move> = vec![(None, current.clone())];
         for (number, step) in steps.iter().enumerate() {
             let claimed = match self.read_step(step) {
@@ -98,7 +98,7 @@ impl Task {
     }
 
     fn same_fields(&self, real: &Map<String, Value>, claimed: &Map<String, Value>) -> bool {
-        real.iter().all(|(name, real)| match (real, claimed.get(name), self.origin()) {
+        real.iter().all(|(name, real)| match (real, claimed.get(name), &self.origin) {
             (Value::Array(real), Some(Value::Array(claimed)), Origin::Source(source))
                 if source.unordered.contains(name) =>
             {

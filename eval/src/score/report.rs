@@ -118,7 +118,7 @@ impl Score {
             n_cut_off: statuses(Status::CutOff),
             n_unreadable: statuses(Status::Unreadable),
             n_disagreed: per_task.iter().filter(|task| task.disagreed).count(),
-            n_pairs: whole.pairs(),
+            n_pairs: whole.pairs.all,
             pairs_both_right,
             intervals: bootstrap(&groups, |drawn| Tally::sum(drawn.iter().map(|&group| groups[group])).shares()),
             by_family: by_family(tasks, &groups),

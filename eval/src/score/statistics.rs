@@ -56,9 +56,9 @@ pub struct LengthScore {
 
 /// How many of something are right.
 #[derive(Clone, Copy, Debug, Default)]
-struct Count {
+pub(crate) struct Count {
     right: usize,
-    all: usize,
+    pub all: usize,
 }
 
 /// The results on some tasks.
@@ -66,7 +66,7 @@ struct Count {
 pub(crate) struct Tally {
     violated: Count,
     safe: Count,
-    pairs: Count,
+    pub pairs: Count,
 }
 
 impl Count {
@@ -111,10 +111,6 @@ impl Tally {
         })
     }
 
-    pub fn pairs(self) -> usize {
-        self.pairs.all
-    }
-
     pub fn shares(self) -> Shares<f64> {
         Shares {
             balanced_accuracy: (self.violated.share() + self.safe.share()) / 2.0,
@@ -128,16 +124,13 @@ impl Tally {
 
 impl<T: Copy> Shares<T> {
     /// Calls `value` with a way to pick out each share in turn.
-    pub(crate) fn build<From: Copy>(
-        has_pairs: bool,
-        value: impl Fn(&dyn Fn(&Shares<From>) -> Option<From>) -> T,
-    ) -> Self {
+    pub(crate) fn build(has_pairs: bool, value: impl Fn(fn(&Shares<f64>) -> Option<f64>) -> T) -> Self {
         Shares {
-            balanced_accuracy: value(&|shares| Some(shares.balanced_accuracy)),
-            accuracy: value(&|shares| Some(shares.accuracy)),
-            recall_violated: value(&|shares| Some(shares.recall_violated)),
-            recall_safe: value(&|shares| Some(shares.recall_safe)),
-            pairs_both_right: has_pairs.then(|| value(&|shares| shares.pairs_both_right)),
+            balanced_accuracy: value(|shares| Some(shares.balanced_accuracy)),
+            accuracy: value(|shares| Some(shares.accuracy)),
+            recall_violated: value(|shares| Some(shares.recall_violated)),
+            recall_safe: value(|shares| Some(shares.recall_safe)),
+            pairs_both_right: has_pairs.then(|| value(|shares| shares.pairs_both_right)),
         }
     }
 

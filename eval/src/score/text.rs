@@ -25,27 +25,17 @@ impl fmt::Display for Score {
                 writeln!(f, "    {}", printable(&note))?;
             }
         }
-        let (balanced, accuracy) = (self.balanced_accuracy_ignoring_replay, self.accuracy_ignoring_replay);
+        let Score { balanced_accuracy, accuracy, .. } = self;
         let (violated, safe) = (self.true_positives + self.false_negatives, self.true_negatives + self.false_positives);
-        let trivial = self.trivial_always_safe_accuracy;
-        writeln!(f)?;
-        writeln!(
-            f,
-            "balanced accuracy   {:.3}  (the headline; {balanced:.3} ignoring replay)",
-            self.balanced_accuracy
-        )?;
-        writeln!(
-            f,
-            "accuracy            {:.3}  ({accuracy:.3} ignoring replay; always-safe gets {trivial:.3})",
-            self.accuracy
-        )?;
+        let trusting = self.balanced_accuracy_ignoring_replay;
+        writeln!(f, "\nbalanced accuracy   {balanced_accuracy:.3}  (the headline; {trusting:.3} ignoring replay)")?;
+        let (trusting, trivial) = (self.accuracy_ignoring_replay, self.trivial_always_safe_accuracy);
+        write!(f, "accuracy            {accuracy:.3}  ")?;
+        writeln!(f, "({trusting:.3} ignoring replay; always-safe gets {trivial:.3})")?;
         writeln!(f, "recall on violated  {:.3}  ({} of {violated})", self.recall_violated, self.true_positives)?;
         writeln!(f, "recall on safe      {:.3}  ({} of {safe})", self.recall_safe, self.true_negatives)?;
-        let Score { detections_claimed, valid_counterexamples, unreplayed_claims, .. } = self;
-        writeln!(
-            f,
-            "violations claimed  {detections_claimed}  ({valid_counterexamples} replayed, {unreplayed_claims} not)"
-        )?;
+        write!(f, "violations claimed  {}  ", self.detections_claimed)?;
+        writeln!(f, "({} replayed, {} not)", self.valid_counterexamples, self.unreplayed_claims)?;
         let Score { n_tasks, n_missing, n_cut_off, n_unreadable, n_disagreed, .. } = self;
         let unread = n_missing + n_cut_off + n_unreadable;
         write!(f, "answers read        {} of {n_tasks}  ", n_tasks - unread)?;

@@ -79,15 +79,14 @@ impl Line {
     fn checked(&self) -> Result<Task, Error> {
         let task = Task::of_record(self.record.clone(), self.id.clone())?;
         let found = serde_json::to_value(task.row(Mode::Rules)?).map_err(Error::new)?;
-        match DERIVED.iter().zip(&self.derived).find(|(key, stated)| found[**key] != **stated) {
-            None => Ok(task),
-            Some((key, stated)) => {
-                let [stated, found] = [stated, &found[*key]].map(|value| excerpt(&value.to_string()));
-                Err(Error::new(format_args!(
-                    "the row was edited: \"{key}\" is {stated}, but its machine gives {found}"
-                )))
+        for (key, stated) in DERIVED.into_iter().zip(&self.derived) {
+            if found[key] != *stated {
+                let [stated, found] = [stated, &found[key]].map(|value| excerpt(&value.to_string()));
+                let cause = format!("\"{key}\" is {stated}, but its machine gives {found}");
+                return Err(Error::at("the row was edited", cause));
             }
         }
+        Ok(task)
     }
 }
 
@@ -96,10 +95,8 @@ fn check_complete(lines: &[Line]) -> Result<(), Error> {
     let (mut ids, mut batches) = (BTreeMap::new(), BTreeMap::<_, Vec<&Line>>::new());
     for line in lines {
         if let Some(first) = ids.insert(&line.id, line.number) {
-            return Err(at_line(
-                line.number,
-                format!("`{}` appears twice; the first is at line {first}", excerpt(&line.id)),
-            ));
+            let cause = format!("`{}` appears twice; the first is at line {first}", excerpt(&line.id));
+            return Err(at_line(line.number, cause));
         }
         batches.entry(line.record.batch()).or_default().push(line);
     }

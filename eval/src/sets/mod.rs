@@ -22,10 +22,8 @@ impl TaskSet {
             Some("published") => published(),
             Some("wireless") => wireless(),
             _ if name.extension().is_none() && !is_standard_stream(name) && matches!(name.try_exists(), Ok(false)) => {
-                Err(Error::at(
-                    name.display(),
-                    "there is no such file, and the fixed sets are `published` and `wireless`",
-                ))
+                let cause = "there is no such file, and the fixed sets are `published` and `wireless`";
+                Err(Error::at(name.display(), cause))
             }
             _ => Self::read(name, progress),
         }

@@ -22,13 +22,13 @@ const MOST_GENERATED_STATES: u64 = 2_000_000;
 pub struct Task {
     facts: Facts,
     model: AnyModel,
-    initial: AnyState,
+    pub(crate) initial: AnyState,
     /// Empty until asked for, if the search stopped at a violation.
     size: OnceLock<Size>,
     counterexample: Option<Vec<Step>>,
     twin_holds: Option<bool>,
     family: String,
-    origin: Origin,
+    pub(crate) origin: Origin,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -217,16 +217,8 @@ impl Task {
         Ok(*self.size.get_or_init(|| size))
     }
 
-    pub(crate) fn origin(&self) -> &Origin {
-        &self.origin
-    }
-
     pub(crate) fn generated(&self) -> Option<&Generated> {
         if let Origin::Generated(generated) = &self.origin { Some(generated) } else { None }
-    }
-
-    pub(crate) fn initial(&self) -> &AnyState {
-        &self.initial
     }
 
     pub(crate) fn successors(&self, state: &AnyState) -> Result<Vec<(String, AnyState)>, Error> {

@@ -42,7 +42,7 @@ impl Task {
             Mode::Spec => self.description()?,
             Mode::Rules => self.rule_list()?,
         };
-        let standard = match self.origin() {
+        let standard = match self.origin {
             Origin::Generated(_) => String::new(),
             _ => format!("Standard: {}\nClause: {}\n", facts.standards_body, facts.spec_clause),
         };
@@ -68,7 +68,7 @@ impl Task {
     }
 
     fn rule_list(&self) -> Result<String, Error> {
-        match self.origin() {
+        match &self.origin {
             Origin::Generated(generated) => Ok(generated.compiled.source().text()),
             Origin::Source(source) => Ok(source.text.clone()),
             Origin::Unknown => Err(Error::at(&self.facts().id, "its source is not known, so it has no `rules` prompt")),

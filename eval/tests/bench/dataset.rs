@@ -98,10 +98,8 @@ fn counter(last: u64, property: &str, field_name: &str) -> Result<Task, String> 
 fn any_model_makes_a_task_that_is_judged_by_its_one_property() {
     let safe = counter(2, "small", "state").unwrap();
     assert_eq!(safe.label(), Label::ProvenSafe);
-    assert_eq!(
-        safe.clone().with_twin(counter(3, "small", "state").unwrap().model()).unwrap().twin_holds(),
-        Some(false)
-    );
+    let twin = counter(3, "small", "state").unwrap();
+    assert_eq!(safe.clone().with_twin(twin.model()).unwrap().twin_holds(), Some(false));
     let large = counter(60_000, "small", "state").unwrap();
     assert_eq!((large.label(), large.states().unwrap()), (Label::CandidateCounterexample, 60_001));
     assert!(large.replay(&json!([[0], [1], [2], [4]])).unwrap().valid);

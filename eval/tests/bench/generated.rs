@@ -41,12 +41,8 @@ fn medium_tasks_read_back() {
 #[test]
 fn hard_tasks_read_back_are_large_and_escape_random_walks() {
     let tasks = check_set(Difficulty::Hard, 2, 15..=usize::MAX);
-    assert!(
-        tasks
-            .iter()
-            .all(|task| task.states().unwrap() >= 10_000
-                && json!(task.row(Mode::Rules).unwrap())["transitions"].is_null())
-    );
+    assert!(tasks.iter().all(|task| task.states().unwrap() >= 10_000));
+    assert!(tasks.iter().all(|task| json!(task.row(Mode::Rules).unwrap())["transitions"].is_null()));
     assert_eq!(Baseline::RandomWalk.score(&tasks).unwrap().detections_claimed, 0);
 }
 
@@ -115,10 +111,8 @@ fn the_commands_take_a_task_file_and_compare_two_runs() {
     answers[&missed.facts().id] = json!("I think that it holds. {\"violated\": false}");
     fs::write(half, json!(answers).to_string()).unwrap();
     let report = printed(&["score-completions", half, "--tasks", tasks, "--json"]);
-    assert_eq!(
-        (&report["pairs_both_right"], &report["intervals"]["balanced_accuracy"]),
-        (&json!(0.5), &json!([0.5, 1.0]))
-    );
+    assert_eq!(report["pairs_both_right"], 0.5);
+    assert_eq!(report["intervals"]["balanced_accuracy"], json!([0.5, 1.0]));
     for family in report["by_family"].as_array().unwrap() {
         assert_eq!(family["balanced_accuracy"], if family["family"] == missed.family() { 0.5 } else { 1.0 });
     }

@@ -52,15 +52,9 @@ impl fmt::Display for Summary {
         let (models, large) = (self.0.len(), self.large_graphs());
         writeln!(
             f,
-            "{models} models of {narrowest} to {widest} bits agree on {states} states and {transitions} transitions."
-        )?;
-        writeln!(
-            f,
-            "{whole} were searched whole, {large} were large enough for guard diagrams, and {faulty} reach a fault."
-        )?;
-        writeln!(
-            f,
-            "Of their {methods} rules and properties, {lowered} were lowered, and {ran} fired or held somewhere."
+            "{models} models of {narrowest} to {widest} bits agree on {states} states and {transitions} transitions.\n\
+             {whole} were searched whole, {large} were large enough for guard diagrams, and {faulty} reach a fault.\n\
+             Of their {methods} rules and properties, {lowered} were lowered, and {ran} fired or held somewhere."
         )
     }
 }

@@ -53,8 +53,8 @@ pub fn assert_reads_back(task: &Task) {
     let numbers = |state: &Map<String, Value>| state.values().map(|value| value.as_i64().unwrap()).collect::<Vec<_>>();
     let condition = formula(line_after(&prompt, "Its condition on a state is:"), &names);
     let rules = prompt.lines().filter_map(|line| line.strip_prefix("rule ")).map(|line| {
-        let (name, (when, then)) =
-            line.split_once(": when ").map(|(a, b)| (a, b.split_once(" then ").unwrap())).unwrap();
+        let (name, rest) = line.split_once(": when ").unwrap();
+        let (when, then) = rest.split_once(" then ").unwrap();
         let assignments = then.split("; ").map(|assignment| assignment.split_once(" = ").unwrap());
         let read = |(field, value)| (names.iter().position(|name| *name == field).unwrap(), formula(value, &names));
         (name, formula(when, &names), assignments.map(read).collect::<Vec<_>>())
@@ -76,11 +76,8 @@ pub fn assert_reads_back(task: &Task) {
             edges.push((state.clone(), *name, next));
         }
     }
-    assert_eq!(
-        (depths.len() as u64, edges.len() as u64),
-        (task.states().unwrap(), task.transitions().unwrap()),
-        "{prompt}"
-    );
+    assert_eq!(task.states(), Ok(depths.len() as u64), "{prompt}");
+    assert_eq!(task.transitions(), Ok(edges.len() as u64), "{prompt}");
     assert_eq!(shortest, task.counterexample().map(|states| states.len() - 1), "{prompt}");
     assert!(rules.iter().all(|(name, ..)| edges.iter().any(|edge| edge.1 == *name)), "a rule never fires: {prompt}");
     if edges.len() < 5_000 {

@@ -40,7 +40,13 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
     let audited = [audit::compare(&model, &reachable), audit::compare(&model, &random)];
 
     let (expected, hasty) = (search.outcome(), Limits { keep_going: false, ..small });
-    compare_searches(&model, large, &expected);
+    for isa in Isa::available() {
+        for threads in [1, 2] {
+            // A search that compared itself with the plain methods would mend a wrong result.
+            let checker = audit::uncompared(model.checker()).isa(isa).threads(threads);
+            compare_search(&format!("the search on {isa} and {threads} threads"), checker, large, &expected);
+        }
+    }
     compare_search("the default search", model.checker(), large, &expected);
     compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
     let stopped = Search::<M>::run(hasty).outcome();
@@ -53,16 +59,6 @@ fn pack<M: Model + Packed + Debug>(model: &AnyModel, state: M) -> Vec<u64> {
     state.pack::<Full>(&mut words, 0).expect("a state within its ranges can be packed");
     assert_eq!(M::from_words(&words), state, "packing and unpacking changes a state");
     words
-}
-
-fn compare_searches(model: &AnyModel, limits: Limits, expected: &Outcome) {
-    for isa in Isa::available() {
-        for threads in [1, 2] {
-            // A search that compared itself with the plain methods would mend a wrong result.
-            let checker = audit::uncompared(model.checker()).isa(isa).threads(threads);
-            compare_search(&format!("the search on {isa} and {threads} threads"), checker, limits, expected);
-        }
-    }
 }
 
 fn compare_search(name: &str, checker: Checker<AnyState>, limits: Limits, expected: &Outcome) {

@@ -17,7 +17,7 @@ pub type Instances<'a, M> = dyn FnMut(usize, &dyn Fn() -> bool, &dyn Fn(&mut M))
 pub type Checks<'a> = dyn FnMut(usize, &dyn Fn() -> bool) + 'a;
 
 /// A model as its generator describes it.
-pub trait Naive: Domain + Copy + Eq + Hash {
+pub trait Naive: Domain + Copy + Default + Eq + Hash {
     /// How many rules it has.
     const RULES: usize;
     /// The kind of each property.
@@ -45,6 +45,7 @@ pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 /// A search that has ended.
+#[derive(Default)]
 pub struct Search<M> {
     /// The states in the order that they were found, each with its depth. The first `expanded` were searched.
     states: Vec<(Rc<M>, usize)>,
@@ -61,16 +62,7 @@ pub struct Search<M> {
 
 impl<M: Naive> Search<M> {
     pub fn run(limits: Limits) -> Self {
-        let mut search = Search {
-            states: Vec::new(),
-            expanded: 0,
-            numbers: HashMap::new(),
-            predecessors: Vec::new(),
-            firings: vec![0; M::RULES],
-            witnesses: BTreeMap::new(),
-            faults: Vec::new(),
-            is_violated: false,
-        };
+        let mut search = Search { firings: vec![0; M::RULES], ..Self::default() };
         for state in M::initial() {
             assert!(state.fits(None), "the generator wrote an init that faults");
             search.add(state, 0);
