@@ -91,17 +91,13 @@ impl Options {
         self.hooks.is_cancelled() || deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// When time runs out for a search that starts now.
-    pub(crate) fn deadline(&self) -> Option<Instant> {
-        deadline_after(self.timeout)
-    }
-
     /// How many threads a level of this size is worth.
     pub(crate) fn threads_for(&self, states: u64) -> usize {
         (states / self.tuning.states_a_thread).clamp(1, self.threads as u64) as usize
     }
 }
 
+/// When time runs out for work that starts now.
 pub(crate) fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
     timeout.and_then(|timeout| Instant::now().checked_add(timeout))
 }
@@ -133,12 +129,6 @@ pub(crate) struct Tuning {
     /// Whether a liveness check settles and sweeps states while that pays, or goes straight on to its components.
     pub(crate) repeats_sweeps: bool,
     pub(crate) forms: Forms,
-}
-
-impl Tuning {
-    pub(crate) fn batch_rows(&self, words: usize) -> usize {
-        (self.batch_words / (1 + words)).max(1)
-    }
 }
 
 impl Default for Tuning {

@@ -30,6 +30,7 @@ pub(crate) trait Transport: Send + Sync + fmt::Debug {
 
 /// What notes are about. Members that have fallen out of step notice, and never misread each other.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "only a cluster has notes on some"))]
 pub(crate) enum Topic {
     Any,
     Step,
@@ -38,11 +39,8 @@ pub(crate) enum Topic {
     Save,
     Resume,
     Differences,
-    #[cfg(feature = "cluster")]
     Owners,
-    #[cfg(feature = "cluster")]
     Successors,
-    #[cfg(feature = "cluster")]
     Windows,
 }
 

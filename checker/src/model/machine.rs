@@ -158,10 +158,6 @@ impl<T: Machine> Program for Adapter<T> {
         })
     }
 
-    fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
-        mark_lanes(lanes, marks, |lane| self.holds(check, &[states[0].0[lane]]))
-    }
-
     fn step(&self, rule: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
         Ok(self.successor(rule, state[0])?.map(|next| vec![next]))
     }
@@ -174,14 +170,6 @@ impl<T: Machine> Program for Adapter<T> {
                 self.machine.after(property, state[0], initial.contains(&state[0]))
             }
         })
-    }
-
-    fn arguments(&self, _: usize, _: &[u64]) -> Vec<Value> {
-        Vec::new()
-    }
-
-    fn check_arguments(&self, _: usize) -> Vec<Value> {
-        Vec::new()
     }
 
     fn view(&self, state: &[u64]) -> Value {

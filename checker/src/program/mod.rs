@@ -143,10 +143,14 @@ pub trait Program: Send + Sync {
     }
 
     /// The arguments of an instance. Those drawn with `#[from]` depend on the state.
-    fn arguments(&self, instance: usize, state: &[u64]) -> Vec<Value>;
+    fn arguments(&self, _instance: usize, _state: &[u64]) -> Vec<Value> {
+        Vec::new()
+    }
 
     /// The arguments that a check gives its property.
-    fn check_arguments(&self, check: usize) -> Vec<Value>;
+    fn check_arguments(&self, _check: usize) -> Vec<Value> {
+        Vec::new()
+    }
 
     /// A state with its fields named.
     fn view(&self, state: &[u64]) -> Value;

@@ -53,30 +53,21 @@ pub(crate) enum Outlook {
 impl History {
     pub(crate) fn optional(capacity: usize) -> Self {
         let when_full = if capacity == 0 { WhenFull::Closed } else { WhenFull::GiveUp };
-        Self::leased(&Budget::new(Some(usize::MAX))).with(capacity, when_full)
+        Self::new(capacity, when_full, Budget::new(Some(usize::MAX)))
     }
 
     /// Keeps every level, for as long as the budget allows.
     pub(crate) fn leased(budget: &Arc<Budget>) -> Self {
-        let (chunks, budget) = (VecDeque::new(), Arc::clone(budget));
-        History {
-            chunks,
-            len: 0,
-            capacity: usize::MAX,
-            end: 0,
-            when_full: WhenFull::GiveUp,
-            budget,
-            is_extended: false,
-        }
+        Self::new(usize::MAX, WhenFull::GiveUp, Arc::clone(budget))
     }
 
     /// Keeps the last level, and as many before it as fit in `capacity` and the budget.
     pub(crate) fn latest(capacity: usize, budget: &Arc<Budget>) -> Self {
-        Self::leased(budget).with(capacity, WhenFull::DropOldest)
+        Self::new(capacity, WhenFull::DropOldest, Arc::clone(budget))
     }
 
-    fn with(self, capacity: usize, when_full: WhenFull) -> Self {
-        History { capacity, when_full, ..self }
+    fn new(capacity: usize, when_full: WhenFull, budget: Arc<Budget>) -> Self {
+        History { chunks: VecDeque::new(), len: 0, capacity, end: 0, when_full, budget, is_extended: false }
     }
 
     /// Prepares a first search's history for a level of `words` words.

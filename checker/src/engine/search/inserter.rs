@@ -29,7 +29,7 @@ impl Inserter {
         Inserter {
             batches: (0..shared.visited.shards()).map(|_| Batch::new(shared.words, budget)).collect(),
             ready: Vec::new(),
-            batch_rows: shared.options.tuning.batch_rows(shared.words),
+            batch_rows: (shared.options.tuning.batch_words / (1 + shared.words)).max(1),
             answers: Answers::default(),
             queue: None,
             next: Builder::new(shared.words, shared.options.tuning.blocks_to_pool, budget),

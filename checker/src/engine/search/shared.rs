@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::changes::Baseline;
 use super::findings::{Findings, SharedFindings};
 use crate::base::Budget;
-use crate::engine::options::Options;
+use crate::engine::options::{Options, deadline_after};
 use crate::engine::progress::Reporter;
 use crate::program::{Footprint, Program, Property};
 use crate::reduce::{GuardDiagrams, Precedence};
@@ -53,7 +53,7 @@ impl<'a> Shared<'a> {
             precedence: None,
             diagrams: GuardDiagrams::new(options.tuning.forces_diagrams),
             staying: staying.unwrap_or_default(),
-            deadline: options.deadline(),
+            deadline: deadline_after(options.timeout),
             reporter: Reporter::new(&options.hooks, budget),
             visited: Visited::new(outline.bits, options.threads, budget),
             findings: SharedFindings::new(Findings::none(outline)),

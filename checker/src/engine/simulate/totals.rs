@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::base::{lock, unpoisoned};
 use crate::compare::Difference;
-use crate::engine::options::Options;
+use crate::engine::options::{Options, deadline_after};
 use crate::engine::progress::Progress;
 use crate::program::{Outline, Site};
 
@@ -83,7 +83,13 @@ struct InOrder {
 impl<'a> Totals<'a> {
     pub(super) fn new(outline: &Outline, options: &'a Options, batches: u64) -> Self {
         let in_order = Mutex::new(InOrder { total: Record::new(outline), entered: 0, waiting: BTreeMap::new() });
-        Totals { options, started: Instant::now(), deadline: options.deadline(), end: batches.into(), in_order }
+        Totals {
+            options,
+            started: Instant::now(),
+            deadline: deadline_after(options.timeout),
+            end: batches.into(),
+            in_order,
+        }
     }
 
     pub(super) fn wants(&self, batch: u64) -> bool {

@@ -8,6 +8,7 @@ use super::position::{Joint, Position, Stage};
 use super::saver::Saver;
 use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task};
 use crate::base::{Error, Limit, OutOfMemory};
+use crate::engine::options::deadline_after;
 use crate::engine::samples::Samples;
 use crate::engine::search::Search;
 use crate::engine::search::findings::SharedFindings;
@@ -95,7 +96,7 @@ impl<'a> Task<'a> {
         search.restore_counts(&position);
         let restored = search.restore_states(reader, &position);
         // Time spent loading is not counted, or a short timeout would never get anywhere.
-        search.shared.deadline = options.deadline();
+        search.shared.deadline = deadline_after(options.timeout);
         let start = match search.heed_cancel().and(restored) {
             Ok(Some(level)) => Start::Within(search, level),
             Ok(None) => Start::Stopped(search, position.depth),
