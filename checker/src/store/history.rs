@@ -11,6 +11,8 @@ const CHUNK_WORDS: (usize, usize) = (64, 1 << 20);
 /// The most words of levels that are kept while a `sometimes` has no witness, and so will probably need a trace.
 const MOST_FOR_A_WITNESS: usize = 1 << 27;
 
+/// By default it keeps nothing.
+#[derive(Default)]
 pub(crate) struct History {
     chunks: VecDeque<Chunk>,
     /// The words in use, and the most there may be.
@@ -30,12 +32,13 @@ struct Chunk {
     len: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum WhenFull {
     /// It drops every level, so that a large search that needs no trace does not pay for one.
     GiveUp,
     DropOldest,
     /// It takes no more levels.
+    #[default]
     Closed,
 }
 
@@ -53,21 +56,17 @@ pub(crate) enum Outlook {
 impl History {
     pub(crate) fn optional(capacity: usize) -> Self {
         let when_full = if capacity == 0 { WhenFull::Closed } else { WhenFull::GiveUp };
-        Self::new(capacity, when_full, Budget::new(Some(usize::MAX)))
+        History { capacity, when_full, budget: Budget::new(Some(usize::MAX)), ..Self::default() }
     }
 
     /// Keeps every level, for as long as the budget allows.
     pub(crate) fn leased(budget: &Arc<Budget>) -> Self {
-        Self::new(usize::MAX, WhenFull::GiveUp, Arc::clone(budget))
+        History { budget: Arc::clone(budget), ..Self::optional(usize::MAX) }
     }
 
     /// Keeps the last level, and as many before it as fit in `capacity` and the budget.
     pub(crate) fn latest(capacity: usize, budget: &Arc<Budget>) -> Self {
-        Self::new(capacity, WhenFull::DropOldest, Arc::clone(budget))
-    }
-
-    fn new(capacity: usize, when_full: WhenFull, budget: Arc<Budget>) -> Self {
-        History { chunks: VecDeque::new(), len: 0, capacity, end: 0, when_full, budget, is_extended: false }
+        History { capacity, when_full: WhenFull::DropOldest, ..Self::leased(budget) }
     }
 
     /// Prepares a first search's history for a level of `words` words.

@@ -26,6 +26,7 @@ impl From<TryReserveError> for OutOfMemory {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Budget {
     limit: OnceLock<usize>,
     used: AtomicUsize,
@@ -35,8 +36,7 @@ pub(crate) struct Budget {
 impl Budget {
     /// With no limit given, the budget follows the machine.
     pub(crate) fn new(limit: Option<usize>) -> Arc<Self> {
-        let limit = limit.map_or_else(OnceLock::new, OnceLock::from);
-        Arc::new(Budget { limit, used: AtomicUsize::new(0), peak: AtomicUsize::new(0) })
+        Arc::new(Budget { limit: limit.map_or_else(OnceLock::new, OnceLock::from), ..Budget::default() })
     }
 
     pub(crate) fn limit(&self) -> usize {

@@ -37,7 +37,7 @@ impl Search<'_> {
         let (found, room) = (level.found.get_mut(), level.room.get_mut());
         let (is_last, out_of_memory) = (level.is_last.get_mut(), level.out_of_memory.get_mut());
         member.stored += *found;
-        *out_of_memory |= is_lost || member.in_flight.is_err();
+        *out_of_memory |= is_lost || member.in_flight.is_none();
         let notes = transport.gather(Topic::Level, &[*found, *room, (*is_last).into(), (*out_of_memory).into()])?;
         let column = |k: usize| notes.iter().map(move |note| note[k]);
         (*found, *room) = (column(0).sum(), column(1).fold(u64::MAX, u64::min));

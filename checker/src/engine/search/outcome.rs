@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::findings::Findings;
-use crate::base::{Budget, Lease, Limit, OutOfMemory};
+use crate::base::{Budget, Lease, Limit};
 use crate::engine::options::Options;
 use crate::engine::peers::Member;
 use crate::program::Outline;
 use crate::store::History;
 
 /// Its counts cover whole levels only.
+#[derive(Default)]
 pub(crate) struct Outcome {
     pub(crate) states: u64,
     pub(crate) depth: u64,
@@ -32,8 +33,8 @@ pub(crate) struct Outcome {
     pub(crate) time_left: Option<Duration>,
     /// What each process of a cluster did.
     pub(crate) members: Vec<Member>,
-    /// In a cluster, the memory set aside for successors on their way.
-    pub(super) in_flight: Result<Lease, OutOfMemory>,
+    /// In a cluster, the memory set aside for successors on their way, unless the budget refused it.
+    pub(super) in_flight: Option<Lease>,
     /// In a cluster, this member's states in the levels that are whole.
     pub(super) stored: u64,
     /// `states`, and those of a level that was cut short.
@@ -45,25 +46,8 @@ pub(crate) struct Outcome {
 
 impl Outcome {
     pub(super) fn new(outline: &Outline, options: &Options, budget: Arc<Budget>, history: History) -> Self {
-        Outcome {
-            states: 0,
-            depth: 0,
-            levels: Vec::new(),
-            fired: vec![0; outline.rules.len()],
-            changed: Vec::new(),
-            is_exhaustive: false,
-            limit: None,
-            findings: Findings::default(),
-            warnings: Vec::new(),
-            in_flight: budget.lease(options.peers.partition.as_ref().map_or(0, |own| own.bytes_in_flight())),
-            stored: 0,
-            budget,
-            has_fitted: true,
-            time_left: None,
-            members: Vec::new(),
-            expanded: 0,
-            widest_level: 0,
-            history,
-        }
+        let in_flight = budget.lease(options.peers.partition.as_ref().map_or(0, |own| own.bytes_in_flight())).ok();
+        let fired = vec![0; outline.rules.len()];
+        Outcome { fired, in_flight, budget, history, has_fitted: true, ..Outcome::default() }
     }
 }

@@ -30,7 +30,7 @@ pub(crate) fn retrace(
     places: &[&Place],
 ) -> Result<Vec<Path>, Error> {
     let words = program.outline().words();
-    let mut history = std::mem::replace(&mut outcome.history, History::optional(0));
+    let mut history = std::mem::take(&mut outcome.history);
     // Each path is built backwards, word for word.
     let start = |place: &&Place| Path { states: place.state.iter().rev().copied().collect(), ..Path::default() };
     let mut paths: Vec<Path> = places.iter().map(start).collect();

@@ -73,7 +73,7 @@ impl<'a> Task<'a> {
         };
         let is_cancelled = self.options.peers.any(search.outcome.limit == Some(Limit::Cancelled))?;
         search.outcome.limit = Some(if is_cancelled { Limit::Cancelled } else { Limit::Memory });
-        (search.outcome.is_exhaustive, search.outcome.history) = (false, History::optional(0));
+        (search.outcome.is_exhaustive, search.outcome.history) = (false, History::default());
         Ok(Start::Stopped(search, depth))
     }
 

@@ -101,7 +101,7 @@ impl<'a> Task<'a> {
             Ok(Some(level)) => Start::Within(search, level),
             Ok(None) => Start::Stopped(search, position.depth),
             Err(Stop::Limit(limit)) => {
-                (search.outcome.limit, search.outcome.history) = (Some(limit), History::optional(0));
+                (search.outcome.limit, search.outcome.history) = (Some(limit), History::default());
                 search.outcome.is_exhaustive = false;
                 Start::Stopped(search, position.depth)
             }
@@ -157,7 +157,7 @@ impl Search<'_> {
         if self.shared.needs_history() {
             self.read_history(&mut reader, position)?;
         } else {
-            self.outcome.history = History::optional(0);
+            self.outcome.history = History::default();
         }
         let left = self.read_blocks(&mut reader, LEFT, position.left)?;
         let next = self.read_blocks(&mut reader, NEXT, position.found)?;

@@ -77,7 +77,7 @@ impl Task<'_> {
         let mut outcome = self.run(start, &mut saver)?;
         if outcome.limit == Some(Limit::Memory) && saver.is_behind(outcome.depth, &options.peers)? {
             if properties.iter().any(|property| property.meaning().is_liveness()) {
-                outcome.history = History::optional(0);
+                outcome.history = History::default();
             }
             self.save_again(&mut saver, &outcome)?;
         }
