@@ -5,7 +5,7 @@ mod models;
 
 use std::process::ExitCode;
 
-use models::{Counters, Link, Transfer, Tree};
+use models::{Counters, Link, Stuck, Transfer, Tree};
 use statepack::AnyModel;
 use statepack::cli::Catalogue;
 
@@ -17,6 +17,7 @@ fn catalogue() -> Catalogue {
         .model::<Link<true>>("link_fair", "The same, but one gets through in the end")
         .family("counters", "One counter soon overflows, and eight take too long to", statepack::sizes!(Counters: 1, 8))
         .model::<Tree>("tree", "Wide states that take much memory, of which the last is bad")
+        .model::<Stuck>("stuck", "One goal is reached, and the other never is")
         .built("awkward", "Every name is markup", || AnyModel::of_machine(awkward::Awkward))
 }
 

@@ -155,3 +155,24 @@ impl Tree {
         self.node != (1 << 18) - 1
     }
 }
+
+#[protocol]
+pub struct Stuck(bool);
+
+#[protocol]
+impl Stuck {
+    #[init]
+    fn start() -> Self {
+        Self(false)
+    }
+
+    #[sometimes]
+    fn is_off(&self) -> bool {
+        !self.0
+    }
+
+    #[sometimes]
+    fn is_on(&self) -> bool {
+        self.0
+    }
+}

@@ -86,3 +86,10 @@ fn every_report_says_what_is_vacuous() {
         assert!(out.contains("`unaudited` is vacuous") && out.contains("No step changes `audited`"), "{flag}");
     }
 }
+
+#[test]
+fn a_witness_does_not_hide_a_violation_that_has_no_trace() {
+    let ran = run("trace stuck");
+    assert!(ran.out.starts_with("`is_off` is true after 0 steps"), "{}", ran.out);
+    assert!(ran.err.contains("`is_on` is true in no reachable state"), "{}", ran.err);
+}
