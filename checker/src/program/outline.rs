@@ -61,7 +61,11 @@ impl Outline {
     }
 
     pub(crate) fn rule_of(&self, instance: usize) -> &Rule {
-        &self.rules[self.rules.partition_point(|rule| rule.instances.end <= instance)]
+        &self.rules[self.rule_number(instance)]
+    }
+
+    pub(crate) fn rule_number(&self, instance: usize) -> usize {
+        self.rules.partition_point(|rule| rule.instances.end <= instance)
     }
 
     pub(crate) fn property_of(&self, check: usize) -> &Property {

@@ -10,7 +10,7 @@ use super::saved::Saver;
 use super::skipping::Yield;
 use super::work_queues::WorkQueue;
 use super::worker::Worker;
-use super::{Search, level_sync};
+use super::{Search, level_sync, needs_history};
 use crate::base::{Error, Limit, threads};
 use crate::compare::Rate;
 use crate::engine::options::{Options, time_until};
@@ -55,7 +55,7 @@ impl Search<'_> {
     /// Expands a level to its end, with a pause for each checkpoint. Returns the limit that stopped it, if one did.
     fn expand(&mut self, level: &mut Level, mut saver: Option<&mut Saver>) -> Result<Option<Limit>, Error> {
         let options = self.shared.options;
-        if saver.is_some() && self.shared.needs_history() && self.outcome.history.has_given_up() {
+        if saver.is_some() && needs_history(self.shared.properties) && self.outcome.history.has_given_up() {
             return Ok(Some(Limit::Memory));
         }
         let mut limit = self.limit_before(level.depth);

@@ -70,6 +70,11 @@ pub(crate) fn first_states(program: &dyn Program, initial: &[Vec<u64>], options:
     Ok(outcome.history.levels(program.outline().words()).unwrap_or_default().concat())
 }
 
+/// Whether a property needs every level to be kept.
+fn needs_history(properties: &[Property]) -> bool {
+    properties.iter().any(|property| property.meaning().is_liveness())
+}
+
 struct Search<'a> {
     shared: Shared<'a>,
     workers: Vec<Worker<'a>>,
@@ -80,7 +85,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn checking(program: &'a dyn Program, options: &'a Options, properties: &'a [Property]) -> Self {
-        if properties.iter().any(|property| property.meaning().is_liveness()) {
+        if needs_history(properties) {
             let budget = Budget::new(options.max_memory);
             let history = History::leased(&budget);
             return Search::new(program, options, budget, history, Some(properties));

@@ -60,11 +60,6 @@ impl<'a> Shared<'a> {
         }
     }
 
-    /// Whether a property needs every level to be kept.
-    pub(super) fn needs_history(&self) -> bool {
-        self.properties.iter().any(|property| property.meaning().is_liveness())
-    }
-
     pub(super) fn outlook(&self) -> Outlook {
         let goals = self.properties.iter().filter(|property| property.meaning().is_proved_by_evidence());
         let awaited =

@@ -77,8 +77,8 @@ impl Plan<'_> {
         let mut path = Path { states: self.initial[rng.start(self.initial.len())].clone(), ..Path::default() };
         for step in 0..steps {
             let (here, roll) = (path.last(outline.words()), rng.roll(step));
-            let rule_of = |instance| outline.rules.partition_point(|rule| rule.instances.end <= instance);
-            let moves = self.program.steps(here).map(|(i, next)| (rng.priority(roll, rule_of(i), i), i, next));
+            let moves =
+                self.program.steps(here).map(|(i, next)| (rng.priority(roll, outline.rule_number(i), i), i, next));
             let Some((_, instance, next)) = moves.max() else { break };
             path.instances.push(instance);
             path.states.extend(next);

@@ -10,9 +10,9 @@ use super::{HISTORY, IDENTITY, LEFT, LEVEL, NEXT, POSITION, SAMPLES, Task};
 use crate::base::{Error, Limit, OutOfMemory};
 use crate::engine::options::deadline_after;
 use crate::engine::samples::Samples;
-use crate::engine::search::Search;
 use crate::engine::search::findings::SharedFindings;
 use crate::engine::search::level::Level;
+use crate::engine::search::{Search, needs_history};
 use crate::store::checkpoint::{CheckpointEvent, Decoder, Generation, Kind, Reader, Unusable};
 use crate::store::{Block, Builder, History, count_states};
 
@@ -154,7 +154,7 @@ impl Search<'_> {
         if !position.has_ended() {
             confirm_count(self.read_visited(&mut reader, position.visited())?, position.visited())?;
         }
-        if self.shared.needs_history() {
+        if needs_history(self.shared.properties) {
             self.read_history(&mut reader, position)?;
         } else {
             self.outcome.history = History::default();

@@ -19,7 +19,7 @@ mod visited;
 
 use std::path::Path;
 
-use super::{Findings, Outcome, Search};
+use super::{Findings, Outcome, Search, needs_history};
 use crate::base::{Error, Limit};
 use crate::engine::identity::Identity;
 use crate::engine::options::Options;
@@ -76,7 +76,7 @@ impl Task<'_> {
         }
         let mut outcome = self.run(start, &mut saver)?;
         if outcome.limit == Some(Limit::Memory) && saver.is_behind(outcome.depth, &options.peers)? {
-            if properties.iter().any(|property| property.meaning().is_liveness()) {
+            if needs_history(properties) {
                 outcome.history = History::default();
             }
             self.save_again(&mut saver, &outcome)?;

@@ -8,9 +8,9 @@ use super::position::{Position, Stage};
 use super::saver::Saver;
 use super::{CODE, HISTORY, IDENTITY, JOINT, LEFT, LEVEL, NEXT, POSITION, SAMPLES};
 use crate::base::{Error, OutOfMemory, state_in};
-use crate::engine::search::Search;
 use crate::engine::search::level::Level;
 use crate::engine::search::shared::Shared;
+use crate::engine::search::{Search, needs_history};
 use crate::store::checkpoint::{Encoder, Kind, Writer};
 use crate::store::{Block, count_states};
 
@@ -58,7 +58,7 @@ impl Search<'_> {
                 Err(_) => draft.fail("memory ran out within this level"),
             }
         }
-        if self.shared.needs_history() {
+        if needs_history(properties) {
             self.write_history(&mut draft);
         }
         if let Some(level) = level {
