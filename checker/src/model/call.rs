@@ -117,6 +117,11 @@ impl<'a> Call<'a> {
         matches!(self.purpose, Purpose::Run { shown: None, .. }).then_some(())
     }
 
+    /// Whether the body of a rule or init should run, given the result of its guard.
+    pub fn end_guard(&mut self, holds: bool) -> Option<()> {
+        holds.then_some(())
+    }
+
     fn advance(&mut self) -> usize {
         self.next += 1;
         self.next - 1

@@ -7,7 +7,7 @@ use super::kernel::{Codes, Kernel, Survey, kernel};
 use super::lowered::{Cx, GaveUp};
 use super::methods::{Init, MethodId, Methods, Plain, Typed};
 use crate::base::panics::catch;
-use crate::program::{Annotation, Fairness, Fallback, Outline, Property, PropertyKind, Rule};
+use crate::program::{Annotation, Fairness, Fallback, Outline, Property, PropertyKind, Rule, Site};
 use crate::state::encoding::{Full, Layout, Packed, Times, WordsOf, width};
 use crate::state::value::Value;
 
@@ -31,6 +31,8 @@ pub struct Method {
     pub calls_out: bool,
     /// Syntax that tells parties apart, in it or its helpers.
     pub bias: Option<&'static str>,
+    /// The parts of the state that its guard and its body name, each with the helpers that it calls.
+    pub places: [&'static str; 2],
 }
 
 /// The methods of a model. If `SMALL`, they get no vector loops.
@@ -55,6 +57,9 @@ pub(super) struct Routine {
     pub instances: Instances,
     pub method: MethodId,
     pub kernel: Box<dyn Kernel>,
+    pub places: [&'static str; 2],
+    /// Whether the guard and the body run as plain Rust. All of a property is a guard.
+    pub is_plain: [bool; 2],
     bias: Option<String>,
 }
 
@@ -249,7 +254,11 @@ impl Declarations {
             if self.branch_free {
                 self.errors.push(format!("{item} must be branch-free, but cannot be lowered: {reason} at {location}"));
             }
-            self.outline.fallbacks.push(Fallback { item, location, reason: reason.to_owned() });
+            let fallback = Fallback { item, location, reason: reason.to_owned() };
+            let site =
+                if is_rule { Site::Instance(self.outline.instances()) } else { Site::Check(self.outline.checks()) };
+            self.outline.causes.push((site, fallback.clone()));
+            self.outline.fallbacks.push(fallback);
         }
         // Lowered code calls nothing that it cannot see into.
         let is_plain = unlowered.iter().any(Option::is_some);
@@ -261,7 +270,9 @@ impl Declarations {
         let id = MethodId { index: self.rules.len() + self.properties.len(), is_rule };
         plain.inspect(id, &mut Call::measure(&universes, &mut parameters));
         let first = if is_rule { self.outline.instances() } else { self.outline.checks() };
-        Routine { instances: Instances::new(method, first, parameters, &mut self.errors), method: id, kernel, bias }
+        let (instances, is_plain) =
+            (Instances::new(method, first, parameters, &mut self.errors), unlowered.map(|it| it.is_some()));
+        Routine { instances, method: id, kernel, places: method.places, is_plain, bias }
     }
 }
 

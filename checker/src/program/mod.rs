@@ -127,6 +127,22 @@ pub trait Program: Send + Sync {
         };
     }
 
+    /// `run_lowered` for an instance that has a footprint, at the cost of the words in it.
+    ///
+    /// The columns of `from` that the footprint does not touch may hold anything. So may those of `to` that it does not
+    /// write, afterwards.
+    fn run_on_footprint(
+        &self,
+        isa: Isa,
+        i: usize,
+        lanes: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) {
+        self.run_lowered(isa, Site::Instance(i), lanes, from, to, marks);
+    }
+
     /// The plain twin of `fire`: the successor if the instance is enabled, or the message of its fault.
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String>;
 

@@ -24,6 +24,8 @@ pub struct Outline {
     pub properties: Vec<Property>,
     /// Every place where plain Rust runs in place of lowered code.
     pub fallbacks: Vec<Fallback>,
+    /// Every cause of those, each with the first site of its rule or property.
+    pub(crate) causes: Vec<(Site, Fallback)>,
     /// Whether some loop in the order of `Id`s may pass something from one turn to the next.
     pub has_id_loop: bool,
     /// What the report must warn of.

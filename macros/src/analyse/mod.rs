@@ -3,5 +3,6 @@
 //! They come from syntax and not from the intermediate form, because they must also cover what is opaque there.
 
 pub mod calls;
+pub mod places;
 pub mod reads;
 pub mod source_hash;

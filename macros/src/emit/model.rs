@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Generics, Ident, ReturnType, parse_quote_spanned};
 
 use super::parties;
-use crate::analyse::{calls, reads};
+use crate::analyse::{calls, places, reads};
 use crate::ir;
 use crate::lower::{self, Lowering};
 use crate::overflow;
@@ -123,7 +123,8 @@ impl Entry<'_> {
         let bias =
             bias.map_or(quote!(::core::option::Option::None), |bias| quote!(::core::option::Option::Some(#bias)));
         let (name, label) = (self.method.name().unraw().to_string(), self.method.label());
-        let method = quote!(__sp::Method { name: #name, label: #label, calls_out: #calls_out, bias: #bias });
+        let places = places::of(block, self.method, self.is_after);
+        let method = quote!(__sp::Method { name: #name, label: #label, calls_out: #calls_out, bias: #bias, places: [#(#places),*] });
         let (plain, lowered, arity) =
             (self.function_name("plain"), self.function_name("lowered"), self.parameters.len());
         // A function's own `Fn` impl is not always inlined.
@@ -154,7 +155,8 @@ impl Entry<'_> {
         });
         let receiver: Vec<_> =
             self.method.function.sig.receiver().map(|receiver| receiver.self_token).into_iter().collect();
-        let guard = self.guard_name().map(|guard| quote!(Self::#guard(#(#receiver,)* #(#arguments),*).then_some(())?;));
+        let guard =
+            self.guard_name().map(|guard| quote!(__call.end_guard(Self::#guard(#(#receiver,)* #(#arguments),*))?;));
         let call = quote!(Self::#name(#(#receiver,)* #(#arguments),*));
         let wanted = match self.mark.kind {
             Kind::Init => quote!(Self),
