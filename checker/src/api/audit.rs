@@ -4,7 +4,7 @@ use super::any_model::AnyModel;
 use super::checker::Checker;
 use crate::base::{Column, Isa, LANES};
 use crate::compare::{Difference, FastPaths, random_states};
-use crate::program::{FAULT, Footprint, NO, Program, Tally, YES};
+use crate::program::{FAULT, Fallback, Footprint, NO, Program, Site, Tally, YES};
 use crate::reduce::GuardDiagram;
 use crate::state::encoding::Packed;
 
@@ -36,6 +36,7 @@ pub fn compare(model: &AnyModel, states: &[Vec<u64>]) -> Vec<Outcomes> {
     };
     let outcomes = rules.chain(properties).map(compare_all).collect();
     compare_footprints_and_diagrams(program, states);
+    compare_runs_on_footprints(program, states);
     outcomes
 }
 
@@ -43,6 +44,11 @@ pub fn compare(model: &AnyModel, states: &[Vec<u64>]) -> Vec<Outcomes> {
 pub fn uncompared<M>(mut checker: Checker<M>) -> Checker<M> {
     checker.options.compares = false;
     checker
+}
+
+/// Every cause of the model's fallbacks.
+pub fn causes(model: &AnyModel) -> Vec<Fallback> {
+    model.program.outline().causes.iter().map(|(_, cause)| cause.clone()).collect()
 }
 
 /// Seeded random codes from all the values of a type.
@@ -81,6 +87,29 @@ fn compare_footprints_and_diagrams(program: &dyn Program, states: &[Vec<u64>]) {
         let fast = FastPaths { footprints, diagrams: &diagrams, ..FastPaths::lowered(program, isa, &[]) };
         if let Some(Difference { culprit, site, state, .. }) = fast.compare(&states.concat()).first() {
             panic!("the {} of {site:?} is wrong in {}", culprit.name(), program.view(state));
+        }
+    }
+}
+
+/// Runs each instance on few lanes and on many, with junk in the columns that its footprint leaves out.
+fn compare_runs_on_footprints(program: &dyn Program, states: &[Vec<u64>]) {
+    let (isa, junk) = (Isa::best(), vec![Column([0x9E37_79B9_7F4A_7C15; LANES]); program.outline().words()]);
+    let mut from = junk.clone();
+    let all_lanes = Column::load(&mut from, &states[..states.len().min(LANES)].concat());
+    for (instance, footprint) in program.footprints().iter().enumerate() {
+        let Some(footprint) = footprint else { continue };
+        let (mut expected, mut expected_marks) = (junk.clone(), Column::ZERO);
+        program.run_lowered(isa, Site::Instance(instance), all_lanes, &from, &mut expected, &mut expected_marks);
+        let column = |k: usize| if footprint.touched()[k] == 0 { junk[k].clone() } else { from[k].clone() };
+        let touched = Vec::from_iter((0..from.len()).map(column));
+        for lanes in [all_lanes.min(5), all_lanes] {
+            let (mut to, mut marks) = (junk.clone(), Column::ZERO);
+            program.run_on_footprint(isa, instance, lanes, &touched, &mut to, &mut marks);
+            assert_eq!(marks.0[..lanes], expected_marks.0[..lanes], "the marks of instance {instance}");
+            for k in (0..to.len()).filter(|&k| footprint.written()[k] != 0) {
+                let is_right = |lane: usize| marks.0[lane] > YES || to[k].0[lane] == expected[k].0[lane];
+                assert!((0..lanes).all(is_right), "word {k} after instance {instance}");
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::Model;
 use super::definition::{Declarations, Defined, Definition, Routine, define};
-use super::kernel::{Block, ESCAPED};
+use super::kernel::{Block, ESCAPED, Words};
 use super::methods::{Answer, Methods};
 use crate::base::{Column, Isa};
 use crate::program::{FAULT, Footprint, NO, Outline, PlainRunner, Program, Site, Tally, YES};
@@ -43,12 +43,14 @@ struct Compiled {
     declared: Declarations,
     methods: Box<dyn Methods>,
     footprints: OnceLock<Vec<Option<Footprint>>>,
+    /// The words of each footprint.
+    words: OnceLock<Vec<Option<Words>>>,
 }
 
 impl Compiled {
     #[inline(never)]
     fn boxed(declared: Declarations, methods: Box<dyn Methods>) -> Box<dyn Program> {
-        Box::new(Compiled { declared, methods, footprints: OnceLock::new() })
+        Box::new(Compiled { declared, methods, footprints: OnceLock::new(), words: OnceLock::new() })
     }
 
     fn routine(&self, site: Site) -> (&Routine, usize) {
@@ -148,6 +150,22 @@ impl Program for Compiled {
     fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
         let (Routine { instances, kernel, .. }, number) = self.routine(site);
         kernel.run(isa, instances.codes(number), Block { lanes, from, to, marks });
+    }
+
+    fn run_on_footprint(
+        &self,
+        isa: Isa,
+        i: usize,
+        lanes: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) {
+        let of = |footprint: &Option<Footprint>| Some(Words::of(footprint.as_ref()?, self.outline().words()));
+        let words = self.words.get_or_init(|| self.footprints().iter().map(of).collect());
+        let words = words[i].as_ref().expect("the instance has a footprint");
+        let Routine { instances, kernel, .. } = owner(&self.declared.rules, i);
+        kernel.run_on(isa, instances.codes(i), words, Block { lanes, from, to, marks });
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {

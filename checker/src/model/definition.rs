@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::call::{Call, Parameter};
 use super::kernel::{Codes, Kernel, Survey, kernel};
-use super::lowered::{Cx, GaveUp};
+use super::lowered::{Cx, Findings};
 use super::methods::{Init, MethodId, Methods, Plain, Typed};
 use crate::base::panics::catch;
 use crate::program::{Annotation, Fairness, Fallback, Outline, Property, PropertyKind, Rule, Site};
@@ -245,33 +245,35 @@ impl Declarations {
         plain: &dyn Methods,
         kernel: Box<dyn Kernel>,
     ) -> Routine {
-        let Survey { unlowered, bias, has_id_loop, universes } = kernel.survey();
+        let Survey { findings: Findings { causes, bias, .. }, has_id_loop, universes } = kernel.survey();
         self.outline.has_id_loop |= has_id_loop;
-        for (part, gave_up) in parts.into_iter().zip(unlowered) {
-            let Some(GaveUp { reason, location }) = gave_up else { continue };
-            let (item, location) =
-                (format!("{part} `{}`", method.name), format!("{}:{}", location.file(), location.line()));
-            if self.branch_free {
-                self.errors.push(format!("{item} must be branch-free, but cannot be lowered: {reason} at {location}"));
+        let site = if is_rule { Site::Instance(self.outline.instances()) } else { Site::Check(self.outline.checks()) };
+        for (part, causes) in parts.into_iter().zip(&causes) {
+            let item = format!("{part} `{}`", method.name);
+            let mut causes = causes
+                .iter()
+                .map(|cause| Fallback { item: item.clone(), location: cause.line(), reason: cause.reason.to_owned() })
+                .peekable();
+            if let Some(first @ Fallback { location, reason, .. }) = causes.peek() {
+                if self.branch_free {
+                    self.errors
+                        .push(format!("{item} must be branch-free, but cannot be lowered: {reason} at {location}"));
+                }
+                self.outline.fallbacks.push(first.clone());
             }
-            let fallback = Fallback { item, location, reason: reason.to_owned() };
-            let site =
-                if is_rule { Site::Instance(self.outline.instances()) } else { Site::Check(self.outline.checks()) };
-            self.outline.causes.push((site, fallback.clone()));
-            self.outline.fallbacks.push(fallback);
+            self.outline.causes.extend(causes.map(|cause| (site, cause)));
         }
+        let is_plain = causes.map(|causes| !causes.is_empty());
         // Lowered code calls nothing that it cannot see into.
-        let is_plain = unlowered.iter().any(Option::is_some);
-        self.calling_out.extend((method.calls_out && is_plain).then_some(method.name));
-        let bias =
-            bias.map(|GaveUp { reason, location }| format!("{reason} ({}:{})", location.file(), location.line()));
-        let bias = bias.or(method.bias.filter(|_| is_plain).map(str::to_owned));
+        let falls_back = is_plain.contains(&true);
+        self.calling_out.extend((method.calls_out && falls_back).then_some(method.name));
+        let bias = bias.map(|bias| format!("{} ({})", bias.reason, bias.line()));
+        let bias = bias.or(method.bias.filter(|_| falls_back).map(str::to_owned));
         let mut parameters = Vec::new();
         let id = MethodId { index: self.rules.len() + self.properties.len(), is_rule };
         plain.inspect(id, &mut Call::measure(&universes, &mut parameters));
         let first = if is_rule { self.outline.instances() } else { self.outline.checks() };
-        let (instances, is_plain) =
-            (Instances::new(method, first, parameters, &mut self.errors), unlowered.map(|it| it.is_some()));
+        let instances = Instances::new(method, first, parameters, &mut self.errors);
         Routine { instances, method: id, kernel, places: method.places, is_plain, bias }
     }
 }

@@ -49,7 +49,11 @@ impl Desugarer {
                     ("map_or", [otherwise]) => Combinator::MapOr(self.expr(otherwise)),
                     // A `map_or` with other arguments is not that of `Option`, which the runtime finds and reports.
                     ("filter" | "map_or", _) => Combinator::Filter,
-                    _ => return unsupported(name, format!("a closure that is passed to `{name}`")),
+                    _ => {
+                        // What is in it may have causes of its own.
+                        self.callee(last);
+                        return unsupported(name, format!("a closure that is passed to `{name}`"));
+                    }
                 };
                 Op::Combine(self.expr(receiver), combinator, self.callee(last))
             }
@@ -84,15 +88,15 @@ impl Desugarer {
 
     /// An expression that is called, which must be a closure or a variable that holds one.
     pub(super) fn callee(&mut self, function: &Expr) -> ir::Callee {
-        let opaque = |reason: &str| CalleeKind::Opaque(Unsupported::new(function, reason));
+        let opaque = |this: &mut Self, reason: &str| CalleeKind::Opaque(this.noted(Unsupported::new(function, reason)));
         let kind = match unwitnessed(function) {
             Expr::Reference(reference) => return Node { outer: function.span(), ..self.callee(&reference.expr) },
             Expr::Closure(closure) if closure.capture.is_none() || !may_change_something(&closure.body) => {
                 CalleeKind::Closure(self.closure(closure))
             }
             named @ Expr::Path(path) if self.is_closure(named) => CalleeKind::Variable(path_end(&path.path).1.clone()),
-            Expr::Path(_) => opaque("a function where only a closure is lowered"),
-            _ => opaque("this kind of closure"),
+            Expr::Path(_) => opaque(self, "a function where only a closure is lowered"),
+            _ => opaque(self, "this kind of closure"),
         };
         Node { kind: Box::new(kind), span: ungrouped(function).span(), outer: function.span() }
     }

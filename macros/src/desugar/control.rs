@@ -2,7 +2,6 @@
 
 use syn::{Expr, ExprForLoop, Lifetime, Local, Pat, Stmt};
 
-use super::expr::node;
 use super::pattern::binds_in_alternatives;
 use super::prepare::may_change_something;
 use super::{Binding, Desugared, Desugarer};
@@ -30,7 +29,18 @@ impl Desugarer {
             Expr::Macro(call) if path_end(&call.mac.path).1 == "panic" => Ok(Op::Panic),
             Expr::Macro(call) => unsupported(expr, format!("the macro `{}!`", path_end(&call.mac.path).1)),
             Expr::Return(_) | Expr::Try(_) => unsupported(expr, "`return` or `?` in a closure"),
-            Expr::While(_) | Expr::Loop(_) => unsupported(expr, "a loop other than `for`"),
+            Expr::While(syn::ExprWhile { label, body, .. }) | Expr::Loop(syn::ExprLoop { label, body, .. }) => {
+                // What is in it may have causes of its own.
+                self.loops.push(label.as_ref().map(|label| label.name.clone()));
+                self.scoped(|this| {
+                    if let Expr::While(repeat) = expr {
+                        this.condition(&repeat.cond);
+                    }
+                    this.block(body)
+                });
+                self.loops.pop();
+                unsupported(expr, "a loop other than `for`")
+            }
             Expr::Struct(_) => unsupported(expr, "a struct update"),
             Expr::Closure(_) => unsupported(expr, "a closure that is passed to a method that is not lowered"),
             Expr::Lit(_) => unsupported(expr, "a literal other than an integer or a `bool`"),
@@ -44,9 +54,11 @@ impl Desugarer {
             [statements @ .., Stmt::Expr(tail, None)] => (statements, Some(tail)),
             statements => (statements, None),
         };
-        let opaque = |cause| Statement::Expr(node(Err(cause), &Expr::PLACEHOLDER));
+        let desugar = |this: &mut Self, statement| {
+            this.statement(statement).unwrap_or_else(|cause| Statement::Expr(this.node(Err(cause), &Expr::PLACEHOLDER)))
+        };
         self.scoped(|this| ir::Block {
-            statements: statements.iter().map(|statement| this.statement(statement).unwrap_or_else(opaque)).collect(),
+            statements: statements.iter().map(|statement| desugar(this, statement)).collect(),
             tail: tail.map(|tail| this.expr(tail)),
         })
     }
@@ -55,16 +67,19 @@ impl Desugarer {
         let (pattern, init) = match statement {
             Stmt::Expr(expr, _) => return Ok(Statement::Expr(self.expr(expr))),
             Stmt::Local(Local { pat, init: Some(init), .. }) => (pat, init),
-            Stmt::Local(_) => return unsupported(statement, "a `let` without a value"),
+            Stmt::Local(Local { pat, .. }) => {
+                self.pattern(pat);
+                return unsupported(statement, "a `let` without a value");
+            }
             _ => return unsupported(statement, "an item, such as `use` or `fn`, in a method"),
         };
         let untyped = if let Pat::Type(typed) = pattern { &typed.pat } else { pattern };
         if let (Pat::Ident(name), Expr::Closure(closure)) = (untyped, ungrouped(&init.expr)) {
-            if closure.capture.is_some() {
-                return unsupported(&closure.capture, "a `move` closure in a variable");
-            }
-            let closure = self.closure(closure);
+            let (capture, closure) = (closure.capture, self.closure(closure));
             self.scope.push((name.ident.clone(), Binding::Closure));
+            if capture.is_some() {
+                return unsupported(&capture, "a `move` closure in a variable");
+            }
             return Ok(Statement::LetClosure(name.ident.clone(), closure));
         }
         let (value, otherwise) = (self.expr(&init.expr), init.diverge.as_ref().map(|(_, other)| self.expr(other)));
@@ -76,7 +91,7 @@ impl Desugarer {
         let (pattern, guard) = (self.pattern(pat), guard.as_ref().map(|(_, guard)| &**guard));
         let may_repeat_effects = guard.is_some_and(|guard| mentions(pat, &["|"]) && may_change_something(guard));
         let guard = guard.map(|guard| match binds_in_alternatives(pat) {
-            true => node(unsupported(guard, "a guard on alternatives that bind variables"), guard),
+            true => self.node(unsupported(guard, "a guard on alternatives that bind variables"), guard),
             false => self.condition(guard),
         });
         ir::Arm { pattern, guard, may_repeat_effects, body: self.expr(body) }

@@ -15,7 +15,14 @@ use crate::syntax::walk::{literal, ungrouped};
 
 impl Desugarer {
     pub(super) fn expr(&mut self, expr: &Expr) -> ir::Expr {
-        node(self.op(expr), expr)
+        let op = self.op(expr);
+        self.node(op, expr)
+    }
+
+    /// The node for some syntax, which is opaque if the syntax is not supported.
+    pub(super) fn node(&mut self, op: Desugared<Op>, written: &Expr) -> ir::Expr {
+        let kind = Box::new(op.unwrap_or_else(|cause| Op::Opaque(self.noted(cause))));
+        Node { kind, span: focus(unwitnessed(written)), outer: written.span() }
     }
 
     pub(super) fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<ir::Expr> {
@@ -32,14 +39,17 @@ impl Desugarer {
             }
             other => return self.expr(other),
         };
-        node(Ok(op), expr)
+        self.node(Ok(op), expr)
     }
 
     /// An integer expression, in a range of one number if it is arithmetic on constants.
     pub(super) fn bound(&mut self, expr: &Expr) -> ir::Expr {
+        let value = self.expr(expr);
         match self.arithmetic_constant(expr) {
-            Some(constant) => node(Ok(Op::Exactly(self.expr(expr), constant)), expr),
-            None => self.expr(expr),
+            Some(constant) => {
+                Node { span: value.span, outer: value.outer, kind: Box::new(Op::Exactly(value, constant)) }
+            }
+            None => value,
         }
     }
 
@@ -123,11 +133,6 @@ impl Desugarer {
             _ => None,
         }
     }
-}
-
-/// The node for some syntax, which is opaque if the syntax is not supported.
-pub(super) fn node(op: Desugared<Op>, written: &Expr) -> ir::Expr {
-    Node { kind: Box::new(op.unwrap_or_else(Op::Opaque)), span: focus(unwitnessed(written)), outer: written.span() }
 }
 
 /// The token that a report about an expression's own operation points at.

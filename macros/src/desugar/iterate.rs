@@ -4,7 +4,6 @@ use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, ExprRange, RangeLimits};
 
-use super::expr::node;
 use super::prepare::receiver;
 use super::{Desugared, Desugarer};
 use crate::ir::witness::{self, OF, Witness, unwitnessed};
@@ -48,7 +47,7 @@ impl Desugarer {
                 return start(Source::Range { start: self.bound(low), end: self.bound(high), is_inclusive });
             }
             (_, range @ Expr::Range(_)) => {
-                return start(Source::Bare(node(unsupported(range, "a loop over a range without an end"), range)));
+                return start(Source::Bare(self.node(unsupported(range, "a loop over a range without an end"), range)));
             }
             (Some(_), Expr::Call(call)) if is_all(call) => return start(Source::Bare(self.expr(expr))),
             (_, Expr::MethodCall(call)) => call,

@@ -3,6 +3,7 @@
 mod call;
 mod control;
 mod expr;
+mod guard;
 mod iterate;
 mod pattern;
 mod prepare;
@@ -12,11 +13,13 @@ use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 use syn::{Expr, ExprPath, Ident, Lifetime, Receiver, ReturnType, Type, parse_quote};
 
+pub use guard::prefixes;
+
 use crate::ir::erase::erased;
 use crate::ir::{self, Unsupported, unsupported};
 use crate::overflow;
 use crate::parse::marks::Kind;
-use crate::parse::methods::{Block, Method, Parameter};
+use crate::parse::methods::{Block, Method, Parameter, Role};
 use crate::syntax::names;
 use crate::syntax::range::Owner;
 
@@ -30,7 +33,7 @@ pub fn block<'a>(block: &'a Block, owner: Owner<'_>) -> ir::Impl<'a> {
             range: declared.range.as_ref().map(|range| range.marker(owner, &name, &mut markers)),
             pool: method.mark().and(declared.pool()).map(|collection| pool(method, position, collection)),
         });
-        ir::Method { declared: method, parameters: parameters.collect(), body: body(method) }
+        ir::Method { declared: method, parameters: parameters.collect(), body: body(method, &method.function.block) }
     };
     ir::Impl { declared: block, methods: block.methods.iter().map(method).collect(), markers }
 }
@@ -56,10 +59,11 @@ struct Desugarer {
     loops: Vec<Option<Lifetime>>,
     /// Whether `return` leaves the method, as it does outside closures.
     can_return: bool,
+    causes: Vec<Unsupported>,
 }
 
-fn body(method: &Method) -> Desugared<(ir::Signature, ir::Function)> {
-    let syn::ImplItemFn { sig, block, .. } = &method.function;
+fn body(method: &Method, block: &syn::Block) -> Desugared<(ir::Signature, ir::Function)> {
+    let sig = &method.function.sig;
     if method.plain {
         return unsupported(&sig.ident, "a method marked `plain`");
     } else if method.is(Kind::Init) {
@@ -74,7 +78,11 @@ fn body(method: &Method) -> Desugared<(ir::Signature, ir::Function)> {
     let signature = ir::Signature { result: erased(result)?, parameters: types.collect::<Desugared<_>>()? };
     let header = Header { receiver: sig.receiver(), parameters: &method.parameters, result: Some(result) };
     let body = Expr::Block(syn::ExprBlock { attrs: vec![], label: None, block: block.clone() });
-    Ok((signature, function(&header, body)?))
+    let mut function = function(&header, body)?;
+    if let Role::Guard = method.role {
+        guard::split(&mut function.body);
+    }
+    Ok((signature, function))
 }
 
 fn pool(rule: &Method, position: usize, collection: &Expr) -> Desugared<ir::Function> {
@@ -90,16 +98,24 @@ fn function(header: &Header<'_>, mut body: Expr) -> Desugared<ir::Function> {
         return unsupported(receiver, "a `self` with a type");
     }
     let this = header.receiver.map(|receiver| (names::renamed_self(receiver.self_token.span), Binding::Variable));
-    let mut desugarer = Desugarer { scope: Vec::from_iter(this), loops: vec![], can_return: header.result.is_some() };
+    let can_return = header.result.is_some();
+    let mut desugarer = Desugarer { scope: Vec::from_iter(this), loops: vec![], can_return, causes: vec![] };
     Ok(ir::Function {
         receiver: header.receiver.cloned(),
         parameters: header.parameters.iter().map(|parameter| desugarer.irrefutable(&parameter.pattern)).collect(),
         body: desugarer.expr(&body),
         typing: typing::statements(header, &body, &witnesses),
+        causes: desugarer.causes,
     })
 }
 
 impl Desugarer {
+    /// Adds to the causes of the method's fallback.
+    fn noted(&mut self, cause: Unsupported) -> Unsupported {
+        self.causes.push(cause.clone());
+        cause
+    }
+
     /// Runs `desugar` with its own variables.
     fn scoped<T>(&mut self, desugar: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.len();

@@ -18,8 +18,8 @@ impl Desugarer {
     pub(super) fn irrefutable(&mut self, pattern: &Pat) -> Pattern {
         let mut desugared = self.pattern(pattern);
         if let Some(name) = walk::lone_names(pattern).map(|name| &name.ident).find(|name| is_capitalised(name)) {
-            *desugared.kind =
-                PatternKind::Opaque(Unsupported::new(name, "a variable whose name starts with a capital"));
+            let cause = Unsupported::new(name, "a variable whose name starts with a capital");
+            *desugared.kind = PatternKind::Opaque(self.noted(cause));
         }
         desugared
     }
@@ -29,7 +29,10 @@ impl Desugarer {
         let span = pattern.span();
         match pattern {
             Pat::Paren(inner) => Node { outer: span, ..self.pattern(&inner.pat) },
-            _ => Node { kind: Box::new(self.kind(pattern).unwrap_or_else(PatternKind::Opaque)), span, outer: span },
+            _ => {
+                let kind = self.kind(pattern).unwrap_or_else(|cause| PatternKind::Opaque(self.noted(cause)));
+                Node { kind: Box::new(kind), span, outer: span }
+            }
         }
     }
 

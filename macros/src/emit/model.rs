@@ -201,9 +201,11 @@ impl Entry<'_> {
             });
             let operands = quote!(__cx, __codes.slot(#position, __pool.universe()));
             let draw = quote_spanned!(from.span()=> draw(#operands));
+            let rule_out = (!self.method.plain).then(|| quote!(__cx.rule_out_unless(__present);));
             bindings.extend(quote! {
                 let __pool = #pool;
                 let (__present, #argument) = __pool.#draw;
+                #rule_out
                 __cx.live &= __present;
             });
         }
@@ -240,8 +242,9 @@ impl Entry<'_> {
                     let __offset = __codes.origin();
                     #bindings
                     let __enabled = #guard;
-                    __cx.end_guard(__cx.live & __enabled);
-                    #body;
+                    if __cx.end_guard(__cx.live & __enabled) {
+                        #body;
+                    }
                 }
             }
         }

@@ -5,10 +5,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Ident, Receiver, ReturnType, Type};
 
 use crate::analyse::calls;
+use crate::desugar;
 use crate::ir::{self, Unsupported};
 use crate::lower::{self, Lowering};
 use crate::parse::marks::Kind;
-use crate::parse::methods::Method;
+use crate::parse::methods::{Method, Role};
 use crate::syntax::errors::Errors;
 use crate::syntax::range::Owner;
 use crate::syntax::{names, std_methods};
@@ -18,21 +19,31 @@ pub fn write(desugared: &ir::Impl<'_>, lowering: &mut Lowering<'_>, errors: &mut
     let checked = |method: &&Method| block.branch_free && method.mark().is_some() && !method.is(Kind::Init);
     let reached = block.methods.iter().filter(checked).flat_map(|method| calls::reach(block, method).methods);
     let must_lower = Vec::from_iter(reached.map(Method::name));
+    let attempts = Vec::from_iter(desugared.methods.iter().map(|method| {
+        let body = method.body.as_ref().map_err(Unsupported::clone)?;
+        lowered(method, body, lowering)
+    }));
+    let causes = Vec::from_iter(desugared.methods.iter().zip(&attempts).filter_map(|(method, attempt)| {
+        let others = method.body.iter().flat_map(|(_, function)| &function.causes);
+        let all = [attempt.as_ref().err()?].into_iter().chain(others);
+        Some((method.declared.name(), TokenStream::from_iter(all.map(lower::note_cause))))
+    }));
     let mut twins = TokenStream::new();
-    for method in &desugared.methods {
-        let (twin, method) = (lowered(method, lowering), method.declared);
+    for (method, twin) in desugared.methods.iter().zip(attempts) {
         let is_lowered = twin.is_ok();
         let twin = twin.unwrap_or_else(|unsupported| {
             // Only a cause that the method alone shows is an error at compile time.
-            if must_lower.contains(&method.name()) && !unsupported.is_doubt {
+            if must_lower.contains(&method.declared.name()) && !unsupported.is_doubt {
                 errors.push(unsupported.forbidden());
             }
-            Twin {
-                arguments: quote!(impl ::core::marker::Sized),
-                result: quote!(__sp::Lost<__V>),
-                body: lower::give_up(&unsupported),
-            }
+            // This twin calls no helpers, so it reports their causes for them. A rule's guard reports its own.
+            let function = method.declared.function.clone();
+            let alone = Method { function, role: Role::Helper, parameters: Vec::new(), plain: false };
+            let notes_of = |reached: &Method| causes.iter().find(|(name, _)| *name == reached.name());
+            let notes = calls::reach(block, &alone).methods.into_iter().filter_map(notes_of);
+            given_up(method, &unsupported, notes.map(|(_, notes)| notes.clone()).collect(), lowering)
         });
+        let method = method.declared;
         let (name, arity) = (method.name(), method.parameters.len());
         match method.function.sig.receiver() {
             Some(receiver) => {
@@ -110,8 +121,24 @@ fn returns_self(method: &Method, owner: Owner<'_>) -> bool {
     text(result) == "Self" || text(result) == text(owner.self_type)
 }
 
-fn lowered(method: &ir::Method<'_>, lowering: &mut Lowering<'_>) -> Result<Twin, Unsupported> {
-    let (ir::Signature { parameters, result }, function) = method.body.as_ref().map_err(Unsupported::clone)?;
+/// The twin of a method that cannot be lowered. That of a guard first runs as many of its conditions as can be.
+fn given_up(method: &ir::Method<'_>, cause: &Unsupported, notes: TokenStream, lowering: &mut Lowering<'_>) -> Twin {
+    let prefix = desugar::prefixes(method.declared).find_map(|prefix| lowered(method, &prefix, lowering).ok());
+    let (arguments, prefix) =
+        prefix.map(|Twin { arguments, body, .. }| (arguments, quote!(let _ = { #body };))).unzip();
+    let give_up = lower::give_up(cause);
+    Twin {
+        arguments: arguments.unwrap_or(quote!(impl ::core::marker::Sized)),
+        result: quote!(__sp::Lost<__V>),
+        body: quote!(#notes #prefix #give_up),
+    }
+}
+
+fn lowered(
+    method: &ir::Method<'_>,
+    (ir::Signature { parameters, result }, function): &(ir::Signature, ir::Function),
+    lowering: &mut Lowering<'_>,
+) -> Result<Twin, Unsupported> {
     let arguments = method.parameters.iter().enumerate().map(|(position, parameter)| {
         let (position, range) = (syn::Index::from(position), parameter.range.iter());
         quote!(__arguments.#position.received(__cx) #(.narrowed::<#range>(__cx))*)

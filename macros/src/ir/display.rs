@@ -62,6 +62,7 @@ formats! {
         Self::Compare(comparison, left, right) => ("{comparison}({left}, {right})"),
         Self::And(left, right) => ("({left} && {right})"),
         Self::Or(left, right) => ("({left} || {right})"),
+        Self::Guard(conditions) => ("guard({})", list(conditions)),
         Self::Matches(value, pattern) => ("let {pattern} = {value}"),
         Self::InRange(value, range) => ("({value} in {range})"),
         Self::Assign { target, value } => ("{target} = {value}"),

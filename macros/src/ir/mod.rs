@@ -54,6 +54,8 @@ pub struct Function {
     pub body: Expr,
     /// Statements that declare the body's witnesses, and have the compiler infer their types.
     pub typing: TokenStream,
+    /// The reason for each opaque node that was met in it.
+    pub causes: Vec<Unsupported>,
 }
 
 /// Why some code cannot be lowered.
@@ -116,6 +118,8 @@ pub enum Op {
     Convert(Operation, Expr, Witness),
     And(Expr, Expr),
     Or(Expr, Expr),
+    /// The operands of the outermost `&&`s of a guard. One that is false disables the rule, whatever follows it.
+    Guard(Vec<Expr>),
     /// A `let` in a condition.
     Matches(Expr, Pattern),
     InRange(Expr, Range),

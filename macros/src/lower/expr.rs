@@ -54,6 +54,15 @@ impl Lowerer<'_> {
             Op::And(..) | Op::Or(..) | Op::Matches(..) => {
                 return self.scoped(|this| this.condition(expr)).map(|mask| self.boolean(mask));
             }
+            Op::Guard(conditions) => {
+                let mut all = self.temporary(quote!(true));
+                for condition in conditions {
+                    let holds = self.under(quote!(#all), |this| this.condition(condition))?;
+                    self.emit(quote!(__cx.rule_out_unless(#holds);));
+                    all = self.temporary(quote!(#all & #holds));
+                }
+                return Ok(self.boolean(all));
+            }
             Op::InRange(item, range) => {
                 let (ends, item) = (self.ends(range)?, self.read(item)?);
                 let inside = self.within(&item, ends, range.limits);

@@ -30,7 +30,7 @@ impl Members {
     pub(super) fn twin(&mut self, name: Ident, called: &Ident) -> Ident {
         let reason =
             format!("a call of `{called}`, which is neither a lowered method of std nor in a #[protocol] impl");
-        self.add_twin(name, quote!(__sp::Lost<__V> { __cx.give_up(#reason) }))
+        self.add_twin(name, quote!(__sp::Lost<__V> { __cx.give_up_on::<Self>(#reason) }))
     }
 
     /// `twin`, for a function that std or the runtime may have instead.

@@ -76,6 +76,12 @@ pub fn give_up(Unsupported { span, reason, .. }: &Unsupported) -> TokenStream {
     quote_spanned!(*span=> #cx.give_up(#reason))
 }
 
+/// A statement that records why and where a method gives up, and does nothing else.
+pub fn note_cause(Unsupported { span, reason, .. }: &Unsupported) -> TokenStream {
+    let cx = quote!(__cx);
+    quote_spanned!(*span=> #cx.note_cause(#reason);)
+}
+
 type Lowered<T> = Result<T, Unsupported>;
 
 /// What an expression lowers to.

@@ -337,3 +337,79 @@ impl Detour {
 fn what_lowered_code_cannot_represent_is_no_fault() {
     assert!(compare::<Detour>().iter().all(|each| each.faults == 0 && each.escapes > 0));
 }
+
+#[protocol]
+struct Gate {
+    #[range(0..4)]
+    a: u8,
+    #[range(0..4)]
+    held: Set<u8>,
+    clock: Clock,
+}
+
+/// Each part that cannot be lowered is true, so a lane escapes just if the parts before it hold.
+#[protocol]
+impl Gate {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule(plain)]
+    fn every_lane(&mut self) {}
+
+    #[rule(when = self.a > 0 && (self.a < 3 && (self.a == 1 || self.clock.0 == 2)) && double(self.a) < 4)]
+    fn opaque_syntax(&mut self) {
+        self.a = 0;
+    }
+
+    #[rule(when = self.a == 2 && self.clock.hands().len() < 4 && self.a < 4)]
+    fn opaque_types(&mut self) {}
+
+    #[rule(when = double(item) < 4)]
+    fn absent_slot(&mut self, #[from(self.held)] item: u8) {
+        self.a = item;
+    }
+
+    #[rule(when = self.a > 0 && { if self.a == 1 { return true; } self.a == 2 } && double(self.a) < 4)]
+    fn early_return(&mut self) {}
+
+    #[rule(when = self.a == 3)]
+    fn body_alone(&mut self) {
+        self.a = double(self.a);
+    }
+}
+
+#[test]
+fn a_guard_is_ruled_out_by_what_comes_before_its_fallback() {
+    let outcomes = compare::<Gate>();
+    let instruction_sets = outcomes[0].escapes / outcomes[0].yes;
+    for each in &outcomes[1..] {
+        assert!(each.no > 0 && each.escapes == each.yes * instruction_sets, "{each:?}");
+    }
+}
+
+#[protocol]
+struct Doubt(#[range(0..4)] u8, Clock);
+
+#[protocol]
+impl Doubt {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule(when = self.0 > 0 && self.1.hands().len() > 1 && self.0 < 3)]
+    fn lost_value(&mut self) {}
+
+    #[rule(when = self.1 + 1 == Clock(0) && self.0 < 3)]
+    fn lost_comparison(&mut self) {}
+
+    #[rule(when = self.0 > 0 && !self.1.hands().contains(&1) && self.0 < 3)]
+    fn negated(&mut self, #[from(self.1.hands().pop())] _hand: u8) {}
+}
+
+#[test]
+fn nothing_after_a_fallback_rules_a_guard_out() {
+    compare::<Doubt>();
+}

@@ -2,6 +2,7 @@
 
 #![allow(clippy::all, reason = "these models use the constructs that lints steer away from, to test them")]
 
+mod causes;
 mod collections;
 mod control;
 mod effects;

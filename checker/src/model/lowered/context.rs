@@ -1,13 +1,26 @@
 //! What lowered code keeps in place of control flow.
 
-use std::panic::Location;
+use std::any::type_name;
 
-use super::Lost;
+use super::{Lost, survey};
 use crate::state::encoding::{Bounds, Layout, Times, unroll};
 use crate::state::parties;
 
 /// Helpers nested deeper than this are taken to be recursive. Without branches, recursion would never end.
-const MAX_NESTING: u32 = 24;
+const MAX_NESTING: u8 = 24;
+
+/// What a run is for. In a vector loop it is a constant, and folds away.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// It is one lane of a vector loop, so it takes no branch that depends on the state.
+    Lane,
+    /// It runs alone, so it can pass over the body of a disabled rule.
+    Alone,
+    /// It runs alone, and the body is known to give up.
+    GuardAlone,
+    /// It learns about the code, all of which runs.
+    Survey,
+}
 
 /// The masks of one run of a rule or property, whose values are `V` words wide.
 pub struct Cx<const V: usize> {
@@ -16,49 +29,47 @@ pub struct Cx<const V: usize> {
     enabled: bool,
     escaped_in_guard: bool,
     escaped: bool,
-    nesting: u32,
-    guard_gave_up: Option<GaveUp>,
-    gave_up: Option<GaveUp>,
-    /// Whether this is a run that learns about the code. In the loops over a block it is false, and folds away.
-    is_survey: bool,
-    /// The first code that is certain to tell parties apart.
-    bias: Option<GaveUp>,
+    /// Whether a part of the guard was false before anything gave up.
+    is_ruled_out: bool,
+    has_given_up: bool,
+    nesting: u8,
+    is_recursive: bool,
+    mode: Mode,
     /// Whether the outcome of a loop over `Id`s may depend on their order, as it does if the loop counts its turns.
     pub(crate) has_id_loop: bool,
     /// Whether the code so far has an operation that faults on some values.
     pub(super) may_fault: bool,
 }
 
-/// Why and where code could not be lowered, or tells parties apart.
-#[derive(Clone, Copy)]
-pub(crate) struct GaveUp {
-    pub reason: &'static str,
-    pub location: &'static Location<'static>,
-}
-
 impl<const V: usize> Cx<V> {
-    pub(crate) const START: Self = Cx {
-        live: true,
-        enabled: false,
-        escaped_in_guard: false,
-        escaped: false,
-        nesting: 0,
-        guard_gave_up: None,
-        gave_up: None,
-        is_survey: false,
-        bias: None,
-        has_id_loop: false,
-        may_fault: false,
-    };
+    #[inline(always)]
+    pub(crate) fn new(mode: Mode) -> Self {
+        Cx {
+            live: true,
+            enabled: false,
+            escaped_in_guard: false,
+            escaped: false,
+            is_ruled_out: false,
+            has_given_up: false,
+            nesting: 0,
+            is_recursive: false,
+            mode,
+            has_id_loop: false,
+            may_fault: false,
+        }
+    }
 
-    pub(crate) const SURVEY: Self = Cx { is_survey: true, ..Self::START };
+    #[inline(always)]
+    fn is_survey(&self) -> bool {
+        matches!(self.mode, Mode::Survey)
+    }
 
     /// Notes that the code here tells parties apart, which rules out symmetry reduction.
     #[inline(always)]
     #[track_caller]
     pub(super) fn note_bias(&mut self, reason: &'static str) {
-        if self.bias.is_none() {
-            self.bias = Some(GaveUp { reason, location: Location::caller() });
+        if self.is_survey() {
+            survey::note_bias(reason);
         }
     }
 
@@ -66,14 +77,18 @@ impl<const V: usize> Cx<V> {
     #[inline(always)]
     #[track_caller]
     pub(super) fn note_constant(&mut self, layout: &Layout, bounds: Bounds, code: [u64; V]) {
-        if self.is_survey && !parties::is_impartial(layout, bounds, &code) {
-            self.note_bias("a constant or default that singles out an `Id`");
+        if self.is_survey() && !parties::is_impartial(layout, bounds, &code) {
+            survey::note_bias("a constant or default that singles out an `Id`");
         }
     }
 
-    /// The first place where the code tells parties apart.
-    pub(crate) fn bias(&self) -> Option<GaveUp> {
-        self.bias
+    /// Notes one more reason why a method gives up.
+    #[inline(always)]
+    #[track_caller]
+    pub fn note_cause(&self, reason: &'static str) {
+        if self.is_survey() {
+            survey::note_cause(reason, "");
+        }
     }
 
     /// Sends this state to the plain method if `condition` holds here. That method decides whether it is a fault.
@@ -100,36 +115,63 @@ impl<const V: usize> Cx<V> {
         self.escape_if(condition & (differences != 0));
     }
 
-    /// Sends every state to the plain method, even on a dead path: nothing is then trusted of the code around it.
+    /// Says that the plain method goes no further unless `holds`. After code has given up, `holds` means nothing.
+    #[inline(always)]
+    pub fn rule_out_unless(&mut self, holds: bool) {
+        self.is_ruled_out |= self.live & !holds & !self.has_given_up;
+    }
+
+    /// Sends every state that is not yet ruled out to the plain method, even on a dead path: nothing is then trusted of
+    /// the code around it.
     #[inline(always)]
     #[track_caller]
     pub fn give_up(&mut self, reason: &'static str) -> Lost<V> {
-        self.escaped = true;
-        if self.gave_up.is_none() {
-            self.gave_up = Some(GaveUp { reason, location: Location::caller() });
+        self.give_up_on::<()>(reason)
+    }
+
+    /// `give_up`, for an operation whose operands may be values that were given up on before.
+    #[inline(always)]
+    #[track_caller]
+    pub fn give_up_on<Operands: ?Sized>(&mut self, reason: &'static str) -> Lost<V> {
+        self.escaped |= !self.is_ruled_out;
+        self.has_given_up = true;
+        if self.is_survey() {
+            survey::note_cause(reason, type_name::<Operands>());
         }
         Lost::ZERO
     }
 
-    /// Ends the guard of a rule, or all of a property, with its result. The body of the rule follows.
+    /// Ends the guard of a rule, or all of a property, with its result. Returns whether the body should run.
     #[inline(always)]
-    pub fn end_guard(&mut self, enabled: bool) {
-        let Cx { escaped: escaped_in_guard, gave_up: guard_gave_up, is_survey, bias, has_id_loop, .. } = *self;
-        if is_survey {
-            crate::program::footprint::note_end_of_guard();
+    pub fn end_guard(&mut self, holds: bool) -> bool {
+        let Cx { escaped: escaped_in_guard, has_given_up, mode, has_id_loop, .. } = *self;
+        let enabled = holds & !has_given_up;
+        *self = Cx { enabled, escaped_in_guard, has_id_loop, ..Self::new(mode) };
+        match mode {
+            Mode::Lane => !has_given_up,
+            Mode::Alone => enabled,
+            Mode::GuardAlone => {
+                self.escaped = true;
+                false
+            }
+            Mode::Survey => {
+                survey::note_end_of_guard();
+                true
+            }
         }
-        *self = Cx { enabled, escaped_in_guard, guard_gave_up, is_survey, bias, has_id_loop, ..Self::START };
     }
 
-    /// Whether a helper should run. If so, it must call `leave`.
+    /// Whether a helper should run. If so, it must call `leave`. Once code has given up, only a survey goes on.
     #[inline(always)]
     #[track_caller]
     pub fn enter(&mut self) -> bool {
-        if self.nesting == MAX_NESTING {
+        if self.nesting == MAX_NESTING && !self.is_recursive {
+            self.is_recursive = true;
             self.give_up("a helper that calls itself");
         }
-        self.nesting += u32::from(self.gave_up.is_none());
-        self.gave_up.is_none()
+        let enters = !self.has_given_up | (self.is_survey() & !self.is_recursive);
+        self.nesting += u8::from(enters);
+        enters
     }
 
     /// Ends a helper, given the mask that it started with.
@@ -139,14 +181,11 @@ impl<const V: usize> Cx<V> {
         self.live = live;
     }
 
-    /// Whether the guard held, and whether the plain method must decide instead.
+    /// Whether the words that the body left count, and whether the plain method must decide instead.
+    ///
+    /// A body that gave up never counts, so the optimiser drops all of it from a vector loop.
     #[inline(always)]
     pub(crate) fn outcome(&self) -> (bool, bool) {
-        (self.enabled, self.escaped_in_guard | (self.enabled & self.escaped))
-    }
-
-    /// What the guard and the body gave up on. This depends on no state, as all code runs on every state.
-    pub(crate) fn unlowered(&self) -> [Option<GaveUp>; 2] {
-        [self.guard_gave_up, self.gave_up]
+        (self.enabled & !self.has_given_up, self.escaped_in_guard | (self.enabled & self.escaped))
     }
 }

@@ -19,7 +19,9 @@ impl<T, U, R, const V: usize> Argument<T, V> for Val<U, R, V> {
     #[track_caller]
     fn received(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
         let is_right = is_same::<(T, Full), (U, R)>();
-        cx.require(is_right, COERCED);
+        if !is_right {
+            cx.give_up_on::<U>(COERCED);
+        }
         let mut argument = Val::from_words(if is_right { self.words } else { [0; V] });
         argument.is_fixed = self.is_fixed;
         argument

@@ -61,7 +61,7 @@ impl<T, R> Place<T, R> {
     #[track_caller]
     pub fn member<F, S, const V: usize>(self, cx: &mut Cx<V>, member: Member<F, S>) -> Place<F, S> {
         if member.0.is_none() {
-            cx.give_up("a field of a type that is not marked #[protocol]");
+            cx.give_up_on::<T>("a field of a type that is not marked #[protocol]");
         }
         Place::at(self.offset.plus(member.0.unwrap_or(0)))
     }
@@ -86,7 +86,7 @@ impl<T, R> Place<T, R> {
     #[track_caller]
     fn known<const V: usize>(cx: &mut Cx<V>, tag: Option<Tag>) -> Tag {
         if tag.is_none() {
-            cx.give_up("a variant that is imported by `use`, or whose enum is not marked #[protocol]");
+            cx.give_up_on::<T>("a variant that is imported by `use`, or whose enum is not marked #[protocol]");
         }
         tag.unwrap_or(Tag::ONLY)
     }

@@ -154,7 +154,9 @@ impl<T, R> Place<T, R> {
     #[inline(always)]
     #[track_caller]
     pub fn prove_type<Declared: ?Sized, const V: usize>(self, cx: &mut Cx<V>) {
-        cx.require(is_same::<T, Declared>(), COERCED);
+        if !is_same::<T, Declared>() {
+            cx.give_up_on::<T>(COERCED);
+        }
     }
 
     /// `prove_type`, where the declared type cannot be named. An array that becomes a slice keeps its meaning.

@@ -11,14 +11,15 @@ pub struct Unknown;
 /// A value that lowering has given up on.
 pub type Lost<const V: usize> = Val<Unknown, Unknown, V>;
 
-/// A sequence that lowering has given up on.
+/// A sequence that lowering has given up on. It has one empty slot, so that a survey sees the body of a loop over it.
 #[derive(Clone, Copy)]
 pub struct Nothing<Item>(Item);
 
 impl<Item: Copy, const V: usize> Sequence<V> for Nothing<Item> {
     type Item = Item;
-    type Slots = Times<0>;
+    type Slots = Times<1>;
 
+    #[inline(always)]
     fn slot(self, _: &mut Cx<V>, _: usize) -> (bool, Item) {
         (false, self.0)
     }
@@ -37,7 +38,7 @@ macro_rules! give_up {
         #[inline(always)]
         #[track_caller]
         fn $name $(<$($word)+ $(: $kind)?>)? (self, cx: &mut Cx<V> $(, _: $argument)*) -> $result {
-            cx.give_up($reason);
+            cx.give_up_on::<Self>($reason);
             $value
         }
     )*)*};
