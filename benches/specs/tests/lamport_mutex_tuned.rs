@@ -1,0 +1,95 @@
+//! `lamport_mutex.rs`, rewritten for speed. It has the same graph.
+
+use statepack::prelude::*;
+
+const N: usize = 3;
+const MAX_CLOCK: u8 = 6;
+type Proc = Id<N>;
+
+#[protocol]
+enum Msg {
+    Req(#[range(1..=MAX_CLOCK)] u8),
+    Ack,
+    Rel,
+}
+
+#[protocol]
+struct Lamport {
+    #[range(1..=MAX_CLOCK)]
+    clock: ById<u8, N>,
+    #[range(1..=MAX_CLOCK)]
+    req: ById<ById<Option<u8>, N>, N>,
+    ack: ById<Set<Proc>, N>,
+    net: ById<ById<Fifo<Msg, 3>, N>, N>,
+    crit: Set<Proc>,
+}
+
+#[protocol]
+impl Lamport {
+    #[init]
+    fn init() -> Self {
+        Self::default()
+    }
+
+    fn broadcast(&mut self, from: Proc, m: Msg) {
+        for to in Id::<N>::all().filter(|&q| q != from) {
+            self.net[from][to].push(m);
+        }
+    }
+
+    fn beats(&self, p: Proc, q: Proc) -> bool {
+        let (Some(mine), Some(theirs)) = (self.req[p][p], self.req[p][q]) else { return true };
+        mine < theirs || mine == theirs && p < q
+    }
+
+    #[rule(when = self.req[p][p].is_none())]
+    fn request(&mut self, p: Proc) {
+        self.req[p][p] = Some(self.clock[p]);
+        self.broadcast(p, Msg::Req(self.clock[p]));
+        self.ack[p].clear();
+        self.ack[p].insert(p);
+    }
+
+    // The guard repeats the body's clock arithmetic: it stands in for CONSTRAINT ClockConstraint.
+    #[rule(when = !matches!(m, Msg::Req(c) if c.max(self.clock[p]) + 1 > MAX_CLOCK))]
+    fn receive(&mut self, p: Proc, q: Proc, #[from(self.net[q][p].peek())] m: Msg) {
+        self.net[q][p].pop();
+        match m {
+            Msg::Req(c) => {
+                self.req[p][q] = Some(c);
+                self.clock[p] = c.max(self.clock[p]) + 1;
+                self.net[p][q].push(Msg::Ack);
+            }
+            Msg::Ack => {
+                self.ack[p].insert(q);
+            }
+            Msg::Rel => self.req[p][q] = None,
+        }
+    }
+
+    #[rule(when = self.ack[p].len() == N && Id::<N>::all().all(|q| q == p || self.beats(p, q)))]
+    fn enter(&mut self, p: Proc) {
+        self.crit.insert(p);
+    }
+
+    #[rule]
+    fn exit(&mut self, #[from(self.crit)] p: Proc) {
+        self.crit.remove(&p);
+        self.broadcast(p, Msg::Rel);
+        self.req[p][p] = None;
+        self.ack[p].clear();
+    }
+
+    #[always]
+    fn mutex(&self) -> bool {
+        self.crit.len() <= 1
+    }
+}
+
+#[test]
+fn matches_tlc() {
+    let report = Checker::<Lamport>::new().threads(1).run().unwrap();
+    println!("states={}", report.states());
+    report.assert_holds();
+    assert_eq!(report.states(), 724_274);
+}
