@@ -17,12 +17,15 @@ pub(crate) enum Level {
     /// All that `Avx2` has, and `avx512f,avx512vl,avx512bw,avx512dq`.
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    /// `neon`
+    #[cfg(target_arch = "aarch64")]
+    Neon,
 }
 
 impl Isa {
     /// Every instruction set of this processor, narrowest first.
     pub fn available() -> Vec<Isa> {
-        #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
+        #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), expect(unused_mut))]
         let mut found = vec![Isa(Level::Portable)];
         #[cfg(target_arch = "x86_64")]
         {
@@ -33,6 +36,10 @@ impl Isa {
                     found.push(Isa(Level::Avx512));
                 }
             }
+        }
+        #[cfg(target_arch = "aarch64")]
+        if std::arch::is_aarch64_feature_detected!("neon") {
+            found.push(Isa(Level::Neon));
         }
         found
     }
@@ -46,7 +53,7 @@ impl Isa {
         available.pop().unwrap_or(Isa(Level::Portable))
     }
 
-    /// `portable`, `avx2` or `avx512`.
+    /// `portable`, `avx2`, `avx512` or `neon`.
     pub fn name(self) -> &'static str {
         match self.0 {
             Level::Portable => "portable",
@@ -54,6 +61,8 @@ impl Isa {
             Level::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon => "neon",
         }
     }
 

@@ -81,7 +81,7 @@ pub(super) struct Search {
     /// Go on from the checkpoint in the directory, or start afresh if it has none
     #[arg(long, requires = "checkpoint")]
     resume: bool,
-    /// The instruction set: portable, avx2 or avx512 [default: the fastest here]
+    /// The instruction set: portable, avx2, avx512 or neon [default: the fastest here]
     #[arg(long, value_name = "NAME", value_parser = parse_isa)]
     isa: Option<Isa>,
 }
@@ -250,7 +250,7 @@ mod tests {
             ("safe --threads 0", "zero"),
             ("safe --max-memory lots", "such as 512MiB"),
             ("safe --timeout 60", "unit"),
-            ("safe --isa neon", "portable"),
+            ("safe --isa mmx", "portable"),
         ] {
             let error = parse(arguments).unwrap_err();
             assert!(error.exit_code() == 2 && error.to_string().contains(advice), "{error}");

@@ -1,5 +1,7 @@
 //! The few vector operations that the search needs, under the same names on every instruction set.
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod x86;
 
@@ -14,7 +16,7 @@ pub(crate) trait Vectors: Copy {
 
     /// Starts to take the cache line of `item` from other cores, to write it. It may be any address.
     ///
-    /// It acts only with AVX2, which is what `with_narrow_vectors` runs.
+    /// It acts only with AVX2 and NEON, which are what `with_narrow_vectors` runs.
     #[inline(always)]
     fn prefetch_to_write<T>(self, _item: *const T) {}
 
@@ -44,6 +46,8 @@ macro_rules! with_vectors {
     ($isa:expr, |$vectors:ident| $body:expr) => {
         match $crate::base::simd::Chosen::from($isa) {
             $crate::base::simd::Chosen::Portable($vectors) => $body,
+            #[cfg(target_arch = "aarch64")]
+            $crate::base::simd::Chosen::Neon($vectors) => $body,
             #[cfg(target_arch = "x86_64")]
             $crate::base::simd::Chosen::Avx2($vectors) => $vectors.enter(
                 #[inline(always)]
@@ -66,6 +70,8 @@ macro_rules! with_narrow_vectors {
     ($isa:expr, |$vectors:ident| $body:expr) => {
         match $crate::base::simd::Chosen::from($isa) {
             $crate::base::simd::Chosen::Portable($vectors) => $body,
+            #[cfg(target_arch = "aarch64")]
+            $crate::base::simd::Chosen::Neon($vectors) => $body,
             #[cfg(target_arch = "x86_64")]
             $crate::base::simd::Chosen::Avx2($vectors)
             | $crate::base::simd::Chosen::Avx512($crate::base::simd::x86::Avx512 { avx2: $vectors, .. }) => $vectors
@@ -84,6 +90,8 @@ pub(crate) enum Chosen {
     Avx2(x86::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(x86::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(arm::Neon),
 }
 
 impl From<Isa> for Chosen {
@@ -91,7 +99,9 @@ impl From<Isa> for Chosen {
     fn from(isa: Isa) -> Self {
         #[cfg(target_arch = "x86_64")]
         return x86::choose(isa);
-        #[cfg(not(target_arch = "x86_64"))]
+        #[cfg(target_arch = "aarch64")]
+        return arm::choose(isa);
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         match isa.level() {
             crate::base::isa::Level::Portable => Chosen::Portable(Portable),
         }
@@ -103,7 +113,9 @@ impl From<Isa> for Chosen {
 pub(crate) fn prefetch<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
     x86::prefetch(item);
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    arm::prefetch(item);
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = item;
 }
 
@@ -272,6 +284,25 @@ mod tests {
                 assert!((0..32).all(|i| (equal >> i & 1 == 1) == (line.get(i) == Some(&(1 << 31)))), "{isa}");
             }
         }
+    }
+
+    #[test]
+    fn a_prefetch_takes_any_address() {
+        for address in [0, 1, usize::MAX] {
+            let item = std::ptr::without_provenance::<u64>(address);
+            prefetch(item);
+            for isa in Isa::available() {
+                with_narrow_vectors!(isa, |vectors| vectors.prefetch_to_write(item));
+            }
+        }
+    }
+
+    /// Otherwise the tests that compare instruction sets would have nothing to compare.
+    #[test]
+    #[cfg(target_arch = "aarch64")]
+    fn arm_has_neon_and_prefers_it() {
+        assert_eq!(Isa::available().into_iter().map(Isa::name).collect::<Vec<_>>(), ["portable", "neon"]);
+        assert_eq!(Isa::best().name(), "neon");
     }
 
     #[test]
