@@ -1,93 +1,122 @@
-"""Times statepack, SPIN, Rumur and stateright on the same graphs, and writes the table and plot in docs/."""
+"""Times statepack, SPIN, Rumur and stateright on the same graphs, and writes the tables and plot in docs/.
+
+With no flag it measures the tuned graphs and the scaling. That run writes its tables, and so do all the nets or all the
+specs. Any other run only prints.
+"""
 
 import argparse
 import json
 import math
-import statistics
 import sys
+from pathlib import Path
 
+import contest
+import graphs
+import nets
 import report
 import scaling
+import specs
 import tools
-from report import OURS, Row
-from tools import Command, Graph, Refusal
+from graphs import GRAPHS
+from tools import Graph, Refusal
 
-GRAPHS = {
-    Graph("two_phase", 9): Graph("two_phase", 7),
-    Graph("kanban", 6): Graph("kanban", 4),
-    Graph("german", 5): Graph("german", 4),
-    Graph("rlc_fixed", 8): Graph("rlc_fixed", 6),
+PEERS = list(tools.settings(1))
+
+FLAGS = {
+    "nets": ["net", "small", "all"],
+    "specs": ["spec", "baseline"],
+    "scaling": ["only", "small", "threads", "all"],
+    "graphs": ["only", "threads", "peer", "small", "all"],
 }
-"""Each graph, and a smaller one on which each peer's best settings are chosen."""
+"""The flags that each part accepts. Scaling ignores its last two."""
 
-SHORT_RUNS = 9
-"""statepack is timed this often, and the median counts."""
-
-MARGIN = 1.6
-"""A peer this much slower than another on the small graph is taken not to be the fastest on the large one."""
+NARROWING = ["only", "threads", "peer", "small", "net", "spec"]
+"""With one of these, a run only prints, unless it has `--write`."""
 
 
-def measure(graph: Graph, states: int, tool: str, setting: str, threads: int, command: Command, runs: int = 1) -> Row:
-    results = [tools.run(command) for _ in range(runs)]
-    for result in results:
-        if result.states != states:
-            raise Refusal(f"{tool} ({setting}) counts {result.states} states in {graph}, and statepack {states}")
-    seconds = statistics.median(result.seconds for result in results)
-    print(f"{graph}, {tool}, {setting}, {threads} threads: {seconds:.2f} s", file=sys.stderr)
-    return Row(str(graph), states, tool, setting, threads, seconds, command.compile_seconds)
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 benches/compare", description=__doc__)
+    add, add_part = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add_part("--nets", type=Path, metavar="FOLDER", help="only the Petri nets, which FOLDER has as NAME/model.pnml")
+    add_part("--specs", action="store_true", help="only the specs as first written")
+    add_part("--scaling", action="store_true", help="leave out the peers: threads and instruction sets only")
+    add("--only", choices=[graph.family for graph in GRAPHS], action="append", help="just this model")
+    add("--threads", type=int, action="append", help="a thread count (default: 1 and 2)")
+    add("--peer", choices=PEERS, action="append", help="just this peer")
+    add("--net", choices=contest.BY_NAME, metavar="NAME", action="append", help="just this net of contest.py")
+    add("--spec", choices=specs.names(), action="append", help="just this spec")
+    add("--baseline", type=Path, metavar="FOLDER", help="time the specs on this checkout of statepack too")
+    add("--small", action="store_true", help="use only the small graphs or nets")
+    add("--all", action="store_true", help="run even the slow peers on the large graphs, or SPIN's slow mode on a net")
+    add("--write", action="store_true", help="write the table of a partial run too")
+    options = parser.parse_args()
+    options.part = next((part for part in ("nets", "specs", "scaling") if getattr(options, part)), "graphs")
+    for name in (name for names in FLAGS.values() for name in names):
+        if getattr(options, name) and name not in FLAGS[options.part]:
+            parser.error(f"--{name} does not apply to the {options.part}")
+    options.is_whole = not options.scaling and not any(getattr(options, name) for name in NARROWING)
+    return options
 
 
-def compare(graph: Graph, small: Graph, thread_counts: list[int], margin: float) -> list[Row]:
-    """Times every peer on the small graph, and on the large one those within `margin` times the fastest."""
-    states, few = (tools.run(tools.statepack(each, max(thread_counts))).states for each in (graph, small))
-    rows: list[Row] = []
-    for threads in thread_counts:
-        best = []
-        for tool, builders in tools.settings(threads).items():
-            trials = [measure(small, few, tool, name, threads, b(small, few, threads)) for name, b in builders.items()]
-            best.append(min(trials, key=lambda trial: trial.seconds))
-        rows += [measure(small, few, OURS, "default", threads, tools.statepack(small, threads), SHORT_RUNS), *best]
-        if graph == small:
-            continue
-        rows.append(measure(graph, states, OURS, "default", threads, tools.statepack(graph, threads), SHORT_RUNS))
-        fastest = min(row.seconds for row in rows if row.graph == str(small) and row.tool != OURS)
-        for trial in best:
-            if trial.seconds <= margin * fastest:
-                command = tools.settings(threads)[trial.tool][trial.setting](graph, states, threads)
-                rows.append(measure(graph, states, trial.tool, trial.setting, threads, command))
-    return rows
+def flags_of(options: argparse.Namespace) -> list[str]:
+    """The flags that decided the run, without the paths of this machine."""
+    flags = []
+    for name in [options.part, *FLAGS[options.part]]:
+        value = getattr(options, name, None)
+        if isinstance(value, list):
+            flags += [f"--{name} {each}" for each in value]
+        elif value:
+            flags.append(f"--{name} FOLDER" if isinstance(value, Path) else f"--{name}")
+    return flags
+
+
+def publish(options: argparse.Namespace, marker: str, table: str) -> None:
+    text = f"{report.caption(flags_of(options))}\n\n{table}"
+    print(text, end="\n\n")
+    if options.is_whole or options.write:
+        report.fill(marker, text)
+
+
+def chosen_graphs(options: argparse.Namespace) -> dict[Graph, Graph]:
+    """Each graph to measure, with its small form."""
+    pairs = [pair for pair in GRAPHS.items() if options.only is None or pair[0].family in options.only]
+    return {small if options.small else graph: small for graph, small in pairs}
+
+
+def compare_graphs(options: argparse.Namespace) -> None:
+    chosen, margin = chosen_graphs(options), math.inf if options.all else graphs.MARGIN
+    peers = [peer for peer in PEERS if options.peer is None or peer in options.peer]
+    rows: list[report.Row] = []
+    for graph, small in chosen.items():
+        rows += graphs.compare(graph, small, options.threads or [1, 2], peers, margin)
+        (tools.WORK / "rows.json").write_text(json.dumps([vars(row) for row in rows], indent=1))
+    publish(options, report.MARKER, report.table(rows, peers))
+    if options.is_whole or options.write:
+        report.draw([row for row in rows if row.graph in map(str, chosen)])
+
+
+def compare(options: argparse.Namespace) -> None:
+    if options.nets:
+        entries = [contest.BY_NAME[name] for name in dict.fromkeys(options.net or [])]
+        entries = entries or (contest.SMALL if options.small else contest.LARGE)
+        publish(options, report.NETS_MARKER, nets.table(options.nets, entries, options.all))
+    elif options.specs:
+        publish(options, report.SPECS_MARKER, specs.table(options.spec or specs.names(), options.baseline))
+    else:
+        if options.scaling or options.is_whole:
+            publish(options, report.SCALING_MARKER, scaling.table(list(chosen_graphs(options))))
+        if not options.scaling:
+            compare_graphs(options)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python3 benches/compare", description=__doc__)
-    parser.add_argument("--only", choices=[graph.family for graph in GRAPHS], action="append", help="just this model")
-    parser.add_argument("--threads", type=int, action="append", help="a thread count (default: 1 and 2)")
-    parser.add_argument("--small", action="store_true", help="use only the small graphs")
-    parser.add_argument("--all", action="store_true", help="run even the slow peers on the large graphs")
-    parser.add_argument("--scaling", action="store_true", help="leave out the peers: threads and instruction sets only")
-    options = parser.parse_args()
+    options = parse()
     tools.WORK.mkdir(parents=True, exist_ok=True)
-    rows: list[Row] = []
-    graphs = [graph for graph in GRAPHS if options.only is None or graph.family in options.only]
-    is_whole = not (options.only or options.threads or options.small)
     try:
-        if options.scaling or is_whole:
-            table = scaling.table([GRAPHS[graph] if options.small else graph for graph in graphs])
-            print(table, end="\n\n")
-            if is_whole:
-                report.fill(tools.ROOT / "docs", report.SCALING_MARKER, table)
-        if options.scaling:
-            return 0
-        for graph in graphs:
-            margin, small = math.inf if options.all else MARGIN, GRAPHS[graph]
-            rows += compare(small if options.small else graph, small, options.threads or [1, 2], margin)
-            (tools.WORK / "rows.json").write_text(json.dumps([vars(row) for row in rows], indent=1))
+        compare(options)
     except Refusal as refusal:
         print(f"error: {refusal}", file=sys.stderr)
         return 1
-    print(report.table(rows))
-    if is_whole:
-        report.write(rows, [str(graph) for graph in GRAPHS], tools.ROOT / "docs")
     return 0
 
 

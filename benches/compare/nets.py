@@ -1,64 +1,114 @@
-"""Two-phase commit and Kanban as guarded commands, so that SPIN and Rumur are given the same graph."""
+"""statepack against SPIN on Petri nets that other people wrote, on one thread."""
 
+import re
+import statistics
+import sys
 from dataclasses import dataclass
+from pathlib import Path
+
+import pnml
+import report
+import tools
+from contest import Entry
+from crate import Crate
+from tools import Refusal, Run
+
+COLUMNS = {
+    "statepack": "{:.3g} s",
+    "SPIN": "{:.3g} s",
+    "SPIN / statepack": "**{:.1f}**",
+    "Bytes a state": "{:.1f}",
+    "SPIN's": "{:.0f}",
+    "Build": "{:.1f} s",
+    "SPIN's build": "{:.1f} s",
+}
+"""The heading and the format of each of `Result.figures`."""
 
 
 @dataclass
-class Net:
-    """Expressions are written as in C."""
+class Side:
+    run: Run
+    build_seconds: float
 
-    variables: list[tuple[str, int, int]]
-    """The name, highest value and initial value of each."""
-    rules: list[tuple[str, list[str]]]
-    """The guard and the assignments of each."""
-    invariant: str
 
-    def promela(self) -> str:
-        lines = [f"unsigned {name} : {high.bit_length()} = {start};" for name, high, start in self.variables]
-        lines += ["active proctype p() {", "end: do"]
-        lines += [f":: d_step {{ {when} -> {'; '.join(then)}; assert({self.invariant}) }}" for when, then in self.rules]
-        return "\n".join([*lines, "od", "}"])
+@dataclass
+class Result:
+    entry: Entry
+    bits: int
+    ours: Side
+    spin: Side
 
-    def murphi(self) -> str:
-        def test(condition: str) -> str:
-            return condition.replace("==", "=").replace("&&", "&").replace("||", "|")
-
-        lines = ["var", *(f"  {name}: 0..{high};" for name, high, _ in self.variables)]
-        lines += ["startstate begin", *(f"  {name} := {start};" for name, _, start in self.variables), "end;"]
-        lines += [
-            f"rule {test(when)} ==> begin {'; '.join(then).replace('=', ':=')}; end;" for when, then in self.rules
+    def figures(self) -> list[float]:
+        sides = self.ours, self.spin
+        return [
+            *(side.run.seconds for side in sides),
+            self.spin.run.seconds / self.ours.run.seconds,
+            *(side.run.peak_bytes / self.entry.states for side in sides),
+            *(side.build_seconds for side in sides),
         ]
-        return "\n".join([*lines, f"invariant {test(self.invariant)};"])
+
+    def cells(self) -> list[str]:
+        return [self.entry.name, f"{self.entry.states:,}", f"{self.bits:,}", *formatted(self.figures())]
 
 
-def two_phase(n: int) -> Net:
-    def some(phase: int) -> str:
-        return "(" + " || ".join(f"rm{i}=={phase}" for i in range(n)) + ")"
+def formatted(figures: list[float]) -> list[str]:
+    return [pattern.format(figure) for pattern, figure in zip(COLUMNS.values(), figures, strict=True)]
 
-    variables = [("tm", 2, 0), ("mcommit", 1, 0), ("mabort", 1, 0)]
-    rules = [
-        (" && ".join(["tm==0", *(f"tp{i}==1" for i in range(n))]), ["tm=1", "mcommit=1"]),
-        ("tm==0", ["tm=2", "mabort=1"]),
+
+def read_all(folder: Path, entries: list[Entry]) -> list[pnml.PetriNet]:
+    paths = {entry.name: folder / entry.name / "model.pnml" for entry in entries}
+    advice = "Each net of the Model Checking Contest must be unpacked there, as NAME/model.pnml."
+    if not folder.is_dir():
+        raise Refusal(f"there is no folder {folder}. {advice}")
+    if missing := [name for name, path in paths.items() if not path.is_file()]:
+        raise Refusal(f"{folder} lacks {', '.join(missing)}. {advice}")
+    return [pnml.read(path) for path in paths.values()]
+
+
+def check(entry: Entry, tool: str, what: str, counted: int, published: int) -> None:
+    if counted != published:
+        raise Refusal(f"{tool} counts {counted} {what} in {entry.name}, and the contest {published}")
+
+
+def printed(run: Run, name: str) -> int:
+    return int(re.findall(rf"{name}=(\d+)", run.output)[-1])
+
+
+def measure_ours(crate: Crate, entry: Entry, net: pnml.PetriNet) -> Side:
+    program, seconds = crate.build("example", "net", net.rust(entry.most_tokens))
+    run = tools.median_run(tools.Command([program], r"states=(\d+)", seconds))
+    check(entry, report.OURS, "states", run.states, entry.states)
+    check(entry, report.OURS, "transitions", printed(run, "transitions"), entry.transitions)
+    return Side(run, seconds)
+
+
+def measure_spin(entry: Entry, net: pnml.PetriNet, mode: str) -> Side:
+    model = tools.save(net.promela(entry.most_tokens), f"{entry.name} {mode}", "pml")
+    depth = entry.spin_depth if mode == entry.spin_mode else entry.states
+    command = tools.pan(model, tools.SPIN_MODES[mode], entry.states, depth)
+    run = tools.median_run(command)
+    check(entry, "SPIN", "states", run.states, entry.states)
+    return Side(run, command.compile_seconds)
+
+
+def measure(crate: Crate, entry: Entry, net: pnml.PetriNet, tries_all: bool) -> Result:
+    ours = measure_ours(crate, entry, net)
+    modes = list(tools.SPIN_MODES) if tries_all or not entry.spin_mode else [entry.spin_mode]
+    spin = min((measure_spin(entry, net, mode) for mode in modes), key=lambda side: side.run.seconds)
+    result = Result(entry, printed(ours.run, "bits"), ours, spin)
+    print(report.line(result.cells()), file=sys.stderr)
+    return result
+
+
+def table(folder: Path, entries: list[Entry], tries_all: bool) -> str:
+    nets = read_all(folder, entries)
+    crate = Crate("ours", tools.ROOT)
+    results = [measure(crate, entry, net, tries_all) for entry, net in zip(entries, nets, strict=True)]
+    columns = list(zip(*(result.figures() for result in results), strict=True))
+    worst = [min(column) if " / " in name else max(column) for name, column in zip(COLUMNS, columns, strict=True)]
+    rows = [
+        *(result.cells() for result in results),
+        ["**Geometric mean**", "", "", *formatted([statistics.geometric_mean(column) for column in columns])],
+        ["**Worst of each column**", "", "", *formatted(worst)],
     ]
-    for i in range(n):
-        variables += [(f"rm{i}", 3, 0), (f"tp{i}", 1, 0), (f"mp{i}", 1, 0)]
-        rules += [
-            (f"tm==0 && mp{i}==1", [f"tp{i}=1"]),
-            (f"rm{i}==0", [f"rm{i}=1", f"mp{i}=1"]),
-            (f"rm{i}==0", [f"rm{i}=3"]),
-            ("mcommit==1", [f"rm{i}=2"]),
-            ("mabort==1", [f"rm{i}=3"]),
-        ]
-    return Net(variables, rules, f"!({some(2)} && {some(3)})")
-
-
-def kanban(n: int) -> Net:
-    def move(sources: str, targets: str) -> tuple[str, list[str]]:
-        taken, given = sources.split(), targets.split()
-        return " && ".join(f"{p}>0" for p in taken), [f"{p}={p}-1" for p in taken] + [f"{p}={p}+1" for p in given]
-
-    variables = [(f"{place}{cell}", n, n if place == "k" else 0) for cell in range(1, 5) for place in "kmbo"]
-    rules = [move("k1", "m1"), move("o4", "k4"), move("o1 k2 k3", "k1 m2 m3"), move("o2 o3 k4", "k2 k3 m4")]
-    for cell in range(1, 5):
-        rules += [move(f"m{cell}", f"b{cell}"), move(f"b{cell}", f"m{cell}"), move(f"m{cell}", f"o{cell}")]
-    return Net(variables, rules, f"k1+m1+b1+o1=={n}")
+    return report.markdown(["Net", "States", "Bits", *COLUMNS], rows)

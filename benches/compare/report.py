@@ -1,13 +1,21 @@
-"""The table and the plot of a comparison."""
+"""The tables and the plot of a comparison, and their places in docs/."""
 
+import os
+import platform
 import re
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+import tools
+from tools import Refusal
+
 OURS = "statepack"
+DOCS = tools.ROOT / "docs"
 MARKER = "<!-- written by benches/compare -->"
 SCALING_MARKER = "<!-- written by benches/compare: scaling -->"
+NETS_MARKER = "<!-- written by benches/compare: nets -->"
+SPECS_MARKER = "<!-- written by benches/compare: specs -->"
 
 
 @dataclass
@@ -21,23 +29,32 @@ class Row:
     compile_seconds: float
 
 
-def table(rows: list[Row]) -> str:
+def line(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def markdown(heading: list[str], rows: list[list[str]]) -> str:
+    return "\n".join([line(heading), "|---|" + "--:|" * (len(heading) - 1), *map(line, rows)])
+
+
+def ratio(value: float) -> str:
+    return f"{value:.0f}" if value >= 10 else f"{value:.1f}"
+
+
+def table(rows: list[Row], peers: list[str]) -> str:
     """A line for each graph and thread count. A cell has the search time, and for SPIN and Rumur the compile time."""
-    columns = [OURS, "SPIN", "Rumur", "stateright"]
-    lines = [
-        f"| Graph | States | Threads | {' | '.join(columns)} | Fastest peer / {OURS} |",
-        "|---|" + "--:|" * (len(columns) + 3),
-    ]
+    columns, lines = [OURS, *peers], []
     for (graph, states, threads), group in groupby(
         in_order(rows), key=lambda row: (row.graph, row.states, row.threads)
     ):
         found = {row.tool: row for row in group}
         # A peer may be at its fastest on fewer threads than it is allowed.
-        peers = [row.seconds for row in rows if row.graph == graph and row.threads <= threads and row.tool != OURS]
+        times = [row.seconds for row in rows if row.graph == graph and row.threads <= threads and row.tool != OURS]
         cells = [cell(found[tool]) if tool in found else "" for tool in columns]
-        ratio = min(peers) / found[OURS].seconds
-        lines.append(f"| `{graph}` | {states:,} | {threads} | {' | '.join(cells)} | **{ratio:.0f}** |")
-    return "\n".join(lines)
+        lead = ratio(min(times) / found[OURS].seconds)
+        lines.append([f"`{graph}`", f"{states:,}", str(threads), *cells, f"**{lead}**"])
+    fastest = "Fastest peer" if len(peers) > 1 else peers[0]
+    return markdown(["Graph", "States", "Threads", *columns, f"{fastest} / {OURS}"], lines)
 
 
 def cell(row: Row) -> str:
@@ -71,12 +88,23 @@ def plot(rows: list[Row]) -> str:
     return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>\n"])
 
 
-def fill(docs: Path, marker: str, text: str) -> None:
-    page = docs / "performance.md"
-    page.write_text(re.sub(f"(?s){marker}.*{marker}", f"{marker}\n{text}\n{marker}", page.read_text()))
+def caption(flags: list[str]) -> str:
+    """Says what was run, and on what."""
+    info = Path("/proc/cpuinfo")
+    models = re.findall(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
+    rust = tools.step(["rustc", "--version"], tools.ROOT)[0].split()[1]
+    command = " ".join(["python3 benches/compare", *flags])
+    return f"From `{command}`, with Rust {rust} on {os.cpu_count()} cores of {(*models, platform.machine())[0]}."
 
 
-def write(rows: list[Row], plotted: list[str], docs: Path) -> None:
-    fill(docs, MARKER, table(rows))
-    (docs / "images").mkdir(exist_ok=True)
-    (docs / "images" / "comparison.svg").write_text(plot([row for row in rows if row.graph in plotted]))
+def fill(marker: str, text: str) -> None:
+    page = DOCS / "performance.md"
+    parts = page.read_text(encoding="utf-8").split(marker)
+    if len(parts) != 3:
+        raise Refusal(f"{page} must hold `{marker}` twice")
+    page.write_text(marker.join([parts[0], f"\n{text}\n", parts[2]]), encoding="utf-8")
+
+
+def draw(rows: list[Row]) -> None:
+    (DOCS / "images").mkdir(exist_ok=True)
+    (DOCS / "images" / "comparison.svg").write_text(plot(rows))

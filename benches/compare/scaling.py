@@ -4,6 +4,7 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import report
 import tools
 from tools import Command, Graph, Refusal
 
@@ -36,7 +37,7 @@ def ratio(above: list[float], below: list[float], factor: int = 1) -> str:
     return f"{middle:.2f} ({low:.2f} to {high:.2f})"
 
 
-def row(graph: Graph) -> str:
+def row(graph: Graph) -> list[str]:
     one = tools.statepack(graph, 1)
     settings = {"one": [one], "two": [tools.statepack(graph, 2)], "apart": [one, one]}
     if has_avx512(graph):
@@ -46,16 +47,15 @@ def row(graph: Graph) -> str:
     for _ in range(ROUNDS):
         for name, commands in settings.items():
             times[name].append(at_once(commands, states))
-    cells = [
+    return [
         f"`{graph}`",
         *(f"{statistics.median(times[name]):.2f} s" for name in ("one", "two")),
         ratio(times["one"], times["two"]),
         ratio(times["one"], times["apart"], 2),
         ratio(times["avx2"], times["avx512"]) if "avx2" in times else "no AVX-512",
     ]
-    return f"| {' | '.join(cells)} |"
 
 
 def table(graphs: list[Graph]) -> str:
-    heading = "| Graph | One thread | Two | Gain | Gain of two unrelated searches | AVX2 time / AVX-512 time |"
-    return "\n".join([heading, "|---|--:|--:|--:|--:|--:|", *map(row, graphs)])
+    heading = ["Graph", "One thread", "Two", "Gain", "Gain of two unrelated searches", "AVX2 time / AVX-512 time"]
+    return report.markdown(heading, [row(graph) for graph in graphs])

@@ -1,0 +1,101 @@
+"""The specs of benches/specs as first written, against their tuned twins and against another checkout."""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import report
+import tools
+from crate import Crate
+from tools import Command, Refusal, Run
+
+FOLDER = tools.ROOT / "benches" / "specs" / "tests"
+TWIN = "_tuned"
+TEST = "matches_tlc"
+"""Each test whose name ends in this is one search, and one row."""
+
+PATIENCE = 60
+"""The seconds that the other checkout gets for one search."""
+
+
+@dataclass
+class Search:
+    run: Run
+    build_seconds: float
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.rs") if not path.stem.endswith(TWIN))
+
+
+def commands(crate: Crate, name: str) -> dict[str, Command]:
+    program, seconds = crate.build("test", name, (FOLDER / f"{name}.rs").read_text(encoding="utf-8"))
+    tests = re.findall(rf"(?m)^(\w*{TEST}): test$", tools.step([program, "--list"], tools.WORK)[0])
+    if not tests:
+        raise Refusal(f"{name}.rs has no test whose name ends in `{TEST}`")
+    options = ["--exact", "--nocapture", "--test-threads", "1"]
+    return {test: Command([program, test, *options], r"states=(\d+)", seconds) for test in sorted(tests, key=len)}
+
+
+def measure(crate: Crate, name: str) -> dict[str, Search]:
+    found = commands(crate, name).items()
+    return {test: Search(tools.median_run(command), command.compile_seconds) for test, command in found}
+
+
+def against_baseline(baseline: Crate, name: str, ours: dict[str, Search]) -> dict[str, list[str]]:
+    """The baseline's time and its ratio to ours, from one run. An old checkout may lack what a spec needs."""
+    cells = {test: ["fails", ""] for test in ours}
+    try:
+        for test, command in commands(baseline, name).items():
+            try:
+                seconds, bound = tools.run(command, PATIENCE).seconds, ""
+            except subprocess.TimeoutExpired:
+                seconds, bound = PATIENCE, "over "
+            cells[test] = [f"{bound}{seconds:.3g} s", f"{bound}**{report.ratio(seconds / ours[test].run.seconds)}**"]
+    except Refusal as refusal:
+        print(f"{name} fails on the baseline: {refusal}", file=sys.stderr)
+    return cells
+
+
+def rows(crate: Crate, baseline: Crate | None, name: str) -> list[list[str]]:
+    ours = measure(crate, name)
+    twins = measure(crate, name + TWIN) if (FOLDER / f"{name}{TWIN}.rs").is_file() else {}
+    earlier = against_baseline(baseline, name, ours) if baseline else {}
+    found = []
+    for test, search in ours.items():
+        run, twin = search.run, twins.get(test)
+        if twin and twin.run.states != run.states:
+            raise Refusal(f"{name} has {run.states} states, and its twin {twin.run.states}")
+        variant = test.removesuffix(TEST).replace("_", " ").strip()
+        cells = [
+            f"`{name}`, {variant}" if variant else f"`{name}`",
+            f"{run.states:,}",
+            f"{run.seconds:.3g} s",
+            f"{1e6 * run.seconds / run.states:.2f}",
+            f"{run.peak_bytes / 2**20:.0f} MiB",
+            f"{search.build_seconds:.1f} s",
+            f"{twin.run.seconds:.3g} s" if twin else "",
+            f"**{report.ratio(run.seconds / twin.run.seconds)}**" if twin else "",
+            *earlier.get(test, []),
+        ]
+        print(report.line(cells), file=sys.stderr)
+        found.append(cells)
+    return found
+
+
+def revision(checkout: Path) -> str:
+    if not (checkout / ".git").exists():
+        return "Baseline"
+    return tools.step(["git", "rev-parse", "--short", "HEAD"], checkout)[0].strip()
+
+
+def table(chosen: list[str], checkout: Path | None) -> str:
+    heading = ["Spec", "States", "Time", "µs a state", "Memory", "Build", "Tuned twin", "Time / twin"]
+    baseline = None
+    if checkout:
+        baseline, label = Crate("baseline", checkout), revision(checkout)
+        heading += [label, f"{label} / time"]
+    crate = Crate("ours", tools.ROOT)
+    return report.markdown(heading, [row for name in chosen for row in rows(crate, baseline, name)])
