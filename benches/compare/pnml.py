@@ -52,8 +52,8 @@ class PetriNet:
         return "\n".join([*lines, "}", MAIN])
 
     def promela(self, most_tokens: int) -> str:
-        kind = "bit" if most_tokens == 1 else "byte" if most_tokens < 250 else "short"
-        lines = [f"{kind} p{i} = {tokens};" for i, tokens in enumerate(self.marking)]
+        # On most nets SPIN is faster and smaller with bit fields than with whole bytes.
+        lines = [f"unsigned p{i} : {most_tokens.bit_length()} = {tokens};" for i, tokens in enumerate(self.marking)]
         lines.append("active proctype net() { end: do")
         for transition in self.transitions:
             body = "; ".join(f"p{i} = p{i} {sign} {amount}" for i, sign, amount in transition.changes())
