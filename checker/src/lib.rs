@@ -63,6 +63,7 @@ pub mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod compare;
+mod dispatch;
 mod engine;
 mod expand;
 mod model;
@@ -78,6 +79,7 @@ pub use api::{AnyModel, AnyState, Checker};
 pub use base::{Error, Isa, Limit};
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
+pub use dispatch::MethodProfile;
 pub use engine::peers::Member;
 pub use engine::progress::Progress;
 pub use model::Model;

@@ -4,6 +4,7 @@ use super::any_model::AnyModel;
 use super::checker::Checker;
 use crate::base::{Column, Isa, LANES};
 use crate::compare::{Difference, FastPaths, random_states};
+use crate::dispatch::{Dispatcher, Preference, Settings};
 use crate::program::{FAULT, Fallback, Footprint, NO, Program, Site, Tally, YES};
 use crate::reduce::GuardDiagram;
 use crate::state::encoding::Packed;
@@ -37,12 +38,14 @@ pub fn compare(model: &AnyModel, states: &[Vec<u64>]) -> Vec<Outcomes> {
     let outcomes = rules.chain(properties).map(compare_all).collect();
     compare_footprints_and_diagrams(program, states);
     compare_runs_on_footprints(program, states);
+    compare_plain_paths(model, states);
     outcomes
 }
 
 /// The same search without its comparison with the plain methods, which would hide a bug in lowered code from a test.
 pub fn uncompared<M>(mut checker: Checker<M>) -> Checker<M> {
     checker.options.compares = false;
+    checker.options.dispatch.preference = Preference::Lowered;
     checker
 }
 
@@ -85,9 +88,7 @@ fn compare_footprints_and_diagrams(program: &dyn Program, states: &[Vec<u64>]) {
         };
         let diagrams: Vec<_> = footprints.iter().enumerate().map(diagram).collect();
         let fast = FastPaths { footprints, diagrams: &diagrams, ..FastPaths::lowered(program, isa, &[]) };
-        if let Some(Difference { culprit, site, state, .. }) = fast.compare(&states.concat()).first() {
-            panic!("the {} of {site:?} is wrong in {}", culprit.name(), program.view(state));
-        }
+        assert_no_difference(fast, states);
     }
 }
 
@@ -112,6 +113,25 @@ fn compare_runs_on_footprints(program: &dyn Program, states: &[Vec<u64>]) {
             }
         }
     }
+}
+
+/// Runs that comparison with every method on memo tables and reused values, as if none were lowered.
+fn compare_plain_paths(model: &AnyModel, states: &[Vec<u64>]) {
+    let program = Dispatcher::new(&model.program, Settings { preference: Preference::Plain, is_profiled: false }, None);
+    assert_no_difference(FastPaths::lowered(&*program, Isa::best(), &program.outline().properties), states);
+}
+
+fn assert_no_difference(fast: FastPaths, states: &[Vec<u64>]) {
+    if let Some(Difference { culprit, site, state, .. }) = fast.compare(&states.concat()).first() {
+        panic!("the {} of {site:?} is wrong in {}", culprit.name(), fast.program.view(state));
+    }
+}
+
+/// The same search with every method on memo tables and reused values, and with no comparison.
+pub fn memoised<M>(checker: Checker<M>) -> Checker<M> {
+    let mut checker = uncompared(checker);
+    checker.options.dispatch.preference = Preference::Plain;
+    checker
 }
 
 fn compare_block(program: &dyn Program, is_rule: bool, instance: usize, block: &[Vec<u64>], outcomes: &mut Outcomes) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::base::{Error, Isa};
+use crate::base::{Error, Isa, stack};
 #[cfg(feature = "cluster")]
 use crate::cluster::Cluster;
 use crate::compare::plain::Plain;
@@ -112,6 +112,14 @@ impl<M> Checker<M> {
         self
     }
 
+    /// Times each rule and property, for [`Report::profile`]. The report then also prints that profile.
+    ///
+    /// Reading the clock slows a search whose levels are narrow.
+    pub fn profile(mut self, profile: bool) -> Self {
+        self.options.dispatch.is_profiled = profile;
+        self
+    }
+
     /// Checks and reports only these properties. A name that the model lacks is an error.
     pub fn properties(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         self.chosen = Some(names.into_iter().map(Into::into).collect());
@@ -211,12 +219,14 @@ impl<M> Checker<M> {
     pub fn run(&self) -> Result<Report<M>, Error> {
         self.confirm_options()?;
         let (program, options) = self.prepare()?;
-        #[cfg(feature = "cluster")]
-        if let Some(cluster) = &self.cluster {
-            let summary = cluster.check(&program, &options, self.chosen.as_deref(), self.symmetry)?;
-            return Ok(Report::new(summary, self.unpack));
-        }
-        let summary = decide::check(&program, &options, self.chosen.as_deref(), self.symmetry)?;
+        let (chosen, symmetry) = (self.chosen.as_deref(), self.symmetry);
+        let summary = stack::reserve(program.outline().stack, || {
+            #[cfg(feature = "cluster")]
+            if let Some(cluster) = &self.cluster {
+                return cluster.check(&program, &options, chosen, symmetry);
+            }
+            decide::check(&program, &options, chosen, symmetry)
+        })?;
         Ok(Report::new(summary, self.unpack))
     }
 
@@ -235,7 +245,8 @@ impl<M> Checker<M> {
             return Err(Error::InvalidOption("a simulation takes no symmetry, checkpoint or limit on states".into()));
         }
         let (program, options) = self.prepare()?;
-        let (summary, walks) = simulate::simulate(&program, &options, self.chosen.as_deref(), (seed, walks))?;
+        let walk = || simulate::simulate(&program, &options, self.chosen.as_deref(), (seed, walks));
+        let (summary, walks) = stack::reserve(program.outline().stack, walk)?;
         Ok(Simulation { report: Report::new(summary, self.unpack), seed, walks })
     }
 

@@ -8,6 +8,7 @@ mod limit;
 mod memory;
 pub(crate) mod panics;
 pub(crate) mod simd;
+pub(crate) mod stack;
 pub(crate) mod sync;
 mod text;
 pub(crate) mod threads;

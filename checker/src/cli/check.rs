@@ -24,6 +24,9 @@ pub struct Check {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    /// Also report the time in each rule and property, how it ran, and all that keeps it from being lowered
+    #[arg(long)]
+    profile: bool,
     /// Also write the report as one self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -89,7 +92,7 @@ pub(super) struct Search {
 impl Check {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
         let (name, model) = (&self.search.model, catalogue.find(&self.search.model)?);
-        let checker = self.search.configure(model.checker());
+        let checker = self.search.configure(model.checker()).profile(self.profile);
         #[cfg(feature = "cluster")]
         let checker = self.cluster.configure(checker)?;
         #[cfg(feature = "cluster")]

@@ -47,11 +47,15 @@ pub struct Simulate {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    /// Also report the time in each rule and property, how it ran, and all that keeps it from being lowered
+    #[arg(long)]
+    profile: bool,
 }
 
 impl Simulate {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let checker = catalogue.find(&self.model)?.checker().keep_going(self.keep_going).plain(self.plain);
+        let checker =
+            catalogue.find(&self.model)?.checker().keep_going(self.keep_going).plain(self.plain).profile(self.profile);
         let checker = if self.properties.is_empty() { checker } else { checker.properties(&self.properties) };
         let checker = self.threads.map(NonZero::get).into_iter().fold(checker, Checker::threads);
         let checker = self.max_depth.into_iter().fold(checker, Checker::max_depth);

@@ -1,7 +1,7 @@
 //! Runs a few states through the fast paths and through the plain methods.
 //!
 //! A lane that lowered code leaves to its plain method needs no comparison. So a plain method runs here only where
-//! lowered code claims that it does not fault, and code that is not lowered never sees a made-up state.
+//! lowered code claims that it does not fault, and code that is not lowered never reads a made-up value.
 
 use std::ops::Range;
 
@@ -9,12 +9,14 @@ use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::guard_diagrams::first_mispredicted;
 use crate::base::{Column, LaneSet, Portable, mix};
-use crate::program::{Footprint, NO, PlainRunner, Site, YES};
+use crate::program::{Footprint, NO, Picked, PlainRunner, Site, Unpacked, YES};
 use crate::reduce::Predictor;
 use crate::state::encoding::bits;
 
 /// The states in a batch: few, so that a small sample can be shared among threads.
 pub(super) const STATES: usize = 64;
+/// The footprint of a plain method is tested in so many of them.
+const CROSSED: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
@@ -38,7 +40,11 @@ impl<'a> Batch<'a> {
         let (outline, mut comparer, mut found) = (fast.program.outline(), Comparer::new(fast, self), Vec::new());
         let lanes = comparer.lanes;
         let mut compare = |site, lanes| {
-            found.extend(comparer.compare(site, lanes).map(|(culprit, lane)| {
+            let mut wrong = comparer.compare(site, Range::clone(&lanes));
+            if self.is_reachable && !fast.program.runs_lowered(site) {
+                wrong = wrong.or_else(|| comparer.compare_plain_paths(site, lanes));
+            }
+            found.extend(wrong.map(|(culprit, lane)| {
                 let state = self.states[lane * outline.words()..][..outline.words()].to_vec();
                 Difference { is_probe: !self.is_reachable, culprit, site, state }
             }));
@@ -101,6 +107,8 @@ struct Comparer<'a> {
     /// An instance, and the states after it.
     neighbour: Option<(usize, Run)>,
     predictor: Option<Box<Predictor>>,
+    /// States that have parts of two lanes, once the footprint of a plain method is tested.
+    crossed: Option<(Run, Unpacked)>,
 }
 
 impl<'a> Comparer<'a> {
@@ -113,8 +121,17 @@ impl<'a> Comparer<'a> {
         predictor.iter_mut().for_each(|predictor| predictor.load(&lowered.from));
         let plain = fast.program.plain_runner(batch.states);
         let always_altered = if batch.sites.is_some() { u64::MAX } else { 0 };
-        let mut comparer =
-            Comparer { fast, lanes, plain, lowered, altered, always_altered, neighbour: None, predictor };
+        let mut comparer = Comparer {
+            fast,
+            lanes,
+            plain,
+            lowered,
+            altered,
+            always_altered,
+            neighbour: None,
+            predictor,
+            crossed: None,
+        };
         if comparer.altered.is_some() && batch.sites.is_none() {
             comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
         }
@@ -155,6 +172,52 @@ impl<'a> Comparer<'a> {
         let prediction = self.predictor.as_mut()?.predict(diagram, LaneSet::first(lanes.end));
         first_mispredicted(Portable, prediction, &self.lowered.marks, lanes.end)
             .map(|lane| (Culprit::GuardDiagram, lane))
+    }
+
+    /// `compare`, for the ways in which plain code is made fast.
+    fn compare_plain_paths(&mut self, site: Site, lanes: Range<usize>) -> Option<(Culprit, usize)> {
+        let (FastPaths { program, isa, .. }, Run { from, to, marks }) = (self.fast, &mut self.lowered);
+        let footprint = program.plain_footprint(site)?;
+        // The second call finds what the first has stored.
+        for _ in 0..2 {
+            match site {
+                Site::Instance(instance) => program.fire(isa, instance, lanes.end, from, to, marks),
+                Site::Check(check) => program.test(isa, check, lanes.end, from, marks),
+            };
+        }
+        if let Some(lane) = self.first_beyond_plain(&footprint, site, lanes.clone()) {
+            return Some((Culprit::Footprint, lane));
+        }
+        let wrong = lanes.into_iter().find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane));
+        wrong.map(|lane| (Culprit::Memo, lane))
+    }
+
+    /// The first of a few lanes in which a plain method does something else if the bits outside its footprint come from
+    /// another lane. That state is made up, but a method that keeps to its footprint cannot tell.
+    fn first_beyond_plain(&mut self, footprint: &Footprint, site: Site, lanes: Range<usize>) -> Option<usize> {
+        let (real, words) = (&self.lowered, self.lowered.from.len());
+        let (crossed, unpacked) = self.crossed.get_or_insert_with(|| (Run::new(words), None));
+        let step = lanes.len().div_ceil(CROSSED).max(1);
+        let lanes = Vec::from_iter(lanes.step_by(step).filter(|&lane| real.is_decided(lane)));
+        for (slot, &lane) in lanes.iter().enumerate() {
+            let kept = if real.marks.0[lane] == YES { footprint.touched() } else { footprint.guard() };
+            for (k, (column, kept)) in real.from.iter().zip(kept).enumerate() {
+                let word = column.0[lane] & kept | column.0[(lane + self.lanes / 2) % self.lanes] & !kept;
+                (crossed.from[k].0[slot], crossed.to[k].0[slot]) = (word, word);
+            }
+        }
+        let (slots, is_rule) = (Vec::from_iter(0..lanes.len() as u8), matches!(site, Site::Instance(_)));
+        let Run { from, to, marks } = crossed;
+        self.fast.program.run_plain(
+            site,
+            unpacked,
+            Picked { lanes: &slots, from, to: if is_rule { to } else { &mut [] }, marks },
+        );
+        let is_alike = |slot: usize, lane: usize| {
+            let changes = real.change(lane).zip(footprint.written()).map(|(change, may)| change & may);
+            crossed.marks.0[slot] == real.marks.0[lane] && (!is_rule || crossed.change(slot).eq(changes))
+        };
+        (0..).zip(lanes).find(|&(slot, lane)| !is_alike(slot, lane)).map(|(_, lane)| lane)
     }
 
     fn agrees(&mut self, site: Site, lane: usize) -> bool {

@@ -20,6 +20,7 @@ pub(crate) enum Culprit {
     Code = 0,
     Footprint = 1,
     GuardDiagram = 2,
+    Memo = 3,
 }
 
 impl Culprit {
@@ -28,6 +29,7 @@ impl Culprit {
             Culprit::Code => "lowered code",
             Culprit::Footprint => "footprint",
             Culprit::GuardDiagram => "guard diagram",
+            Culprit::Memo => "memo table",
         }
     }
 }
@@ -55,7 +57,8 @@ impl Difference {
         let one = |words: &[u64]| {
             let (&[kind, number, culprit, is_probe], state) = words.split_first_chunk::<{ Self::HEAD }>()?;
             let site = Site::from_words([kind, number]);
-            let culprit = *[Culprit::Code, Culprit::Footprint, Culprit::GuardDiagram].get(culprit as usize)?;
+            let culprit =
+                *[Culprit::Code, Culprit::Footprint, Culprit::GuardDiagram, Culprit::Memo].get(culprit as usize)?;
             let difference = Difference { is_probe: is_probe == 1, culprit, site, state: state.to_vec() };
             (outline.has(site) && state.len() == outline.words()).then_some(difference)
         };

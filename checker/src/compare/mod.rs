@@ -8,6 +8,8 @@
 //! - A step must change no bit outside its footprint. It must do the same when the other bits are scrambled, or when an
 //!   independent step comes first.
 //! - A guard diagram must predict what the lowered code does.
+//! - Where plain code runs in place of lowered code, its memo tables and reused values must give the answer of a fresh
+//!   call. So must a state that has another's bits outside that code's footprint.
 //!
 //! Liveness runs the same code on the same states as the search before it, so it needs no sample of its own.
 

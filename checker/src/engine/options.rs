@@ -10,6 +10,7 @@ use super::peers::{Partition, Peers};
 use super::progress::Hooks;
 use crate::base::{Error, Isa};
 use crate::compare::{Difference, Differences};
+use crate::dispatch::{self, Dispatcher, Preference};
 use crate::program::Program;
 use crate::reduce::Reductions;
 use crate::store::Forms;
@@ -38,6 +39,7 @@ pub(crate) struct Options {
     pub(crate) differences: Option<Arc<Differences>>,
     /// Set for the plain attempt that follows it, to what it found.
     pub(crate) distrust: Option<Vec<Difference>>,
+    pub(crate) dispatch: dispatch::Settings,
     pub(crate) tuning: Tuning,
 }
 
@@ -73,6 +75,7 @@ impl Default for Options {
             compares: true,
             differences: None,
             distrust: None,
+            dispatch: dispatch::Settings { preference: Preference::Faster, is_profiled: false },
             tuning: Tuning::default(),
         }
     }
@@ -84,6 +87,11 @@ impl Options {
         let Some(divider) = &self.divider else { return Ok(Cow::Borrowed(self)) };
         let peers = Peers { partition: Some(divider.divide(program, initial, self)?), ..self.peers.clone() };
         Ok(Cow::Owned(Options { peers, ..self.clone() }))
+    }
+
+    /// What runs the methods of a model for one attempt. Under a limit on memory, its tables get a sixteenth more.
+    pub(crate) fn dispatcher(&self, model: &Arc<dyn Program>) -> Arc<Dispatcher> {
+        Dispatcher::new(model, self.dispatch, self.max_memory.map(|bytes| bytes / 16 / self.threads))
     }
 
     /// Whether a search that must end by this deadline has to stop now.

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::borrow::Borrow;
 
-use crate::state::collections::{Bag, ById, Fifo, Set};
+use crate::state::collections::{Bag, ById, Fifo, Set, values};
 use crate::state::encoding::{Bounds, Full, Layout, MAX_SET_VALUES, Packed, Range, count, width};
 use crate::state::value::Value;
 
@@ -18,6 +18,11 @@ enum Purpose<'a> {
     Measure {
         universes: &'a [Option<fn() -> Universe>],
         found: &'a mut Vec<Parameter>,
+    },
+    /// Learn whether these arguments pass the start of the guard that reads no state.
+    Filter {
+        codes: &'a [u64],
+        passes: &'a mut bool,
     },
     Run {
         parameters: &'a [Parameter],
@@ -35,12 +40,23 @@ pub(super) struct Parameter {
     /// The type of its codes, unless it is drawn with `#[from]`.
     pub given: Option<(&'static Layout, Bounds)>,
     universe: Option<Universe>,
+    layout: &'static Layout,
 }
 
 impl Parameter {
     /// Whether its instances are slots, in which any value may lie.
     pub fn has_slots(&self) -> bool {
         self.given.is_none() && self.universe.is_none()
+    }
+
+    /// Its type, and if that is an integer or an `Id` its value for this code, unless that depends on the state.
+    pub fn value(&self, code: u64) -> Option<(&'static Layout, i128)> {
+        let lowest = match (self.layout, self.given) {
+            (Layout::Int { .. }, Some((_, bounds))) => self.layout.limits(bounds).0,
+            (Layout::Id { .. }, _) if !self.has_slots() => 0,
+            _ => return None,
+        };
+        Some((self.layout, lowest.checked_add(code.into())?))
     }
 }
 
@@ -49,8 +65,7 @@ pub struct Universe(Box<dyn Any + Send + Sync>);
 
 impl Universe {
     pub(crate) fn of<T: Packed, R: Range>() -> Universe {
-        let values: Vec<T> = (0..count::<T, R>()).map(|rank| T::unpack::<R>(&[T::unrank::<R>(rank)], 0)).collect();
-        Universe(Box::new(values))
+        Universe(Box::new(values::list::<T, R>()))
     }
 
     fn values<T: Packed>(&self) -> &[T] {
@@ -63,25 +78,43 @@ impl<'a> Call<'a> {
         Call { next: 0, purpose: Purpose::Measure { universes, found } }
     }
 
+    pub(super) fn filtering(codes: &'a [u64], passes: &'a mut bool) -> Self {
+        Call { next: 0, purpose: Purpose::Filter { codes, passes } }
+    }
+
     /// With `shown`, the arguments are collected there and the method does not run.
+    #[inline]
     pub(super) fn run(parameters: &'a [Parameter], codes: &'a [u64], shown: Option<&'a mut Vec<Value>>) -> Self {
         Call { next: 0, purpose: Purpose::Run { parameters, codes, shown } }
     }
 
     /// The next argument, of a parameter that takes every value in `R`.
+    #[inline]
     pub fn given<T: Packed, R: Range>(&mut self) -> T {
         let position = self.advance();
+        let code = match self.purpose {
+            Purpose::Run { codes, shown: None, .. } => codes[position],
+            _ => self.describe::<T, R>(position),
+        };
+        T::unpack::<R>(&[code], 0)
+    }
+
+    /// `given`, for a call that runs nothing. Returns a code of the parameter's type.
+    #[cold]
+    fn describe<T: Packed, R: Range>(&mut self, position: usize) -> u64 {
         match &mut self.purpose {
             Purpose::Measure { found, .. } => {
-                let given = Some((const { &T::LAYOUT }, R::BOUNDS));
-                found.push(Parameter { count: count::<T, R>(), code: T::unrank::<R>, given, universe: None });
-                T::SAMPLE
+                let layout = const { &T::LAYOUT };
+                let given = Some((layout, R::BOUNDS));
+                found.push(Parameter { count: count::<T, R>(), code: T::unrank::<R>, given, universe: None, layout });
+                0
             }
+            Purpose::Filter { codes, .. } => codes[position],
             Purpose::Run { codes, shown, .. } => {
                 if let Some(shown) = shown {
                     shown.push(T::LAYOUT.view(R::BOUNDS, &[codes[position]], 0));
                 }
-                T::unpack::<R>(&[codes[position]], 0)
+                codes[position]
             }
         }
     }
@@ -96,9 +129,10 @@ impl<'a> Call<'a> {
                 let universe = universes[position].or(whole_type).filter(|_| C::SLOTS.is_none()).map(|list| list());
                 let slots = C::SLOTS.or(universe.as_ref().map(|universe| universe.values::<T>().len()));
                 let count = slots.map_or(u64::MAX, |n| n as u64);
-                found.push(Parameter { count, code: |slot| slot, given: None, universe });
+                found.push(Parameter { count, code: |slot| slot, given: None, universe, layout: const { &T::LAYOUT } });
                 Some(T::SAMPLE)
             }
+            Purpose::Filter { .. } => None,
             Purpose::Run { parameters, codes, shown } => {
                 let universe = parameters[position].universe.as_ref().map_or(&[][..], Universe::values);
                 let value = pool().distinct(codes[position] as usize, universe)?;
@@ -112,16 +146,21 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Offers the start of the guard that depends on the arguments alone.
+    #[inline(always)]
+    pub fn filter(&mut self, test: impl FnOnce() -> bool) {
+        if let Purpose::Filter { passes, .. } = &mut self.purpose {
+            **passes = test();
+        }
+    }
+
     /// Whether the method should run, now that it has its arguments.
+    #[inline]
     pub fn proceed(&self) -> Option<()> {
         matches!(self.purpose, Purpose::Run { shown: None, .. }).then_some(())
     }
 
-    /// Whether the body of a rule or init should run, given the result of its guard.
-    pub fn end_guard(&mut self, holds: bool) -> Option<()> {
-        holds.then_some(())
-    }
-
+    #[inline]
     fn advance(&mut self) -> usize {
         self.next += 1;
         self.next - 1

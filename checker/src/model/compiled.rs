@@ -4,20 +4,28 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use super::Model;
+use super::call::Call;
 use super::definition::{Declarations, Defined, Definition, Routine, define};
 use super::kernel::{Block, ESCAPED, Words};
 use super::methods::{Answer, Methods};
-use crate::base::{Column, Isa};
-use crate::program::{FAULT, Footprint, NO, Outline, PlainRunner, Program, Site, Tally, YES};
+use super::places::{self, Arguments};
+use crate::base::panics::catch;
+use crate::base::{Column, Isa, stack};
+use crate::program::{FAULT, Footprint, NO, Outline, Picked, PlainRunner, Program, Site, Tally, Unpacked, YES};
 use crate::state::encoding::{Full, Range};
 use crate::state::value::Value;
+
+/// A build without optimisation keeps many copies of a state on the stack.
+const STACKED_STATES: usize = 32;
+/// A set of sets takes a megabyte, and a method may hold a few whatever its state is.
+const STACK_FOR_LOCALS: usize = 5 << 20;
 
 /// The plain method of one instance, on packed states.
 type PlainStep<'a> = dyn Fn(&[u64]) -> Answer + 'a;
 
 /// The program of a model, or the limit that it is beyond.
 pub fn program<M: Defined>() -> Result<Box<dyn Program>, String> {
-    define::<M, false>().map(compile)
+    compile::<M, false>()
 }
 
 /// The model `M` without vector loops, which for a graph of few states take longer to compile than they save.
@@ -27,7 +35,7 @@ pub struct Small<M>(PhantomData<M>);
 
 impl<M: Defined> Model for Small<M> {
     fn program() -> Result<Box<dyn Program>, String> {
-        define::<M, true>().map(compile)
+        compile::<M, true>()
     }
 
     fn from_words(_: &[u64]) -> Self {
@@ -35,8 +43,12 @@ impl<M: Defined> Model for Small<M> {
     }
 }
 
-fn compile<M: Defined, const SMALL: bool>(Definition { methods, declared }: Definition<M, SMALL>) -> Box<dyn Program> {
-    Compiled::boxed(declared, Box::new(methods))
+fn compile<M: Defined, const SMALL: bool>() -> Result<Box<dyn Program>, String> {
+    let stack = STACKED_STATES * size_of::<M>() + if SMALL { 0 } else { STACK_FOR_LOCALS };
+    let Definition { methods, mut declared } = stack::with_room(stack, define::<M, SMALL>)?;
+    declared.outline.stack = stack;
+    declared.outline.init_instances = declared.inits.iter().map(|init| init.numbers.len()).sum();
+    Ok(Compiled::boxed(declared, Box::new(methods)))
 }
 
 struct Compiled {
@@ -62,7 +74,16 @@ impl Compiled {
 
     fn call(&self, site: Site, state: &[u64], shown: Option<&mut Vec<Value>>) -> Answer {
         let (Routine { instances, method, .. }, number) = self.routine(site);
-        self.methods.call(*method, state, &mut instances.call(number, shown))
+        self.with_stack(|| self.methods.call(*method, state, &mut instances.call(number, shown)))
+    }
+
+    fn arguments_of(&self, site: Site) -> Arguments<'_> {
+        let (Routine { instances, .. }, number) = self.routine(site);
+        Arguments { parameters: &instances.parameters, codes: instances.codes(number) }
+    }
+
+    fn with_stack<T>(&self, plain_code: impl FnOnce() -> T) -> T {
+        stack::with_room(self.outline().stack, plain_code)
     }
 }
 
@@ -112,13 +133,15 @@ impl Program for Compiled {
     }
 
     fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
-        let mut states = Vec::new();
-        for (index, instances) in self.declared.inits.iter().enumerate() {
-            for instance in instances.numbers.clone() {
-                states.extend(self.methods.init(index, &mut instances.call(instance, None))?);
+        self.with_stack(|| {
+            let mut states = Vec::new();
+            for (index, instances) in self.declared.inits.iter().enumerate() {
+                for instance in instances.numbers.clone() {
+                    states.extend(self.methods.init(index, &mut instances.call(instance, None))?);
+                }
             }
-        }
-        Ok(states)
+            Ok(states)
+        })
     }
 
     fn fire(
@@ -141,10 +164,28 @@ impl Program for Compiled {
     fn footprints(&self) -> &[Option<Footprint>] {
         let record = |instance| {
             let Routine { instances, kernel, .. } = owner(&self.declared.rules, instance);
-            Some(kernel.footprint(instances.codes(instance)))
+            let (site, lowered) = (Site::Instance(instance), kernel.footprint(instances.codes(instance)));
+            Some(if self.runs_lowered(site) { lowered } else { self.plain_footprint(site)?.behind(&lowered) })
         };
-        let known = if self.fires_cheaply() { self.outline().instances() } else { 0 };
-        self.footprints.get_or_init(|| (0..known).map(record).collect())
+        self.footprints.get_or_init(|| (0..self.outline().instances()).map(record).collect())
+    }
+
+    fn runs_lowered(&self, site: Site) -> bool {
+        self.routine(site).0.is_plain == [false; 2]
+    }
+
+    fn plain_footprint(&self, site: Site) -> Option<Footprint> {
+        let (Routine { method, places, .. }, arguments, mut passes) =
+            (self.routine(site).0, self.arguments_of(site), true);
+        // A panic leaves it true, and is a fault once the guard runs.
+        _ = self
+            .with_stack(|| catch(|| self.methods.inspect(*method, &mut Call::filtering(arguments.codes, &mut passes))));
+        Some(places::footprint(self.outline().layout?, if passes { *places } else { [""; 2] }, arguments))
+    }
+
+    fn run_plain(&self, site: Site, unpacked: &mut Unpacked, block: Picked<'_>) {
+        let method = self.routine(site).0.method;
+        self.with_stack(|| self.methods.call_on_lanes(method, self.arguments_of(site), unpacked, block));
     }
 
     fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
@@ -177,10 +218,10 @@ impl Program for Compiled {
     }
 
     fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
-        let mut runner = self.methods.runner(states);
+        let mut runner = self.with_stack(|| self.methods.runner(states));
         Box::new(move |site, index| {
             let (Routine { instances, method, .. }, number) = self.routine(site);
-            runner(*method, index, &mut instances.call(number, None))
+            self.with_stack(|| runner(*method, index, &mut instances.call(number, None)))
         })
     }
 
@@ -195,7 +236,7 @@ impl Program for Compiled {
         let mut shown = Vec::new();
         // Properties draw nothing from the state, so any state will do and nothing can fault.
         let Routine { instances, method, .. } = owner(&self.declared.properties, check);
-        self.methods.inspect(*method, &mut instances.call(check, Some(&mut shown)));
+        self.with_stack(|| self.methods.inspect(*method, &mut instances.call(check, Some(&mut shown))));
         shown
     }
 

@@ -1,14 +1,14 @@
 //! A model's plain methods behind a trait, so that what calls them is compiled once and not for each model.
 
 use super::call::Call;
+use super::places::Arguments;
+use super::unpacked::{Plain, Values, boxed, pack, update, words_of};
 use crate::base::panics::catch;
-use crate::state::encoding::{Full, Packed, width};
+use crate::program::{Picked, Unpacked};
+use crate::state::encoding::Packed;
 
 /// Returns a state if its guard holds.
 pub(super) type Init<M> = fn(&mut Call<'_>) -> Option<M>;
-
-/// Returns `Some` if the rule fired, or the property holds.
-pub(super) type Plain<M> = fn(&mut M, &mut Call<'_>) -> Option<()>;
 
 /// The new state if an init or rule fired, no words if a property holds, or the message of a fault.
 pub(super) type Answer = Result<Option<Vec<u64>>, String>;
@@ -32,6 +32,9 @@ pub(super) trait Methods: Send + Sync {
     /// Makes a call that needs no state, because it only lists parameters or arguments.
     fn inspect(&self, method: MethodId, call: &mut Call<'_>);
 
+    /// `call`, on some lanes of a block.
+    fn call_on_lanes(&self, method: MethodId, arguments: Arguments<'_>, unpacked: &mut Unpacked, block: Picked<'_>);
+
     /// `call`, for many calls on a few states that lie end to end.
     fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a>;
 }
@@ -42,15 +45,7 @@ pub(super) struct Typed<M> {
     pub routines: Vec<Plain<M>>,
 }
 
-/// The state in these words.
-#[inline(never)]
-pub fn unpack<M: Packed>(words: &[u64]) -> M {
-    M::unpack::<Full>(words, 0)
-}
-
 impl<M: Packed> Typed<M> {
-    const WORDS: usize = if width::<M, Full>() == 0 { 1 } else { width::<M, Full>().div_ceil(64) };
-
     /// Adds a rule or property.
     #[inline(never)]
     pub fn add(&mut self, routine: Plain<M>) -> &dyn Methods {
@@ -60,20 +55,19 @@ impl<M: Packed> Typed<M> {
 
     #[inline(never)]
     fn pack(state: &M) -> Answer {
-        let mut words = vec![0; Self::WORDS];
-        state.pack::<Full>(&mut words, 0).map_err(|error| error.to_string())?;
+        let mut words = vec![0; words_of::<M>()];
+        pack(state, &mut words).map_err(|error| error.to_string())?;
         Ok(Some(words))
     }
 
     /// Wrong lowered code may write bits that are no state. As a fault, they show up as a difference from that code.
-    #[inline(never)]
-    fn unpack(words: &[u64]) -> Result<M, String> {
-        let mut state = M::SAMPLE;
+    fn unpack(words: &[u64]) -> Result<Box<M>, String> {
+        let mut state = None;
         catch_fault(&mut || {
-            state = unpack(words);
+            state = Some(boxed(words));
             None
         })?;
-        Ok(state)
+        Ok(state.expect("it did not panic"))
     }
 
     #[inline(never)]
@@ -93,20 +87,31 @@ impl<M: Packed> Methods for Typed<M> {
     }
 
     fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Answer {
-        self.call_on(method, &mut Self::unpack(state)?, call)
+        self.call_on(method, &mut *Self::unpack(state)?, call)
     }
 
     fn inspect(&self, method: MethodId, call: &mut Call<'_>) {
         self.routines[method.index](&mut { M::SAMPLE }, call);
     }
 
-    /// A state is unpacked again only once a rule has changed it, which a guard cannot.
+    fn call_on_lanes(&self, method: MethodId, arguments: Arguments<'_>, unpacked: &mut Unpacked, block: Picked<'_>) {
+        let values = unpacked.get_or_insert_with(|| Box::new(Values::<M>::new())).downcast_mut::<Values<M>>();
+        values.expect("each model has its own values").run(self.routines[method.index], arguments, block);
+    }
+
+    /// A state is restored only once a rule has changed it, which a guard cannot.
     fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a> {
-        let mut values: Vec<_> = states.chunks(Self::WORDS).map(Self::unpack).collect();
+        let mut values: Vec<_> = states.chunks(words_of::<M>()).map(Self::unpack).collect();
         Box::new(move |method, index, call| {
-            let outcome = self.call_on(method, values[index].as_mut().map_err(|message| message.clone())?, call);
-            if method.is_rule && !matches!(outcome, Ok(None)) {
-                values[index] = Self::unpack(&states[index * Self::WORDS..][..Self::WORDS]);
+            let value = &mut **values[index].as_mut().map_err(|message| message.clone())?;
+            let (outcome, state) =
+                (self.call_on(method, value, call), &states[index * words_of::<M>()..][..words_of::<M>()]);
+            match &outcome {
+                Ok(Some(next)) if method.is_rule => {
+                    update(value, state, &Vec::from_iter(state.iter().zip(next).map(|(old, new)| old ^ new)));
+                }
+                Err(_) => values[index] = Self::unpack(state),
+                Ok(_) => {}
             }
             outcome
         })

@@ -9,14 +9,16 @@ pub(crate) mod lowered;
 pub(crate) mod machine;
 mod methods;
 pub mod overflow;
+mod places;
 mod returned;
+mod unpacked;
 
 pub use call::{Call, Universe, confirm_items};
 pub use compiled::{Small, program};
 pub use definition::{Defined, Definition, Method};
 pub use kernel::Codes;
-pub use methods::unpack;
 pub use returned::Returned;
+pub use unpacked::unpack;
 
 use crate::program::Program;
 

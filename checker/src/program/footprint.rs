@@ -37,7 +37,17 @@ impl Footprint {
 
     /// Those of them that its guard reads.
     pub(crate) fn guard_bits(&self) -> Vec<usize> {
-        bits::positions(self.guard.as_ref().unwrap_or(&self.touched)).collect()
+        bits::positions(self.guard()).collect()
+    }
+
+    pub(crate) fn guard(&self) -> &[u64] {
+        self.guard.as_ref().unwrap_or(&self.touched)
+    }
+
+    /// The footprint of a plain method, behind lowered code that only tells the lanes in which it need not run.
+    pub(crate) fn behind(mut self, lowered: &Footprint) -> Self {
+        self.touched.iter_mut().zip(lowered.guard()).for_each(|(touched, guard)| *touched |= guard);
+        Footprint { guard: Some(lowered.guard()[..self.touched.len()].to_vec()), ..self }
     }
 
     pub(crate) fn touched(&self) -> &[u64] {
@@ -66,9 +76,9 @@ impl Footprint {
 #[inline(never)]
 pub(crate) fn note(span: Range<usize>, is_written: bool) {
     RECORDING.with_borrow_mut(|Footprint { touched, written, .. }| {
-        for bit in span {
-            bits::set(touched, bit, 1, 1);
-            bits::set(written, bit, 1, u64::from(is_written));
+        for (first, len) in bits::runs(span.len()) {
+            bits::set(touched, span.start + first, len, bits::mask(len));
+            bits::set(written, span.start + first, len, bits::select(is_written, bits::mask(len), 0));
         }
     });
 }

@@ -10,6 +10,8 @@ mod outline;
 mod path;
 mod property;
 
+use std::any::Any;
+
 pub use annotation::Annotation;
 pub use footprint::Footprint;
 pub(crate) use label::{check_label, label};
@@ -79,6 +81,17 @@ impl Site {
 
 /// Runs a plain method in the state with this index. It answers as `Program::step`, with no words for a true check.
 pub type PlainRunner<'a> = Box<dyn FnMut(Site, usize) -> Result<Option<Vec<u64>>, String> + 'a>;
+
+/// Some lanes of a block, and the room for their results. `to` is empty for a check.
+pub struct Picked<'a> {
+    pub(crate) lanes: &'a [u8],
+    pub(crate) from: &'a [Column],
+    pub(crate) to: &'a mut [Column],
+    pub(crate) marks: &'a mut Column,
+}
+
+/// What one thread keeps between two calls of [`Program::run_plain`]. It starts as `None`.
+pub type Unpacked = Option<Box<dyn Any + Send>>;
 
 /// A model as the search sees it. No method panics because of a model's fault.
 ///
@@ -176,19 +189,33 @@ pub trait Program: Send + Sync {
         true
     }
 
-    /// Whether `fire` is so cheap that calling it twice beats one lookup in the visited set.
-    fn fires_cheaply(&self) -> bool {
-        self.has_lowered_code() && self.outline().fallbacks.is_empty()
+    /// Whether `fire` or `test` runs lowered code alone at a site, but for rare lanes. Calling it twice then takes less
+    /// time than one lookup in the visited set.
+    fn runs_lowered(&self, _: Site) -> bool {
+        self.has_lowered_code()
+    }
+
+    /// The bits that a plain method can read and write, if this program has `run_plain`.
+    fn plain_footprint(&self, _: Site) -> Option<Footprint> {
+        None
+    }
+
+    /// `step` or `holds` on some lanes. It marks each, and writes the successor of those marked `YES`.
+    fn run_plain(&self, _: Site, _: &mut Unpacked, _: Picked<'_>) {
+        unreachable!("this program has no plain footprints");
     }
 }
 
 /// In a [`Program`] that wraps another in this field, leaves the plain methods to that one.
 macro_rules! forward_plain_methods {
     ($field:tt) => {
+        forward_plain_methods!($field but initial);
+
         fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
             self.$field.initial()
         }
-
+    };
+    ($field:tt but initial) => {
         fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
             self.$field.step(instance, state)
         }

@@ -30,6 +30,10 @@ pub struct Outline {
     pub has_id_loop: bool,
     /// What the report must warn of.
     pub warnings: Vec<String>,
+    /// The choices of arguments that its inits have.
+    pub(crate) init_instances: usize,
+    /// The bytes of stack that its plain methods may need.
+    pub(crate) stack: usize,
     /// A hash of the source code that the macro saw, or zero.
     pub source_hash: u64,
     /// What the source says of each rule, with the end of its instances, and of each property, with its name.
@@ -60,6 +64,18 @@ impl Outline {
             Site::Instance(instance) => instance < self.instances(),
             Site::Check(check) => check < self.checks(),
         }
+    }
+
+    /// The instances are numbered first, and then the checks.
+    pub(crate) fn site_number(&self, site: Site) -> usize {
+        match site {
+            Site::Instance(instance) => instance,
+            Site::Check(check) => self.instances() + check,
+        }
+    }
+
+    pub(crate) fn sites(&self) -> impl Iterator<Item = Site> + use<> {
+        (0..self.instances()).map(Site::Instance).chain((0..self.checks()).map(Site::Check))
     }
 
     pub(crate) fn rule_of(&self, instance: usize) -> &Rule {

@@ -20,6 +20,7 @@ mod counters;
 mod failures;
 mod oracle;
 mod parties;
+mod plain_rust;
 mod planted;
 mod resuming;
 mod simulating;

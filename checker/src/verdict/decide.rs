@@ -44,6 +44,8 @@ fn attempt(
     liveness::check_size(program.outline(), properties)?;
     let options =
         &Options { reductions: Reductions::choose(program.outline(), properties, symmetry)?, ..options.clone() };
+    let dispatcher = options.dispatcher(program);
+    let program = &(Arc::clone(&dispatcher) as Arc<dyn Program>);
     let mut summary = match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
         Ok(initial) => threads::keep(|| Case { program, initial: &initial, options, properties }.decide())?.0,
@@ -51,6 +53,7 @@ fn attempt(
             Summary { fault: Some(FaultResult::in_an_init(message)), ..Summary::unsearched(program, properties) }
         }
     };
+    summary.profile = dispatcher.finish(properties);
     summary.is_reduced = options.reductions.renames_states();
     summary.warnings.extend(options.reductions.symmetry.as_ref().and_then(|group| group.warning()));
     Ok(summary)

@@ -40,19 +40,21 @@ fn attempt(
     properties: &[Property],
     [seed, walks, steps]: [u64; 3],
 ) -> Result<(Summary, u64), Error> {
-    let mut summary = Summary::unsearched(program, properties);
+    let (mut summary, dispatcher) = (Summary::unsearched(program, properties), options.dispatcher(program));
+    let program: &dyn Program = &*dispatcher;
     let mut record = Record::new(program.outline());
     match program.initial() {
         Ok(initial) if initial.is_empty() => return Err(Error::NoInitialState),
         Ok(initial) => {
-            let plan = Plan { program: &**program, initial: &initial, options, properties, seed, walks, steps };
+            let plan = Plan { program, initial: &initial, options, properties, seed, walks, steps };
             (record, summary.limit) = plan.walk_all()?;
             summary.properties = properties.iter().map(|it| result_of(&plan, it, &record)).collect::<Result<_, _>>()?;
             summary.fault = record.fault.map(|(sighting, site)| explain(&plan, sighting, site)).transpose()?;
         }
         Err(message) => summary.fault = Some(FaultResult::in_an_init(message)),
     }
-    Ok((Summary { depth: record.longest, fired: record.taken, ..summary }, record.walks))
+    let profile = dispatcher.finish(properties);
+    Ok((Summary { profile, depth: record.longest, fired: record.taken, ..summary }, record.walks))
 }
 
 /// A property that evidence would prove gets a trace once each of its checks has some. It stays undecided.

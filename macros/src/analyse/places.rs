@@ -1,8 +1,304 @@
-//! The parts of the state that a method names.
+//! The parts of the state that a method can read and write, from its syntax. They are the footprint of plain Rust.
+//!
+//! Code reaches the state only through `self`, so a method can touch no more than the places that it names, such as
+//! `self.net[i].head`. Whatever is then done with a place stays within it, so a reference, a loop or a call elsewhere
+//! needs no tracking. Anything that is not understood names the whole state.
+//!
+//! A place is written as `self` and its steps, with dots between them, and with a `!` before it if it may be changed.
+//! The checker follows the steps for as long as the types bear them out.
+//!
+//! | Step | Meaning |
+//! |---|---|
+//! | `name` | a field |
+//! | `@3` | an item at a literal index |
+//! | `#0` | an item at the first parameter of the rule or property |
+//! | `$0` | an item at the `index()` of that parameter |
+//!
+//! Any other index ends the place, because it may be a range, or a type for which the user wrote an `Index`.
 
-use crate::parse::methods::{Block, Method};
+use std::collections::{BTreeSet, HashSet};
 
-/// Those of the guard and of the body. The whole state is always a safe answer.
-pub fn of(_: &Block, _: &Method, _is_after: bool) -> [String; 2] {
-    ["self".into(), "self".into()]
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprMethodCall, Ident, Macro, Pat, Type};
+
+use crate::parse::marks::Kind;
+use crate::parse::methods::{Block, Method, Parameter};
+use crate::syntax::names::{member_name, path_end};
+use crate::syntax::walk::{assigns, literal, lone_names, mentions, ungrouped};
+use crate::syntax::{std_macros, std_methods, surroundings};
+
+/// The step that a value makes as an index, if it is the same in every state.
+type Known = Option<String>;
+
+/// The places of what decides whether an instance is enabled, and those of its body, with spaces between them.
+pub fn of(block: &Block, method: &Method, is_after: bool) -> [String; 2] {
+    let arguments = Vec::from_iter((0..method.parameters.len()).map(|position| Some(format!("#{position}"))));
+    let guard = method.guard_name().and_then(|name| block.methods.iter().find(|it| *it.name() == name));
+    let (guard, body) = match method.mark().map(|mark| mark.kind) {
+        Some(Kind::Rule) => (guard, Some(method)),
+        Some(Kind::Property(_)) => (if is_after { guard } else { Some(method) }, None),
+        _ => (None, None),
+    };
+    let mut found = [guard, body].map(|part| {
+        let mut found = Found::default();
+        part.into_iter().for_each(|part| found.add_method(block, part, &arguments));
+        found
+    });
+    for (position, parameter) in method.parameters.iter().enumerate() {
+        let Some(from) = &parameter.from else { continue };
+        found[0].add_code(block, from, &method.parameters[..position], &arguments, false);
+    }
+    found.map(|found| Vec::from_iter(found.places).join(" "))
+}
+
+/// Whether an expression surely does not use the state.
+pub fn names_none(block: &Block, code: &Expr) -> bool {
+    let mut found = Found::default();
+    found.add_code(block, code, &[], &[], false);
+    found.places.is_empty() && found.calls.is_empty()
+}
+
+#[derive(Default)]
+struct Found {
+    places: BTreeSet<String>,
+    /// The methods that have been read, each with its arguments.
+    calls: HashSet<(String, Vec<Known>)>,
+}
+
+impl Found {
+    fn add_method(&mut self, block: &Block, method: &Method, arguments: &[Known]) {
+        if self.calls.insert((method.name().to_string(), arguments.to_vec())) {
+            let body = Expr::Block(syn::ExprBlock { attrs: vec![], label: None, block: method.function.block.clone() });
+            self.add_code(block, &body, &method.parameters, arguments, may_change_self(method));
+        }
+    }
+
+    fn add_code(&mut self, block: &Block, code: &Expr, parameters: &[Parameter], arguments: &[Known], is_mut: bool) {
+        let mut bound = Bound::default();
+        parameters.iter().for_each(|parameter| bound.visit_pat(&parameter.pattern));
+        bound.visit_expr(code);
+        let known = parameters.iter().zip(arguments).filter_map(|(parameter, argument)| match &parameter.pattern {
+            Pat::Ident(it) if it.mutability.is_none() && it.by_ref.is_none() && bound.has_once(&it.ident) => {
+                Some((it.ident.unraw(), argument.clone()?))
+            }
+            _ => None,
+        });
+        // A `ref mut` changes what it is matched against, and nothing in that expression shows it.
+        let is_all_changed = is_mut && mentions(code, &["ref"]);
+        Walker { block, found: self, known: known.collect(), is_mut, is_changed: false, is_all_changed }
+            .visit_expr(code);
+    }
+}
+
+fn may_change_self(method: &Method) -> bool {
+    method.function.sig.receiver().is_some_and(|receiver| match &*receiver.ty {
+        Type::Reference(reference) => reference.mutability.is_some(),
+        _ => receiver.colon_token.is_some(),
+    })
+}
+
+/// The names that some code binds. A parameter keeps its meaning throughout only if nothing else has its name.
+#[derive(Default)]
+struct Bound {
+    names: Vec<Ident>,
+    /// An item, such as a `const` or a `use`, may take any name.
+    has_items: bool,
+}
+
+impl Bound {
+    fn has_once(&self, name: &Ident) -> bool {
+        !self.has_items && self.names.iter().filter(|bound| **bound == name.unraw()).count() == 1
+    }
+}
+
+impl<'ast> Visit<'ast> for Bound {
+    fn visit_pat(&mut self, pattern: &'ast Pat) {
+        self.names.extend(lone_names(pattern).map(|name| name.ident.unraw()));
+    }
+
+    fn visit_item(&mut self, _: &'ast syn::Item) {
+        self.has_items = true;
+    }
+
+    fn visit_macro(&mut self, call: &'ast Macro) {
+        if let Ok(std_macros::Matches { pattern, .. }) = call.parse_body()
+            && path_end(&call.path).1 == "matches"
+        {
+            self.visit_pat(&pattern);
+        }
+        std_macros::operands(call).iter().flatten().for_each(|operand| self.visit_expr(operand));
+    }
+}
+
+struct Walker<'a> {
+    block: &'a Block,
+    found: &'a mut Found,
+    /// The parameters whose values are known.
+    known: Vec<(Ident, String)>,
+    /// Whether the code can change the state at all.
+    is_mut: bool,
+    /// Whether the expression in hand may be changed.
+    is_changed: bool,
+    is_all_changed: bool,
+}
+
+impl Walker<'_> {
+    fn add(&mut self, place: &str, is_changed: bool) {
+        let mark = if self.is_mut && (is_changed || self.is_all_changed) { "!" } else { "" };
+        self.found.places.insert(format!("{mark}{place}"));
+    }
+
+    fn visit_as(&mut self, is_changed: bool, expr: &Expr) {
+        let outer = std::mem::replace(&mut self.is_changed, is_changed);
+        self.visit_expr(expr);
+        self.is_changed = outer;
+    }
+
+    /// The place that an expression names, and whether further steps may follow. Its other parts are visited.
+    fn place(&mut self, expr: &Expr) -> Option<(String, bool)> {
+        let (base, step) = match ungrouped(expr) {
+            this if is_self(this) => return Some(("self".to_owned(), true)),
+            Expr::Field(field) => (&field.base, Some(member_name(&field.member))),
+            Expr::Index(item) => {
+                self.visit_as(false, &item.index);
+                (&item.expr, self.value(&item.index))
+            }
+            other => {
+                self.visit_parts(other);
+                return None;
+            }
+        };
+        Some(match (self.place(base)?, step) {
+            ((place, true), Some(step)) => (format!("{place}.{step}"), true),
+            ((place, _), _) => (place, false),
+        })
+    }
+
+    fn value(&self, expr: &Expr) -> Known {
+        match ungrouped(expr) {
+            Expr::Path(path) if path.qself.is_none() => {
+                let name = path.path.get_ident()?.unraw();
+                self.known.iter().find(|(known, _)| *known == name).map(|(_, step)| step.clone())
+            }
+            Expr::Cast(cast) if cast.ty.to_token_stream().to_string() == "usize" => self.value(&cast.expr),
+            Expr::MethodCall(call) if call.method == "index" && call.args.is_empty() => {
+                Some(format!("${}", self.value(&call.receiver)?.strip_prefix('#')?))
+            }
+            other => literal(other).map(|index| format!("@{index}")),
+        }
+    }
+
+    fn visit_parts(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Assign(syn::ExprAssign { left, right, .. }) | Expr::Binary(syn::ExprBinary { left, right, .. })
+                if assigns(expr) =>
+            {
+                self.visit_as(true, left);
+                self.visit_as(false, right);
+            }
+            Expr::Reference(borrow) => self.visit_as(borrow.mutability.is_some(), &borrow.expr),
+            Expr::RawAddr(address) => self.visit_as(true, &address.expr),
+            Expr::MethodCall(call) => {
+                call.args.iter().for_each(|argument| self.visit_as(false, argument));
+                match self.helper(call) {
+                    Some(helper) => {
+                        let arguments = Vec::from_iter(call.args.iter().map(|argument| self.value(argument)));
+                        self.found.add_method(self.block, helper, &arguments);
+                    }
+                    None => self.visit_as(true, &call.receiver),
+                }
+            }
+            Expr::Verbatim(_) => self.add("self", true),
+            other => visit::visit_expr(self, other),
+        }
+    }
+}
+
+impl<'a> Walker<'a> {
+    /// The method of this block that a call is surely of.
+    fn helper(&self, call: &ExprMethodCall) -> Option<&'a Method> {
+        let (name, arity) = (&call.method, call.args.len());
+        let is_sure = std_methods::in_prelude(name, arity).is_none() && !surroundings::has_rival(name);
+        let is_it = |it: &&Method| {
+            let has_plain_self = it.function.sig.receiver().is_some_and(|receiver| receiver.colon_token.is_none());
+            it.name().unraw() == name.unraw() && it.parameters.len() == arity && has_plain_self
+        };
+        self.block.methods.iter().find(is_it).filter(|_| is_sure && is_self(ungrouped(&call.receiver)))
+    }
+}
+
+fn is_self(expr: &Expr) -> bool {
+    matches!(expr, Expr::Path(path) if path.path.is_ident("self"))
+}
+
+impl<'ast> Visit<'ast> for Walker<'_> {
+    fn visit_expr(&mut self, expr: &'ast Expr) {
+        if let Some((place, _)) = self.place(expr) {
+            // `self` alone may be a `&mut` that is passed on.
+            self.add(&place, self.is_changed || place == "self");
+        }
+    }
+
+    /// Another macro may add code, or rewrite what follows it.
+    fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
+        if !["allow", "expect", "warn", "deny", "doc", "inline"].iter().any(|name| attribute.path().is_ident(name)) {
+            self.add("self", true);
+        }
+    }
+
+    fn visit_macro(&mut self, call: &'ast Macro) {
+        // A format string may name `self`, where no expression shows it.
+        match std_macros::operands(call).filter(|_| !call.tokens.to_string().contains("{self")) {
+            Some(operands) => operands.iter().for_each(|operand| self.visit_as(false, operand)),
+            None => self.add("self", true),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::errors::Errors;
+
+    fn places(rule: &str) -> [String; 2] {
+        let helpers = "fn get(&self, k: u8) -> u8 { self.h[k as usize] } fn set(&mut self, k: u8) { self.s[k] = 1 } \
+                       fn again(&self, k: u8) { self.a[k]; self.again(k + 1) } fn max(&self, k: u8) { self.m }";
+        let mut item = syn::parse_str(&format!("impl M {{ {rule} {helpers} }}")).unwrap();
+        let block = crate::parse::methods::parse(&Default::default(), &mut item, &mut Errors::default());
+        of(&block, &block.methods[0], false)
+    }
+
+    #[test]
+    fn a_body_names_its_places_through_parameters_and_helpers() {
+        for (body, expected) in [
+            ("self.a[i].b = self.c[j.index()][2];", "!self.a.#0.b self.c.$1.@2"),
+            ("(self.a, self.b) = (1, self.c); self.d[self.e] += 1;", "!self.a !self.b !self.d self.c self.e"),
+            ("let x = &mut self.a[i]; let y = &self.b; x.c = free(y, self.d);", "!self.a.#0 self.b self.d"),
+            ("self.a[i].push(self.b); while self.c > 0 {}", "!self.a.#0 self.b self.c"),
+            ("self.a[1..][i].b = self.c[k].d[j];", "!self.a self.c"),
+            ("self.set(j); self.get(3); self.get(i + 1);", "!self.s.#1 self.h self.h.@3"),
+            ("self.again(i);", "self.a self.a.#0"),
+            ("for i in 0..2 { self.a[i] = self.b[j] }", "!self.a self.b.#1"),
+            ("assert!(matches!(self.c, Some(j) if self.a[j] == self.b[i]));", "self.a self.b.#0 self.c"),
+            ("const i: usize = 1; self.a[i];", "self.a"),
+            ("if let Some(ref mut x) = self.a { *x = 1 }", "!self.a"),
+            ("(*self.a).b = 1;", "!self.a"),
+            ("free(self);", "!self"),
+            ("self.elsewhere();", "!self"),
+            ("self.max(1);", "!self"),
+            ("unknown!();", "!self"),
+            (r#"format!("{self:?}");"#, "!self"),
+        ] {
+            assert_eq!(places(&format!("#[rule] fn r(&mut self, i: u8, j: u8) {{ {body} }}"))[1], expected, "{body}");
+        }
+    }
+
+    #[test]
+    fn a_guard_names_its_collections_and_changes_nothing() {
+        let rule = "#[rule(when = self.a[i].is_on())] fn r(&mut self, i: u8, #[from(self.n[i].peek())] mut j: u8) \
+                    { j += 1; self.b[j] = 0 }";
+        assert_eq!(places(rule), ["self.a.#0 self.n.#0", "!self.b"]);
+    }
 }

@@ -127,6 +127,7 @@ fn packed(name: &Ident, shapes: &[Shape<'_>], default: Option<usize>) -> TokenSt
     let (pack, unpack) = (shapes.iter().map(Shape::pack), shapes.iter().map(Shape::unpack));
     let (order, rank, unrank) =
         (shapes.iter().map(Shape::order), shapes.iter().map(Shape::rank), shapes.iter().map(Shape::unrank));
+    let update = shapes[0].variant.name.is_none().then(|| shapes[0].update());
     let tags = shapes.iter().map(|Shape { path, position, .. }| quote!(#path { .. } => #position));
     let tag_of = quote!(|__value: &Self| match __value { #(#tags),* });
     let tag_offset = quote!(const { <Self as __sp::Packed>::LAYOUT.tag_offset() });
@@ -154,6 +155,8 @@ fn packed(name: &Ident, shapes: &[Shape<'_>], default: Option<usize>) -> TokenSt
                 _ => ::core::unreachable!("no value packs to this code"),
             }
         }
+
+        #update
 
         fn order(&self, __other: &Self) -> ::core::cmp::Ordering {
             match (self, __other) {
@@ -201,7 +204,14 @@ impl Shape<'_> {
             let name = names::member_name(&field.member);
             quote!(__sp::Field { name: #name, layout: &#packed::LAYOUT, bounds: <#range as __sp::Range>::BOUNDS })
         });
-        quote!(__sp::Variant { name: #name, named: #named, fields: &[#(#fields),*], has_own_default: #has_own_default })
+        let has_deref = match self.variant.name {
+            Some(_) => quote!(false),
+            None => quote!({
+                use __sp::LacksDeref as _;
+                __sp::DerefProbe::<Self>::HAS_DEREF
+            }),
+        };
+        quote!(__sp::Variant { name: #name, named: #named, fields: &[#(#fields),*], has_own_default: #has_own_default, has_deref: #has_deref })
     }
 
     fn pack(&self) -> TokenStream {
@@ -223,6 +233,21 @@ impl Shape<'_> {
         let value =
             self.with(|Slot { packed, range, offset, .. }| quote!(#packed::unpack::<#range>(__words, __at + #offset)));
         quote!(#position => #value,)
+    }
+
+    /// The `update` of a struct. An enum is unpacked anew.
+    fn update(&self) -> TokenStream {
+        let pattern = self.with(|Slot { left, .. }| quote!(#left));
+        let fields = self.fields.iter().map(|Slot { packed, range, offset, left, .. }| {
+            quote!(#packed::update_part::<#range>(#left, __words, __changed, __at + #offset);)
+        });
+        quote! {
+            #[inline]
+            fn update<__R: __sp::Range>(&mut self, __words: &[u64], __changed: &[u64], __at: usize) {
+                let #pattern = self;
+                #(#fields)*
+            }
+        }
     }
 
     fn order(&self) -> TokenStream {

@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Generics, Ident, ReturnType, parse_quote_spanned};
 
 use super::parties;
-use crate::analyse::{calls, places, reads};
+use crate::analyse::{calls, filter, places, reads};
 use crate::ir;
 use crate::lower::{self, Lowering};
 use crate::overflow;
@@ -35,7 +35,7 @@ pub fn write(model: &ir::Impl<'_>, source_hash: u64, lowering: &mut Lowering<'_>
                 let has_after = matches!(mark.kind, Kind::Property(_)) && mark.options.when.is_some();
                 for is_after in [false].into_iter().chain(has_after.then_some(true)) {
                     let entry = Entry { method, mark, parameters, is_after };
-                    functions.extend(lints::hidden_from_clippy(entry.plain()));
+                    functions.extend(lints::hidden_from_clippy(entry.plain(block)));
                     if mark.kind != Kind::Init {
                         functions.extend(entry.lowered(lowering, block.branch_free.then_some(&mut *errors)));
                     }
@@ -146,7 +146,7 @@ impl Entry<'_> {
     }
 
     /// The function that gets the arguments of an instance, and calls the guard and the method itself.
-    fn plain(&self) -> TokenStream {
+    fn plain(&self, block: &Block) -> TokenStream {
         let (name, arguments) = (self.callee(), self.arguments());
         let bindings = self.parameters.iter().zip(&arguments).map(|(parameter, argument)| {
             let (pattern, value) = (&parameter.declared.pattern, plain_argument(parameter));
@@ -155,8 +155,7 @@ impl Entry<'_> {
         });
         let receiver: Vec<_> =
             self.method.function.sig.receiver().map(|receiver| receiver.self_token).into_iter().collect();
-        let guard =
-            self.guard_name().map(|guard| quote!(__call.end_guard(Self::#guard(#(#receiver,)* #(#arguments),*))?;));
+        let guard = self.guard_name().map(|guard| quote!(Self::#guard(#(#receiver,)* #(#arguments),*).then_some(())?;));
         let call = quote!(Self::#name(#(#receiver,)* #(#arguments),*));
         let wanted = match self.mark.kind {
             Kind::Init => quote!(Self),
@@ -171,11 +170,16 @@ impl Entry<'_> {
             Kind::Init | Kind::Rule => (wanted, quote!(::core::option::Option::Some(#call))),
             Kind::Property(_) => (quote!(()), quote!(#call.then_some(()))),
         };
+        let filter = filter::of(block, self.method).map(|mut filter| {
+            overflow::check_expr(&mut filter);
+            quote!(__call.filter(|| { #filter });)
+        });
         let (levels, function) = (self.method.lint_levels(), self.function_name("plain"));
         quote! {
             #levels
             fn #function(#(&mut #receiver,)* __call: &mut __sp::Call<'_>) -> ::core::option::Option<#result> {
                 #(#bindings)*
+                #filter
                 __call.proceed()?;
                 #guard
                 #tail

@@ -3,9 +3,11 @@
 //! A level may take a millisecond. Starting a thread for it, on a core that has gone to sleep, takes a third of that.
 
 use std::cell::Cell;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+use crate::base::stack;
 
 thread_local! {
     /// Set while this thread keeps a pool, to the pool if it has needed one.
@@ -55,7 +57,7 @@ impl Pool {
     fn start(threads: usize) -> Option<Self> {
         let mut handles = Vec::new();
         let spawn = |worker: rayon_core::ThreadBuilder| {
-            handles.push(Joined(Some(thread::Builder::new().name("statepack".into()).spawn(|| worker.run())?)));
+            handles.push(Joined(Some(stack::thread_builder().name("statepack".into()).spawn(|| worker.run())?)));
             Ok(())
         };
         let workers = ThreadPoolBuilder::new().num_threads(threads).spawn_handler(spawn).build().ok()?;
@@ -76,7 +78,7 @@ mod tests {
     use std::collections::HashSet;
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
     use std::sync::{Barrier, Mutex};
-    use std::thread::ThreadId;
+    use std::thread::{self, ThreadId};
 
     use super::*;
 

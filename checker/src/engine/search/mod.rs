@@ -90,7 +90,7 @@ impl<'a> Search<'a> {
             let history = History::leased(&budget);
             return Search::new(program, options, budget, history, Some(properties));
         }
-        let is_quick = program.fires_cheaply() && !options.reductions.renames_states();
+        let is_quick = program.has_lowered_code() && !options.reductions.renames_states();
         let history = options.tuning.first_history / if is_quick { QUICK_SEARCH_SHARE } else { 1 };
         // The history is small and optional, so it takes its share of a given budget up front.
         let history = history.min(options.max_memory.map_or(usize::MAX, |bytes| bytes / 8 / 64));

@@ -17,6 +17,7 @@
 use super::shared::Shared;
 use crate::base::{Column, LANES, LaneList, LaneSet, Vectors, gather};
 use crate::expand::Fired;
+use crate::program::Site;
 use crate::state::encoding::bits;
 
 /// After a level on which skipping saved under a quarter of the lookups, it is left off for this many levels.
@@ -70,7 +71,8 @@ impl Skipper {
         let changed = changed.and(LaneSet::differing(vectors, block.lanes, block.parents(shared.words), to));
         let count = changed.len();
         self.tally.successors += count as u64;
-        if !order.is_below(instance, found_by) {
+        let is_cheap = |instance| shared.program.runs_lowered(Site::Instance(instance));
+        if !(order.is_below(instance, found_by) && is_cheap(instance) && is_cheap(found_by)) {
             return changed.list(list);
         }
         let (program, isa, parents) = (shared.program, shared.options.isa, block.parents(shared.words));
@@ -111,7 +113,7 @@ impl Policy {
         level_size >= groups * shared.options.tuning.states_to_skip
             // A bitmap table keeps no parents, so skipping costs it next to nothing.
             && (self.resting == 0 || shared.visited.bitmap_table().is_some())
-            && shared.program.fires_cheaply()
+            && shared.program.has_lowered_code()
             && shared.options.reductions.may_skip_commuting()
     }
 

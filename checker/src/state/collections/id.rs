@@ -1,4 +1,5 @@
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 use std::{fmt, slice};
 
@@ -10,13 +11,14 @@ use crate::state::encoding::{Full, Layout, OutOfRange, Packed, Range, bits, widt
 /// let indices: Vec<usize> = statepack::Id::<3>::all().map(|id| id.index()).collect();
 /// assert_eq!(indices, [0, 1, 2]);
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id<const N: usize>(usize);
+// It is narrow because a `Set` has room for 512 of them.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Id<const N: usize>(u32);
 
 impl<const N: usize> Id<N> {
     /// Every party, in the order of their indices.
     pub fn all() -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
-        (0..N).map(Id)
+        (0..N).map(Id::unchecked)
     }
 
     /// The party with this index.
@@ -27,12 +29,24 @@ impl<const N: usize> Id<N> {
     #[track_caller]
     pub const fn new(index: usize) -> Self {
         assert!(index < N, "an Id's index must be less than the number of parties");
-        Id(index)
+        Id::unchecked(index)
+    }
+
+    #[inline(always)]
+    const fn unchecked(index: usize) -> Self {
+        const { assert!(N as u64 <= 1 << u32::BITS, "an Id may have at most 4,294,967,296 parties") };
+        Id(index as u32)
     }
 
     /// The party's index, below `N`.
     pub const fn index(self) -> usize {
-        self.0
+        self.0 as usize
+    }
+}
+
+impl<const N: usize> Hash for Id<N> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.index().hash(state);
     }
 }
 
@@ -59,13 +73,13 @@ impl<const N: usize> Packed for Id<N> {
 
     #[inline(always)]
     fn pack<R: Range>(&self, words: &mut [u64], at: usize) -> Result<(), OutOfRange> {
-        bits::set(words, at, width::<Self, R>(), self.0 as u64);
+        bits::set(words, at, width::<Self, R>(), self.0.into());
         Ok(())
     }
 
     #[inline]
     fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
-        Id(bits::get(words, at, width::<Self, R>()) as usize)
+        Id::unchecked(bits::get(words, at, width::<Self, R>()) as usize)
     }
 
     fn order(&self, other: &Self) -> Ordering {
@@ -114,13 +128,13 @@ impl<T, const N: usize> Index<Id<N>> for ById<T, N> {
     type Output = T;
 
     fn index(&self, id: Id<N>) -> &T {
-        &self.0[id.0]
+        &self.0[id.index()]
     }
 }
 
 impl<T, const N: usize> IndexMut<Id<N>> for ById<T, N> {
     fn index_mut(&mut self, id: Id<N>) -> &mut T {
-        &mut self.0[id.0]
+        &mut self.0[id.index()]
     }
 }
 
@@ -159,6 +173,11 @@ impl<T: Packed, const N: usize> Packed for ById<T, N> {
     #[inline]
     fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
         ById(Packed::unpack::<R>(words, at))
+    }
+
+    #[inline]
+    fn update<R: Range>(&mut self, words: &[u64], changed: &[u64], at: usize) {
+        self.0.update::<R>(words, changed, at);
     }
 
     fn order(&self, other: &Self) -> Ordering {

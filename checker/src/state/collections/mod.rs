@@ -7,6 +7,7 @@ mod order;
 mod run;
 mod serial;
 mod set;
+pub(crate) mod values;
 
 pub use bag::Bag;
 pub use fifo::Fifo;

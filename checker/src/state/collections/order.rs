@@ -13,13 +13,13 @@ macro_rules! by_items {
         $(#[$doc])*
         impl<T: Packed + PartialOrd $(, const $capacity: usize)?> PartialOrd for $name<T $(, $capacity)?> {
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-                $items(self.0).partial_cmp(&$items(other.0))
+                $items(&self.0).partial_cmp(&$items(&other.0))
             }
         }
 
         impl<T: Packed + Ord $(, const $capacity: usize)?> Ord for $name<T $(, $capacity)?> {
             fn cmp(&self, other: &Self) -> Ordering {
-                $items(self.0).cmp(&$items(other.0))
+                $items(&self.0).cmp(&$items(&other.0))
             }
         }
     };
@@ -41,8 +41,8 @@ by_items!(
 /// The items in the order of `T`, which may differ from that of their codes.
 ///
 /// It is an insertion sort, because they are mostly in order already, and std's sorts may panic on a partial order.
-fn ascending<T: Packed + PartialOrd, const CAP: usize>(run: Run<T, CAP>) -> Run<T, CAP> {
-    let mut sorted = Run::EMPTY;
+fn ascending<T: Packed + PartialOrd, const CAP: usize>(run: &Run<T, CAP>) -> Run<T, CAP> {
+    let mut sorted = Run::new();
     for &item in run.iter() {
         let position = sorted.len() - sorted.iter().rev().take_while(|&held| item < *held).count();
         sorted.insert(position, item, "collection");

@@ -3,31 +3,65 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Deref;
+use std::mem::MaybeUninit;
+use std::ops::{Deref, DerefMut};
 
-use crate::state::encoding::compound::{order_from_last, pack_items, recode_items};
+use crate::state::encoding::compound::{order_from_last, pack_items, recode_items, update_items};
 use crate::state::encoding::{OutOfRange, Packed, Range, UpTo, bits, width};
 
-#[derive(Clone, Copy)]
+/// The first `len` places of `room` hold items. The rest are left unwritten, since a `Set` has kilobytes of them.
+#[derive(Copy)]
 pub(super) struct Run<T, const CAP: usize> {
     len: usize,
-    room: [T; CAP],
+    room: [MaybeUninit<T>; CAP],
 }
 
-impl<T: Packed, const CAP: usize> Run<T, CAP> {
-    pub const EMPTY: Self = Self { len: 0, room: [T::SAMPLE; CAP] };
+impl<T, const CAP: usize> Run<T, CAP> {
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self { len: 0, room: [const { MaybeUninit::uninit() }; CAP] }
+    }
 
-    #[track_caller]
-    pub fn insert(&mut self, position: usize, item: T, collection: &str) {
-        assert!(self.len < CAP, "the {collection} is full: it has room for {CAP}");
-        self.room.copy_within(position..self.len, position + 1);
-        self.room[position] = item;
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Adds an item at the end, where there must be room.
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        self.room[self.len].write(item);
         self.len += 1;
     }
 
+    /// `push`, for many items. The length stays in a register meanwhile.
+    #[inline(always)]
+    pub fn extend(&mut self, items: impl Iterator<Item = T>) {
+        self.len = items.fold(self.len, |len, item| {
+            self.room[len].write(item);
+            len + 1
+        });
+    }
+}
+
+impl<T: Packed, const CAP: usize> Run<T, CAP> {
+    #[track_caller]
+    #[inline]
+    pub fn insert(&mut self, position: usize, item: T, collection: &str) {
+        assert!(self.len < CAP, "the {collection} is full: it has room for {CAP}");
+        if position != self.len {
+            self.room.copy_within(position..self.len, position + 1);
+        }
+        self.room[position].write(item);
+        self.len += 1;
+    }
+
+    #[inline]
     pub fn remove(&mut self, position: usize) -> Option<T> {
         let item = *self.get(position)?;
-        self.room.copy_within(position + 1..self.len, position);
+        if position + 1 < self.len {
+            self.room.copy_within(position + 1..self.len, position);
+        }
         self.len -= 1;
         Some(item)
     }
@@ -43,12 +77,19 @@ impl<T: Packed, const CAP: usize> Run<T, CAP> {
         pack_items::<T, R>(self, words, at)
     }
 
+    #[inline]
     pub fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
-        let mut run = Self { len: usize::unpack::<UpTo<CAP>>(words, at + CAP * width::<T, R>()), ..Self::EMPTY };
-        for (k, item) in run.room[..run.len].iter_mut().enumerate() {
-            *item = T::unpack::<R>(words, at + k * width::<T, R>());
-        }
+        let mut run = Self::new();
+        run.update::<R>(words, &[], at);
         run
+    }
+
+    #[inline]
+    pub fn update<R: Range>(&mut self, words: &[u64], changed: &[u64], at: usize) {
+        let len = usize::unpack::<UpTo<CAP>>(words, at + CAP * width::<T, R>());
+        self.len = self.len.min(len);
+        update_items::<T, R>(self, words, changed, at);
+        (self.len..len).for_each(|k| self.push(T::unpack::<R>(words, at + k * width::<T, R>())));
     }
 
     pub fn order(&self, other: &Self) -> Ordering {
@@ -70,7 +111,24 @@ impl<T, const CAP: usize> Deref for Run<T, CAP> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.room[..self.len]
+        // SAFETY: every method that raises `len` first writes the place that it takes in.
+        unsafe { std::slice::from_raw_parts(self.room.as_ptr().cast(), self.len) }
+    }
+}
+
+impl<T, const CAP: usize> DerefMut for Run<T, CAP> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for `deref`.
+        unsafe { std::slice::from_raw_parts_mut(self.room.as_mut_ptr().cast(), self.len) }
+    }
+}
+
+impl<T: Clone, const CAP: usize> Clone for Run<T, CAP> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        self.iter().for_each(|item| copy.push(item.clone()));
+        copy
     }
 }
 
@@ -101,7 +159,7 @@ macro_rules! collection {
             /// An empty one.
             #[inline(always)]
             pub const fn new() -> Self {
-                Self(Run::EMPTY)
+                Self(Run::new())
             }
 
             /// How many items it holds.
@@ -121,7 +179,7 @@ macro_rules! collection {
 
             /// Removes every item.
             pub fn clear(&mut self) {
-                *self = Self::new();
+                self.0.clear();
             }
         }
 
@@ -133,6 +191,7 @@ macro_rules! collection {
         }
 
         impl<T: Packed $(, const $capacity: usize)?> FromIterator<T> for $name<T $(, $capacity)?> {
+            #[inline]
             fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
                 let mut collection = Self::new();
                 for item in items {
@@ -184,8 +243,14 @@ macro_rules! channel {
                 self.0.pack::<R>(words, at)
             }
 
+            #[inline]
             fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
                 Self(Run::unpack::<R>(words, at))
+            }
+
+            #[inline]
+            fn update<R: Range>(&mut self, words: &[u64], changed: &[u64], at: usize) {
+                self.0.update::<R>(words, changed, at);
             }
 
             fn order(&self, other: &Self) -> std::cmp::Ordering {

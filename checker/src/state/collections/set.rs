@@ -3,6 +3,7 @@ use std::iter::Copied;
 use std::slice;
 
 use super::run::{Run, collection};
+use super::values;
 use crate::state::encoding::compound::order_from_last;
 use crate::state::encoding::{Layout, MAX_SET_VALUES, OutOfRange, Packed, Range, WidthOf, bits, unroll, width};
 
@@ -23,6 +24,7 @@ collection!(Set<T>, insert);
 impl<T: Packed> Set<T> {
     /// Adds an item, and returns whether it is new.
     #[track_caller]
+    #[inline]
     pub fn insert(&mut self, item: T) -> bool {
         let Err(position) = self.0.search(&item) else { return false };
         self.0.insert(position, item, "Set");
@@ -37,6 +39,18 @@ impl<T: Packed> Set<T> {
     /// The items by value, lowest first.
     pub fn iter(&self) -> Copied<slice::Iter<'_, T>> {
         self.0.iter().copied()
+    }
+
+    #[inline]
+    fn refill<R: Range>(&mut self, words: &[u64], at: usize) {
+        // Any item but a scalar takes many steps to work out from its rank.
+        let is_listed = const { !T::LAYOUT.is_scalar() && size_of::<T>() <= 256 };
+        let listed = if is_listed { values::all::<T, R>() } else { &[] };
+        self.0.clear();
+        for (first, len) in bits::runs(width::<Self, R>()) {
+            let ranks = bits::ones(bits::get(words, at + first, len)).map(|bit| first + bit);
+            self.0.extend(ranks.map(|rank| if is_listed { listed[rank] } else { values::nth::<T, R>(rank) }));
+        }
     }
 }
 
@@ -68,12 +82,16 @@ impl<T: Packed> Packed for Set<T> {
         Ok(())
     }
 
+    #[inline]
     fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
         let mut set = Self::new();
-        for rank in (0..width::<Self, R>()).filter(|rank| bits::get(words, at + rank, 1) != 0) {
-            set.0.insert(set.len(), T::unpack::<R>(&[T::unrank::<R>(rank as u64)], 0), "Set");
-        }
+        set.refill::<R>(words, at);
         set
+    }
+
+    #[inline]
+    fn update<R: Range>(&mut self, words: &[u64], _: &[u64], at: usize) {
+        self.refill::<R>(words, at);
     }
 
     fn order(&self, other: &Self) -> Ordering {

@@ -60,6 +60,25 @@ pub(crate) fn positions(words: &[u64]) -> impl Iterator<Item = usize> {
     words.iter().enumerate().flat_map(|(k, &word)| ones(word).map(move |bit| 64 * k + bit))
 }
 
+/// Cuts so many bits into runs of up to 64, each given as its start and its length.
+#[inline(always)]
+pub(crate) fn runs(width: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..width.div_ceil(64)).map(move |k| (64 * k, (width - 64 * k).min(64)))
+}
+
+/// The position of the first set bit in `start..end`.
+#[inline(always)]
+pub(crate) fn first_one(words: &[u64], mut start: usize, end: usize) -> Option<usize> {
+    while start < end {
+        let rest = words.get(start / 64)? >> (start % 64);
+        if rest != 0 {
+            return Some(start + rest.trailing_zeros() as usize).filter(|&bit| bit < end);
+        }
+        start = (start | 63) + 1;
+    }
+    None
+}
+
 /// A code of one word.
 #[inline(always)]
 pub(crate) fn small<const V: usize>(code: u64) -> [u64; V] {

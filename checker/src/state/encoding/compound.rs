@@ -26,6 +26,16 @@ impl<T: Packed> Packed for Option<T> {
         (bits::get(words, at, 1) != 0).then(|| T::unpack::<R>(words, at + 1))
     }
 
+    #[inline]
+    fn update<R: Range>(&mut self, words: &[u64], changed: &[u64], at: usize) {
+        match self {
+            Some(payload) if size_of::<T>() > 64 && bits::get(words, at, 1) != 0 => {
+                payload.update::<R>(words, changed, at + 1);
+            }
+            _ => *self = Self::unpack::<R>(words, at),
+        }
+    }
+
     fn order(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Some(left), Some(right)) => left.order(right),
@@ -68,6 +78,11 @@ impl<T: Packed, const N: usize> Packed for [T; N] {
     #[inline]
     fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
         std::array::from_fn(|k| T::unpack::<R>(words, at + k * width::<T, R>()))
+    }
+
+    #[inline]
+    fn update<R: Range>(&mut self, words: &[u64], changed: &[u64], at: usize) {
+        update_items::<T, R>(self, words, changed, at);
     }
 
     fn order(&self, other: &Self) -> Ordering {
@@ -122,6 +137,11 @@ macro_rules! tuple {
             #[inline]
             fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
                 ($($part::unpack::<R>(words, at + part_offset::<Self, R, $position>()),)*)
+            }
+
+            #[inline]
+            fn update<R: Range>(&mut self, words: &[u64], changed: &[u64], at: usize) {
+                $(self.$position.update_part::<R>(words, changed, at + part_offset::<Self, R, $position>());)*
             }
 
             fn order(&self, other: &Self) -> Ordering {
@@ -181,6 +201,17 @@ pub(crate) fn pack_items<T: Packed, R: Range>(items: &[T], words: &mut [u64], at
         item.pack::<R>(words, at + k * width::<T, R>())?;
     }
     Ok(())
+}
+
+/// Updates those of some items that have a changed bit.
+#[inline(always)]
+pub(crate) fn update_items<T: Packed, R: Range>(items: &mut [T], words: &[u64], changed: &[u64], at: usize) {
+    let (stride, mut next) = (width::<T, R>().max(1), at);
+    while let Some(bit) = bits::first_one(changed, next, at + items.len() * width::<T, R>()) {
+        let k = (bit - at) / stride;
+        items[k].update::<R>(words, changed, at + k * stride);
+        next = at + (k + 1) * stride;
+    }
 }
 
 /// Orders two runs of items by their last difference. If one is the end of the other, it comes first.

@@ -61,7 +61,23 @@ pub struct Variant {
     pub fields: &'static [Field],
     /// Whether the user wrote its type's `Default`.
     pub has_own_default: bool,
+    /// Whether it is a struct with a `Deref`. Where one of its fields is private, that name may then mean another's.
+    pub has_deref: bool,
 }
+
+/// Its `HAS_DEREF` is true if `T` has a `Deref`, and else that of [`LacksDeref`].
+pub struct DerefProbe<T>(std::marker::PhantomData<T>);
+
+impl<T: std::ops::Deref> DerefProbe<T> {
+    pub const HAS_DEREF: bool = true;
+}
+
+/// The last resort of a [`DerefProbe`].
+pub trait LacksDeref {
+    const HAS_DEREF: bool = false;
+}
+
+impl<T> LacksDeref for DerefProbe<T> {}
 
 /// A field of a struct or variant.
 #[derive(Debug)]
@@ -124,6 +140,11 @@ impl Layout {
             Layout::Struct(variant) => variant.count(),
             Layout::Enum(variants) => self.first_rank(variants.len()),
         }
+    }
+
+    /// Whether it is a `bool`, an integer or an `Id`.
+    pub const fn is_scalar(&self) -> bool {
+        matches!(self, Layout::Bool | Layout::Int { .. } | Layout::Id { .. })
     }
 
     /// Whether every rank is its own code, as for an enum without payloads.

@@ -14,7 +14,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 pub(crate) use layout::bits_for;
-pub use layout::{Bounds, Field, Layout, MAX_SET_VALUES, Variant};
+pub use layout::{Bounds, DerefProbe, Field, LacksDeref, Layout, MAX_SET_VALUES, Variant};
 pub(crate) use unroll::MAX_UNROLLED;
 pub use unroll::{Count, Times, WidthOf, WordsOf, unroll};
 
@@ -39,6 +39,20 @@ pub trait Packed: Copy + PartialEq + Send + Sync + 'static {
 
     /// The value whose bits start at bit `at`.
     fn unpack<R: Range>(words: &[u64], at: usize) -> Self;
+
+    /// Turns this into the value at bit `at`, given that the two codes differ in exactly the bits set in `changed`.
+    #[inline(always)]
+    fn update<R: Range>(&mut self, words: &[u64], _changed: &[u64], at: usize) {
+        *self = Self::unpack::<R>(words, at);
+    }
+
+    /// `update`, for a part that may not have changed. Unpacking a scalar again takes less time than asking.
+    #[inline(always)]
+    fn update_part<R: Range>(&mut self, words: &[u64], changed: &[u64], at: usize) {
+        if const { Self::LAYOUT.is_scalar() } || bits::first_one(changed, at, at + width::<Self, R>()).is_some() {
+            self.update::<R>(words, changed, at);
+        }
+    }
 
     /// The order of the values' codes.
     fn order(&self, other: &Self) -> Ordering;

@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Report, Simulation, Verdict};
 use crate::base::Limit;
+use crate::dispatch::MethodProfile;
 use crate::engine::peers::Member;
 use crate::program::{Fallback, PropertyKind};
 use crate::verdict::trace::Trace;
@@ -34,6 +35,8 @@ struct Document<'a, M> {
     unchanging_fields: &'a [String],
     fallbacks: &'a [Fallback],
     warnings: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    profile: &'a [MethodProfile],
 }
 
 #[derive(Serialize)]
@@ -54,6 +57,8 @@ struct Walks<'a, M> {
     rules: Vec<Rule<'a>>,
     fallbacks: &'a [Fallback],
     warnings: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    profile: &'a [MethodProfile],
 }
 
 #[derive(Serialize)]
@@ -104,6 +109,7 @@ impl<M> Serialize for Report<M> {
             unchanging_fields: self.unchanging_fields(),
             fallbacks: self.fallbacks(),
             warnings: self.warnings(),
+            profile: self.profile(),
         };
         document.serialize(serializer)
     }
@@ -128,6 +134,7 @@ impl<M> Serialize for Simulation<M> {
             rules: rules(report),
             fallbacks: report.fallbacks(),
             warnings: report.warnings(),
+            profile: report.profile(),
         };
         document.serialize(serializer)
     }

@@ -1,6 +1,7 @@
 //! What a check found.
 
 mod json;
+mod profile;
 mod simulation;
 mod summary;
 mod text;
@@ -14,6 +15,7 @@ pub(crate) use summary::{FaultResult, PropertyResult, Summary};
 
 use super::trace::Trace;
 use crate::base::{Escaped, Limit};
+use crate::dispatch::MethodProfile;
 use crate::program::{Fallback, PropertyKind, check_label};
 
 /// The answer for a property, or for a whole model.
@@ -183,6 +185,12 @@ impl<M> Report<M> {
     /// Every place where plain Rust ran in place of lowered code.
     pub fn fallbacks(&self) -> &[Fallback] {
         &self.summary.program.outline().fallbacks
+    }
+
+    /// The cost of the inits and of each rule and property, costliest first. It is empty unless
+    /// [`Checker::profile`](crate::Checker::profile) was set.
+    pub fn profile(&self) -> &[MethodProfile] {
+        &self.summary.profile
     }
 
     /// Reasons to doubt the model, such as overflow that this build would hide.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Fault, PropertyReport, Report, Verdict, text};
 use crate::base::{Count, Escaped, Limit};
+use crate::dispatch::MethodProfile;
 use crate::program::Evidence;
 use crate::verdict::trace::Trace;
 
@@ -69,6 +70,11 @@ impl<M> Simulation<M> {
     /// The timeout or the cancellation, if either stopped the walks.
     pub fn limit(&self) -> Option<Limit> {
         self.report.limit()
+    }
+
+    /// The cost of each method, as in [`Report::profile`].
+    pub fn profile(&self) -> &[MethodProfile] {
+        self.report.profile()
     }
 
     /// How long the walks and their traces took.

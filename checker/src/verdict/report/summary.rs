@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Verdict;
 use crate::base::Limit;
+use crate::dispatch::MethodProfile;
 use crate::engine::peers::Member;
 use crate::program::{Path, Program, Property, PropertyKind};
 
@@ -24,6 +25,7 @@ pub(crate) struct Summary {
     pub(crate) elapsed: Duration,
     pub(crate) peak_memory: u64,
     pub(crate) members: Vec<Member>,
+    pub(crate) profile: Vec<MethodProfile>,
     pub(crate) properties: Vec<PropertyResult>,
     pub(crate) fault: Option<FaultResult>,
 }
@@ -74,6 +76,7 @@ impl Summary {
             elapsed: Duration::ZERO,
             peak_memory: 0,
             members: Vec::new(),
+            profile: Vec::new(),
             properties: properties.iter().map(PropertyResult::undecided).collect(),
             fault: None,
         }

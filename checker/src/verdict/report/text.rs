@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Fault, PropertyReport, Report, Verdict};
+use super::{Fault, PropertyReport, Report, Verdict, profile};
 use crate::base::{Count, Digits, Escaped};
 use crate::program::Scope;
 
@@ -13,7 +13,8 @@ impl<M> Display for Report<M> {
         writeln!(f, "{}: {}", Escaped(&self.name), self.verdict())?;
         let (states, transitions) = (Count(self.states(), "state"), Count(self.transitions(), "transition"));
         let reduced = if self.is_reduced() { " up to symmetry" } else { "" };
-        writeln!(f, "{states}{reduced}, {transitions}, depth {}, in {:.1?}", self.depth(), self.elapsed())?;
+        let (depth, elapsed, bits) = (self.depth(), self.elapsed(), Count(self.bits() as u64, "bit"));
+        writeln!(f, "{states}{reduced}, {transitions}, depth {depth}, in {elapsed:.1?}, at {bits} a state")?;
         match self.limit() {
             Some(limit) if self.states() == 0 => writeln!(f, "The {limit} stopped the search in its first level.")?,
             Some(limit) if self.summary.is_whole => {
@@ -60,7 +61,8 @@ pub(super) fn write_notes<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::
         let note = format!("{} runs as plain Rust ({}): {}", fallback.item, fallback.location, fallback.reason);
         writeln!(f, "note: {}", Escaped(note))?;
     }
-    report.warnings().iter().try_for_each(|warning| writeln!(f, "warning: {}", Escaped(warning)))
+    report.warnings().iter().try_for_each(|warning| writeln!(f, "warning: {}", Escaped(warning)))?;
+    profile::write(f, report.profile())
 }
 
 pub(super) fn write_firings<M>(f: &mut Formatter<'_>, heading: &str, report: &Report<M>) -> fmt::Result {

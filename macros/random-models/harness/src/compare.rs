@@ -47,6 +47,7 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
             compare_search(&format!("the search on {isa} and {threads} threads"), checker, large, &expected);
         }
     }
+    compare_search("the memoised search", audit::memoised(model.checker()), large, &expected);
     compare_search("the default search", model.checker(), large, &expected);
     compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
     let stopped = Search::<M>::run(hasty).outcome();

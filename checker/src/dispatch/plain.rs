@@ -1,0 +1,95 @@
+//! One thread's way to answer lanes without lowered code: from memo tables where it can, and else by the method.
+
+use super::memo::{Lanes, Memo};
+use crate::base::{Column, LANES};
+use crate::program::{FAULT, NO, Picked, Program, Site, Tally, Unpacked, YES};
+
+/// How many lanes a plain method was asked for, and in how many of them it had to run.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Work {
+    pub(super) asked: usize,
+    pub(super) run: usize,
+}
+
+pub(super) struct Settler {
+    unpacked: Unpacked,
+    /// For each site that has been run, the table of its guard and that of all of it.
+    memos: Vec<Option<Box<[Option<Memo>; 2]>>>,
+    /// The words by which the tables may still grow.
+    room: usize,
+}
+
+impl Settler {
+    pub(super) fn new(room: usize) -> Self {
+        Settler { unpacked: None, memos: Vec::new(), room }
+    }
+
+    /// Answers each of the first lanes whose mark is above `YES`, as `Program::fire` does.
+    pub(super) fn settle(
+        &mut self,
+        program: &dyn Program,
+        site: Site,
+        (lanes, from): (usize, &[Column]),
+        to: &mut [Column],
+        marks: &mut Column,
+    ) -> (Tally, Work) {
+        let index = program.outline().site_number(site);
+        if self.memos.len() <= index {
+            self.memos.resize_with(index + 1, || None);
+        }
+        let memos = self.memos[index].get_or_insert_with(|| Box::new(memos(program, site)));
+        if memos.iter().flatten().any(Memo::is_always_no) {
+            marks.0.fill(NO);
+            to.clone_from_slice(&from[..to.len()]);
+            return (Tally::default(), Work { asked: lanes, run: 0 });
+        }
+        let mut open = Lanes::NONE;
+        (0..=u8::MAX).zip(&marks.0[..lanes.min(LANES)]).for_each(|(lane, &mark)| open.push_if(lane, mark > YES));
+        let mut work = Work { asked: open.list().len(), run: 0 };
+        if work.asked > 0 {
+            for (to, from) in to.iter_mut().zip(from) {
+                open.list().iter().for_each(|&lane| to.0[usize::from(lane)] = from.0[usize::from(lane)]);
+            }
+            work.run = self.answer(program, site, open, from, to, marks);
+        }
+        let count = |wanted| marks.0[..lanes].iter().filter(|&&mark| mark == wanted).count();
+        (Tally { yes: count(YES), faulted: work.run > 0 && count(FAULT) > 0, escaped: 0 }, work)
+    }
+
+    /// Returns in how many lanes the method ran.
+    fn answer(
+        &mut self,
+        program: &dyn Program,
+        site: Site,
+        mut open: Lanes,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) -> usize {
+        let memos = self.memos[program.outline().site_number(site)].as_mut().expect("`settle` has made them");
+        let mut unanswered = [None, None];
+        for (memo, unanswered) in memos.iter_mut().zip(&mut unanswered) {
+            if let Some(memo) = memo.as_mut().filter(|_| !open.list().is_empty())
+                && memo.is_worth_asking(open.list().len())
+            {
+                open = memo.look_up(Picked { lanes: open.list(), from, to, marks });
+                *unanswered = Some((memo, open.clone()));
+            }
+        }
+        if !open.list().is_empty() {
+            program.run_plain(site, &mut self.unpacked, Picked { lanes: open.list(), from, to, marks });
+        }
+        for (memo, lanes) in unanswered.iter_mut().flatten().filter(|(_, lanes)| !lanes.list().is_empty()) {
+            memo.store(Picked { lanes: lanes.list(), from, to, marks }, &mut self.room);
+        }
+        open.list().len()
+    }
+}
+
+/// A table is no use if its key is the whole state, or for a guard if the body reads no more.
+fn memos(program: &dyn Program, site: Site) -> [Option<Memo>; 2] {
+    let footprint = program.plain_footprint(site).expect("only a program with plain footprints is run this way");
+    let (guard, touched) = (footprint.guard(), footprint.touched());
+    let is_part = footprint.bits().len() < program.outline().bits;
+    [(guard != touched).then(|| Memo::new(guard, None)), is_part.then(|| Memo::new(touched, Some(footprint.written())))]
+}
