@@ -3,16 +3,18 @@
 use std::ops::Range;
 
 use super::call::{Call, Parameter};
-use super::kernel::{Codes, Kernel, Survey, kernel};
-use super::lowered::{Cx, Findings};
+use super::kernel::{Alone, Codes, Kernel, Survey, kernel, vector_loop};
+use super::lowered::{Cx, Findings, MAX_WORDS};
 use super::methods::{Init, MethodId, Methods, Typed};
 use super::unpacked::Plain;
 use crate::base::panics::catch;
 use crate::program::{Annotation, Fairness, Fallback, Outline, Property, PropertyKind, Rule, Site};
-use crate::state::encoding::{Full, Layout, Packed, Times, WordsOf, width};
+use crate::state::encoding::{Count, Full, Layout, Packed, Times, WordsOf, width};
 use crate::state::value::Value;
 
-const MAX_STATE_BITS: usize = 4096;
+const MAX_STATE_BITS: usize = 64 * MAX_WORDS;
+/// The words in a lowered value, where the state is too wide for a value to hold all of it.
+const WIDE_VALUE_WORDS: usize = 16;
 const MAX_INSTANCES: u64 = 1 << 16;
 
 /// A model that `#[protocol]` has generated code for.
@@ -78,7 +80,7 @@ pub(super) fn define<M: Defined, const SMALL: bool>() -> Result<Definition<M, SM
     // Two words are the least, so that an `Option<usize>` fits.
     macro_rules! choose_words {
         ($($words:literal)*) => {
-            $(if width::<M, Full>() <= 64 * $words { M::define::<$words, SMALL> } else)* { |_| {} }
+            $(if width::<M, Full>() <= 64 * $words { M::define::<$words, SMALL> } else)* if width::<M, Full>() <= MAX_STATE_BITS { M::define::<WIDE_VALUE_WORDS, SMALL> } else { |_| {} }
         };
     }
     // Chosen in a constant, because in a function the compiler would walk the model's code for every branch.
@@ -113,9 +115,23 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
         method: Method,
         fairness: Fairness,
         plain: Plain<M>,
-        lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
+        alone: Alone<V, P>,
+        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
     ) {
-        let kernel = kernel::<WordsOf<M, Full, V>, WordsOf<M, Full, V>, SMALL, V, P>(lowered);
+        let kernel = Self::kernel::<WordsOf<M, Full, V>, V, P>(alone, in_lane);
+        self.declared.add_rule(method, fairness, self.methods.add(plain), kernel);
+    }
+
+    /// `rule`, for one that gets no vector loop.
+    #[inline(never)]
+    pub fn scalar_rule<const V: usize, const P: usize>(
+        &mut self,
+        method: Method,
+        fairness: Fairness,
+        plain: Plain<M>,
+        alone: Alone<V, P>,
+    ) {
+        let kernel = kernel(self.declared.outline.words(), true, alone, None);
         self.declared.add_rule(method, fairness, self.methods.add(plain), kernel);
     }
 
@@ -126,9 +142,10 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
         kind: PropertyKind,
         reads: &'static [&'static str],
         plain: Plain<M>,
-        lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
+        alone: Alone<V, P>,
+        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
     ) {
-        let kernel = kernel::<WordsOf<M, Full, V>, Times<0>, SMALL, V, P>(lowered);
+        let kernel = Self::kernel::<Times<0>, V, P>(alone, in_lane);
         self.declared.add_property(method, kind, reads, self.methods.add(plain), kernel);
     }
 
@@ -137,13 +154,10 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
         &mut self,
         method: Method,
         plain: Plain<M>,
-        lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
+        alone: Alone<V, P>,
+        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
     ) {
-        self.declared.add_after(
-            method,
-            self.methods.add(plain),
-            kernel::<WordsOf<M, Full, V>, Times<0>, SMALL, V, P>(lowered),
-        );
+        self.declared.add_after(method, self.methods.add(plain), Self::kernel::<Times<0>, V, P>(alone, in_lane));
     }
 
     /// Annotates the rule that was declared last.
@@ -162,6 +176,19 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
     /// Warns if the model calls other code, and `overflow`, which is compiled with that code, does not panic.
     pub fn warn_if_overflow_is_hidden(&mut self, overflow: fn(u8) -> u8) {
         self.declared.warn_if_overflow_is_hidden(overflow);
+    }
+
+    /// The kernel of code that stores `Stored` words. A vector loop needs the whole state to fit in a value.
+    fn kernel<Stored: Count + 'static, const V: usize, const P: usize>(
+        alone: Alone<V, P>,
+        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
+    ) -> Box<dyn Kernel> {
+        let vector_loop = if const { cfg!(vectorised) && !SMALL && width::<M, Full>() <= 64 * V } {
+            Some(vector_loop::<WordsOf<M, Full, V>, Stored, V, P>(in_lane))
+        } else {
+            None
+        };
+        kernel(WordsOf::<M, Full, MAX_WORDS>::N, Stored::N > 0, alone, vector_loop)
     }
 }
 

@@ -1,12 +1,16 @@
-//! The loop that runs one lowered rule or property over a block.
+//! The loops that run one lowered rule or property over a block.
 //!
-//! It is compiled for AVX2 and not for AVX-512, where LLVM 22 miscompiles conditional stores to a field: see
+//! Its code is compiled in two forms. One runs a state at a time, keeps its loops, and also serves surveys. The other is
+//! written out within a loop over the lanes, which the compiler vectorises.
+//!
+//! That loop is compiled for AVX2 and not for AVX-512, where LLVM 22 miscompiles conditional stores to a field: see
 //! [`bits::select_word`]. That also saves compiling each method a third time.
 
+use std::cell::RefCell;
 use std::marker::PhantomData;
 
 use super::Universe;
-use super::lowered::{Cx, Findings, Mode, Offset};
+use super::lowered::{Cx, Findings, MAX_WORDS, Mode, Offset};
 use crate::base::isa::Level;
 use crate::base::{Column, Isa, LANES};
 use crate::program::Footprint;
@@ -29,18 +33,20 @@ pub struct Codes<const P: usize> {
     codes: [u64; P],
     universes: [Option<fn() -> Universe>; P],
     is_watched: bool,
+    /// Whether a footprint is that of these codes alone, and not that of every instance.
+    is_fixed: bool,
 }
 
 impl<const P: usize> Codes<P> {
     #[inline(always)]
     fn new(codes: [u64; P]) -> Self {
-        Codes { codes, universes: [None; P], is_watched: false }
+        Codes { codes, universes: [None; P], is_watched: false, is_fixed: true }
     }
 
     /// Where the state starts.
     #[inline(always)]
     pub fn origin(&self) -> Offset {
-        Offset::of_state(self.is_watched)
+        Offset::of_state(self.is_watched, self.is_fixed)
     }
 
     /// The code of a parameter that takes every value.
@@ -63,6 +69,12 @@ pub(super) struct Block<'a> {
     pub from: &'a [Column],
     pub to: &'a mut [Column],
     pub marks: &'a mut Column,
+}
+
+impl Block<'_> {
+    fn copy(&mut self, columns: impl Iterator<Item = usize>) {
+        columns.for_each(|k| self.to[k].0[..self.lanes].copy_from_slice(&self.from[k].0[..self.lanes]));
+    }
 }
 
 /// The words of a state that a run loads, and those of them that it stores.
@@ -103,59 +115,56 @@ pub(super) struct Survey {
     pub universes: Vec<Option<fn() -> Universe>>,
 }
 
-/// The kernel of code that loads `Loaded` words of each state, and stores `Stored`. If `SMALL`, it has no vector loop.
-pub(super) fn kernel<
-    Loaded: Count + 'static,
-    Stored: Count + 'static,
-    const SMALL: bool,
-    const V: usize,
-    const P: usize,
->(
-    lowered: impl Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync + 'static,
+/// Lowered code that runs one state at a time.
+pub(super) type Alone<const V: usize, const P: usize> = fn(Mode, &mut [u64; MAX_WORDS], &mut Codes<P>) -> Cx<V>;
+
+/// The kernel of code for states of `words` words, which are stored if it `is_rule`.
+#[inline(never)]
+pub(super) fn kernel<const V: usize, const P: usize>(
+    words: usize,
+    is_rule: bool,
+    alone: Alone<V, P>,
+    vector_loop: Option<Box<dyn VectorLoop<P>>>,
 ) -> Box<dyn Kernel> {
-    let code = Box::new((lowered, Shape::<Loaded, Stored, SMALL>(PhantomData)));
-    Lowered::boxed(code, Loaded::N, Stored::N, cfg!(vectorised) && !SMALL)
+    let (stored, used) = (if is_rule { words } else { 0 }, Words { loaded: vec![], stored: vec![] });
+    let mut lowered = Lowered { alone, vector_loop, words, stored, used, mode: Mode::Alone };
+    let (findings, footprint) = Findings::of(|| lowered.record(Codes { is_fixed: false, ..Codes::new([0; P]) }));
+    lowered.used = Words::of(&footprint, words);
+    lowered.used.stored.truncate(stored);
+    if !findings.causes[1].is_empty() {
+        lowered.mode = Mode::GuardAlone;
+    }
+    Box::new(lowered)
 }
 
-struct Shape<Loaded, Stored, const SMALL: bool>(PhantomData<fn() -> (Loaded, Stored)>);
+/// The vector loop of code that loads `Loaded` words of each state, and stores `Stored`.
+pub(super) fn vector_loop<Loaded: Count + 'static, Stored: Count + 'static, const V: usize, const P: usize>(
+    lowered: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
+) -> Box<dyn VectorLoop<P>> {
+    Box::new((lowered, Shape::<Loaded, Stored, V>(PhantomData)))
+}
 
-/// All that is compiled for each rule or property.
-trait Code<const V: usize, const P: usize>: Send + Sync {
-    /// Runs it on one state.
-    fn call(&self, mode: Mode, words: &mut [u64; V], codes: &mut Codes<P>) -> Cx<V>;
+struct Shape<Loaded, Stored, const V: usize>(PhantomData<fn() -> (Loaded, Stored)>);
 
+/// Lowered code within a loop over the lanes.
+pub(super) trait VectorLoop<const P: usize>: Send + Sync {
     /// Runs it on `groups` groups of lanes, and returns the sum of their marks.
     ///
     /// Beyond [`NARROW_WORDS`], it applies each change to what `to` holds, which should be a copy of `from`.
     ///
     /// # Safety
     /// An x86 processor must have the features of [`Level::Avx2`].
-    unsafe fn vector_loop(
-        &self,
-        _: [u64; P],
-        groups: usize,
-        from: &[Column],
-        to: &mut [Column],
-        marks: &mut Column,
-    ) -> u64;
+    unsafe fn run(&self, _: [u64; P], groups: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> u64;
 }
 
 // The compiler files a tuple's methods under its first part, so each model gets a codegen unit of its own.
-impl<F, Loaded: Count, Stored: Count, const SMALL: bool, const V: usize, const P: usize> Code<V, P>
-    for (F, Shape<Loaded, Stored, SMALL>)
+impl<F, Loaded: Count, Stored: Count, const V: usize, const P: usize> VectorLoop<P> for (F, Shape<Loaded, Stored, V>)
 where
-    F: Fn(&mut Cx<V>, &mut [u64; V], &mut Codes<P>) + Send + Sync,
+    F: Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync,
 {
-    #[inline(never)]
-    fn call(&self, mode: Mode, words: &mut [u64; V], codes: &mut Codes<P>) -> Cx<V> {
-        let mut cx = Cx::new(mode);
-        self.0(&mut cx, words, codes);
-        cx
-    }
-
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,popcnt"))]
     #[inline(never)]
-    unsafe fn vector_loop(
+    unsafe fn run(
         &self,
         codes: [u64; P],
         groups: usize,
@@ -163,9 +172,6 @@ where
         to: &mut [Column],
         marks: &mut Column,
     ) -> u64 {
-        if const { SMALL || !cfg!(vectorised) } {
-            unreachable!("this code has no vector loop");
-        }
         let (from, to) = (&from[..Loaded::N], &mut to[..Stored::N]);
         let mut sum = 0u64;
         for lane in 0..groups.min(LANES / LANE_GROUP) * LANE_GROUP {
@@ -174,9 +180,8 @@ where
                 #[inline(always)]
                 |k| old[k] = from[k].0[lane],
             );
-            let (mut cx, mut new) = (Cx::new(Mode::Lane), old);
-            self.0(&mut cx, &mut new, &mut Codes::new(codes));
-            let (enabled, escaped) = cx.outcome();
+            let mut new = old;
+            let (enabled, escaped) = self.0(&mut new, &mut Codes::new(codes)).outcome();
             unroll::<Stored>(
                 #[inline(always)]
                 |k| {
@@ -193,78 +198,93 @@ where
     }
 }
 
+thread_local! {
+    /// The words that code which runs alone works on. A run fills in only those that it needs.
+    static STATE: RefCell<Box<[u64; MAX_WORDS]>> = RefCell::new(Box::new([0; MAX_WORDS]));
+}
+
 struct Lowered<const V: usize, const P: usize> {
-    code: Box<dyn Code<V, P>>,
-    all_words: Words,
-    has_vector_loop: bool,
-    /// How it runs on one state.
+    alone: Alone<V, P>,
+    vector_loop: Option<Box<dyn VectorLoop<P>>>,
+    words: usize,
+    /// How many columns a run fills: all for a rule, and none for a property.
+    stored: usize,
+    /// The words that any instance uses.
+    used: Words,
+    /// How it runs alone.
     mode: Mode,
 }
 
 impl<const V: usize, const P: usize> Lowered<V, P> {
-    #[inline(never)]
-    fn boxed(code: Box<dyn Code<V, P>>, loaded: usize, stored: usize, has_vector_loop: bool) -> Box<dyn Kernel> {
-        let all_words = Words { loaded: (0..loaded).collect(), stored: (0..stored).collect() };
-        let mut lowered = Lowered { code, all_words, has_vector_loop, mode: Mode::Alone };
-        if !lowered.survey().findings.causes[1].is_empty() {
-            lowered.mode = Mode::GuardAlone;
-        }
-        Box::new(lowered)
+    fn record(&self, codes: Codes<P>) -> Footprint {
+        let mut codes = Codes { is_watched: true, ..codes };
+        Footprint::record(self.words, || _ = (self.alone)(Mode::Survey, &mut [0; MAX_WORDS], &mut codes))
     }
 
-    fn can_use_vectors(&self, isa: Isa) -> bool {
+    /// Runs the vector loop, if there is one for this instruction set.
+    fn run_groups(
+        &self,
+        isa: Isa,
+        codes: [u64; P],
+        block: &mut Block<'_>,
+        copy: impl FnOnce(&mut Block<'_>),
+    ) -> Option<u64> {
         // Before AVX2, x86 cannot shift each 64-bit lane by its own amount or compare them cheaply.
-        self.has_vector_loop && !(cfg!(target_arch = "x86_64") && isa.level() == Level::Portable)
-    }
-
-    fn run_groups(&self, isa: Isa, codes: [u64; P], words: &Words, Block { lanes, from, to, marks }: Block<'_>) -> u64 {
-        assert!(self.can_use_vectors(isa));
-        if self.all_words.stored.len() > NARROW_WORDS {
-            words.stored.iter().for_each(|&k| to[k].0[..lanes].copy_from_slice(&from[k].0[..lanes]));
+        let is_useful = !(cfg!(target_arch = "x86_64") && isa.level() == Level::Portable);
+        let vector_loop = self.vector_loop.as_ref().filter(|_| is_useful)?;
+        if self.stored > NARROW_WORDS {
+            copy(block);
         }
-        let groups = lanes.min(LANES).div_ceil(LANE_GROUP);
+        let groups = block.lanes.min(LANES).div_ceil(LANE_GROUP);
         // SAFETY: on x86 the level is AVX2 or above, and such an `Isa` exists only if the processor has its features.
-        let sum = unsafe { self.code.vector_loop(codes, groups, from, to, marks) };
-        sum - marks.0[lanes..groups * LANE_GROUP].iter().sum::<u64>()
+        let sum = unsafe { vector_loop.run(codes, groups, block.from, block.to, block.marks) };
+        Some(sum - block.marks.0[block.lanes..groups * LANE_GROUP].iter().sum::<u64>())
     }
 
-    /// The twin of `run_groups`, with a call for each lane.
+    /// The twin of the vector loop, with a call for each lane.
     fn run_each(&self, codes: [u64; P], words: &Words, Block { lanes, from, to, marks }: Block<'_>) -> u64 {
-        let (mut state, mut codes, mut sum) = ([0; V], Codes::new(codes), 0);
-        for lane in 0..lanes {
-            words.loaded.iter().for_each(|&k| state[k] = from[k].0[lane]);
-            let (enabled, escaped) = self.code.call(self.mode, &mut state, &mut codes).outcome();
-            words.stored.iter().for_each(|&k| to[k].0[lane] = bits::select_word(enabled, state[k], from[k].0[lane]));
-            marks.0[lane] = bits::select(escaped, ESCAPED, u64::from(enabled));
-            sum += marks.0[lane];
-        }
+        let (mut codes, mut sum) = (Codes::new(codes), 0);
+        STATE.with_borrow_mut(|state| {
+            for lane in 0..lanes.min(LANES) {
+                words.loaded.iter().for_each(|&k| state[k % MAX_WORDS] = from[k].0[lane]);
+                let (enabled, escaped) = (self.alone)(self.mode, state, &mut codes).outcome();
+                for &k in &words.stored {
+                    to[k].0[lane] = bits::select_word(enabled, state[k % MAX_WORDS], from[k].0[lane]);
+                }
+                marks.0[lane] = bits::select(escaped, ESCAPED, u64::from(enabled));
+                sum += marks.0[lane];
+            }
+        });
         sum
     }
 }
 
 impl<const V: usize, const P: usize> Kernel for Lowered<V, P> {
     fn footprint(&self, codes: &[u64]) -> Footprint {
-        let mut codes = Codes { is_watched: true, ..Codes::new(one_each(codes)) };
-        Footprint::record(V, || _ = self.code.call(Mode::Survey, &mut [0; V], &mut codes))
+        self.record(Codes::new(one_each(codes)))
     }
 
-    fn run(&self, isa: Isa, codes: &[u64], block: Block<'_>) -> u64 {
-        match self.can_use_vectors(isa) {
-            true => self.run_groups(isa, one_each(codes), &self.all_words, block),
-            false => self.run_each(one_each(codes), &self.all_words, block),
-        }
+    fn run(&self, isa: Isa, codes: &[u64], mut block: Block<'_>) -> u64 {
+        let copy = |block: &mut Block<'_>| block.copy(0..self.stored);
+        self.run_groups(isa, one_each(codes), &mut block, copy).unwrap_or_else(|| {
+            copy(&mut block);
+            self.run_each(one_each(codes), &self.used, block)
+        })
     }
 
-    fn run_on(&self, isa: Isa, codes: &[u64], words: &Words, block: Block<'_>) -> u64 {
-        match block.lanes >= FEW_LANES && self.can_use_vectors(isa) {
-            true => self.run_groups(isa, one_each(codes), words, block),
-            false => self.run_each(one_each(codes), words, block),
+    fn run_on(&self, isa: Isa, codes: &[u64], words: &Words, mut block: Block<'_>) -> u64 {
+        let copy = |block: &mut Block<'_>| block.copy(words.stored.iter().copied());
+        if block.lanes >= FEW_LANES
+            && let Some(sum) = self.run_groups(isa, one_each(codes), &mut block, copy)
+        {
+            return sum;
         }
+        self.run_each(one_each(codes), words, block)
     }
 
     fn survey(&self) -> Survey {
         let mut codes = Codes::new([0; P]);
-        let (findings, cx) = Findings::of(|| self.code.call(Mode::Survey, &mut [0; V], &mut codes));
+        let (findings, cx) = Findings::of(|| (self.alone)(Mode::Survey, &mut [0; MAX_WORDS], &mut codes));
         Survey { findings, has_id_loop: cx.has_id_loop, universes: codes.universes.to_vec() }
     }
 }

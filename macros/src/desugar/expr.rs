@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprPath, Lit, UnOp, parse_quote};
 
 use super::pattern::{is_variant, record};
-use super::prepare::is_literal;
+use super::prepare::{is_literal, position};
 use super::{Desugared, Desugarer};
 use crate::ir::witness::{self, OF, THROUGH, unwitnessed};
 use crate::ir::{self, Comparison, Node, Op, Operation, unsupported};
@@ -69,6 +69,9 @@ impl Desugarer {
             },
             (Expr::Field(field), _) => Op::Field(self.expr(&field.base), field.member.clone()),
             (Expr::Index(syn::ExprIndex { expr: base, bracket_token, index, .. }), _) => {
+                if let Some(position) = position(unwitnessed(index)).filter(|_| !self.is_constant_path(base)) {
+                    return Ok(Op::Item { base: self.expr(base), position, brackets: bracket_token.span.join() });
+                }
                 let index = if literal(unwitnessed(index)).is_some() { self.bound(index) } else { self.expr(index) };
                 match self.is_constant_path(base) {
                     true => Op::LookUp { table: (**base).clone(), index },

@@ -52,6 +52,11 @@ pub(super) fn is_literal(expr: &Expr) -> bool {
     }
 }
 
+/// The value of an index that is a literal.
+pub(super) fn position(index: &Expr) -> Option<usize> {
+    walk::literal(index)?.try_into().ok()
+}
+
 struct Preparer {
     witnesses: Vec<Witness>,
     refusal: Option<Unsupported>,
@@ -106,6 +111,11 @@ impl VisitMut for Preparer {
             Expr::Paren(_) | Expr::Group(_) => return visit_mut::visit_expr_mut(self, expr),
             _ if literal => {}
             Expr::Const(_) => {}
+            // Only an array is lowered with such an index, which is then a `usize`. A path may name a constant table.
+            Expr::Index(item) if position(&item.index).is_some() && !matches!(ungrouped(&item.expr), Expr::Path(_)) => {
+                self.visit_attributes_mut(&mut item.attrs);
+                self.visit_expr_mut(&mut item.expr);
+            }
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             Expr::Call(call) => {
                 self.visit_attributes_mut(&mut call.attrs);

@@ -35,7 +35,7 @@ pub fn expand(options: &Options, mut item: ItemImpl, tokens: TokenStream, mut er
         if block.is_model() { model::stub(owner) } else { TokenStream::new() }
     } else if can_have_twins {
         let (desugared, mut lowering) =
-            (desugar::block(&block, owner), Lowering { owner, members: Members::default() });
+            (desugar::block(&block, owner), Lowering { owner, members: Members::default(), given_up: Vec::new() });
         let twins = twins::write(&desugared, &mut lowering, &mut errors);
         let model = block.is_model().then(|| model::write(&desugared, source_hash(), &mut lowering, &mut errors));
         let (markers, members) = (desugared.markers, lowering.members);

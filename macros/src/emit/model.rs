@@ -18,8 +18,13 @@ use crate::syntax::range::Owner;
 use crate::syntax::walk::ungrouped;
 use crate::syntax::{lints, names, usage};
 
+/// In a model with more rules than this, those without parameters get no vector loop. Each is then seldom enabled, and
+/// runs on the few lanes that its guard diagram lets through, so the loop would not repay its time in the compiler.
+const MANY_RULES: usize = 100;
+
 pub fn write(model: &ir::Impl<'_>, source_hash: u64, lowering: &mut Lowering<'_>, errors: &mut Errors) -> TokenStream {
     let (block, owner) = (model.declared, lowering.owner);
+    let has_many_rules = block.methods.iter().filter(|method| method.is(Kind::Rule)).count() > MANY_RULES;
     let (mut functions, mut declarations) = (TokenStream::new(), TokenStream::new());
     for &ir::Method { declared: method, ref parameters, .. } in &model.methods {
         match &method.role {
@@ -34,7 +39,9 @@ pub fn write(model: &ir::Impl<'_>, source_hash: u64, lowering: &mut Lowering<'_>
             Role::Marked(mark) => {
                 let has_after = matches!(mark.kind, Kind::Property(_)) && mark.options.when.is_some();
                 for is_after in [false].into_iter().chain(has_after.then_some(true)) {
-                    let entry = Entry { method, mark, parameters, is_after };
+                    let reach = calls::reach(block, method);
+                    let is_scalar = has_many_rules && parameters.is_empty();
+                    let entry = Entry { method, mark, parameters, reach, is_scalar, is_after };
                     functions.extend(lints::hidden_from_clippy(entry.plain(block)));
                     if mark.kind != Kind::Init {
                         functions.extend(entry.lowered(lowering, block.branch_free.then_some(&mut *errors)));
@@ -96,6 +103,9 @@ struct Entry<'a> {
     method: &'a Method,
     mark: &'a Mark,
     parameters: &'a [ir::Parameter<'a>],
+    reach: calls::Reach<'a>,
+    /// Whether a rule gets no vector loop.
+    is_scalar: bool,
     /// Whether it stands for the `after` of its property, which is declared like a second property.
     is_after: bool,
 }
@@ -119,7 +129,7 @@ impl Entry<'_> {
     }
 
     fn declaration(&self, block: &Block) -> TokenStream {
-        let calls::Reach { calls_out, bias, .. } = calls::reach(block, self.method);
+        let calls::Reach { calls_out, bias, .. } = self.reach;
         let bias =
             bias.map_or(quote!(::core::option::Option::None), |bias| quote!(::core::option::Option::Some(#bias)));
         let (name, label) = (self.method.name().unraw().to_string(), self.method.label());
@@ -128,12 +138,18 @@ impl Entry<'_> {
         let (plain, lowered, arity) =
             (self.function_name("plain"), self.function_name("lowered"), self.parameters.len());
         // A function's own `Fn` impl is not always inlined.
-        let lowered = quote!(#[inline(always)] |__cx, __words, __codes| Self::#lowered(__cx, __words, __codes));
+        let in_lane = quote! {
+            #[inline(always)] |__words, __codes| Self::#lowered::<__V, __V, __sp::Outermost>(__sp::Mode::Lane, __words, __codes)
+        };
+        let alone = quote!(Self::#lowered::<__V, { __sp::MAX_WORDS }, __sp::Rolled>);
+        let lowered = quote!(#alone, #in_lane);
         let call = match self.mark.kind {
             Kind::Init => quote!(init(#method, Self::#plain)),
             Kind::Rule => {
                 let fairness = format_ident!("{}", self.mark.options.fairness.unwrap_or("Unfair"));
-                quote!(rule::<__V, #arity>(#method, ::statepack::Fairness::#fairness, Self::#plain, #lowered))
+                let (declare, code) =
+                    if self.is_scalar { (quote!(scalar_rule), alone) } else { (quote!(rule), lowered) };
+                quote!(#declare::<__V, #arity>(#method, ::statepack::Fairness::#fairness, Self::#plain, #code))
             }
             Kind::Property(_) if self.is_after => quote!(after::<__V, #arity>(#method, Self::#plain, #lowered)),
             Kind::Property(kind) => {
@@ -203,7 +219,7 @@ impl Entry<'_> {
                 forbidden.iter_mut().for_each(|errors| errors.push(unsupported.forbidden()));
                 lower::give_up(&unsupported)
             });
-            let operands = quote!(__cx, __codes.slot(#position, __pool.universe()));
+            let operands = quote!(__cx, __nest, __codes.slot(#position, __pool.universe()));
             let draw = quote_spanned!(from.span()=> draw(#operands));
             let rule_out = (!self.method.plain).then(|| quote!(__cx.rule_out_unless(__present);));
             bindings.extend(quote! {
@@ -218,7 +234,7 @@ impl Entry<'_> {
             let twin = names::method_twin(name);
             quote!({
                 let __arguments = (#(#arguments.widened(__cx),)*);
-                Self::#twin(<#self_type as __sp::Declared>::probe(), __cx, __words, __offset, __arguments)
+                Self::#twin(<#self_type as __sp::Declared>::probe(), __cx, __words, __offset, __nest, __arguments)
             })
         };
         let (guard, body) = match self.mark.kind {
@@ -226,15 +242,26 @@ impl Entry<'_> {
             _ => (Some(self.callee()), None),
         };
         let guard = guard.map(|guard| call(&guard)).map_or(quote!(true), |guard| quote!(#guard.truth(__cx)));
+        // Code that is sure to give up is compiled only for a survey, and not for a vector loop as well.
+        let is_dead = self.reach.methods.iter().any(|method| lowering.given_up.contains(method.name()));
+        let or_give_up =
+            |code| quote!(if const { __W == __sp::MAX_WORDS } { #code } else { __cx.give_up("").truth(__cx) });
+        let (guard, body) = match body {
+            Some(body) if is_dead => (guard, Some(or_give_up(quote!(#body; true)))),
+            None if is_dead && self.mark.options.when.is_none() => (or_give_up(guard), None),
+            body => (guard, body),
+        };
         let (levels, function, arity) = (self.method.lint_levels(), self.function_name("lowered"), arguments.len());
         quote! {
             #levels
             #[inline(always)]
-            fn #function<const __V: usize>(
-                __cx: &mut __sp::Cx<__V>,
-                __words: &mut [u64; __V],
+            fn #function<const __V: usize, const __W: usize, __Nest: __sp::Nest>(
+                __mode: __sp::Mode,
+                __words: &mut [u64; __W],
                 __codes: &mut __sp::Codes<#arity>,
-            ) {
+            ) -> __sp::Cx<__V> {
+                let mut __masks = __sp::Cx::<__V>::new(__mode);
+                let __cx = &mut __masks;
                 #[cfg(clippy)]
                 {
                     let _ = __cx.give_up("a build by clippy");
@@ -243,13 +270,14 @@ impl Entry<'_> {
                 }
                 #[cfg(not(clippy))]
                 {
-                    let __offset = __codes.origin();
+                    let (__offset, __nest) = (__codes.origin(), __Nest::NEW);
                     #bindings
                     let __enabled = #guard;
                     if __cx.end_guard(__cx.live & __enabled) {
                         #body;
                     }
                 }
+                __masks
             }
         }
     }

@@ -28,6 +28,8 @@ pub fn write(desugared: &ir::Impl<'_>, lowering: &mut Lowering<'_>, errors: &mut
         let all = [attempt.as_ref().err()?].into_iter().chain(others);
         Some((method.declared.name(), TokenStream::from_iter(all.map(lower::note_cause))))
     }));
+    let is_called = |name: &&Ident| !block.methods.iter().any(|method| method.is(Kind::Init) && method.name() == *name);
+    lowering.given_up = causes.iter().map(|(name, _)| *name).filter(is_called).cloned().collect();
     let mut twins = TokenStream::new();
     for (method, twin) in desugared.methods.iter().zip(attempts) {
         let is_lowered = twin.is_ok();
@@ -59,7 +61,7 @@ pub fn write(desugared: &ir::Impl<'_>, lowering: &mut Lowering<'_>, errors: &mut
                     let arguments = &twin.arguments;
                     let constructor = Twin {
                         arguments: quote!((__sp::Witness<impl ::core::marker::Sized>, #arguments)),
-                        body: quote!(#proof Self::#function(self, __cx, __words, __offset, __arguments.1)),
+                        body: quote!(#proof Self::#function(self, __cx, __words, __offset, __nest, __arguments.1)),
                         ..twin
                     };
                     let constructor = constructor.written(method, &names::constructor_twin(name, arity));
@@ -84,11 +86,12 @@ impl Twin {
         quote! {
             #levels
             #[inline(always)]
-            #visibility fn #name<const __V: ::core::primitive::usize>(
+            #visibility fn #name<const __V: ::core::primitive::usize, const __W: ::core::primitive::usize>(
                 &self,
                 __cx: &mut __sp::Cx<__V>,
-                __words: &mut [::core::primitive::u64; __V],
+                __words: &mut [::core::primitive::u64; __W],
                 __offset: __sp::Offset,
+                __nest: impl __sp::Nest,
                 __arguments: #arguments,
             ) -> #result {
                 #body

@@ -53,6 +53,7 @@ formats! {
         Self::Variable(name) => ("{name}"),
         Self::Field(base, member) => ("{base}.{}", text(member)),
         Self::Index { base, index, .. } => ("{base}[{index}]"),
+        Self::Item { base, position, .. } => ("{base}[{position}]"),
         Self::LookUp { table, index } => ("look_up({}, {index})", text(witness::unwitnessed(table))),
         Self::Deref { reference, .. } => ("deref({reference})"),
         Self::Borrow(value) => ("&{value}"),

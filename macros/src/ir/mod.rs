@@ -99,6 +99,12 @@ pub enum Op {
         index: Expr,
         brackets: Span,
     },
+    /// An item whose index is a literal.
+    Item {
+        base: Expr,
+        position: usize,
+        brackets: Span,
+    },
     /// An item of a constant array.
     LookUp {
         table: syn::Expr,

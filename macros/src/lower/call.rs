@@ -65,7 +65,12 @@ impl Lowerer<'_> {
 
     fn call_twin(&mut self, receiver: &Place, twin: &Ident, arguments: TokenStream, span: Span) -> Ident {
         let Place { words, at, .. } = receiver;
-        self.operation(quote!(#at.probe()), &twin.to_string(), quote!(&mut #words, #at.offset, #arguments), span)
+        self.operation(
+            quote!(#at.probe()),
+            &twin.to_string(),
+            quote!(&mut #words, #at.offset, __nest, #arguments),
+            span,
+        )
     }
 
     /// Writes a closure's body out, with its parameters bound to `arguments`.

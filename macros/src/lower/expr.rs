@@ -26,7 +26,7 @@ impl Lowerer<'_> {
                 Binding::Alias(place) => return Ok(Value::Alias(place)),
                 _ => self.copy_of(expr)?,
             },
-            Op::Field(..) | Op::Index { .. } | Op::Deref { .. } => self.copy_of(expr)?,
+            Op::Field(..) | Op::Index { .. } | Op::Item { .. } | Op::Deref { .. } => self.copy_of(expr)?,
             Op::LookUp { table, index } => {
                 let index = self.read(index)?;
                 self.pair(quote!(__sp::Constant(&#table)), "look_up", &index, span)

@@ -113,7 +113,7 @@ impl Lowerer<'_> {
         let stages = steps.iter().map(|step| self.stage(step)).collect::<Lowered<Vec<_>>>()?;
         let wanted = if let End::Decided(found) | End::InOrder(found) = end { quote!(!#found) } else { quote!(true) };
         let (outer, mut present, slot) = (std::mem::take(&mut self.code), self.fresh(), self.fresh());
-        let (parameters, earlier_uses) = (quote!(__cx, #present, #slot), self.mutable_uses.len());
+        let (parameters, earlier_uses) = (quote!(__cx, __nest, #present, #slot), self.mutable_uses.len());
         let mut item = owner.map_or(Value::Val(slot.clone()), |owner| Value::Alias(Place { at: slot, ..owner }));
         self.scoped(|this| {
             for stage in &stages {
@@ -129,7 +129,9 @@ impl Lowerer<'_> {
             self.emit(quote!(#sequence.may_rely_on_order(__cx, true);));
         }
         let each = if let End::Decided(_) = end { quote!(each_until_decided) } else { quote!(each) };
-        self.emit(quote!(#sequence.#each(__cx, #is_backward, #[inline(always)] |#parameters| { #body });));
+        self.emit(
+            quote!(#sequence.#each(__cx, __nest, #is_backward, #[inline(always)] |#parameters| { #body #wanted });),
+        );
         Ok(sequence)
     }
 

@@ -44,11 +44,12 @@ impl Members {
 
     fn add_twin(&mut self, name: Ident, result_and_body: TokenStream) -> Ident {
         let rest = quote! {
-            <const __V: ::core::primitive::usize>(
+            <const __V: ::core::primitive::usize, const __W: ::core::primitive::usize>(
                 &self,
                 __cx: &mut __sp::Cx<__V>,
-                _: &mut [::core::primitive::u64; __V],
+                _: &mut [::core::primitive::u64; __W],
                 _: __sp::Offset,
+                _: impl __sp::Nest,
                 _: impl ::core::marker::Sized,
             ) -> #result_and_body
         };

@@ -26,10 +26,13 @@ use crate::ir::{Closure, Function, Unsupported, unsupported};
 use crate::syntax::names;
 use crate::syntax::range::Owner;
 
-/// Lowers the functions of one `impl` block. In each, `self` lies at `__offset` in `__words`.
+/// Lowers the functions of one `impl` block. In each, `self` lies at `__offset` in `__words`, and `__nest`
+/// stands for the loops around the code.
 pub struct Lowering<'a> {
     pub owner: Owner<'a>,
     pub members: Members,
+    /// The methods, other than inits, whose twins give up whatever the types are.
+    pub given_up: Vec<Ident>,
 }
 
 impl Lowering<'_> {

@@ -22,7 +22,7 @@ impl Lowerer<'_> {
     pub(super) fn subject(&mut self, expr: &Expr) -> Lowered<Subject> {
         let is_place = match &*expr.kind {
             Op::Variable(name) => matches!(self.scope[self.position(name)?].1, Binding::Variable(_)),
-            other => matches!(other, Op::Field(..) | Op::Index { .. } | Op::Deref { .. }),
+            other => matches!(other, Op::Field(..) | Op::Index { .. } | Op::Item { .. } | Op::Deref { .. }),
         };
         if is_place {
             return Ok(Subject::At { place: self.place(expr)?, aliased: false });

@@ -22,6 +22,9 @@ impl Lowerer<'_> {
                 let (base, index) = (self.place(base)?, self.read(index)?);
                 Ok(Place { at: self.pair(&base.at, "item", &index, *brackets), ..base })
             }
+            Op::Item { base, position, brackets } => {
+                self.place(base).map(|base| self.item(&base, *position, *brackets))
+            }
             Op::Deref { reference, witness, star } => {
                 self.operation(witness, "prove_reference", quote!(), *star);
                 self.place(reference)
@@ -59,8 +62,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn item(&mut self, array: &Place, position: usize, span: Span) -> Place {
-        let index = self.temporary(quote!(__cx.size(#position)));
-        Place { at: self.pair(&array.at, "item", &index, span), ..array.clone() }
+        Place { at: self.operation(&array.at, "item_at", quote!(#position), span), ..array.clone() }
     }
 
     pub(super) fn load(&mut self, Place { words, at, .. }: &Place, span: Span) -> Ident {

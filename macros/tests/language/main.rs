@@ -18,6 +18,7 @@ mod namesakes;
 mod oddities;
 mod overflow;
 mod ranges;
+mod sizes;
 mod support;
 mod surroundings;
 mod symmetry;

@@ -124,7 +124,8 @@ impl<const N: usize> Vast<N> {
 fn a_model_beyond_a_limit_is_refused() {
     let message = |error: Error| error.to_string();
     assert!(
-        message(checker::<Vast<65>>().run().unwrap_err()).contains("Vast<65> takes 4160 bits, and the limit is 4096")
+        message(checker::<Vast<1025>>().run().unwrap_err())
+            .contains("Vast<1025> takes 65600 bits, and the limit is 65536")
     );
     assert!(message(checker::<Vast<3>>().run().unwrap_err()).contains("`choose` has more than 65536 choices"));
     assert_eq!(checker::<Vast<0>>().run().unwrap().states(), 1);

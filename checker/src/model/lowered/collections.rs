@@ -4,7 +4,8 @@
 //! if it is too wide to lower.
 
 use super::methods::twins;
-use super::{Argument, Cx, Offset, Place, Val};
+use super::nest::unroll_within;
+use super::{Argument, Cx, Nest, Offset, Place, Val};
 use crate::state::collections::{Bag, Fifo, Set};
 use crate::state::encoding::{Full, Packed, Range, Times, UpTo, WordsOf, unroll, width};
 
@@ -18,7 +19,12 @@ impl<T: Packed, R: Range> Place<Set<T>, R> {
     /// The bit of any item, and whether the set holds it.
     #[inline(always)]
     #[track_caller]
-    fn find<const V: usize>(self, cx: &mut Cx<V>, words: &[u64; V], item: Val<T, Full, V>) -> (Offset, bool) {
+    fn find<const V: usize, const W: usize>(
+        self,
+        cx: &mut Cx<V>,
+        words: &[u64; W],
+        item: Val<T, Full, V>,
+    ) -> (Offset, bool) {
         let (item, fits) = item.recoded::<R>(cx);
         self.load(cx, words);
         let bit = self.bit(item);
@@ -27,7 +33,7 @@ impl<T: Packed, R: Range> Place<Set<T>, R> {
 }
 
 twins! {
-    impl[T: Packed] Set<T>, |this, cx, words|;
+    impl[T: Packed] Set<T>, |this, cx, words, nest|;
 
     fn __lowered_twin_of_contains(item: T) -> (bool, Full) {
         let (_, held) = this.find(cx, words, item);
@@ -76,18 +82,18 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     }
 
     #[inline(always)]
-    pub fn len<const V: usize>(&self, words: &[u64; V]) -> u64 {
+    pub fn len<const W: usize>(&self, words: &[u64; W]) -> u64 {
         self.len.read(words, width::<usize, UpTo<CAP>>())
     }
 
     #[inline(always)]
-    fn set_len<const V: usize>(&self, words: &mut [u64; V], len: u64, wanted: bool) {
+    fn set_len<const W: usize>(&self, words: &mut [u64; W], len: u64, wanted: bool) {
         self.len.adjust(words, width::<usize, UpTo<CAP>>(), len, wanted);
     }
 
     /// Makes the channel one longer, and returns its old length.
     #[inline(always)]
-    fn grow<const V: usize>(&self, cx: &mut Cx<V>, words: &mut [u64; V]) -> u64 {
+    fn grow<const V: usize, const W: usize>(&self, cx: &mut Cx<V>, words: &mut [u64; W]) -> u64 {
         let len = self.len(words);
         cx.fault_if(len == CAP as u64);
         self.set_len(words, len + 1, cx.live);
@@ -97,15 +103,17 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     /// Removes the first item for which `is_it` holds, and returns whether there was one.
     #[inline(always)]
     #[track_caller]
-    fn remove_first<const V: usize>(
+    fn remove_first<const V: usize, const W: usize>(
         &self,
         cx: &mut Cx<V>,
-        words: &mut [u64; V],
+        words: &mut [u64; W],
+        nest: impl Nest,
         is_it: impl Fn(usize, Val<T, R, V>) -> bool,
     ) -> bool {
         let (old, len) = (self.items.load(cx, words), self.len(words));
         let (mut new, mut passed) = (Val::<[T; CAP], R, V>::ZERO, false);
-        unroll::<Times<CAP>>(
+        unroll_within::<_, Times<CAP>>(
+            nest,
             #[inline(always)]
             |k| {
                 let here = old.place().slot(k).load(cx, &old.words);
@@ -116,7 +124,8 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
         );
         // Unused room is all zeros, so a match there moves nothing, and only the length must tell it from an item.
         let mut found = false;
-        unroll::<Times<CAP>>(
+        unroll_within::<_, Times<CAP>>(
+            nest,
             #[inline(always)]
             |k| found |= ((k as i64) < len as i64) & is_it(k, old.place().slot(k).load(cx, &old.words)),
         );
@@ -129,11 +138,18 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     /// Removes and returns the item at a position.
     #[inline(always)]
     #[track_caller]
-    fn remove_at<const V: usize>(&self, cx: &mut Cx<V>, words: &mut [u64; V], position: u64) -> Val<Option<T>, R, V> {
+    fn remove_at<const V: usize, const W: usize>(
+        &self,
+        cx: &mut Cx<V>,
+        words: &mut [u64; W],
+        nest: impl Nest,
+        position: u64,
+    ) -> Val<Option<T>, R, V> {
         let item = self.items.at_index(position, false).load(cx, words);
         let found = self.remove_first(
             cx,
             words,
+            nest,
             #[inline(always)]
             |k, _| position == k as u64,
         );
@@ -143,10 +159,17 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     /// Inserts an item after those that sort before it.
     #[inline(always)]
     #[track_caller]
-    fn insert_sorted<const V: usize>(&self, cx: &mut Cx<V>, words: &mut [u64; V], item: Val<T, R, V>) {
+    fn insert_sorted<const V: usize, const W: usize>(
+        &self,
+        cx: &mut Cx<V>,
+        words: &mut [u64; W],
+        nest: impl Nest,
+        item: Val<T, R, V>,
+    ) {
         let (old, len) = (self.items.load(cx, words), self.grow(cx, words));
         let (mut new, mut carried) = (Val::<[T; CAP], R, V>::ZERO, item);
-        unroll::<Times<CAP>>(
+        unroll_within::<_, Times<CAP>>(
+            nest,
             #[inline(always)]
             |k| {
                 let here = old.place().slot(k).load(cx, &old.words);
@@ -170,7 +193,7 @@ macro_rules! channel_twins {
         }
 
         twins! {
-            impl[T: Packed, const CAP: usize] $channel<T, CAP>, |this, cx, words|;
+            impl[T: Packed, const CAP: usize] $channel<T, CAP>, |this, cx, words, nest|;
 
             fn __lowered_twin_of_len() -> (usize, UpTo<CAP>) {
                 Val::from_word(this.channel().len(words))
@@ -182,7 +205,7 @@ macro_rules! channel_twins {
                 cx.boolean(this.channel().len(words) == CAP as u64)
             }
             fn __lowered_twin_of_contains(item: T) -> (bool, Full) {
-                let found = this.channel().items.holds_among(cx, words, item, this.channel().len(words));
+                let found = this.channel().items.holds_among(cx, words, nest, item, this.channel().len(words));
                 cx.boolean(found)
             }
             fn __lowered_twin_of_clear() -> ((), Full) {
@@ -197,7 +220,7 @@ macro_rules! channel_twins {
 channel_twins!(Fifo Bag);
 
 twins! {
-    impl[T: Packed, const CAP: usize] Fifo<T, CAP>, |this, cx, words|;
+    impl[T: Packed, const CAP: usize] Fifo<T, CAP>, |this, cx, words, nest|;
 
     fn __lowered_twin_of_push(item: T) -> ((), Full) {
         let (item, live) = (item.narrowed::<R>(cx), cx.live);
@@ -207,10 +230,10 @@ twins! {
         cx.unit()
     }
     fn __lowered_twin_of_pop() -> (Option<T>, R) {
-        this.channel().remove_at(cx, words, 0)
+        this.channel().remove_at(cx, words, nest, 0)
     }
     fn __lowered_twin_of_remove(position: usize) -> (Option<T>, R) {
-        this.channel().remove_at(cx, words, position.words[0])
+        this.channel().remove_at(cx, words, nest, position.words[0])
     }
     fn __lowered_twin_of_peek() -> (Option<T>, R) {
         this.channel().items.slot(0).load(cx, words).some_if(cx, this.channel().len(words) != 0)
@@ -218,11 +241,11 @@ twins! {
 }
 
 twins! {
-    impl[T: Packed, const CAP: usize] Bag<T, CAP>, |this, cx, words|;
+    impl[T: Packed, const CAP: usize] Bag<T, CAP>, |this, cx, words, nest|;
 
     fn __lowered_twin_of_insert(item: T) -> ((), Full) {
         let item = item.narrowed::<R>(cx);
-        this.channel().insert_sorted(cx, words, item);
+        this.channel().insert_sorted(cx, words, nest, item);
         cx.unit()
     }
     fn __lowered_twin_of_remove(item: T) -> (bool, Full) {
@@ -230,6 +253,7 @@ twins! {
         let found = this.channel().remove_first(
             cx,
             words,
+            nest,
             #[inline(always)]
             |_, here| fits & here.same_code(item),
         );

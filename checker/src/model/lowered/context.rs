@@ -11,8 +11,8 @@ const MAX_NESTING: u8 = 24;
 
 /// What a run is for. In a vector loop it is a constant, and folds away.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Mode {
-    /// It is one lane of a vector loop, so it takes no branch that depends on the state.
+pub enum Mode {
+    /// It is one lane of a vector loop, so the body of a rule runs whatever its guard says.
     Lane,
     /// It runs alone, so it can pass over the body of a disabled rule.
     Alone,
@@ -42,8 +42,9 @@ pub struct Cx<const V: usize> {
 }
 
 impl<const V: usize> Cx<V> {
+    /// The masks at the start of a run.
     #[inline(always)]
-    pub(crate) fn new(mode: Mode) -> Self {
+    pub fn new(mode: Mode) -> Self {
         Cx {
             live: true,
             enabled: false,
@@ -60,7 +61,7 @@ impl<const V: usize> Cx<V> {
     }
 
     #[inline(always)]
-    fn is_survey(&self) -> bool {
+    pub(super) fn is_survey(&self) -> bool {
         matches!(self.mode, Mode::Survey)
     }
 
@@ -106,9 +107,9 @@ impl<const V: usize> Cx<V> {
 
     /// Escapes if `condition` holds and some words are not as they were.
     #[inline(always)]
-    pub fn escape_if_changed(&mut self, condition: bool, old: &[u64; V], new: &[u64; V]) {
+    pub fn escape_if_changed<const W: usize>(&mut self, condition: bool, old: &[u64; W], new: &[u64; W]) {
         let mut differences = 0;
-        unroll::<Times<V>>(
+        unroll::<Times<W>>(
             #[inline(always)]
             |k| differences |= old[k] ^ new[k],
         );

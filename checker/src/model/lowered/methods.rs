@@ -3,10 +3,11 @@
 //! A twin is named `__lowered_twin_of_` and the method's name, as the macro names those of helpers.
 
 use super::arithmetic::{Int, Wide, divide, less};
+use super::nest::unroll_within;
 use super::proofs::{COERCED, RIVAL, is_same};
-use super::{Cx, Offset, Pair, Place, Val};
+use super::{Cx, Nest, Offset, Pair, Place, Val};
 use crate::state::collections::Id;
-use crate::state::encoding::{Full, Packed, Range, Times, UpTo, Within, bits, unroll};
+use crate::state::encoding::{Full, Packed, Range, Times, UpTo, Within, bits};
 
 /// What a parameter of type `T` accepts: any value, so that the call compiles even where Rust coerces the argument.
 pub trait Argument<T, const V: usize> {
@@ -31,18 +32,19 @@ impl<T, U, R, const V: usize> Argument<T, V> for Val<U, R, V> {
 /// Writes twins with the signature that call sites expect. `this` is the receiver's place within `words`.
 macro_rules! twins {
     (
-        impl[$($generics:tt)*] $type:ty, |$this:ident, $cx:ident, $words:ident|;
+        impl[$($generics:tt)*] $type:ty, |$this:ident, $cx:ident, $words:ident, $nest:ident|;
         $(fn $name:ident($($argument:ident: $argument_type:ty),*) -> ($result:ty, $range:ty) $body:block)*
     ) => {
         impl<R: Range, $($generics)*> Place<$type, R> {$(
             #[inline(always)]
             #[track_caller]
-            #[allow(unused_variables, reason = "not every twin needs the masks or the words")]
-            pub fn $name<const V: usize>(
+            #[allow(unused_variables, reason = "not every twin needs the masks, the words or the loops around it")]
+            pub fn $name<const V: usize, const W: usize>(
                 &self,
                 $cx: &mut Cx<V>,
-                $words: &mut [u64; V],
+                $words: &mut [u64; W],
                 _: Offset,
+                $nest: impl Nest,
                 ($($argument,)*): ($(impl Argument<$argument_type, V>,)*),
             ) -> Val<$result, $range, V> {
                 let ($this, $($argument,)*) = (*self, $($argument.received($cx),)*);
@@ -55,7 +57,7 @@ pub(super) use twins;
 
 impl<T: Int, R: Range> Place<T, R> {
     #[inline(always)]
-    fn number<const V: usize>(self, cx: &mut Cx<V>, words: &[u64; V]) -> i64 {
+    fn number<const V: usize, const W: usize>(self, cx: &mut Cx<V>, words: &[u64; W]) -> i64 {
         self.load(cx, words).number()
     }
 }
@@ -77,7 +79,7 @@ fn unless_overflowed<T: Int, const V: usize>(cx: &mut Cx<V>, result: Wide<T>) ->
 }
 
 twins! {
-    impl[T: Int] T, |this, cx, words|;
+    impl[T: Int] T, |this, cx, words, nest|;
 
     fn __lowered_twin_of_min(other: T) -> (T, Full) {
         let (a, b) = (this.number(cx, words), other.number());
@@ -146,7 +148,7 @@ twins! {
 }
 
 twins! {
-    impl[const N: usize] Id<N>, |this, cx, words|;
+    impl[const N: usize] Id<N>, |this, cx, words, nest|;
 
     fn __lowered_twin_of_index() -> (usize, UpTo<N>) {
         if N > 1 {
@@ -158,7 +160,7 @@ twins! {
 }
 
 twins! {
-    impl[T: Packed] Option<T>, |this, cx, words|;
+    impl[T: Packed] Option<T>, |this, cx, words, nest|;
 
     fn __lowered_twin_of_is_some() -> (bool, Full) {
         cx.boolean(this.offset.read(words, 1) != 0)
@@ -198,7 +200,7 @@ twins! {
 }
 
 twins! {
-    impl[T: Packed, const N: usize] [T; N], |this, cx, words|;
+    impl[T: Packed, const N: usize] [T; N], |this, cx, words, nest|;
 
     fn __lowered_twin_of_len() -> (usize, UpTo<N>) {
         Val::from_word(N as u64)
@@ -207,7 +209,7 @@ twins! {
         cx.boolean(N == 0)
     }
     fn __lowered_twin_of_contains(item: T) -> (bool, Full) {
-        let found = this.holds_among(cx, words, item, N as u64);
+        let found = this.holds_among(cx, words, nest, item, N as u64);
         cx.boolean(found)
     }
     fn __lowered_twin_of_fill(item: T) -> ((), Full) {
@@ -221,16 +223,18 @@ impl<T: Packed, R: Range, const N: usize> Place<[T; N], R> {
     /// Whether `item` is among the first `len`.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn holds_among<S: Range, const V: usize>(
+    pub(super) fn holds_among<S: Range, const V: usize, const W: usize>(
         self,
         cx: &mut Cx<V>,
-        words: &[u64; V],
+        words: &[u64; W],
+        nest: impl Nest,
         item: Val<T, S, V>,
         len: u64,
     ) -> bool {
         let (item, fits) = item.recoded::<R>(cx);
         let mut found = false;
-        unroll::<Times<N>>(
+        unroll_within::<_, Times<N>>(
+            nest,
             #[inline(always)]
             |k| found |= ((k as i64) < len as i64) & self.slot(k).load(cx, words).same_code(item),
         );

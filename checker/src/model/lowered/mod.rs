@@ -6,11 +6,14 @@
 //!
 //! Both sides of every branch run. [`Cx::live`] says whether the plain method would have come this way, and masks
 //! every store and every fault. Values on a dead path are arbitrary, so nothing here may panic on any value.
+//!
+//! A value has `V` words. The `W` words that a place lies in are those of a value, or else of the state.
 
 mod arithmetic;
 mod collections;
 mod context;
 mod methods;
+mod nest;
 mod offset;
 mod place;
 mod proofs;
@@ -20,10 +23,10 @@ mod unlowered;
 mod value;
 
 pub use arithmetic::Discriminant;
-pub use context::Cx;
-pub(crate) use context::Mode;
+pub use context::{Cx, Mode};
 pub use methods::Argument;
-pub use offset::Offset;
+pub use nest::{Nest, Outermost, Rolled};
+pub use offset::{MAX_WORDS, Offset};
 pub use place::{Member, Place, Tag};
 pub use proofs::{NoTwin, Receiver, SharedProbe, UniqueProbe};
 pub use sequence::{Sequence, Span};

@@ -5,6 +5,10 @@
 use crate::program::footprint;
 use crate::state::encoding::bits;
 
+/// The most words in a state. Code that runs one state at a time gets this many, and finds a word by its index. Code for
+/// a vector loop gets fewer, and masks every word in reach, since an index would defeat the vectoriser.
+pub const MAX_WORDS: usize = 1024;
+
 /// A bit offset, with bounds that the optimiser works out as constants.
 #[derive(Clone, Copy)]
 pub struct Offset {
@@ -24,9 +28,10 @@ impl Offset {
         Offset { actual: 0, least: 0, most: 0, is_fixed: true, holds_fixed: false, is_watched: false };
 
     /// The start of the state. What is done through a watched offset goes into the [`Footprint`](super::Footprint).
+    /// Unless it `is_fixed`, every index but a literal stands there for all the items.
     #[inline(always)]
-    pub(crate) fn of_state(is_watched: bool) -> Offset {
-        Offset { is_watched, ..Offset::ZERO }
+    pub(crate) fn of_state(is_watched: bool, is_fixed: bool) -> Offset {
+        Offset { is_watched, is_fixed, ..Offset::ZERO }
     }
 
     /// The start of a value that never changes, and that `holds_fixed` if it is the same in every state.
@@ -53,33 +58,38 @@ impl Offset {
         Offset { actual, most: self.most + len.saturating_sub(1) * stride, is_fixed, ..self }
     }
 
-    /// Whether a run of `width` bits here ends within `V` words.
+    /// Whether a run of `width` bits here ends within `W` words.
     #[inline(always)]
-    pub(super) fn has_room<const V: usize>(self, width: usize) -> bool {
-        self.most + width <= 64 * V
+    pub(super) fn has_room<const W: usize>(self, width: usize) -> bool {
+        self.most + width <= 64 * W
     }
 
     #[inline(always)]
     fn note(self, width: usize, is_written: bool) {
         if self.is_watched {
-            let (first, last) =
-                if self.is_fixed { (self.actual as usize, self.actual as usize) } else { (self.least, self.most) };
-            footprint::note(first..last + width, is_written);
+            let first = bits::select(self.is_fixed, self.actual, self.least as u64) as usize;
+            footprint::note(
+                first..bits::select(self.is_fixed, self.actual, self.most as u64) as usize + width,
+                is_written,
+            );
         }
     }
 
     /// The words that a run of `width` bits here can touch. The optimiser unrolls a loop over them.
     #[inline(always)]
-    fn reach<const V: usize>(self, width: usize) -> (usize, usize) {
+    fn reach<const W: usize>(self, width: usize) -> (usize, usize) {
         let end = if width == 0 { 0 } else { (self.most + width).div_ceil(64) };
-        (self.least / 64, if end < V { end } else { V })
+        (self.least / 64, if end < W { end } else { W })
     }
 
-    /// Reads up to 64 bits. Every word in reach is masked: choosing one by an index would defeat the vectoriser.
+    /// Reads up to 64 bits.
     #[cfg_attr(vectorised, inline(always))]
-    pub(super) fn read<const V: usize>(self, words: &[u64; V], width: usize) -> u64 {
-        self.note(width, false);
-        let (mut k, end) = self.reach::<V>(width);
+    pub(super) fn read<const W: usize>(self, words: &[u64; W], width: usize) -> u64 {
+        if const { W == MAX_WORDS } {
+            self.note(width, false);
+            return bits::get(words, self.actual as usize, width);
+        }
+        let (mut k, end) = self.reach::<W>(width);
         if k + 1 == end {
             return words[k] >> (self.actual & 63) & bits::mask(width);
         }
@@ -93,9 +103,18 @@ impl Offset {
 
     /// Writes up to 64 bits, if `wanted`.
     #[cfg_attr(vectorised, inline(always))]
-    pub(super) fn write<const V: usize>(self, words: &mut [u64; V], width: usize, value: u64, wanted: bool) {
-        self.note(width, true);
-        let ((mut k, end), mask) = (self.reach::<V>(width), bits::mask(width));
+    pub(super) fn write<const W: usize>(self, words: &mut [u64; W], width: usize, value: u64, wanted: bool) {
+        if const { W == MAX_WORDS } {
+            self.note(width, true);
+            let (k, shift) = (self.actual as usize / 64, self.actual as usize % 64);
+            let (mask, turned) = (bits::select(wanted, bits::mask(width), 0), value.rotate_left(shift as u32));
+            words[k % W] ^= (words[k % W] ^ turned) & mask << shift;
+            if shift + width > 64 {
+                words[(k + 1) % W] ^= (words[(k + 1) % W] ^ turned) & mask >> (64 - shift);
+            }
+            return;
+        }
+        let ((mut k, end), mask) = (self.reach::<W>(width), bits::mask(width));
         if k + 1 == end {
             let shift = self.actual & 63;
             words[k] = bits::select_word(wanted, words[k] & !(mask << shift) | value << shift, words[k]);
@@ -111,12 +130,14 @@ impl Offset {
 
     /// `write`, for a value that is the old one plus a constant. Within one word that takes a single addition.
     #[cfg_attr(vectorised, inline(always))]
-    pub(super) fn adjust<const V: usize>(self, words: &mut [u64; V], width: usize, value: u64, wanted: bool) {
-        let (k, end) = self.reach::<V>(width);
+    pub(super) fn adjust<const W: usize>(self, words: &mut [u64; W], width: usize, value: u64, wanted: bool) {
+        if const { W == MAX_WORDS } {
+            return self.write(words, width, value, wanted);
+        }
+        let (k, end) = self.reach::<W>(width);
         if k + 1 != end {
             return self.write(words, width, value, wanted);
         }
-        self.note(width, true);
         let change = value.wrapping_sub(self.read(words, width)) << (self.actual & 63);
         words[k] = words[k].wrapping_add(bits::select(wanted, change, 0));
     }

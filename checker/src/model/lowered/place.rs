@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::value::{TOO_WIDE, copy};
-use super::{Cx, Offset, Pair, Val};
+use super::{Cx, MAX_WORDS, Offset, Pair, Val};
 use crate::state::collections::{ById, Id};
 use crate::state::encoding::compound::part_offset;
 use crate::state::encoding::{Declared, Full, Layout, Packed, Range, WordsOf, unroll, width};
@@ -69,7 +69,7 @@ impl<T, R> Place<T, R> {
     /// Whether the value here is the variant with this tag.
     #[inline(always)]
     #[track_caller]
-    pub fn has_tag<const V: usize>(self, cx: &mut Cx<V>, words: &[u64; V], tag: Option<Tag>) -> bool {
+    pub fn has_tag<const V: usize, const W: usize>(self, cx: &mut Cx<V>, words: &[u64; W], tag: Option<Tag>) -> bool {
         let tag = Self::known(cx, tag);
         self.offset.plus(tag.offset).read(words, tag.width) == tag.position
     }
@@ -77,7 +77,7 @@ impl<T, R> Place<T, R> {
     /// Makes the blank value here the variant with this tag.
     #[inline(always)]
     #[track_caller]
-    pub fn set_tag<const V: usize>(self, cx: &mut Cx<V>, words: &mut [u64; V], tag: Option<Tag>) {
+    pub fn set_tag<const V: usize, const W: usize>(self, cx: &mut Cx<V>, words: &mut [u64; W], tag: Option<Tag>) {
         let tag = Self::known(cx, tag);
         self.offset.plus(tag.offset).write(words, tag.width, tag.position, true);
     }
@@ -104,8 +104,8 @@ impl<T: Packed, R: Range> Place<T, R> {
     /// The value here.
     #[inline(always)]
     #[track_caller]
-    pub fn load<const V: usize>(self, cx: &mut Cx<V>, words: &[u64; V]) -> Val<T, R, V> {
-        self.check_room(cx);
+    pub fn load<const V: usize, const W: usize>(self, cx: &mut Cx<V>, words: &[u64; W]) -> Val<T, R, V> {
+        self.check_room::<V, W>(cx);
         if const { width::<T, R>() <= 64 } {
             return Val::from_word(self.offset.read(words, width::<T, R>())).fixed_if(self.offset.holds_fixed);
         }
@@ -120,8 +120,14 @@ impl<T: Packed, R: Range> Place<T, R> {
     /// Stores a value that is in this place's range already, if `wanted`.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn put<const V: usize>(self, cx: &mut Cx<V>, words: &mut [u64; V], value: Val<T, R, V>, wanted: bool) {
-        self.check_room(cx);
+    pub(super) fn put<const V: usize, const W: usize>(
+        self,
+        cx: &mut Cx<V>,
+        words: &mut [u64; W],
+        value: Val<T, R, V>,
+        wanted: bool,
+    ) {
+        self.check_room::<V, W>(cx);
         if const { width::<T, R>() <= 64 } {
             return self.offset.write(words, width::<T, R>(), value.words[0], wanted);
         }
@@ -138,8 +144,11 @@ impl<T: Packed, R: Range> Place<T, R> {
 
     #[inline(always)]
     #[track_caller]
-    fn check_room<const V: usize>(self, cx: &mut Cx<V>) {
-        if !self.offset.has_room::<V>(width::<T, R>()) {
+    pub(super) fn check_room<const V: usize, const W: usize>(self, cx: &mut Cx<V>) {
+        // A part of the state always lies within it.
+        if const { width::<T, R>() > 64 * V }
+            || (const { W != MAX_WORDS } && !self.offset.has_room::<W>(width::<T, R>()))
+        {
             cx.give_up(TOO_WIDE);
         }
     }
@@ -149,7 +158,7 @@ impl<T: Packed, R: Range, S: Range, const V: usize> Pair<Place<T, R>, Val<T, S, 
     /// Stores the value, if `wanted`. One outside the range escapes: the rule may yet bring it back.
     #[inline(always)]
     #[track_caller]
-    pub fn store(self, cx: &mut Cx<V>, words: &mut [u64; V], wanted: bool) {
+    pub fn store<const W: usize>(self, cx: &mut Cx<V>, words: &mut [u64; W], wanted: bool) {
         let value = self.1.narrowed(cx);
         self.0.put(cx, words, value, wanted);
     }
@@ -157,7 +166,7 @@ impl<T: Packed, R: Range, S: Range, const V: usize> Pair<Place<T, R>, Val<T, S, 
     /// `store`, for the result of `+=` or `-=` on an integer of up to 64 bits.
     #[inline(always)]
     #[track_caller]
-    pub fn adjust(self, cx: &mut Cx<V>, words: &mut [u64; V], wanted: bool) {
+    pub fn adjust<const W: usize>(self, cx: &mut Cx<V>, words: &mut [u64; W], wanted: bool) {
         let value = self.1.narrowed::<R>(cx);
         self.0.offset.adjust(words, width::<T, R>(), value.words[0], wanted);
     }
@@ -168,6 +177,14 @@ impl<T: Packed, R: Range, const N: usize> Place<[T; N], R> {
     #[inline(always)]
     pub(super) fn slot(self, k: usize) -> Place<T, R> {
         Place::at(self.offset.plus(k * width::<T, R>()))
+    }
+
+    /// `array[k]`, for a literal `k`.
+    #[inline(always)]
+    pub fn item_at<const V: usize>(self, cx: &mut Cx<V>, k: usize) -> Place<T, R> {
+        cx.may_fault |= k >= N;
+        cx.escape_if(k >= N);
+        self.slot(if k < N { k } else { 0 })
     }
 
     /// The item at any index, which `is_fixed` if it is the same in every state.

@@ -3,13 +3,14 @@
 use std::marker::PhantomData;
 
 use super::arithmetic::Int;
+use super::nest::is_written_out;
 use super::proofs::AllIds;
 use super::value::copy;
-use super::{Cx, Pair, Place, Val};
+use super::{Cx, Nest, Pair, Place, Val};
 use crate::model::Universe;
 use crate::state::collections::{Bag, ById, Fifo, Id, Set};
 use crate::state::encoding::{
-    Bounds, Count, Full, MAX_SET_VALUES, MAX_UNROLLED, Packed, Range, Times, WidthOf, unroll, width,
+    Bounds, Count, Full, MAX_SET_VALUES, MAX_UNROLLED, Packed, Range, Times, WidthOf, bits, unroll, width,
 };
 
 /// A collection, a range or `Id::all()`.
@@ -20,9 +21,17 @@ pub trait Sequence<const V: usize>: Copy {
     type Slots: Count;
     /// Whether a renaming of the parties can change the order of the items.
     const FOLLOWS_IDS: bool = false;
+    /// Whether each turn of a loop may have a footprint of its own. None has if the items are copies from the state.
+    const TURNS_DIFFER: bool = true;
 
-    /// Whether slot `k`, a constant, holds an item, and that item.
+    /// Whether slot `k` holds an item, and that item.
     fn slot(self, cx: &mut Cx<V>, k: usize) -> (bool, Self::Item);
+
+    /// The first slot from `k` on that may hold an item, or any number past the last slot.
+    #[inline(always)]
+    fn next_in_use(&self, k: usize) -> usize {
+        k
+    }
 
     /// Says that the code depends on the order of the items.
     #[inline(always)]
@@ -43,23 +52,50 @@ pub trait Sequence<const V: usize>: Copy {
 
     /// `each`, for `any` and `all`. Whether they reach an item that faults depends on the order.
     #[inline(always)]
-    fn each_until_decided(self, cx: &mut Cx<V>, backward: bool, visit: impl FnMut(&mut Cx<V>, bool, Self::Item)) {
+    fn each_until_decided<N: Nest>(
+        self,
+        cx: &mut Cx<V>,
+        nest: N,
+        backward: bool,
+        visit: impl FnMut(&mut Cx<V>, N::Within<Self::Slots>, bool, Self::Item) -> bool,
+    ) {
         let earlier = std::mem::take(&mut cx.may_fault);
-        self.each(cx, backward, visit);
+        self.each(cx, nest, backward, visit);
         self.may_rely_on_order(cx, cx.may_fault);
         cx.may_fault |= earlier;
     }
 
-    /// Visits every slot, last first if `backward`.
+    /// Visits the slots, last first if `backward`. `visit` returns whether it needs more items.
+    ///
+    /// A loop that is not written out passes over empty slots, and stops once its turns cannot count. It still takes
+    /// one turn, so that what gives up depends on no state. A survey takes every turn that could touch other bits.
     #[inline(always)]
-    fn each(self, cx: &mut Cx<V>, backward: bool, mut visit: impl FnMut(&mut Cx<V>, bool, Self::Item)) {
-        unroll::<Self::Slots>(
-            #[inline(always)]
-            |k| {
-                let (present, item) = self.slot(cx, if backward { Self::Slots::N - 1 - k } else { k });
-                visit(cx, present, item);
-            },
-        );
+    fn each<N: Nest>(
+        self,
+        cx: &mut Cx<V>,
+        _: N,
+        backward: bool,
+        mut visit: impl FnMut(&mut Cx<V>, N::Within<Self::Slots>, bool, Self::Item) -> bool,
+    ) {
+        let last = const { Self::Slots::N.saturating_sub(1) };
+        if const { is_written_out::<N, Self::Slots>() } {
+            return unroll::<Self::Slots>(
+                #[inline(always)]
+                |k| {
+                    let (present, item) = self.slot(cx, if backward { last - k } else { k });
+                    visit(cx, Nest::NEW, present, item);
+                },
+            );
+        }
+        let needs_all = cx.is_survey() & Self::TURNS_DIFFER;
+        let mut k = if backward | needs_all { 0 } else { self.next_in_use(0).min(last) };
+        while k < Self::Slots::N {
+            let (present, item) = self.slot(cx, if backward { last - k } else { k });
+            if !((visit(cx, Nest::NEW, present, item) & cx.live) | needs_all) {
+                break;
+            }
+            k = if backward | needs_all { k + 1 } else { self.next_in_use(k + 1) };
+        }
     }
 }
 
@@ -86,7 +122,7 @@ impl<T: Packed, R: Range, const V: usize> Val<Set<T>, R, V> {
 /// A collection that `#[from]` draws from. Its slots are those of the plain `Choices`.
 pub trait Pool<const V: usize>: Sequence<V> {
     /// Whether a slot holds an item that no earlier slot holds, and that item.
-    fn distinct(self, cx: &mut Cx<V>, slot: u64) -> (bool, Self::Item);
+    fn distinct(self, cx: &mut Cx<V>, nest: impl Nest, slot: u64) -> (bool, Self::Item);
 }
 
 impl<T: Packed, R: Range, const V: usize> Val<T, R, V>
@@ -96,8 +132,8 @@ where
     /// The argument that a rule instance draws, and whether there is one.
     #[inline(always)]
     #[track_caller]
-    pub fn draw(self, cx: &mut Cx<V>, slot: u64) -> (bool, <Self as Sequence<V>>::Item) {
-        self.items(cx).distinct(cx, slot)
+    pub fn draw(self, cx: &mut Cx<V>, nest: impl Nest, slot: u64) -> (bool, <Self as Sequence<V>>::Item) {
+        self.items(cx).distinct(cx, nest, slot)
     }
 }
 
@@ -113,7 +149,7 @@ impl<T: Packed, R: Range, const V: usize> Sequence<V> for Val<Option<T>, R, V> {
 
 impl<T: Packed, R: Range, const V: usize> Pool<V> for Val<Option<T>, R, V> {
     #[inline(always)]
-    fn distinct(self, cx: &mut Cx<V>, _: u64) -> (bool, Self::Item) {
+    fn distinct(self, cx: &mut Cx<V>, _: impl Nest, _: u64) -> (bool, Self::Item) {
         self.unwrapped(cx)
     }
 }
@@ -122,16 +158,28 @@ impl<T: Packed, R: Range, const V: usize> Sequence<V> for Val<Set<T>, R, V> {
     type Item = Val<T, R, V>;
     type Slots = WidthOf<Set<T>, R>;
     const FOLLOWS_IDS: bool = T::LAYOUT.has_parties();
+    const TURNS_DIFFER: bool = false;
 
     #[inline(always)]
     fn slot(self, _: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
-        (self.place().offset.plus(k).read(&self.words, 1) != 0, Val::from_word(T::unrank::<R>(k as u64)))
+        (bits::get(&self.words, k, 1) != 0, Val::from_word(T::unrank::<R>(k as u64)))
+    }
+
+    #[inline(always)]
+    fn next_in_use(&self, mut k: usize) -> usize {
+        while k < width::<Set<T>, R>().min(64 * V) {
+            match self.words[k / 64] >> (k % 64) {
+                0 => k = (k | 63) + 1,
+                rest => return k + rest.trailing_zeros() as usize,
+            }
+        }
+        usize::MAX
     }
 }
 
 impl<T: Packed, R: Range, const V: usize> Pool<V> for Val<Set<T>, R, V> {
     #[inline(always)]
-    fn distinct(self, _: &mut Cx<V>, slot: u64) -> (bool, Self::Item) {
+    fn distinct(self, _: &mut Cx<V>, _: impl Nest, slot: u64) -> (bool, Self::Item) {
         let bit = self.place().offset.indexed(slot, true, width::<Set<T>, R>(), 1);
         (bit.read(&self.words, 1) != 0, Val::argument(T::unrank::<R>(slot)))
     }
@@ -144,20 +192,27 @@ macro_rules! rows {
             type Item = Val<T, R, V>;
             type Slots = Times<N>;
             const FOLLOWS_IDS: bool = $follows_ids;
+            const TURNS_DIFFER: bool = false;
 
             #[inline(always)]
             fn slot(self, cx: &mut Cx<V>, k: usize) -> (bool, Self::Item) {
                 let ($this, items) = (self, Place::<[T; N], R>::at(self.place().offset));
                 ((k as i64) < $len as i64, items.slot(k).load(cx, &self.words))
             }
+
+            #[inline(always)]
+            fn next_in_use(&self, k: usize) -> usize {
+                let $this = self;
+                if k < $len as usize { k } else { N }
+            }
         }
 
         impl<T: Packed, R: Range, const N: usize, const V: usize> Pool<V> for Val<$type, R, V> {
             #[inline(always)]
-            fn distinct(self, cx: &mut Cx<V>, slot: u64) -> (bool, Self::Item) {
+            fn distinct(self, cx: &mut Cx<V>, nest: impl Nest, slot: u64) -> (bool, Self::Item) {
                 let ($this, items) = (self, Place::<[T; N], R>::at(self.place().offset));
                 let item = items.at_index(slot, true).load(cx, &self.words);
-                let repeated = items.holds_among(cx, &self.words, item, slot);
+                let repeated = items.holds_among(cx, &self.words, nest, item, slot);
                 (((slot as i64) < $len as i64) & !repeated, item)
             }
         }

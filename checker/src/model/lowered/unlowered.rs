@@ -1,7 +1,7 @@
 //! What an operation does on types that cannot be lowered: it gives up, and yields a value that accepts anything.
 
 use super::proofs::{NOT_LOWERED, NoArray, RIVAL};
-use super::{Constant, Cx, Offset, Pair, Parts, Place, Sequence, Val, Witness, never};
+use super::{Constant, Cx, Nest, Offset, Pair, Parts, Place, Sequence, Val, Witness, never};
 use crate::model::Universe;
 use crate::state::encoding::Times;
 
@@ -58,9 +58,9 @@ pub trait Unlowered<const V: usize>: Sized {
             fn some() -> Lost<V> = Lost::ZERO;
             fn some_if(bool) -> Lost<V> = Lost::ZERO;
             fn new_id() -> Lost<V> = Lost::ZERO;
-            fn load(&[u64; V]) -> Lost<V> = Lost::ZERO;
-            fn store(&mut [u64; V], bool) -> () = ();
-            fn adjust(&mut [u64; V], bool) -> () = ();
+            fn load<const W: usize>(&[u64; W]) -> Lost<V> = Lost::ZERO;
+            fn store<const W: usize>(&mut [u64; W], bool) -> () = ();
+            fn adjust<const W: usize>(&mut [u64; W], bool) -> () = ();
             fn truth() -> bool = false;
             fn equal() -> bool = false;
         }
@@ -101,10 +101,11 @@ pub trait Unlowered<const V: usize>: Sized {
         }
         NO_SEQUENCE => {
             fn item() -> Nowhere = NOWHERE;
+            fn item_at(usize) -> Nowhere = NOWHERE;
             fn items() -> Nothing<Lost<V>> = Nothing(Lost::ZERO);
             fn item_places() -> Nothing<Nowhere> = Nothing(NOWHERE);
             fn span<const INCLUSIVE: bool>() -> Nothing<Lost<V>> = Nothing(Lost::ZERO);
-            fn draw(u64) -> (bool, Lost<V>) = (false, Lost::ZERO);
+            fn draw(impl Nest, u64) -> (bool, Lost<V>) = (false, Lost::ZERO);
         }
         "a closure or `?` on something other than an Option or an iterator" => {
             fn unwrapped() -> (bool, Lost<V>) = (false, Lost::ZERO);

@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use super::{Cx, Offset, Place};
 use crate::state::encoding::{Full, Layout, Packed, Range, Times, Within, WordsOf, bits, unroll, width};
 
-pub(super) const TOO_WIDE: &str = "a value that is much wider than the state";
+pub(super) const TOO_WIDE: &str =
+    "a value that is much wider than the state, or a copy of a large part of a very wide state";
 
 /// The code of a `T` whose integers lie in `R`. References are erased: a `&T` is a copy of the `T`.
 pub struct Val<T, R, const V: usize> {
