@@ -73,7 +73,7 @@ impl Samples {
         {
             return Err(Unusable::Refused(format!("{code} has changed: it does something else in a saved state")));
         }
-        if let Some(mut reducer) = options.reductions.reducer()
+        if let Some(mut reducer) = options.reductions.reducer(program, options.isa)
             && samples.states.chunks(samples.words).any(|state| reducer.canonical(state) != state)
         {
             return Err(Unusable::Refused("this release chooses other representatives under symmetry".into()));

@@ -45,7 +45,7 @@ impl<'a> Expander<'a> {
             properties: &[],
             needs_dead_ends: false,
             sampler: None,
-            reducer: reductions.reducer(),
+            reducer: reductions.reducer(program, isa),
             predictor: None,
             picked: Block::scratch(0),
             to: vec![Column::ZERO; program.outline().words()],

@@ -8,4 +8,4 @@ pub(crate) mod symmetry;
 pub(crate) use guard_diagram::{GuardDiagram, GuardDiagrams, Prediction, Predictor};
 pub(crate) use precedence::Precedence;
 pub(crate) use soundness::{Reductions, keeps_to_footprint};
-pub(crate) use symmetry::{Group, Reducer};
+pub(crate) use symmetry::{Group, Reducer, Renamer};

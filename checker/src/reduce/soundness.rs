@@ -12,7 +12,7 @@
 use std::sync::Arc;
 
 use super::symmetry::{Group, Reducer};
-use crate::base::Error;
+use crate::base::{Error, Isa};
 use crate::program::{Footprint, Outline, Program, Property, Tally};
 
 /// The reductions that one search may use.
@@ -50,9 +50,9 @@ impl Reductions {
         self.symmetry.is_some()
     }
 
-    /// What turns successors into the states that are stored, if they differ.
-    pub(crate) fn reducer(&self) -> Option<Reducer> {
-        self.symmetry.as_ref().map(Reducer::new)
+    /// What turns successors into the states that are stored, if they differ. A plain search gets no fast path.
+    pub(crate) fn reducer(&self, program: &dyn Program, isa: Isa) -> Option<Reducer> {
+        self.symmetry.as_ref().map(|group| Reducer::new(group, program.has_lowered_code().then_some(isa)))
     }
 
     /// Whether a property asks something of each party by name, which a search that forgets names cannot answer.

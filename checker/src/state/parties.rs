@@ -61,7 +61,7 @@ pub(crate) enum Piece {
     },
     Id {
         width: usize,
-        first: Party,
+        parties: Range<Party>,
     },
     /// A `ById`, or a `Set` of `Id`s.
     Row {
@@ -88,6 +88,20 @@ pub(crate) enum Piece {
     },
 }
 
+impl Piece {
+    pub(crate) fn width(&self) -> usize {
+        match self {
+            Piece::Fixed { width } | Piece::Id { width, .. } => *width,
+            Piece::Row { parties, stride, .. } => parties.len() * stride,
+            Piece::Choice { tag_at, tag_width, variants } => {
+                variants.iter().map(Shape::width).fold(tag_at + tag_width, usize::max)
+            }
+            Piece::Set { codes, .. } => codes.len(),
+            Piece::Channel { capacity, stride, .. } => capacity * stride + bits_for(*capacity as u128),
+        }
+    }
+}
+
 impl Shape {
     pub(crate) fn of(layout: &Layout, bounds: Bounds, kinds: &Kinds) -> Self {
         let mut shape = Shape::default();
@@ -106,7 +120,9 @@ impl Shape {
         };
         let piece = match *layout {
             Layout::Bool | Layout::Int { .. } => None,
-            Layout::Id { parties } => kinds.first(parties).map(|first| Piece::Id { width, first }),
+            Layout::Id { parties } => {
+                kinds.first(parties).map(|first| Piece::Id { width, parties: first..first + parties })
+            }
             Layout::Set(&Layout::Id { parties }) => row(parties, 1, of(&Layout::Bool)),
             Layout::Set(item) => Some(Piece::Set { codes: codes(item, bounds), item: of(item) }),
             Layout::Array { item, len, by_id: true } if kinds.first(len).is_some() => {
@@ -147,6 +163,10 @@ impl Shape {
         self
     }
 
+    pub(crate) fn width(&self) -> usize {
+        self.0.iter().map(|(at, piece)| at + piece.width()).max().unwrap_or(0)
+    }
+
     pub(crate) fn is_fixed(&self) -> bool {
         self.0.iter().all(|(_, piece)| matches!(piece, Piece::Fixed { .. }))
     }
@@ -169,9 +189,9 @@ impl Shape {
             let (from_at, to_at) = (from_start + offset, to_start + offset);
             match piece {
                 Piece::Fixed { width } => _ = copy(from, from_at, to, to_at, *width),
-                Piece::Id { width, first } => {
-                    let party = first + bits::get(from, from_at, *width) as usize;
-                    bits::set(to, to_at, *width, (names[party] - first) as u64);
+                Piece::Id { width, parties } => {
+                    let party = parties.start + bits::get(from, from_at, *width) as usize;
+                    bits::set(to, to_at, *width, (names[party] - parties.start) as u64);
                 }
                 Piece::Row { parties, stride, item } => {
                     let is_copied = *stride <= 64 && item.is_fixed();

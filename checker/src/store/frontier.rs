@@ -76,6 +76,10 @@ impl Block {
         &self.columns[..words]
     }
 
+    pub(crate) fn states_mut(&mut self, words: usize) -> &mut [Column] {
+        &mut self.columns[..words]
+    }
+
     #[inline(always)]
     pub(crate) fn parents(&self, words: usize) -> &[Column] {
         &self.columns[words..]

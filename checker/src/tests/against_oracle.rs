@@ -47,6 +47,8 @@ fn every_kind_of_property_agrees_with_the_oracle() {
         let orbits = oracle.states.iter().map(anonymous).collect::<HashSet<_>>().len();
         let whole = model.checker().keep_going(true);
         let reduced = whole.clone().symmetry(true).properties(KINDS[..4].iter().map(|kind| kind.0));
+        let [fast, plain] = [false, true].map(|plain| reduced.clone().plain(plain).threads(1).run().unwrap());
+        assert_eq!(without_measurements(&fast), without_measurements(&plain));
         for (checker, states) in [(whole, oracle.states.len()), (reduced, orbits)] {
             let report = checker.clone().threads(1).run().unwrap();
             assert_eq!(report.states(), states as u64);

@@ -72,9 +72,13 @@ impl<'a> Worker<'a> {
                 break;
             }
             with_vectors!(shared.options.isa, |vectors| self.expand_block(vectors, shared, level, &block));
-            for (site, lanes) in self.tester.as_mut().map_or(Vec::new(), |it| it.run(shared.properties, &block)) {
-                shared.findings.add_asymmetry(site, Place::least(level.depth, block.states(shared.words), lanes));
-                level.make_last();
+            if let Some(tester) = &mut self.tester
+                && !tester.passes(shared.properties, &shared.diagrams, &block)
+            {
+                for (site, lanes) in tester.run(shared.properties, &block) {
+                    shared.findings.add_asymmetry(site, Place::least(level.depth, block.states(shared.words), lanes));
+                    level.make_last();
+                }
             }
             self.inserter.next.recycle(block);
         }

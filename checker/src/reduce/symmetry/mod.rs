@@ -2,22 +2,36 @@
 //!
 //! It works from the layout of a state, so a model compiles nothing for it. Two sizes of `Id` are renamed
 //! independently.
+//!
+//! The `canoniser` defines the canonical form of one state, from the `colours` of its parties. The `reducer` finds the
+//! same forms for a block: the `palette` colours it from memos, and the `sorter` swaps parties with an `edit` that
+//! works on whole columns. The `renamer` uses such edits for the test that a model is symmetric.
 
+mod canoniser;
 mod colours;
+mod edit;
+mod editor;
+mod memo;
+mod palette;
 mod real;
 mod reducer;
+mod renamer;
+mod sorter;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 pub(crate) use real::{real_run, refusal};
 pub(crate) use reducer::Reducer;
+pub(crate) use renamer::Renamer;
 
 use crate::base::Error;
 use crate::program::{Outline, Property};
 use crate::state::encoding::{Bounds, Layout};
 use crate::state::parties;
-use crate::state::parties::{Kinds, MOST_PARTIES, Party, Shape, swap};
+use crate::state::parties::{Kinds, MOST_PARTIES, Party, Piece, Shape, swap};
 
 /// Every renaming is tested if there are at most so many. The second limit is for a model with plain Rust, or with a
 /// loop that may rely on the order of `Id`s. Other code that passes the check for bias is symmetric by its form.
@@ -113,6 +127,23 @@ impl Group {
             pairs.filter(|&(a, b)| alike.cells[a] == alike.cells[b]).map(|(a, b)| swap(parties, a, b)).collect();
         let is_first = |&check: &usize| swaps.iter().all(|names| self.renamed_check(check, names) >= check);
         property.checks.clone().filter(is_first).map(|check| (check, self.fixing_check(check))).collect()
+    }
+
+    /// The parties by cell.
+    fn slots(&self) -> Vec<Party> {
+        let mut slots = Vec::from_iter(0..self.cells.len());
+        slots.sort_by_key(|&party| self.cells[party]);
+        slots
+    }
+
+    /// Whether a party's own bits are all that a state says of it, and fit in a colour.
+    fn is_flat(&self) -> bool {
+        let own_bits = |(_, piece): &(usize, Piece)| match piece {
+            Piece::Fixed { .. } => Some(0),
+            Piece::Row { stride, item, .. } if item.is_fixed() => Some(*stride),
+            _ => None,
+        };
+        self.shape.0.iter().map(own_bits).sum::<Option<usize>>().is_some_and(|bits| bits < 64)
     }
 
     fn fixing_check(&self, check: usize) -> Group {

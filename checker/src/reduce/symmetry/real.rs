@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Group, Reducer};
+use super::Group;
+use super::canoniser::Canoniser;
 use crate::base::Error;
 use crate::program::{Path, Program, Site, check_label};
 
@@ -13,15 +14,15 @@ pub(crate) fn real_run(
     initial: &[Vec<u64>],
     path: &Path,
 ) -> Result<Path, Error> {
-    let (outline, mut reducer) = (program.outline(), Reducer::new(group));
+    let (outline, mut canoniser) = (program.outline(), Canoniser::new(group));
     let (first, rest) = path.states.split_at(outline.words());
-    let start = initial.iter().find(|state| reducer.canonical(state) == first);
+    let start = initial.iter().find(|state| canoniser.canonical(state) == first);
     let start = start.ok_or_else(|| Error::Disagreement("a trace does not start in an initial state".into()))?;
     let mut run = Path { states: start.clone(), ..Path::default() };
     for (target, &reduced) in rest.chunks(outline.words()).zip(&path.instances) {
         let here = run.last(outline.words());
         let mut steps = program.moves(here).filter_map(|(instance, next)| Some((instance, next.ok()?)));
-        let Some((instance, next)) = steps.find(|(_, next)| reducer.canonical(next) == target) else {
+        let Some((instance, next)) = steps.find(|(_, next)| canoniser.canonical(next) == target) else {
             return Err(refusal(program, Site::Instance(reduced), here));
         };
         drop(steps);

@@ -1,196 +1,112 @@
-//! Maps all the renamings of a state to the same one of them.
+//! Turns the states of a block into their canonical forms.
 //!
-//! Parties are sorted by colour. Where those that tie can be swapped without changing the state, their order does not
-//! matter. Otherwise each of them in turn gets a colour of its own, and the least outcome is taken. No choice depends
-//! on the names of the parties, so every renaming has the same outcomes.
+//! The canoniser defines those forms. The sorter finds most of them far faster, and leaves it the rest. A sample of the
+//! results is compared with the canoniser's, since a wrong one could merge states that are not alike.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::Group;
-use super::colours::Painter;
-use crate::base::{Column, LANES, LaneSet, mix};
-use crate::state::encoding::bits;
-use crate::state::parties::{Party, Piece};
+use super::canoniser::Canoniser;
+use super::memo::Memo;
+use super::sorter::Sorter;
+use crate::base::{Column, Isa, LANES, LaneSet, gather, state_in};
+
+/// The words in the memo of states that the sorter left.
+const ROOM: usize = 1 << 17;
+/// Samples are dense at first, and thin out to one in so many states.
+const WIDEST_GAP: usize = 2048;
 
 pub(crate) struct Reducer {
     group: Arc<Group>,
-    /// Whether a party's own bits are all that a state says of it, and fit in a colour.
-    is_flat: bool,
-    painter: Painter,
-    /// The parties by cell, then colour. Each is named after the party at the same position of `slots`.
-    order: Vec<(usize, u64, Party)>,
-    slots: Vec<Party>,
-    names: Vec<Party>,
-    colours: Vec<u64>,
-    /// The parties that were given a colour of their own, in that order.
-    singled_out: Vec<Party>,
+    canoniser: Canoniser,
+    /// Set until the first block comes, if the fast path may be used.
+    isa: Option<Isa>,
+    fast: Option<Box<Fast>>,
     state: Vec<u64>,
-    renamed: Vec<u64>,
-    best: Vec<u64>,
 }
 
-/// A renamed state, and the names that it gives to the parties that were singled out.
-type Outcome = (Vec<u64>, Vec<Party>);
+struct Fast {
+    sorter: Sorter,
+    /// The states in hand, packed together.
+    picked: Vec<Column>,
+    with_ties: Memo,
+    reduced: usize,
+    next_sample: usize,
+}
 
 impl Reducer {
-    pub(crate) fn new(group: &Arc<Group>) -> Self {
-        let own_bits = |(_, piece): &(usize, Piece)| match piece {
-            Piece::Fixed { .. } => Some(0),
-            Piece::Row { stride, item, .. } if item.is_fixed() => Some(*stride),
-            _ => None,
-        };
-        let mut slots: Vec<Party> = (0..group.cells.len()).collect();
-        slots.sort_by_key(|&party| group.cells[party]);
-        Reducer {
-            group: Arc::clone(group),
-            is_flat: group.shape.0.iter().map(own_bits).sum::<Option<usize>>().is_some_and(|bits| bits < 64),
-            painter: Painter::default(),
-            order: Vec::new(),
-            names: slots.clone(),
-            slots,
-            colours: Vec::new(),
-            singled_out: Vec::new(),
-            state: vec![0; group.words],
-            renamed: vec![0; group.words],
-            best: Vec::new(),
-        }
+    /// With no instruction set, it uses the canoniser alone.
+    pub(crate) fn new(group: &Arc<Group>, isa: Option<Isa>) -> Self {
+        let (canoniser, state) = (Canoniser::new(group), vec![0; group.words]);
+        Reducer { group: Arc::clone(group), canoniser, isa, fast: None, state }
     }
 
     /// Replaces the states in some lanes by their canonical forms.
     #[inline(never)]
     pub(crate) fn reduce(&mut self, block: &mut [Column], lanes: LaneSet) {
-        for lane in lanes.list(&mut [0; LANES + 8]).iter().map(|&lane| usize::from(lane)) {
-            self.state.iter_mut().zip(&*block).for_each(|(word, column)| *word = column.0[lane]);
-            self.minimise();
-            block.iter_mut().zip(&self.best).for_each(|(column, &word)| column.0[lane] = word);
+        if lanes.is_empty() {
+            return;
+        }
+        if let Some(isa) = self.isa.take() {
+            self.fast = Fast::new(&self.group, isa);
+        }
+        let (Reducer { group, canoniser, fast, state, .. }, mut list) = (self, [0; LANES + 8]);
+        let lanes = &*lanes.list(&mut list);
+        let Some(fast) = fast else {
+            for &lane in lanes {
+                put(canoniser.canonical(take(block, lane, state)), block, lane);
+            }
+            return;
+        };
+        gather(block, lanes, &mut fast.picked);
+        for &lane in &*fast.sorter.sort(group, &mut fast.picked, lanes.len()).list(&mut [0; LANES + 8]) {
+            let state = take(&fast.picked, lane, state);
+            let canonical =
+                fast.with_ties.get(state, state.len(), |value| value.copy_from_slice(canoniser.canonical(state)));
+            put(canonical, &mut fast.picked, lane);
+        }
+        if let Some(sample) = fast.sample(lanes.len()) {
+            let expected = canoniser.canonical(take(block, lanes[sample], state));
+            let is_right = state_in(&fast.picked, sample).eq(expected.iter().copied());
+            assert!(
+                is_right,
+                "symmetry gave a state two canonical forms, which is a bug in statepack that `--plain` avoids"
+            );
+        }
+        for (column, picked) in block.iter_mut().zip(&fast.picked) {
+            lanes.iter().zip(&picked.0).for_each(|(&lane, &word)| column.0[usize::from(lane)] = word);
         }
     }
 
     pub(crate) fn canonical(&mut self, state: &[u64]) -> &[u64] {
-        self.state.copy_from_slice(state);
-        self.minimise();
-        &self.best
-    }
-
-    fn minimise(&mut self) {
-        self.best.clear();
-        self.colours.clear();
-        self.colours.extend(self.group.cells.iter().map(|&cell| cell as u64));
-        if self.is_flat {
-            self.colour_by_own_bits();
-            self.sort();
-            self.offer();
-        } else {
-            self.explore();
-        }
-    }
-
-    fn colour_by_own_bits(&mut self) {
-        for (at, piece) in &self.group.shape.0 {
-            let Piece::Row { parties, stride, .. } = piece else { continue };
-            for (k, colour) in self.colours[parties.clone()].iter_mut().enumerate() {
-                *colour = *colour << stride | bits::get(&self.state, at + k * stride, *stride);
-            }
-        }
-    }
-
-    /// Offers every outcome of the present colours. It nests no deeper than there are parties.
-    fn explore(&mut self) {
-        let Some(tie) = self.settle() else { return self.offer() };
-        let tied: Vec<Party> = self.order[tie].iter().map(|&(.., party)| party).collect();
-        let (colours, mut seen) = (self.colours.clone(), Vec::new());
-        for party in tied {
-            self.colours.clone_from(&colours);
-            // Two choices that share an outcome are a symmetry of the state apart, so they share all their outcomes.
-            let outcome = self.first_outcome(party);
-            if !seen.contains(&outcome) {
-                seen.push(outcome);
-                self.colours.clone_from(&colours);
-                self.single_out(party);
-                self.explore();
-                self.singled_out.pop();
-            }
-        }
-    }
-
-    fn first_outcome(&mut self, party: Party) -> Outcome {
-        let depth = self.singled_out.len();
-        self.single_out(party);
-        while let Some(tie) = self.settle() {
-            self.single_out(self.order[tie.start].2);
-        }
-        self.offer();
-        self.singled_out.truncate(depth + 1);
-        let names = self.singled_out.iter().map(|&party| self.names[party]).collect();
-        self.singled_out.pop();
-        (self.renamed.clone(), names)
-    }
-
-    fn single_out(&mut self, party: Party) {
-        self.singled_out.push(party);
-        self.colours[party] = mix(self.colours[party], self.singled_out.len() as u64);
-    }
-
-    /// Refines the colours until no tie matters, or until that stops helping: then returns the first tie that does.
-    fn settle(&mut self) -> Option<Range<usize>> {
-        let mut classes = 0;
-        loop {
-            self.painter.refine(&self.group.shape, &self.state, &mut self.colours);
-            self.sort();
-            let tie = self.first_tie_that_matters()?;
-            let now = self.order.chunk_by(is_tied).count();
-            if now <= classes {
-                return Some(tie);
-            }
-            classes = now;
-        }
-    }
-
-    fn sort(&mut self) {
-        self.order.clear();
-        let parties = self.group.cells.iter().zip(&self.colours).enumerate();
-        self.order.extend(parties.map(|(party, (&cell, &colour))| (cell, colour, party)));
-        // The parties that were singled out come first, so that no collision of colours can tie them again.
-        for (depth, &party) in self.singled_out.iter().enumerate() {
-            self.order[party].1 = depth as u64;
-        }
-        if !self.singled_out.is_empty() {
-            let others = self.order.iter_mut().filter(|(.., party)| !self.singled_out.contains(party));
-            others.for_each(|(_, colour, _)| *colour |= 1 << 63);
-        }
-        self.order.sort_unstable_by_key(|&(cell, colour, _)| (cell as u128) << 64 | u128::from(colour));
-    }
-
-    fn first_tie_that_matters(&mut self) -> Option<Range<usize>> {
-        let mut start = 0;
-        for tied in self.order.chunk_by(is_tied) {
-            // One swap and one rotation generate every order of the tied parties.
-            for cycle in [&tied[..tied.len().min(2)], tied].into_iter().take(tied.len() - 1) {
-                self.names.iter_mut().enumerate().for_each(|(party, name)| *name = party);
-                for (k, &(.., party)) in cycle.iter().enumerate() {
-                    self.names[party] = cycle[(k + 1) % cycle.len()].2;
-                }
-                self.group.shape.rename(&self.names, &self.state, &mut self.renamed);
-                if self.renamed != self.state {
-                    return Some(start..start + tied.len());
-                }
-            }
-            start += tied.len();
-        }
-        None
-    }
-
-    /// Renames the parties in their sorted order, and keeps the result if it is the least so far.
-    fn offer(&mut self) {
-        self.order.iter().zip(&self.slots).for_each(|(&(.., party), &slot)| self.names[party] = slot);
-        self.group.shape.rename(&self.names, &self.state, &mut self.renamed);
-        if self.best.is_empty() || self.renamed < self.best {
-            self.best.clone_from(&self.renamed);
-        }
+        self.canoniser.canonical(state)
     }
 }
 
-fn is_tied(left: &(usize, u64, Party), right: &(usize, u64, Party)) -> bool {
-    (left.0, left.1) == (right.0, right.1)
+impl Fast {
+    #[cold]
+    fn new(group: &Group, isa: Isa) -> Option<Box<Self>> {
+        let (sorter, words) = (Sorter::new(group, isa)?, group.words);
+        let with_ties = Memo::new(64 * words, words, words, if group.is_flat() { 0 } else { ROOM });
+        Some(Box::new(Fast { sorter, picked: vec![Column::ZERO; words], with_ties, reduced: 0, next_sample: 0 }))
+    }
+
+    /// Which of the next so many states to compare, if any.
+    fn sample(&mut self, states: usize) -> Option<usize> {
+        let sample = self.next_sample.saturating_sub(self.reduced);
+        self.reduced = self.reduced.wrapping_add(states);
+        (sample < states).then(|| {
+            self.next_sample = self.reduced.wrapping_add((self.reduced / 16).min(WIDEST_GAP));
+            sample
+        })
+    }
+}
+
+fn take<'a>(block: &[Column], lane: u8, state: &'a mut [u64]) -> &'a [u64] {
+    state.iter_mut().zip(state_in(block, lane.into())).for_each(|(own, word)| *own = word);
+    state
+}
+
+fn put(state: &[u64], block: &mut [Column], lane: u8) {
+    block.iter_mut().zip(state).for_each(|(column, &word)| column.0[usize::from(lane)] = word);
 }

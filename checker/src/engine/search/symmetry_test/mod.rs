@@ -1,11 +1,18 @@
 //! Tests on each stored state that renaming the parties and then running the model is the same as the reverse.
+//!
+//! A block that passes the screen is done with. Any other is tested one state at a time, which finds the culprits.
+
+mod screen;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 
+use self::screen::Screen;
 use crate::base::{Column, Isa, LANES, LaneSet, Portable, mix, state_in};
 use crate::expand::Expander;
 use crate::program::{NO, Program, Property, Rule, Site};
-use crate::reduce::{Group, Reductions};
+use crate::reduce::{Group, GuardDiagrams, Reductions};
 use crate::state::parties::Party;
 use crate::store::Block;
 
@@ -14,6 +21,7 @@ pub(super) struct Tester<'a> {
     isa: Isa,
     group: &'a Group,
     expander: Expander<'a>,
+    screen: Option<Box<Screen>>,
     /// The block under the renaming in hand.
     renamed: Block,
     state: Vec<u64>,
@@ -28,6 +36,7 @@ impl<'a> Tester<'a> {
             isa,
             group,
             expander,
+            screen: program.has_lowered_code().then(|| Screen::new(group, words, isa)).flatten(),
             renamed: Block::scratch(words),
             state: vec![0; words],
             image: vec![0; words],
@@ -41,19 +50,44 @@ impl<'a> Tester<'a> {
         self.renamed.lanes = block.lanes;
         for names in self.group.trials() {
             for lane in 0..block.lanes {
-                self.state.iter_mut().zip(state_in(states, lane)).for_each(|(own, word)| *own = word);
-                self.group.rename(names, &self.state, &mut self.image);
+                self.rename(names, states, lane);
                 self.renamed.set(lane, self.image.iter().copied());
             }
             for rule in &self.program.outline().rules {
                 failures.push((Site::Instance(rule.instances.start), self.test_rule(rule, names, block)));
             }
             for check in properties.iter().flat_map(|property| property.checks.clone()) {
-                failures.push((Site::Check(check), self.test_check(check, names, states)));
+                let renamed = self.renamed.states(states.len());
+                failures.push((Site::Check(check), self.test_check(check, names, block, renamed)));
             }
             failures.retain(|(_, lanes)| !lanes.is_empty());
         }
         failures
+    }
+
+    /// Whether `run` would find nothing. It is far faster, but may also say no because it has no fast way to tell.
+    #[inline(never)]
+    pub(super) fn passes(&mut self, properties: &[Property], diagrams: &GuardDiagrams, block: &Block) -> bool {
+        let Some(mut screen) = self.screen.take() else { return false };
+        let states = block.states(self.state.len());
+        screen.start(&mut self.expander, diagrams, block);
+        let passes = self.group.trials().iter().enumerate().all(|(trial, names)| {
+            let mut checks = properties.iter().flat_map(|property| property.checks.clone());
+            // A wrong renaming could hide a failure, so one lane is compared with the plain renaming.
+            let sample = trial % block.lanes;
+            self.rename(names, states, sample);
+            screen.passes(trial, &mut self.expander, diagrams)
+                && state_in(screen.renamed(), sample).eq(self.image.iter().copied())
+                && checks.all(|check| self.test_check(check, names, block, screen.renamed()).is_empty())
+        });
+        self.screen = Some(screen);
+        passes
+    }
+
+    /// Puts a renaming of one state in `image`.
+    fn rename(&mut self, names: &[Party], states: &[Column], lane: usize) {
+        self.state.iter_mut().zip(state_in(states, lane)).for_each(|(own, word)| *own = word);
+        self.group.rename(names, &self.state, &mut self.image);
     }
 
     /// Compares sums of hashes of all the rule's outcomes, since a renaming may put them in other instances.
@@ -78,9 +112,8 @@ impl<'a> Tester<'a> {
         LaneSet::differing(Portable, block.lanes, &sums[..1], &sums[1..])
     }
 
-    fn test_check(&self, check: usize, names: &[Party], states: &[Column]) -> LaneSet {
-        let (lanes, renamed, mut marks) =
-            (self.renamed.lanes, self.renamed.states(states.len()), [Column::ZERO, Column::ZERO]);
+    fn test_check(&self, check: usize, names: &[Party], block: &Block, renamed: &[Column]) -> LaneSet {
+        let (lanes, states, mut marks) = (block.lanes, block.states(renamed.len()), [Column::ZERO, Column::ZERO]);
         self.program.test(self.isa, check, lanes, states, &mut marks[0]);
         self.program.test(self.isa, self.group.renamed_check(check, names), lanes, renamed, &mut marks[1]);
         LaneSet::differing(Portable, lanes, &marks[..1], &marks[1..])
