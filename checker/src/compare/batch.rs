@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::guard_diagrams::first_mispredicted;
-use crate::base::{Column, LaneSet, Portable, mix};
+use crate::base::{Column, LANES, LaneSet, Portable, mix};
 use crate::program::{Footprint, NO, Picked, PlainRunner, Site, Unpacked, YES};
 use crate::reduce::Predictor;
 use crate::state::encoding::bits;
@@ -79,6 +79,10 @@ impl Run {
         fast.program.run_lowered(fast.isa, site, lanes, &self.from, &mut self.to, &mut self.marks);
     }
 
+    fn run_on_footprint(&mut self, fast: FastPaths, instance: usize, lanes: usize) {
+        fast.program.run_on_footprint(fast.isa, instance, lanes, &self.from, &mut self.to, &mut self.marks);
+    }
+
     fn is_decided(&self, lane: usize) -> bool {
         self.marks.0[lane] <= YES
     }
@@ -88,10 +92,33 @@ impl Run {
         self.from.iter().zip(&self.to).map(move |(from, to)| from.0[lane] ^ to.0[lane])
     }
 
-    /// The first of these lanes that is decided here, and in which `other` does something else.
-    fn first_unlike(&self, other: &Run, mut lanes: Range<usize>) -> Option<usize> {
-        let is_alike = |lane| self.marks.0[lane] == other.marks.0[lane] && self.change(lane).eq(other.change(lane));
-        lanes.find(|&lane| self.is_decided(lane) && !is_alike(lane))
+    /// The first of these lanes that is decided here, and in which `other` gets another mark, or changes some bits of
+    /// `written` in another way.
+    fn first_unlike(&self, other: &Run, written: &[u64], lanes: Range<usize>) -> Option<usize> {
+        let mut unlike = [0; LANES];
+        add_differences(&mut unlike[lanes.clone()], lanes.start, [&self.marks, &other.marks], u64::MAX);
+        for k in (0..written.len()).filter(|&k| written[k] != 0) {
+            let columns = [&self.from[k], &self.to[k], &other.from[k], &other.to[k]];
+            add_differences(&mut unlike[lanes.clone()], lanes.start, columns, u64::MAX);
+        }
+        lanes.into_iter().find(|&lane| unlike[lane] != 0 && self.is_decided(lane))
+    }
+
+    /// The first of these lanes that is decided, and in which the step changes a bit outside `written`.
+    fn first_stray(&self, written: &[u64], lanes: Range<usize>) -> Option<usize> {
+        let mut strays = [0; LANES];
+        for ((from, to), written) in self.from.iter().zip(&self.to).zip(written) {
+            add_differences(&mut strays[lanes.clone()], lanes.start, [from, to], !written);
+        }
+        lanes.into_iter().find(|&lane| strays[lane] != 0 && self.is_decided(lane))
+    }
+}
+
+/// For each lane from `first` on, sets those bits of `mask` that an odd number of the columns have set.
+fn add_differences<const N: usize>(found: &mut [u64], first: usize, columns: [&Column; N], mask: u64) {
+    let columns = columns.map(|column| &column.0[first..][..found.len()]);
+    for (lane, found) in found.iter_mut().enumerate() {
+        *found |= columns.iter().fold(0, |odd, column| odd ^ column[lane]) & mask;
     }
 }
 
@@ -164,7 +191,7 @@ impl<'a> Comparer<'a> {
         }
         let Site::Instance(instance) = site else { return None };
         if let Some(Some(footprint)) = self.fast.footprints.get(instance)
-            && let Some(lane) = self.first_beyond(footprint, site, lanes.clone())
+            && let Some(lane) = self.first_beyond(footprint, instance, lanes.clone())
         {
             return Some((Culprit::Footprint, lane));
         }
@@ -231,24 +258,28 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// The first lane in which an instance writes or reads a bit outside its footprint.
-    fn first_beyond(&mut self, footprint: &Footprint, site: Site, lanes: Range<usize>) -> Option<usize> {
+    /// The first lane in which an instance writes or reads a bit outside its footprint, or does something else when
+    /// it is run on that alone.
+    fn first_beyond(&mut self, footprint: &Footprint, instance: usize, lanes: Range<usize>) -> Option<usize> {
         let (fast, lowered, altered) = (self.fast, &self.lowered, self.altered.as_mut()?);
-        let strays = |lane| lowered.change(lane).zip(footprint.written()).any(|(change, may)| change & !may != 0);
-        if let Some(lane) = lanes.clone().find(|&lane| lowered.is_decided(lane) && strays(lane)) {
+        if let Some(lane) = lowered.first_stray(footprint.written(), lanes.clone()) {
             return Some(lane);
         }
+        let flips = lanes.clone().map(|lane| mix(lane as u64, lowered.from[0].0[lane]) | self.always_altered);
+        let flips = Vec::from_iter(flips);
         for (k, (altered, from)) in altered.from.iter_mut().zip(&lowered.from).enumerate() {
             let unread = !footprint.touched()[k] & bits::mask(fast.program.outline().bits - 64 * k);
-            let flips = |lane: usize| (mix(lane as u64, from.0[lane]) | self.always_altered) & unread;
-            lanes.clone().for_each(|lane| altered.0[lane] = from.0[lane] ^ flips(lane));
+            for ((altered, from), flips) in altered.0[lanes.clone()].iter_mut().zip(&from.0[lanes.clone()]).zip(&flips)
+            {
+                *altered = from ^ flips & unread;
+            }
         }
-        altered.run(fast, site, lanes.end);
-        lowered.first_unlike(altered, lanes.clone()).or_else(|| {
+        altered.run_on_footprint(fast, instance, lanes.end);
+        lowered.first_unlike(altered, footprint.written(), lanes.clone()).or_else(|| {
             let (other, after) = self.neighbour.as_mut()?;
             fast.footprints[*other].as_ref().filter(|other| footprint.is_independent_of(other))?;
-            after.run(fast, site, lanes.end);
-            lowered.first_unlike(after, lanes)
+            after.run_on_footprint(fast, instance, lanes.end);
+            lowered.first_unlike(after, footprint.written(), lanes)
         })
     }
 }

@@ -8,19 +8,23 @@ use super::difference::{Culprit, Difference};
 use super::probes::Probes;
 use crate::base::{Column, LANES, LaneSet, Vectors, with_vectors};
 use crate::program::{NO, Site, YES};
-use crate::reduce::{Prediction, Predictor};
+use crate::reduce::{Folding, Prediction, Predictor};
 
 /// Tests every guard diagram on one block of made-up states.
 pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Difference> {
     let (words, mut marks) = (fast.program.outline().words(), Column::ZERO);
     let (mut to, mut predictor, mut found) = (vec![Column::ZERO; words], Predictor::new(words), Vec::new());
     with_vectors!(fast.isa, |vectors| {
-        let from = probes.block(seed);
-        predictor.load(&from);
+        let mut from = probes.block(seed);
+        // A diagram says nothing of other states than it assumes.
+        for constant in fast.diagrams.iter().flatten().flat_map(|diagram| &diagram.assumed) {
+            from[constant.word].0.iter_mut().for_each(|word| *word = *word & !constant.mask | constant.values);
+        }
+        predictor.load_folded(&from, LANES, &Folding::of(fast.diagrams, words));
         for (instance, diagram) in fast.diagrams.iter().enumerate() {
             let (Some(diagram), site) = (diagram, Site::Instance(instance)) else { continue };
-            fast.program.run_lowered(fast.isa, site, LANES, &from, &mut to, &mut marks);
-            let prediction = predictor.predict(diagram, LaneSet::first(LANES));
+            fast.program.run_on_footprint(fast.isa, instance, LANES, &from, &mut to, &mut marks);
+            let prediction = predictor.predict_folded(diagram, LaneSet::first(LANES));
             if let Some(lane) = first_mispredicted(vectors, prediction, &marks, LANES) {
                 let state = from.iter().map(|column| column.0[lane]).collect();
                 found.push(Difference { is_probe: true, culprit: Culprit::GuardDiagram, site, state });

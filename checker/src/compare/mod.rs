@@ -6,7 +6,7 @@
 //! - Lowered code must give the plain method's answer and successor, in each lane that it does not leave to that
 //!   method.
 //! - A step must change no bit outside its footprint. It must do the same when the other bits are scrambled, or when an
-//!   independent step comes first.
+//!   independent step comes first, and then runs on the words of its footprint alone.
 //! - A guard diagram must predict what the lowered code does.
 //! - Where plain code runs in place of lowered code, its memo tables and reused values must give the answer of a fresh
 //!   call. So must a state that has another's bits outside that code's footprint.

@@ -11,9 +11,9 @@ pub(crate) use visitor::{Fired, Successors, Visitor};
 
 use crate::base::{Column, Isa, LANES, LaneSet, Portable, Vectors};
 use crate::compare::Sampler;
-use crate::program::{FAULT, NO, Program, Property, Scope, Site, YES};
-use crate::reduce::{GuardDiagrams, Prediction, Predictor, Reducer, Reductions};
-use crate::store::Block;
+use crate::program::{FAULT, NO, Program, Property, Scope, Site, Tally, YES};
+use crate::reduce::{GuardDiagrams, Prediction, Predictor, Reducer, Reductions, keeps_to_footprint};
+use crate::store::{Block, Subtree};
 
 /// One thread's means to expand blocks.
 pub(crate) struct Expander<'a> {
@@ -69,7 +69,21 @@ impl<'a> Expander<'a> {
         diagrams: Option<&GuardDiagrams>,
         visitor: &mut impl Visitor,
     ) {
-        let dead_ends = self.fire(vectors, block, 0..self.rules.len(), diagrams, visitor);
+        self.expand_by_parts(vectors, block, diagrams, &[], visitor);
+    }
+
+    /// The same, but an instance that has a subtree runs on the words in it, unless a lane escapes. Successors must be
+    /// stored as they are.
+    #[inline(always)]
+    pub(crate) fn expand_by_parts(
+        &mut self,
+        vectors: impl Vectors,
+        block: &Block,
+        diagrams: Option<&GuardDiagrams>,
+        subtrees: &[Option<Subtree>],
+        visitor: &mut impl Visitor,
+    ) {
+        let dead_ends = self.fire(vectors, block, 0..self.rules.len(), diagrams, subtrees, visitor);
         self.check(vectors, block, dead_ends, visitor);
     }
 
@@ -91,7 +105,7 @@ impl<'a> Expander<'a> {
         instances: &mut dyn Iterator<Item = usize>,
         mut visit: &mut dyn FnMut(Fired) -> ControlFlow<()>,
     ) {
-        self.fire(Portable, block, instances, None, &mut visit);
+        self.fire(Portable, block, instances, None, &[], &mut visit);
     }
 
     /// Returns the lanes in which none of the instances is enabled, if any property asks.
@@ -102,34 +116,52 @@ impl<'a> Expander<'a> {
         whole: &Block,
         instances: impl Iterator<Item = usize>,
         diagrams: Option<&GuardDiagrams>,
+        subtrees: &[Option<Subtree>],
         visitor: &mut impl Visitor,
     ) -> LaneSet {
         let (words, all, mut list) = (self.to.len(), LaneSet::first(whole.lanes), [0; LANES + 8]);
         let mut dead_ends = if self.needs_dead_ends { all } else { LaneSet::default() };
-        let diagrams = diagrams.filter(|it| it.pay_on(whole.lanes, words)).map_or(&[][..], GuardDiagrams::all);
-        if !diagrams.is_empty() {
-            self.predictor.get_or_insert_with(|| Predictor::new(words)).load(whole.states(words));
+        let diagrams = diagrams.filter(|it| it.pay_on(whole.lanes));
+        if let Some(diagrams) = diagrams {
+            let predictor = self.predictor.get_or_insert_with(|| Predictor::new(words));
+            predictor.load_folded(whole.states(words), whole.lanes, diagrams.folding());
         }
+        let diagrams = diagrams.map_or(&[][..], GuardDiagrams::all);
         for instance in instances {
             let (rule, site, mut picked) = (self.rules[instance], Site::Instance(instance), None);
             let mut sampler = self.sampler.as_mut();
             if let (Some(Some(diagram)), Some(predictor)) = (diagrams.get(instance), &mut self.predictor) {
-                let Prediction { passing, doubtful } = predictor.predict(diagram, all);
+                let Prediction { passing, doubtful } = predictor.predict_folded(diagram, all);
                 let count = passing.len();
                 if let Some(sampler) = sampler.take().filter(|it| it.wants(site, count, whole.lanes)) {
                     sampler.note(site, whole.states(words), all, passing);
                 }
-                if count == 0 || doubtful.is_empty() && visitor.counts_unfired(rule, instance, count) {
+                if count == 0 || doubtful.is_empty() && visitor.counts_unfired(rule, instance, passing) {
                     dead_ends = dead_ends.without(passing);
                     continue;
                 }
                 if 2 * count <= whole.lanes {
-                    self.picked.pick(whole, picked.insert(&*passing.list(&mut list)));
+                    picked = Some(&*passing.list(&mut list));
                 }
+            }
+            let (subtree, mut tally) = (subtrees.get(instance).and_then(Option::as_ref), None);
+            if let Some(Subtree { read_words, .. }) = subtree
+                && self.program.runs_lowered(site)
+            {
+                picked.inspect(|lanes| self.picked.pick_words(whole, lanes, read_words));
+                let block = if picked.is_some() { &self.picked } else { whole };
+                let (from, lanes) = (block.states(words), block.lanes);
+                self.program.run_on_footprint(self.isa, instance, lanes, from, &mut self.to, &mut self.marks);
+                tally = tally_if_decided(&self.marks.0[..lanes]);
+            }
+            if let Some(lanes) = picked.filter(|_| tally.is_none()) {
+                self.picked.pick(whole, lanes);
             }
             let block = if picked.is_some() { &self.picked } else { whole };
             let (from, lanes) = (block.states(words), block.lanes);
-            let tally = self.program.fire(self.isa, instance, lanes, from, &mut self.to, &mut self.marks);
+            let tally = tally
+                .unwrap_or_else(|| self.program.fire(self.isa, instance, lanes, from, &mut self.to, &mut self.marks));
+            let subtree = subtree.filter(|_| keeps_to_footprint(tally));
             if tally.faulted {
                 visitor.fault(site, from, LaneSet::holding(vectors, lanes, &self.marks, FAULT));
             }
@@ -146,7 +178,8 @@ impl<'a> Expander<'a> {
                 }
             }
             let (to, marks, reducer) = (&mut self.to[..], &self.marks, self.reducer.as_mut());
-            if visitor.fired(vectors, Fired { rule, instance, block, from, to, marks, tally, reducer }).is_break() {
+            let fired = Fired { rule, instance, block, picked, subtree, from, to, marks, tally, reducer };
+            if visitor.fired(vectors, fired).is_break() {
                 break;
             }
         }
@@ -183,4 +216,11 @@ impl<'a> Expander<'a> {
             }
         }
     }
+}
+
+/// The tally of some marks of lowered code, unless it left a lane to the plain method.
+#[inline(always)]
+fn tally_if_decided(marks: &[u64]) -> Option<Tally> {
+    let (yes, any) = marks.iter().fold((0_u64, NO), |(sum, any), &mark| (sum.wrapping_add(mark), any | mark));
+    (any <= YES).then_some(Tally { yes: yes as usize, ..Tally::default() })
 }

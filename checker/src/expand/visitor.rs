@@ -5,16 +5,16 @@ use std::ops::ControlFlow;
 use crate::base::{Column, LaneSet, Vectors};
 use crate::program::{Site, Tally};
 use crate::reduce::Reducer;
-use crate::store::Block;
+use crate::store::{Block, Subtree};
 
 /// Takes the results of expanding a block. Its methods must be inlined to use the loop's vectors.
 pub(crate) trait Visitor {
     /// An instance has fired. `Break` leaves the remaining ones unfired.
     fn fired(&mut self, vectors: impl Vectors, fired: Fired) -> ControlFlow<()>;
 
-    /// A guard diagram shows that an instance is enabled in so many lanes. Returns whether that is all that is needed.
+    /// A guard diagram shows that an instance is enabled in these lanes. Returns whether that is all that is needed.
     #[inline(always)]
-    fn counts_unfired(&mut self, _rule: usize, _instance: usize, _enabled: usize) -> bool {
+    fn counts_unfired(&mut self, _rule: usize, _instance: usize, _enabled: LaneSet) -> bool {
         false
     }
 
@@ -43,6 +43,10 @@ pub(crate) struct Fired<'a> {
     pub(crate) instance: usize,
     /// The block that is being expanded, or some of its lanes packed together.
     pub(crate) block: &'a Block,
+    /// The lanes that were packed together, if any were.
+    pub(crate) picked: Option<&'a [u8]>,
+    /// If it is set, `from` may have only the words that it reads, and `to` only those that it writes.
+    pub(crate) subtree: Option<&'a Subtree>,
     /// The states of `block`, and the successor of each. A lane that is disabled or faults keeps its own state.
     pub(crate) from: &'a [Column],
     pub(crate) to: &'a mut [Column],
@@ -57,6 +61,13 @@ impl Fired<'_> {
     pub(crate) fn successors(&mut self, vectors: impl Vectors) -> LaneSet {
         if self.tally.yes == 0 {
             return LaneSet::default();
+        }
+        if let Some(subtree) = self.subtree {
+            let (lanes, mut same) = (self.block.lanes, LaneSet::first(self.block.lanes));
+            for &word in &subtree.written_words {
+                same = same.without(LaneSet::differing(vectors, lanes, &self.from[word..=word], &self.to[word..=word]));
+            }
+            return LaneSet::first(lanes).without(same);
         }
         let changed = LaneSet::differing(vectors, self.block.lanes, self.from, self.to);
         if let Some(reducer) = &mut self.reducer {

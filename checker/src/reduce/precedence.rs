@@ -16,6 +16,21 @@ pub(crate) struct Precedence<'a> {
     footprints: &'a [Option<Footprint>],
     /// For each instance, once it is asked for, a bit for each one that is below it and independent of it.
     skipped: Vec<OnceLock<Vec<u64>>>,
+    /// The same the other way round.
+    skipping: Vec<OnceLock<Vec<u64>>>,
+    /// A bit for each 64th of the state that an instance touches, which tells most pairs of a wide model apart at once.
+    regions: Vec<u64>,
+}
+
+/// Some origins. An origin is one more than the instance that found a state, or zero if that is not known.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Origins<'a>(&'a [u64]);
+
+impl Origins<'_> {
+    #[inline(always)]
+    pub(crate) fn has(self, origin: u64) -> bool {
+        self.0.get(origin as usize / 64).is_some_and(|word| word >> (origin % 64) & 1 == 1)
+    }
 }
 
 impl<'a> Precedence<'a> {
@@ -26,6 +41,8 @@ impl<'a> Precedence<'a> {
             lowest: 0,
             footprints: program.footprints(),
             skipped: vec![OnceLock::new(); instances.end],
+            skipping: vec![OnceLock::new(); instances.end],
+            regions: program.footprints().iter().map(|footprint| footprint.as_ref().map_or(0, regions)).collect(),
         };
         let dependants = |j| instances.clone().filter(|&i| !order.are_independent(i, j)).count();
         let mut left: Vec<(usize, usize)> = instances.clone().map(|j| (j, dependants(j))).collect();
@@ -57,6 +74,17 @@ impl<'a> Precedence<'a> {
         })
     }
 
+    /// The origins of the states in which the successors by `i` need no lookup.
+    #[inline]
+    pub(crate) fn origins_skipping(&self, i: usize) -> Origins<'_> {
+        Origins(self.skipping[i].get_or_init(|| {
+            let mut row = vec![0; (self.ranks.len() + 1).div_ceil(64)];
+            let skipping = (0..self.ranks.len()).filter(|&j| self.is_below(i, j) && self.are_independent(i, j));
+            skipping.for_each(|j| bits::set(&mut row, j + 1, 1, 1));
+            row
+        }))
+    }
+
     #[inline(always)]
     pub(crate) fn is_below(&self, i: usize, j: usize) -> bool {
         self.ranks[i] < self.ranks[j]
@@ -64,6 +92,12 @@ impl<'a> Precedence<'a> {
 
     pub(crate) fn are_independent(&self, i: usize, j: usize) -> bool {
         let footprint = |instance: usize| self.footprints.get(instance)?.as_ref();
-        footprint(i).zip(footprint(j)).is_some_and(|(i, j)| i.is_independent_of(j))
+        let are_apart = || self.regions[i] & self.regions[j] == 0;
+        footprint(i).zip(footprint(j)).is_some_and(|(i, j)| are_apart() || i.is_independent_of(j))
     }
+}
+
+fn regions(footprint: &Footprint) -> u64 {
+    let words = footprint.touched();
+    words.iter().enumerate().fold(0, |regions, (k, &bits)| regions | u64::from(bits != 0) << (64 * k / words.len()))
 }

@@ -4,8 +4,9 @@
 //! |---|---|---|
 //! | symmetry | that no code tells parties apart | such code, and fairness |
 //! | guard diagrams | that an instance reads only its footprint | nothing: a lane that escapes is fired anyway |
+//! | guard diagrams that assume constant bits | that rules run only on stored states | symmetry, whose test renames them |
 //! | skipping successors that commute | that each successor is stored as it is, and expanded | symmetry, and escapes |
-//! | using footprints to find owners and predecessors | that each successor is stored as it is | symmetry, and escapes |
+//! | using footprints to find owners, predecessors and roots | that each successor is stored as it is | symmetry, and escapes |
 //!
 //! Code that relies on one of these assumptions asks here, and does not look at the other reductions itself.
 
@@ -67,6 +68,11 @@ impl Reductions {
 
     /// Whether a successor may be dropped because two steps in the other order also lead to it.
     pub(crate) fn may_skip_commuting(&self) -> bool {
+        !self.renames_states()
+    }
+
+    /// Whether guard diagrams may take for granted the bits that are the same in all stored states.
+    pub(crate) fn may_assume_constants(&self) -> bool {
         !self.renames_states()
     }
 

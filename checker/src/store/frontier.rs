@@ -3,17 +3,19 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use crate::base::{Budget, Column, LANES, Lease, OutOfMemory, Pool, Pooled, filled, gather};
+use crate::base::{Budget, Column, LANES, Lease, OutOfMemory, Pool, Pooled, filled, gather, pick};
 
 /// Expanded blocks that a worker keeps to fill again.
 const SPARE_BLOCKS: usize = 64;
 
 pub(crate) struct Block {
-    /// A column for each word of the states, then of their parents if `found_by` is set.
+    /// A column for each word of the states, then of their parents if `found_by` is set. A compressed block has one of
+    /// roots instead, and one of origins: one more than the instance that found each state, or zero.
     columns: Columns,
     pub(crate) lanes: usize,
     /// The instance that led from each parent to its state.
     pub(crate) found_by: Option<usize>,
+    pub(crate) is_compressed: bool,
 }
 
 enum Columns {
@@ -47,7 +49,7 @@ impl Block {
     /// A block that no budget counts.
     pub(crate) fn scratch(columns: usize) -> Self {
         let columns = Columns::Allocated { columns: vec![Column::ZERO; columns], _lease: None };
-        Block { columns, lanes: 0, found_by: None }
+        Block { columns, lanes: 0, found_by: None, is_compressed: false }
     }
 
     /// Becomes up to a block of states that lie end to end.
@@ -71,8 +73,31 @@ impl Block {
         (self.lanes, self.found_by) = (lanes.len(), other.found_by);
     }
 
+    /// The same for some words of the states. The other columns may then hold anything.
+    #[inline(always)]
+    pub(crate) fn pick_words(&mut self, other: &Block, lanes: &[u8], words: &[usize]) {
+        if self.columns.len() != other.columns.len() {
+            *self = Block::scratch(other.columns.len());
+        }
+        let (from, to) = (&*other.columns, &mut *self.columns);
+        words.iter().for_each(|&word| pick(&from[word], lanes, &mut to[word].0));
+        (self.lanes, self.found_by) = (lanes.len(), None);
+    }
+
+    /// Of a compressed block.
+    pub(crate) fn roots(&self) -> &[u64] {
+        &self.columns[0].0[..self.lanes]
+    }
+
+    /// The roots and the origins of a compressed block.
+    #[inline(always)]
+    pub(crate) fn origins(&self) -> &[Column; 2] {
+        self.columns.first_chunk().expect("the block is compressed")
+    }
+
     #[inline(always)]
     pub(crate) fn states(&self, words: usize) -> &[Column] {
+        debug_assert!(!self.is_compressed, "a block must be decompressed first");
         &self.columns[..words]
     }
 
@@ -101,6 +126,7 @@ pub(crate) struct Builder {
     /// For the blocks of wide levels that keep no parents.
     pool: Arc<Pool>,
     blocks_to_pool: usize,
+    is_compressed: bool,
 }
 
 impl Builder {
@@ -113,7 +139,23 @@ impl Builder {
             budget: Arc::clone(budget),
             pool: Pool::new(words, budget),
             blocks_to_pool,
+            is_compressed: false,
         }
+    }
+
+    /// One that makes compressed blocks.
+    pub(crate) fn of_roots(blocks_to_pool: usize, budget: &Arc<Budget>) -> Self {
+        Builder { is_compressed: true, ..Builder::new(2, blocks_to_pool, budget) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_compressed(&self) -> bool {
+        self.is_compressed
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_root(&mut self, root: u64, found_by: Option<usize>) -> Result<(), OutOfMemory> {
+        self.push(None, &[root, found_by.map_or(0, |instance| instance as u64 + 1)])
     }
 
     /// Adds a state, which is followed in `words` by its parent if `found_by` is set.
@@ -164,7 +206,9 @@ impl Builder {
     fn start_block(&mut self, found_by: Option<usize>, columns: usize) -> Result<&mut Block, OutOfMemory> {
         let block = match self.spare.pop().filter(|block| block.columns.len() == columns) {
             Some(block) => Block { lanes: 0, found_by, ..block },
-            None => Block { columns: self.new_columns(columns)?, lanes: 0, found_by },
+            None => {
+                Block { columns: self.new_columns(columns)?, lanes: 0, found_by, is_compressed: self.is_compressed }
+            }
         };
         let group = found_by.unwrap_or(0);
         if group >= self.open.len() {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::frontier::{Block, count_states};
+use super::tree::{Decompressed, Tree};
 use crate::base::{Budget, OutOfMemory, Pages, threads, with_width};
 
 /// The words of the first chunk, and the most that a chunk has unless one level needs more.
@@ -88,7 +89,7 @@ impl History {
         }
     }
 
-    pub(crate) fn push(&mut self, level: &[Block], states: u64, width: usize, threads: usize) {
+    pub(crate) fn push(&mut self, level: &[Block], tree: Option<&Tree>, states: u64, width: usize, threads: usize) {
         let needed = states as usize * width + 1;
         match self.when_full {
             WhenFull::Closed => return,
@@ -109,7 +110,7 @@ impl History {
         let parts = parts.map(|blocks| {
             (blocks, rest.split_off_mut(..count_states(blocks) as usize * width).expect("it is counted"))
         });
-        threads::share(threads, parts, |(blocks, words)| with_width!(width, |width| write(blocks, width, words)));
+        threads::share(threads, parts, |(blocks, words)| with_width!(width, |width| write(blocks, tree, width, words)));
         (chunk.len, self.len, self.end) = (chunk.len + needed, self.len + needed, self.end + 1);
     }
 
@@ -171,8 +172,10 @@ impl History {
 
 /// Lays the states of some blocks end to end.
 #[inline(always)]
-fn write(blocks: &[Block], width: usize, mut words: &mut [u64]) {
+fn write(blocks: &[Block], tree: Option<&Tree>, width: usize, mut words: &mut [u64]) {
+    let mut decompressed = Decompressed::default();
     for block in blocks {
+        let block = decompressed.whole(tree, block);
         let states = words.split_off_mut(..block.lanes * width).expect("it is counted");
         for (k, column) in block.states(width).iter().enumerate() {
             states.chunks_exact_mut(width).zip(&column.0).for_each(|(state, &word)| state[k] = word);

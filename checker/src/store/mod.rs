@@ -3,8 +3,10 @@
 pub(crate) mod checkpoint;
 mod frontier;
 mod history;
+mod tree;
 mod visited;
 
 pub(crate) use frontier::{Block, Builder, count_states};
 pub(crate) use history::{History, Outlook};
-pub(crate) use visited::{Answers, Batch, BitmapTable, Forms, Lookups, Shard, Visited, Window};
+pub(crate) use tree::{Decompressed, Subtree, first_lanes};
+pub(crate) use visited::{Answers, Batch, BitmapTable, Compressed, Forms, Lookups, Shard, Visited, Window};

@@ -88,7 +88,13 @@ pub(super) fn strained(mut checker: Checker<Vec<u64>>, random: &mut Rng) -> Chec
     tuning.first_history = random.usize(..100);
     tuning.later_history = random.usize(..2000);
     tuning.repeats_sweeps = random.bool();
-    tuning.forms = Forms { first_review: 1 << random.u32(..10), tolerated_bytes: 0, is_restless: random.bool() };
+    tuning.forms = Forms {
+        first_review: 1 << random.u32(..10),
+        first_tree: 1 << random.u32(..12),
+        inner_bits: [64, 64, 10, 6][random.usize(..4)],
+        tolerated_bytes: random.usize(..2) << 30,
+        is_restless: random.bool(),
+    };
     checker
 }
 

@@ -143,9 +143,10 @@ fn a_search_that_runs_out_of_memory_is_saved_near_where_it_stopped() {
     let mut saved_midway = 0;
     for_random_searches(200..280, |search, _, random| {
         let (directory, search) = (tempdir().unwrap(), shaken(&search, random));
-        // A search does without leaves if they do not fit, so they are left out of what it needs.
+        // A search does without leaves and trees if they do not fit, so they are left out of what it needs.
         let mut in_shards = search.clone();
-        in_shards.options.tuning.forms.first_review = u64::MAX;
+        let forms = &mut in_shards.options.tuning.forms;
+        (forms.first_review, forms.first_tree) = (u64::MAX, u64::MAX);
         let unbroken = in_shards.run().unwrap();
         let search = search.checkpoint(directory.path()).resume(true);
         let cut = search.clone().max_memory(random.u64(..unbroken.peak_memory())).run().unwrap();

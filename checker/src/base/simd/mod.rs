@@ -206,7 +206,6 @@ impl LaneSet {
         LaneSet(std::array::from_fn(|i| self.0[i] & inside.0[i] | !self.0[i] & outside.0[i]))
     }
 
-    #[cfg(feature = "cluster")]
     pub(crate) fn contains(self, lane: u8) -> bool {
         self.0[usize::from(lane / 64)] >> (lane % 64) & 1 == 1
     }

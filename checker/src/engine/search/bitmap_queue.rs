@@ -60,13 +60,18 @@ impl Queue {
             self.report(level);
         }
         let (mut rows, column) = (self.lookups.fresh(count), |k| self.lookups.column(k));
-        if !level.keeps_origins {
+        if !level.keeps_origins && !next.is_compressed() {
             return next.extend(None, shared.words, column, rows);
         }
         for &(instance, end) in &self.runs {
             let run;
             (run, rows) = rows.split_at(rows.partition_point(|&row| (row as usize) < end));
-            next.extend(Some(instance), shared.words, column, run)?;
+            if next.is_compressed() {
+                let (roots, found_by) = (column(0), level.keeps_origins.then_some(instance));
+                run.iter().try_for_each(|&row| next.push_root(roots[row as usize], found_by))?;
+            } else {
+                next.extend(Some(instance), shared.words, column, run)?;
+            }
         }
         Ok(())
     }

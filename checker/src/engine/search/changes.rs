@@ -4,6 +4,7 @@
 //! look at each state. Only the other bits need a look at each step, and only until they are seen to change.
 
 use crate::base::Column;
+use crate::expand::Fired;
 
 #[derive(Default)]
 pub(super) struct Baseline {
@@ -51,9 +52,12 @@ impl Changes {
     }
 
     #[inline(always)]
-    pub(super) fn note_steps(&mut self, from: &[Column], to: &[Column], lanes: usize) {
-        for ((changed, from), to) in self.0.iter_mut().zip(from).zip(to) {
-            *changed |= from.0[..lanes].iter().zip(&to.0).fold(0, |bits, (from, to)| bits | (from ^ to));
+    pub(super) fn note_steps(&mut self, fired: &Fired) {
+        let (lanes, written) = (fired.block.lanes, fired.subtree.map(|subtree| &subtree.written_words));
+        for k in 0..written.map_or(self.0.len(), Vec::len) {
+            let word = written.map_or(k, |words| words[k]);
+            let (from, to) = (&fired.from[word].0[..lanes], &fired.to[word].0);
+            self.0[word] |= from.iter().zip(to).fold(0, |bits, (from, to)| bits | (from ^ to));
         }
     }
 }

@@ -11,7 +11,7 @@ use super::skipping::Yield;
 use super::work_queues::WorkQueue;
 use super::worker::Worker;
 use super::{Search, level_sync, needs_history};
-use crate::base::{Error, Limit, threads};
+use crate::base::{Error, Limit, threads, unpoisoned};
 use crate::compare::Rate;
 use crate::engine::options::{Options, time_until};
 use crate::reduce::Precedence;
@@ -116,14 +116,14 @@ impl Search<'_> {
         let room = match saver {
             // A checkpoint needs every successor, even of a level that a limit makes the last.
             Some(saver) => {
-                saver.sample(&blocks, held, shared.words);
+                saver.sample(&blocks, held, &shared.visited);
                 u64::MAX
             }
             None if depth == max_depth => 0,
             None => max_states - outcome.expanded - size,
         };
         outcome.history.plan(held as usize * shared.words, || shared.outlook(), &outcome.budget);
-        outcome.history.push(&blocks, held, shared.words, shared.options.threads_for(held / 4));
+        outcome.history.push(&blocks, shared.visited.tree(), held, shared.words, shared.options.threads_for(held / 4));
         Ok(Some(self.begin(Level { depth, size, blocks: Mutex::new(blocks), room: room.into(), ..Level::default() })))
     }
 
@@ -134,7 +134,7 @@ impl Search<'_> {
             let is_too_deep = self.outcome.states > 0 && done.depth == self.shared.options.max_depth;
             (!done.is_last.into_inner()).then_some(if is_too_deep { Limit::Depth } else { Limit::States })
         } else if done.out_of_memory.into_inner()
-            || self.workers.iter_mut().any(|worker| worker.inserter.next.finish(&mut blocks).is_err())
+            || self.workers.iter_mut().any(|worker| worker.collector.finish(&mut blocks).is_err())
         {
             Some(Limit::Memory)
         } else if states == 0 {
@@ -147,7 +147,7 @@ impl Search<'_> {
     }
 
     /// Makes a level ready for the workers. One that is resumed has some successors already.
-    pub(super) fn begin(&mut self, level: Level) -> Level {
+    pub(super) fn begin(&mut self, mut level: Level) -> Level {
         let threads = self.add_workers(level.size);
         let Search { shared, skipping, outcome, .. } = self;
         let (program, options) = (shared.program, shared.options);
@@ -157,11 +157,11 @@ impl Search<'_> {
         outcome.widest_level = outcome.widest_level.max(count_states(&level.blocks()));
 
         let stored = if options.peers.partition.is_some() { outcome.stored } else { outcome.expanded };
-        shared.visited.review(program.outline(), stored + level.found.load(Relaxed), options.tuning.forms, options.isa);
-        if outcome.expanded >= options.tuning.states_for_diagrams {
-            shared.diagrams.update(program, options.isa, outcome.expanded, options.threads_for(outcome.expanded));
-        }
-        let keeps_origins = skipping.keeps_origins(shared, level.size, threads);
+        let stored = stored + level.found.load(Relaxed);
+        shared.visited.review(program.outline(), stored, options.tuning.forms, options.isa);
+        shared.review_tree(stored, [unpoisoned(level.blocks.get_mut()), &mut level.next]);
+        shared.update_diagrams(outcome.expanded);
+        let keeps_origins = skipping.keeps_origins(shared, outcome.expanded, level.size, threads);
         if keeps_origins {
             shared.precedence.get_or_insert_with(|| Precedence::new(program));
         }

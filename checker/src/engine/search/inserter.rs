@@ -8,7 +8,7 @@ use super::level::Level;
 use super::shared::Shared;
 use crate::base::{Budget, OutOfMemory, state_in, with_width};
 use crate::expand::Successors;
-use crate::store::{Answers, Batch, Builder, Shard};
+use crate::store::{Answers, Batch, Builder, Shard, Visited};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
@@ -25,29 +25,30 @@ pub(super) struct Inserter {
 }
 
 impl Inserter {
-    pub(super) fn new(shared: &Shared, budget: &Arc<Budget>) -> Self {
+    /// One for a set of states of so many words: the visited set itself, or the set of its roots.
+    pub(super) fn new(shared: &Shared, words: usize, next: Builder, budget: &Arc<Budget>) -> Self {
         Inserter {
-            batches: (0..shared.visited.shards()).map(|_| Batch::new(shared.words, budget)).collect(),
+            batches: (0..shared.visited.shards()).map(|_| Batch::new(words, budget)).collect(),
             ready: Vec::new(),
-            batch_rows: (shared.options.tuning.batch_words / (1 + shared.words)).max(1),
+            batch_rows: (shared.options.tuning.batch_words / (1 + words)).max(1),
             answers: Answers::default(),
             queue: None,
-            next: Builder::new(shared.words, shared.options.tuning.blocks_to_pool, budget),
+            next,
         }
     }
 
     #[inline(always)]
-    pub(super) fn send(&mut self, shared: &Shared, level: &Level, successors: Successors) {
-        if let Some(table) = shared.visited.bitmap_table() {
-            let queue = self.queue.get_or_insert_with(|| Queue::new(shared.words));
-            if with_width!(shared.words, |words| queue.push(words, successors)) {
+    pub(super) fn send(&mut self, shared: &Shared, level: &Level, set: &Visited, successors: Successors) {
+        if let Some(table) = set.bitmap_table() {
+            let queue = self.queue.get_or_insert_with(|| Queue::new(set.words()));
+            if with_width!(set.words(), |words| queue.push(words, successors)) {
                 queue.deliver(shared, level, table, &mut self.next);
             }
             return;
         }
-        let mut outcome = with_width!(shared.words, |words| self.sort(words, shared, successors));
+        let mut outcome = with_width!(set.words(), |words| self.sort(words, set, successors));
         if !self.ready.is_empty() {
-            outcome = outcome.and_then(|()| self.deliver_ready(shared, level));
+            outcome = outcome.and_then(|()| self.deliver_ready(shared, level, set));
         }
         if outcome.is_err() {
             level.out_of_memory.store(true, Relaxed);
@@ -55,8 +56,8 @@ impl Inserter {
     }
 
     #[inline(always)]
-    fn sort(&mut self, words: usize, shared: &Shared, successors: Successors) -> Result<(), OutOfMemory> {
-        let (from, to, router) = (&successors.from[..words], &successors.to[..words], shared.visited.router());
+    fn sort(&mut self, words: usize, set: &Visited, successors: Successors) -> Result<(), OutOfMemory> {
+        let (from, to, router) = (&successors.from[..words], &successors.to[..words], set.router());
         for &lane in successors.lanes {
             let lane = usize::from(lane);
             let (shard, key) = router.route(words, state_in(to, lane));
@@ -74,11 +75,11 @@ impl Inserter {
 
     /// Passes over a shard that is busy, so that two threads can grow two shards at once.
     #[inline(never)]
-    fn deliver_ready(&mut self, shared: &Shared, level: &Level) -> Result<(), OutOfMemory> {
+    fn deliver_ready(&mut self, shared: &Shared, level: &Level, set: &Visited) -> Result<(), OutOfMemory> {
         for i in (0..self.ready.len()).rev() {
             let shard = self.ready[i];
             let overdue = self.batches[shard].len() >= PATIENCE * self.batch_rows;
-            if let Some(owned) = if overdue { Some(shared.visited.own(shard)) } else { shared.visited.try_own(shard) } {
+            if let Some(owned) = if overdue { Some(set.own(shard)) } else { set.try_own(shard) } {
                 self.ready.swap_remove(i);
                 self.deliver(shared, level, shard, owned)?;
             }
@@ -87,14 +88,14 @@ impl Inserter {
     }
 
     /// Delivers all that is left.
-    pub(super) fn flush(&mut self, shared: &Shared, level: &Level) {
-        if let Some((table, queue)) = shared.visited.bitmap_table().zip(self.queue.as_mut()) {
+    pub(super) fn flush(&mut self, shared: &Shared, level: &Level, set: &Visited) {
+        if let Some((table, queue)) = set.bitmap_table().zip(self.queue.as_mut()) {
             queue.deliver(shared, level, table, &mut self.next);
             return queue.report(level);
         }
         self.ready.clear();
         for shard in 0..self.batches.len() {
-            if self.batches[shard].len() > 0 && self.deliver(shared, level, shard, shared.visited.own(shard)).is_err() {
+            if self.batches[shard].len() > 0 && self.deliver(shared, level, shard, set.own(shard)).is_err() {
                 level.out_of_memory.store(true, Relaxed);
             }
         }
@@ -112,10 +113,19 @@ impl Inserter {
             owned.admit(shared.options.isa, batch, &mut self.answers)?;
             drop(owned);
             level.found.fetch_add(self.answers.fresh().len() as u64, Relaxed);
+            if self.next.is_compressed() {
+                for &row in self.answers.fresh() {
+                    let (instance, root) = batch.row(1, row as usize);
+                    self.next.push_root(root[0], level.keeps_origins.then_some(instance))?;
+                }
+                batch.clear();
+                return Ok(());
+            }
+            let keeps_parents = level.keeps_origins && shared.visited.wants_parents();
             with_width!(shared.words, |words| {
                 for &row in self.answers.fresh() {
                     let (instance, state_and_parent) = batch.row(words, row as usize);
-                    if level.keeps_origins {
+                    if keeps_parents {
                         self.next.push(Some(instance), state_and_parent)?;
                     } else {
                         self.next.push(None, &state_and_parent[..words])?;

@@ -33,7 +33,7 @@ impl Search<'_> {
         let Some(transport) = &self.shared.options.peers.transport else { return Ok(level) };
         let member = &mut self.outcome;
         // Nothing may fail on one member after all have agreed to go on.
-        let is_lost = self.workers.iter_mut().any(|worker| worker.inserter.next.finish(&mut level.next).is_err());
+        let is_lost = self.workers.iter_mut().any(|worker| worker.collector.finish(&mut level.next).is_err());
         let (found, room) = (level.found.get_mut(), level.room.get_mut());
         let (is_last, out_of_memory) = (level.is_last.get_mut(), level.out_of_memory.get_mut());
         member.stored += *found;

@@ -11,7 +11,9 @@
 
 mod bitmap_queue;
 mod changes;
+mod collector;
 mod comparing;
+mod deferred;
 mod driver;
 mod findings;
 mod inserter;

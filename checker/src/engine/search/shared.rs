@@ -9,8 +9,8 @@ use crate::base::Budget;
 use crate::engine::options::{Options, deadline_after};
 use crate::engine::progress::Reporter;
 use crate::program::{Footprint, Program, Property};
-use crate::reduce::{GuardDiagrams, Precedence};
-use crate::store::{Outlook, Visited};
+use crate::reduce::{GuardDiagrams, Origins, Precedence};
+use crate::store::{Block, Outlook, Subtree, Visited};
 
 pub(super) struct Shared<'a> {
     pub(super) program: &'a dyn Program,
@@ -28,6 +28,10 @@ pub(super) struct Shared<'a> {
     pub(super) deadline: Option<Instant>,
     pub(super) reporter: Reporter,
     pub(super) visited: Visited,
+    /// While the visited set has a tree, the part of it that each instance needs, if its footprint tells.
+    pub(super) subtrees: Vec<Option<Subtree>>,
+    /// The bits that are the same in all compressed states, with their values.
+    constants: Vec<(u64, u64)>,
     pub(super) findings: SharedFindings,
 }
 
@@ -56,8 +60,43 @@ impl<'a> Shared<'a> {
             deadline: deadline_after(options.timeout),
             reporter: Reporter::new(&options.hooks, budget),
             visited: Visited::new(outline.bits, options.threads, budget),
+            subtrees: Vec::new(),
+            constants: Vec::new(),
             findings: SharedFindings::new(Findings::none(outline)),
         }
+    }
+
+    /// Lets the visited set take or leave a tree. `frontier` must have every compressed block.
+    pub(super) fn review_tree(&mut self, states: u64, frontier: [&mut Vec<Block>; 2]) {
+        let Shared { program, options, visited, .. } = self;
+        if !visited.review_tree(states, frontier, options.tuning.forms, options.isa) {
+            return;
+        }
+        // Members of a cluster send each other whole states.
+        self.subtrees = visited.tree().filter(|_| options.peers.partition.is_none()).map_or(Vec::new(), |tree| {
+            let subtree = |footprint: &Footprint| tree.subtree(footprint.touched(), footprint.written());
+            options.reductions.stored_footprints(*program).iter().map(|it| it.as_ref().map(subtree)).collect()
+        });
+    }
+
+    /// Makes the guard diagrams that are due. With a tree, they hold only for the compressed states so far.
+    pub(super) fn update_diagrams(&mut self, expanded: u64) {
+        let Shared { program, options, visited, constants, .. } = self;
+        match visited.tree().filter(|_| options.reductions.may_assume_constants()) {
+            Some(tree) => tree.constant_bits(constants),
+            None => constants.clear(),
+        }
+        // Diagrams that exist may assume what is no longer true.
+        if expanded >= options.tuning.states_for_diagrams || visited.tree().is_some() || self.diagrams.generation() > 0
+        {
+            self.diagrams.update(*program, options.isa, expanded, options.threads_for(expanded), constants);
+        }
+    }
+
+    /// The origins of the compressed states in which the successors by an instance need no lookup.
+    #[inline(always)]
+    pub(super) fn origins_skipping(&self, instance: usize) -> Origins<'_> {
+        self.precedence.as_ref().map_or(Origins::default(), |order| order.origins_skipping(instance))
     }
 
     pub(super) fn outlook(&self) -> Outlook {

@@ -22,6 +22,8 @@ use crate::state::encoding::bits;
 
 /// After a level on which skipping saved under a quarter of the lookups, it is left off for this many levels.
 const RESTING_LEVELS: u32 = 6;
+/// A compressed search ranks its instances once it has expanded this many times the states that a level would need.
+const RANKING_COST: u64 = 2;
 
 /// How many successors were tested, and how many of those needed no lookup.
 #[derive(Clone, Copy, Default)]
@@ -106,13 +108,15 @@ pub(super) struct Policy {
 }
 
 impl Policy {
-    pub(super) fn keeps_origins(&mut self, shared: &Shared, level_size: u64, workers: usize) -> bool {
+    pub(super) fn keeps_origins(&mut self, shared: &Shared, expanded: u64, level_size: u64, workers: usize) -> bool {
         self.resting = self.resting.saturating_sub(1);
         // Each worker fills a block for each instance, and blocks that are mostly empty run slowly.
         let groups = (shared.program.outline().instances() * workers) as u64;
-        level_size >= groups * shared.options.tuning.states_to_skip
-            // A bitmap table keeps no parents, so skipping costs it next to nothing.
-            && (self.resting == 0 || shared.visited.bitmap_table().is_some())
+        // A compressed block has an origin for each lane, so it waits only until the instances are worth ranking.
+        let states = if shared.visited.compressed().is_some() { expanded / RANKING_COST } else { level_size };
+        states >= groups * shared.options.tuning.states_to_skip
+            // Without parents, skipping costs next to nothing.
+            && (self.resting == 0 || !shared.visited.wants_parents())
             && shared.program.has_lowered_code()
             && shared.options.reductions.may_skip_commuting()
     }

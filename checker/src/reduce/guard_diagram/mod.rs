@@ -4,15 +4,23 @@
 //! on every combination of them gives its truth table. That reduces to a decision diagram, whose nodes each take three
 //! operations for all lanes. The instance then runs on the enabled lanes alone, or is only counted if it cannot fault
 //! and its successors would be skipped. An instance with a larger footprint may still get a diagram for its guard.
+//!
+//! A compressed search knows which bits have been the same in all its states. A diagram may take those for granted,
+//! which keeps the table small where fields are wider than the values that they hold.
 
+mod folding;
 mod planes;
 mod schedule;
+mod truth_table;
 
+pub(crate) use folding::Folding;
 pub(crate) use schedule::GuardDiagrams;
 
 use crate::base::{Column, Isa, LANES, LaneSet};
-use crate::program::{NO, Program, Site, YES};
+use crate::program::{NO, Program, YES};
+use crate::state::encoding::bits;
 use planes::Planes;
+use truth_table::TruthTables;
 
 /// A larger diagram is no faster than the instance's own code.
 const MOST_NODES: usize = 64;
@@ -24,11 +32,23 @@ pub(crate) struct GuardDiagram {
     nodes: Vec<Node>,
     passes: u8,
     is_doubtful: u8,
+    /// It says nothing of a state that differs from these.
+    pub(crate) assumed: Vec<Constant>,
+}
+
+/// Some bits of a word, and their values.
+#[derive(Clone, Copy)]
+pub(crate) struct Constant {
+    pub(crate) word: usize,
+    pub(crate) mask: u64,
+    pub(crate) values: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Node {
     bit: u16,
+    /// Where that bit is once the state is folded.
+    folded: u16,
     if_clear: u8,
     if_set: u8,
 }
@@ -45,6 +65,7 @@ pub(crate) struct Prediction {
 /// Evaluates guard diagrams on one block at a time.
 pub(crate) struct Predictor {
     planes: Planes,
+    folded: Vec<Column>,
     /// The value of each node in each lane.
     values: [LaneSet; MOST_NODES],
 }
@@ -52,7 +73,7 @@ pub(crate) struct Predictor {
 impl Predictor {
     pub(crate) fn new(words: usize) -> Box<Self> {
         let values = std::array::from_fn(|node| LaneSet::first(if node == 1 { LANES } else { 0 }));
-        Box::new(Predictor { planes: Planes::new(words), values })
+        Box::new(Predictor { planes: Planes::new(words), folded: Vec::new(), values })
     }
 
     #[inline(always)]
@@ -60,12 +81,38 @@ impl Predictor {
         self.planes.load(states);
     }
 
+    /// Loads only the bits that `predict_folded` will read.
+    #[inline(always)]
+    pub(crate) fn load_folded(&mut self, states: &[Column], lanes: usize, folding: &Folding) {
+        self.planes.load(folding.apply(states, lanes, &mut self.folded));
+    }
+
+    /// A lane that is not as the diagram assumes passes, and is doubtful.
     #[inline(always)]
     pub(crate) fn predict(&mut self, diagram: &GuardDiagram, lanes: LaneSet) -> Prediction {
-        let Predictor { planes, values } = self;
+        let mut usual = lanes;
+        for Constant { word, mask, values } in &diagram.assumed {
+            for bit in bits::ones(*mask) {
+                let having = self.planes.having(64 * word + bit);
+                usual = if values >> bit & 1 == 1 { usual.and(having) } else { usual.without(having) };
+            }
+        }
+        let Prediction { passing, doubtful } = self.evaluate(diagram, lanes, |node| node.bit);
+        Prediction { passing: usual.select(passing, lanes), doubtful: usual.select(doubtful, lanes) }
+    }
+
+    /// `predict`, for folded states that are known to be as the diagram assumes.
+    #[inline(always)]
+    pub(crate) fn predict_folded(&mut self, diagram: &GuardDiagram, lanes: LaneSet) -> Prediction {
+        self.evaluate(diagram, lanes, |node| node.folded)
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, diagram: &GuardDiagram, lanes: LaneSet, bit: impl Fn(&Node) -> u16) -> Prediction {
+        let Predictor { planes, values, .. } = self;
         let at = |node: u8| usize::from(node) % MOST_NODES;
         for (number, node) in (CONSTANTS..MOST_NODES).zip(&diagram.nodes) {
-            values[number] = planes.having(node.bit.into()).select(values[at(node.if_set)], values[at(node.if_clear)]);
+            values[number] = planes.having(bit(node).into()).select(values[at(node.if_set)], values[at(node.if_clear)]);
         }
         Prediction {
             passing: values[at(diagram.passes)].and(lanes),
@@ -77,33 +124,29 @@ impl Predictor {
 impl GuardDiagram {
     /// The guard diagram of an instance whose footprint has just these bits, unless it would be too large.
     pub(crate) fn of_rule(program: &dyn Program, isa: Isa, instance: usize, bits: &[usize]) -> Option<Self> {
-        Self::new(program, isa, instance, bits, |mark| mark > YES)
+        Self::new(&mut TruthTables::new(program, isa, &[]), instance, bits, true)
     }
 
     /// The same for the bits of its guard alone. It cannot tell whether the body faults.
     pub(crate) fn of_guard(program: &dyn Program, isa: Isa, instance: usize, bits: &[usize]) -> Option<Self> {
-        Self::new(program, isa, instance, bits, |mark| mark != NO)
+        Self::new(&mut TruthTables::new(program, isa, &[]), instance, bits, false)
     }
 
-    fn new(
-        program: &dyn Program,
-        isa: Isa,
-        instance: usize,
-        bits: &[usize],
-        is_doubtful: fn(u64) -> bool,
-    ) -> Option<Self> {
-        let (marks, mut nodes) = (truth_table(program, isa, instance, bits), Vec::new());
+    fn new(tables: &mut TruthTables, instance: usize, bits: &[usize], is_whole: bool) -> Option<Self> {
+        let (marks, mut nodes) = (tables.of(instance, bits), Vec::new());
         let mut reduce = |wanted: fn(u64) -> bool| {
             let mut row: Vec<u8> = marks.iter().map(|&mark| wanted(mark.into()).into()).collect();
             for &bit in bits {
-                let node =
-                    |&[if_clear, if_set]: &[u8; 2]| intern(&mut nodes, Node { bit: bit as u16, if_clear, if_set });
+                let node = |&[if_clear, if_set]: &[u8; 2]| {
+                    intern(&mut nodes, Node { bit: bit as u16, folded: bit as u16, if_clear, if_set })
+                };
                 row = row.as_chunks().0.iter().map(node).collect::<Option<_>>()?;
             }
             Some(row[0])
         };
-        let (passes, is_doubtful) = (reduce(|mark| mark != NO)?, reduce(is_doubtful)?);
-        Some(GuardDiagram { nodes, passes, is_doubtful })
+        let passes = reduce(|mark| mark != NO)?;
+        let is_doubtful = if is_whole { reduce(|mark| mark > YES)? } else { passes };
+        Some(GuardDiagram { nodes, passes, is_doubtful, assumed: Vec::new() })
     }
 }
 
@@ -118,24 +161,4 @@ fn intern(nodes: &mut Vec<Node>, node: Node) -> Option<u8> {
         nodes.len() - 1
     });
     (CONSTANTS + position < MOST_NODES).then_some((CONSTANTS + position) as u8)
-}
-
-/// The mark for each combination of some bits, the first changing fastest. Any but `NO` and `YES` is the one above
-/// them.
-fn truth_table(program: &dyn Program, isa: Isa, instance: usize, bits: &[usize]) -> Vec<u8> {
-    let (in_lane, in_block) = bits.split_at(bits.len().min(LANES.ilog2() as usize));
-    let mut from = vec![Column::ZERO; program.outline().words()];
-    let (mut to, mut marks, mut table) = (from.clone(), Column::ZERO, Vec::with_capacity(1 << bits.len()));
-    for (k, bit) in in_lane.iter().enumerate() {
-        from[bit / 64].0.iter_mut().zip(0_u64..).for_each(|(word, lane)| *word |= (lane >> k & 1) << (bit % 64));
-    }
-    for block in 1..=1_usize << in_block.len() {
-        program.run_lowered(isa, Site::Instance(instance), LANES, &from, &mut to, &mut marks);
-        table.extend(marks.0[..1 << in_lane.len()].iter().map(|&mark| mark.min(YES + 1) as u8));
-        // Counting up flips each bit as far as the first that becomes set.
-        for bit in in_block.iter().take(1 + block.trailing_zeros() as usize) {
-            from[bit / 64].0.iter_mut().for_each(|word| *word ^= 1 << (bit % 64));
-        }
-    }
-    table
 }

@@ -54,6 +54,10 @@ impl BitmapTable {
         8 * Shape::of(words).entry * ENTRIES_A_LEAF
     }
 
+    pub(super) fn states_a_leaf(words: usize) -> usize {
+        Shape::of(words).states()
+    }
+
     /// Adds some states, and returns how many were new.
     pub(crate) fn admit(&self, isa: Isa, lookups: &mut Lookups) -> Result<usize, OutOfMemory> {
         let mut handle = self.handles.take(&mut lookups.handle, lookups.len)?;

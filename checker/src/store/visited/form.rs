@@ -1,10 +1,12 @@
 //! Chooses between shards and a bitmap table, and moves the states from one form to the other.
 
 use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Answers, Batch, BitmapTable, Lookups, Visited, Window};
+use super::loader::Loader;
+use super::{BitmapTable, Compressed, Lookups, Visited, Window, mix};
 use crate::base::{Isa, OutOfMemory, Pages, lock, threads, unpoisoned, with_width};
 use crate::program::Outline;
 
@@ -14,6 +16,10 @@ const PATIENCE: u64 = 8;
 const LARGEST_SAMPLE: u64 = 1 << 23;
 /// A set that is still in shards with more states than this stays there.
 const LAST_IN_SHARDS: u64 = 1 << 20;
+/// The same for a set of roots, which seldom has a good window later if it had none at first.
+const LAST_ROOTS_IN_SHARDS: u64 = 1 << 18;
+/// A window is first tried on the states of one in so many leaves.
+const TRIAL: u64 = 16;
 /// A window is kept if its leaves take at most this share of the memory that shards would.
 const GOOD: f64 = 0.3;
 /// About how many states are counted to find the commonest values of the window, which are numbered first.
@@ -30,7 +36,11 @@ const COPIED_WORDS: usize = 1 << 13;
 pub(crate) struct Forms {
     /// A bitmap table is first considered at this many states.
     pub(crate) first_review: u64,
-    /// A bitmap table of up to this size stays, even if shards would be smaller.
+    /// A tree is first considered at this many states.
+    pub(crate) first_tree: u64,
+    /// The bits of an inner word of a tree that codes may use.
+    pub(crate) inner_bits: u32,
+    /// A bitmap table or a tree of up to this size stays, even if shards would be smaller.
     pub(crate) tolerated_bytes: usize,
     /// Whether the set changes form whenever it can, whatever that costs.
     pub(crate) is_restless: bool,
@@ -38,13 +48,41 @@ pub(crate) struct Forms {
 
 impl Default for Forms {
     fn default() -> Self {
-        Forms { first_review: 1 << 16, tolerated_bytes: 128 << 20, is_restless: false }
+        Forms {
+            first_review: 1 << 16,
+            first_tree: 1 << 11,
+            inner_bits: 64,
+            tolerated_bytes: 128 << 20,
+            is_restless: false,
+        }
     }
 }
 
 impl Visited {
     /// Takes the form that suits the states so far, of which there are `states`. If memory is short, nothing changes.
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
+        match self.compressed.as_deref_mut() {
+            Some(Compressed { tree, roots }) => {
+                roots.review_table(
+                    &|| Window::of_fields(&tree.root_fields()),
+                    LAST_ROOTS_IN_SHARDS,
+                    states,
+                    forms,
+                    isa,
+                );
+            }
+            None => self.review_table(&|| Window::candidates(outline), LAST_IN_SHARDS, states, forms, isa),
+        }
+    }
+
+    fn review_table(
+        &mut self,
+        windows: &dyn Fn() -> Vec<Window>,
+        last_in_shards: u64,
+        states: u64,
+        forms: Forms,
+        isa: Isa,
+    ) {
         // Counting the leaves locks every thread's handle, which is too slow for each level of a long chain.
         if states < self.next_count {
             return;
@@ -60,20 +98,28 @@ impl Visited {
         if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
         } else if is_due
-            && cost.map_or(states <= LAST_IN_SHARDS, |cost| cost > GOOD)
+            && cost.map_or(states <= last_in_shards, |cost| cost > GOOD)
             && states * self.words() as u64 <= LARGEST_SAMPLE
         {
             // The first levels are not like the rest, so a poor window may be replaced.
             let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) };
-            _ = self.try_bitmap_table(outline, states, most, isa);
+            _ = self.try_bitmap_table(&windows(), states, most, isa);
         }
         self.bitmap_table.iter().for_each(BitmapTable::loosen);
     }
 
     /// The memory of so many leaves, as a share of what so many states take in shards.
     fn cost(&self, leaves: f64, states: u64) -> f64 {
-        let bytes_a_state = if self.words() == 1 { 10 } else { 8 * self.words() + 12 };
-        leaves * BitmapTable::bytes_a_leaf(self.words()) as f64 / (states as f64 * bytes_a_state as f64)
+        leaves * BitmapTable::bytes_a_leaf(self.words()) as f64 / (states as f64 * self.bytes_in_shards())
+    }
+
+    fn bytes_in_shards(&self) -> f64 {
+        if self.words() == 1 { 10.0 } else { (8 * self.words() + 12) as f64 }
+    }
+
+    /// About what each of its `states` takes, if they are whole.
+    pub(super) fn bytes_a_state(&self, states: u64) -> f64 {
+        self.bytes_in_shards() * self.bitmap_table.as_ref().map_or(1.0, |table| self.cost(table.len() as f64, states))
     }
 
     /// Makes a set that is empty use a bitmap table, whose first numbers go to these distinct values of the window.
@@ -82,13 +128,13 @@ impl Visited {
     }
 
     /// Moves to a bitmap table with the best window, if it costs less than `most`.
-    fn try_bitmap_table(&mut self, outline: &Outline, states: u64, most: f64, isa: Isa) -> Result<(), OutOfMemory> {
+    fn try_bitmap_table(&mut self, windows: &[Window], states: u64, most: f64, isa: Isa) -> Result<(), OutOfMemory> {
         let words = self.words();
         // Choosing a window takes up to two more words a state.
         let _lease = self.budget.lease(8 * 2 * states as usize)?;
         let mut pages = Pages::zeroed((words * states as usize).div_ceil(8), &self.budget)?;
         let sample = self.copy_states(pages.view_mut())?;
-        let best = Window::best(&Window::candidates(outline), sample, words, self.threads);
+        let best = Window::best(windows, sample, words, self.threads);
         let is_new = |window| self.bitmap_table.as_ref().is_none_or(|held| held.window() != window);
         let Some((window, fewest)) =
             best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))
@@ -96,8 +142,13 @@ impl Visited {
             return Ok(());
         };
 
+        let values = commonest_first(window, sample, words);
+        if self.cost(leaves_on_trial(window, &values, sample, words), states) >= most {
+            return Ok(());
+        }
+
         let (mut new, has_failed) = (self.emptied(), AtomicBool::new(false));
-        let table = new.use_bitmap_table(window, &commonest_first(window, sample, words))?;
+        let table = new.use_bitmap_table(window, &values)?;
         table.make_room((fewest as usize).min(sample.len() / words))?;
         threads::share(self.threads, sample.chunks(SHARE * BATCH * words), |share| {
             let mut lookups = Lookups::new(words);
@@ -139,30 +190,41 @@ impl Visited {
     }
 
     fn move_to_shards(&mut self, isa: Isa) -> Result<(), OutOfMemory> {
-        let (new, words, mut answers) = (self.emptied(), self.words(), Answers::default());
-        let mut batches: Vec<_> = (0..new.shards()).map(|_| Batch::new(words, &self.budget)).collect();
-        let mut add = |state: &[u64]| {
-            let (shard, key) = new.router.route(words, state.iter().copied());
-            let batch = &mut batches[shard];
-            batch.push(words, key, 0)?[..words].copy_from_slice(state);
-            if batch.len() == BATCH {
-                new.own(shard).admit(isa, batch, &mut answers)?;
-                batch.clear();
-            }
-            Ok::<_, OutOfMemory>(())
-        };
-        let mut outcome = Ok(());
-        self.for_each_state(0, 1, |state| outcome = outcome.and_then(|()| add(state)));
-        outcome?;
-        batches.iter().enumerate().try_for_each(|(shard, batch)| new.own(shard).admit(isa, batch, &mut answers))?;
+        let new = self.emptied();
+        let (mut loader, mut outcome) = (Loader::new(&new, isa), Ok(()));
+        self.for_each_state(0, 1, |state| outcome = outcome.and_then(|()| loader.add(state)));
+        outcome.and_then(|()| loader.finish())?;
         *self = new;
         Ok(())
     }
 
     /// An empty set with as many shards.
-    fn emptied(&self) -> Visited {
-        Visited { next_review: self.next_review, ..Visited::new(self.bits, self.threads, &self.budget) }
+    pub(super) fn emptied(&self) -> Visited {
+        Visited {
+            next_review: self.next_review,
+            schedule: self.schedule,
+            ..Visited::new(self.bits, self.threads, &self.budget)
+        }
     }
+}
+
+/// About how many leaves a sample takes. A window with more values than a leaf has bits takes more than `Window::best`
+/// says.
+fn leaves_on_trial(window: Window, values: &[u32], sample: &[u64], words: usize) -> f64 {
+    let in_leaf = BitmapTable::states_a_leaf(words);
+    if values.len() <= in_leaf {
+        return 0.0;
+    }
+    let masks = Vec::from_iter((0..words).map(|k| !window.mask(k)));
+    let (mut numbers, mut leaves) = (HashMap::<u32, usize>::from_iter(values.iter().copied().zip(0..)), HashSet::new());
+    for state in sample.chunks_exact(words) {
+        let rest = mix(state.iter().zip(&masks).map(|(word, mask)| word & mask));
+        if rest <= u64::MAX / TRIAL {
+            let next = numbers.len();
+            leaves.insert((rest, *numbers.entry(window.value_in(state)).or_insert(next) / in_leaf));
+        }
+    }
+    (leaves.len() as u64 * TRIAL) as f64
 }
 
 /// Values of the window in a sample. Common ones then share leaves, as those that a search finds together will.

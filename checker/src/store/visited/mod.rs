@@ -10,11 +10,15 @@
 //! a bitmap with one bit for each value of the window. A leaf of 16 or 32 bytes commonly holds 15 to 60 states, so most
 //! lookups hit a cache. The set moves to that form when a sample shows that it is smaller. Both forms hold whole
 //! states, so neither can lose one.
+//!
+//! Wide states are *compressed*: a tree turns each into one word, and a second set, of either form, holds those words.
 
 mod batch;
 mod bitmap_table;
+mod compression;
 mod form;
 mod leaf_table;
+mod loader;
 mod lookups;
 mod narrow;
 mod numbering;
@@ -30,13 +34,16 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use batch::{Answers, Batch};
 pub(crate) use bitmap_table::BitmapTable;
+pub(crate) use compression::Compressed;
 pub(crate) use form::Forms;
 pub(crate) use lookups::Lookups;
 pub(crate) use window::Window;
 
 use crossbeam_utils::CachePadded;
 
+use super::tree::Tree;
 use crate::base::{Budget, Isa, OutOfMemory, lock, try_lock};
+use compression::Schedule;
 use narrow::Narrow;
 use sizing::Sizing;
 use wide::Wide;
@@ -62,6 +69,9 @@ pub(crate) struct Visited {
     next_review: u64,
     /// Whether there was no room to move back to shards, which is then not tried again.
     is_stuck: bool,
+    /// If there is this, there is no bitmap table, and the shards have only the states that have no root.
+    compressed: Option<Box<Compressed>>,
+    schedule: Schedule,
     budget: Arc<Budget>,
     router: Router,
     shards: Vec<CachePadded<Mutex<Shard>>>,
@@ -88,6 +98,8 @@ impl Visited {
             next_count: 0,
             next_review: 0,
             is_stuck: false,
+            compressed: None,
+            schedule: Schedule::default(),
             budget: Arc::clone(budget),
             router,
             shards,
@@ -100,7 +112,22 @@ impl Visited {
         self.bitmap_table.as_ref()
     }
 
-    fn words(&self) -> usize {
+    #[inline(always)]
+    pub(crate) fn compressed(&self) -> Option<&Compressed> {
+        self.compressed.as_deref()
+    }
+
+    pub(crate) fn tree(&self) -> Option<&Tree> {
+        self.compressed().map(|compressed| &compressed.tree)
+    }
+
+    /// Whether it takes each successor with its parent, as shards of whole states do.
+    pub(crate) fn wants_parents(&self) -> bool {
+        self.bitmap_table.is_none() && self.compressed.is_none()
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(&self) -> usize {
         self.bits.div_ceil(64).max(1)
     }
 
@@ -129,7 +156,7 @@ impl Visited {
         })
     }
 
-    /// Gives back the states of one of so many parts, in no fixed order. Each state is in one part.
+    /// Gives back the whole states of one of so many parts, in no fixed order. Each state is in one part.
     fn for_each_state(&self, part: usize, parts: usize, mut visit: impl FnMut(&[u64])) {
         self.bitmap_table.iter().for_each(|table| table.for_each_state(part, parts, &mut visit));
         (part..self.shards()).step_by(parts).for_each(|shard| self.for_each_state_in(shard, &mut visit));

@@ -15,8 +15,8 @@ impl Sizing {
     pub(super) fn next_capacity(&self, capacity: usize, bytes: usize) -> usize {
         let mebibytes = bytes.saturating_mul(self.shards) >> 20;
         match mebibytes {
-            ..=16 => capacity * 4,
-            17..128 => capacity * 2,
+            ..4 => capacity * 4,
+            4..128 => capacity * 2,
             128..2048 => capacity + capacity / 2,
             _ => capacity + capacity / 5,
         }

@@ -158,7 +158,7 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
 fn a_set_takes_leaves_while_they_pay() {
     let (outline, forms) = (
         crate::program::Outline::new(String::new(), 60),
-        Forms { first_review: 1, tolerated_bytes: 0, is_restless: false },
+        Forms { first_review: 1, tolerated_bytes: 0, ..Forms::default() },
     );
     let (mut visited, mut random) = (Visited::new(60, 1, &Budget::new(None)), fastrand::Rng::with_seed(3));
     let mut held = HashSet::new();

@@ -40,6 +40,10 @@ impl Wide {
         Ok(())
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
     pub(super) fn states(&self) -> impl Iterator<Item = &[u64]> {
         self.states.view().chunks_exact(self.words).take(self.len)
     }

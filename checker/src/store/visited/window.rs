@@ -1,5 +1,8 @@
 //! The run of bits in which the states of a leaf differ, and how a sample of states chooses it.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use super::{MULTIPLIERS, mix};
 use crate::base::threads;
 use crate::program::Outline;
@@ -16,6 +19,8 @@ pub(crate) struct Window {
 const STEP: usize = 4;
 /// How many states a thread sums at a time.
 const STRETCH: usize = 1 << 15;
+/// After every so many states, a window is dropped if it has already lost to another.
+const BETWEEN_LOOKS: usize = 1 << 10;
 
 impl Window {
     /// Each value of a window takes four bytes, whether or not it occurs.
@@ -26,6 +31,16 @@ impl Window {
         let mut windows = Vec::new();
         Part { layout: outline.layout, bounds: Bounds::Full, width: outline.bits }.list_windows(0, &mut windows);
         windows
+    }
+
+    /// The same for a root, given its adjacent fields. Of one that is too wide, the low bits vary most.
+    pub(super) fn of_fields(fields: &[Range<usize>]) -> Vec<Window> {
+        let window = |(first, field): (usize, &Range<usize>)| {
+            let widths = fields[first..].iter().map(|last| last.end - field.start);
+            let width = widths.take_while(|&width| width <= Window::WIDEST).last().unwrap_or(Window::WIDEST);
+            Window { start: field.start, width }
+        };
+        fields.iter().enumerate().map(window).collect()
     }
 
     /// The window without which the fewest of these states differ, and about how many do.
@@ -41,20 +56,28 @@ impl Window {
         });
         let size = (sums.len() / 16).next_power_of_two();
         let (unused, mut scores) =
-            (64 - (64 * size).ilog2(), Vec::from_iter(candidates.iter().map(|&window| (window, 0.0))));
+            (64 - (64 * size).ilog2(), Vec::from_iter(candidates.iter().map(|&window| (window, f64::INFINITY))));
+        let fewest_set = AtomicU64::new(u64::MAX);
         threads::share(threads.min(candidates.len()), scores.iter_mut(), |(window, score)| {
             let (first, last) = (window.start / 64, (window.start + window.width - 1) / 64);
             let (in_first, in_last) = (window.mask(first), if last == first { 0 } else { window.mask(last) });
-            let mut seen = vec![0_u64; size];
-            for (state, sum) in sample.chunks_exact(words).zip(&sums) {
-                let rest = sum
-                    .wrapping_sub(term(first, state[first] & in_first).wrapping_add(term(last, state[last] & in_last)));
-                let bit = ((rest ^ rest >> 32).wrapping_mul(MULTIPLIERS[0]) >> unused) as usize;
-                seen[bit / 64] |= 1 << (bit % 64);
+            let (mut seen, mut set) = (vec![0_u64; size], 0);
+            for (states, sums) in sample.chunks(BETWEEN_LOOKS * words).zip(sums.chunks(BETWEEN_LOOKS)) {
+                for (state, sum) in states.chunks_exact(words).zip(sums) {
+                    let own = term(first, state[first] & in_first).wrapping_add(term(last, state[last] & in_last));
+                    let rest = sum.wrapping_sub(own);
+                    let bit = ((rest ^ rest >> 32).wrapping_mul(MULTIPLIERS[0]) >> unused) as usize;
+                    set += !seen[bit / 64] >> (bit % 64) & 1;
+                    seen[bit / 64] |= 1 << (bit % 64);
+                }
+                if set > fewest_set.load(Relaxed) {
+                    return;
+                }
             }
+            fewest_set.fetch_min(set, Relaxed);
             // Linear counting: after `n` distinct hashes, a share `e^(-n/all)` of the bits is still clear.
-            let (all, clear) = (64.0 * seen.len() as f64, seen.iter().map(|word| word.count_zeros()).sum::<u32>());
-            *score = all * (all / f64::from(clear)).ln();
+            let all = 64.0 * seen.len() as f64;
+            *score = all * (all / (all - set as f64)).ln();
         });
         scores.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
     }

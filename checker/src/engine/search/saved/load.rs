@@ -184,7 +184,7 @@ impl Search<'_> {
         for _ in 0..position.depth + u64::from(!position.has_ended()) {
             let size = Decoder(&reader.section(LEVEL)?).number()?;
             let level = self.read_blocks(reader, HISTORY, size)?;
-            self.outcome.history.push(&level, size, self.shared.words, 1);
+            self.outcome.history.push(&level, None, size, self.shared.words, 1);
             total += size;
         }
         if self.outcome.history.has_given_up() {

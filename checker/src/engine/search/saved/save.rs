@@ -12,7 +12,7 @@ use crate::engine::search::level::Level;
 use crate::engine::search::shared::Shared;
 use crate::engine::search::{Search, needs_history};
 use crate::store::checkpoint::{Encoder, Kind, Writer};
-use crate::store::{Block, count_states};
+use crate::store::{Block, Decompressed, count_states};
 
 impl Search<'_> {
     /// Saves if a checkpoint is due on any member, and has the workers return when the next one is.
@@ -74,7 +74,7 @@ impl Search<'_> {
         if level.out_of_memory.load(Relaxed) {
             return Err(OutOfMemory);
         }
-        self.workers.iter_mut().try_for_each(|worker| worker.inserter.next.finish(&mut level.next))
+        self.workers.iter_mut().try_for_each(|worker| worker.collector.finish(&mut level.next))
     }
 
     fn position(&self, level: Option<&Level>, is_compared: bool) -> Position {
@@ -124,8 +124,9 @@ impl Search<'_> {
     fn write_blocks(&self, draft: &mut Writer, kind: Kind, blocks: &[Block], expected: u64) {
         confirm_count(draft, count_states(blocks), expected);
         let (bits, mut run) = (self.shared.program.outline().bits, draft.run(kind));
+        let mut decompressed = Decompressed::default();
         for block in blocks {
-            let columns = block.states(self.shared.words);
+            let columns = decompressed.whole(self.shared.visited.tree(), block).states(self.shared.words);
             (0..block.lanes).for_each(|lane| run.item().state(bits, state_in(columns, lane)));
         }
     }

@@ -10,8 +10,8 @@ use crate::engine::identity::Identity;
 use crate::engine::peers::Peers;
 use crate::engine::samples::Samples;
 use crate::program::Outline;
-use crate::store::Block;
 use crate::store::checkpoint::{CheckpointEvent, Generation, Settings, Store, Writer};
+use crate::store::{Block, Decompressed, Visited};
 
 /// How far a search had come: its depth, and the states of that level that were left.
 pub(super) type Reached = (u64, u64);
@@ -63,9 +63,11 @@ impl Saver {
     }
 
     /// Offers states from all over a level as samples.
-    pub(crate) fn sample(&mut self, level: &[Block], size: u64, words: usize) {
+    pub(crate) fn sample(&mut self, level: &[Block], size: u64, visited: &Visited) {
         let (step, mut lane) = (size.div_ceil(LANES as u64) as usize, 0);
+        let (words, mut decompressed) = (visited.words(), Decompressed::default());
         for block in level {
+            let block = if lane < block.lanes { decompressed.whole(visited.tree(), block) } else { block };
             while lane < block.lanes {
                 self.samples.offer(state_in(block.states(words), lane));
                 lane += step;

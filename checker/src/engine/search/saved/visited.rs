@@ -11,7 +11,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::load::Stop;
 use super::{BITMAPS, VISITED, WINDOW};
-use crate::base::{Column, LANES, Limit, OutOfMemory, lock, threads};
+use crate::base::{Column, LANES, Limit, OutOfMemory, lock, state_in, threads};
 use crate::engine::search::Search;
 use crate::engine::search::level::Level;
 use crate::engine::search::shared::Shared;
@@ -32,6 +32,17 @@ impl Search<'_> {
         if let Some(table) = visited.bitmap_table() {
             return write_bitmaps(draft, table, bits, threads);
         }
+        if visited.compressed().is_some() {
+            return sum_on(threads, threads, |part| {
+                let (mut run, mut written) = (draft.run(VISITED), 0);
+                visited.for_each_block(part, threads, 1, &mut |block| {
+                    let states = block.states(visited.words());
+                    (0..block.lanes).for_each(|lane| run.item().state(bits, state_in(states, lane)));
+                    written += block.lanes as u64;
+                });
+                written
+            });
+        }
         sum_on(threads, visited.shards(), |shard| {
             let (mut run, mut written) = (draft.run(VISITED), 0);
             visited.for_each_state_in(
@@ -51,13 +62,23 @@ impl Search<'_> {
         let bits = self.shared.program.outline().bits;
         let Some(heading) = reader.next_if(WINDOW)? else {
             self.shared.visited.make_room(expected as usize)?;
-            return self.read_on_all_threads(reader, VISITED, expected, |worker, shared, payload| {
-                admit(worker, shared, &Decoder(payload).states(bits)?)
-            });
+            // The set may need a tree to fit in memory, so it is reviewed each time that it has grown by a quarter.
+            let mut total = 0;
+            loop {
+                let added =
+                    self.read_on_all_threads(reader, VISITED, expected, total / 4, |worker, shared, payload| {
+                        admit(worker, shared, &Decoder(payload).states(bits)?)
+                    })?;
+                if added == 0 {
+                    return Ok(total);
+                }
+                total += added;
+                self.shared.review_tree(total, [&mut Vec::new(), &mut Vec::new()]);
+            }
         };
         let (window, leaves, values) = decode_window(&heading, bits).ok_or_else(Unusable::malformed)?;
         self.shared.visited.use_bitmap_table(window, &values)?.make_room(leaves.min(expected) as usize)?;
-        self.read_on_all_threads(reader, BITMAPS, expected, |_, shared, payload| {
+        self.read_on_all_threads(reader, BITMAPS, expected, u64::MAX, |_, shared, payload| {
             let items = Decoder(payload).states(64 + bits)?;
             admit_bitmaps(
                 shared.visited.bitmap_table().expect("it has just taken that form"),
@@ -68,12 +89,13 @@ impl Search<'_> {
         })
     }
 
-    /// Loads each section of a kind, and adds up the states that were new.
+    /// Loads sections of a kind until more than `enough` states were new, and returns how many were.
     fn read_on_all_threads(
         &mut self,
         reader: &mut Reader,
         kind: Kind,
         expected: u64,
+        enough: u64,
         load: impl Fn(&mut Worker, &Shared, &[u8]) -> Result<u64, Stop> + Sync,
     ) -> Result<u64, Stop> {
         let threads = self.add_workers(expected);
@@ -81,6 +103,7 @@ impl Search<'_> {
         let load_all = |worker: &mut Worker| {
             let next_section = || lock(&reader).next_if(kind);
             while stop.get().is_none()
+                && total.load(Relaxed) <= enough
                 && let Some(payload) = next_section()?
             {
                 if shared.options.hooks.is_cancelled() {
@@ -158,11 +181,11 @@ fn admit(worker: &mut Worker, shared: &Shared, states: &[u64]) -> Result<u64, St
     let (mut columns, lanes) = (vec![Column::ZERO; shared.words], Vec::from_iter(0..=u8::MAX));
     for block in states.chunks(LANES * shared.words) {
         let lanes = &lanes[..Column::load(&mut columns, block)];
-        worker.inserter.send(shared, &level, Successors { instance: 0, from: &columns, to: &columns, lanes });
+        worker.collector.send(shared, &level, Successors { instance: 0, from: &columns, to: &columns, lanes });
     }
-    worker.inserter.flush(shared, &level);
+    worker.collector.flush(shared, &level);
     let mut unwanted = Vec::new();
-    worker.inserter.next.finish(&mut unwanted)?;
-    unwanted.into_iter().for_each(|block| worker.inserter.next.recycle(block));
+    worker.collector.finish(&mut unwanted)?;
+    unwanted.into_iter().for_each(|block| worker.collector.recycle(block));
     if level.out_of_memory.into_inner() { Err(OutOfMemory.into()) } else { Ok(level.found.into_inner()) }
 }

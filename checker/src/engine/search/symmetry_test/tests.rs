@@ -80,9 +80,9 @@ fn one_flawed_state_fails_the_screen_and_no_other_does() {
             assert_eq!(tester.passes(properties, &diagrams, &block), is_sound, "{isa}, round {round}");
             caught[round % 5] += usize::from(!is_sound);
             if round == 25 {
-                diagrams.update(&*program, isa, 1 << 10, 1);
+                diagrams.update(&*program, isa, 1 << 10, 1, &[]);
             }
         }
     }
-    assert!(caught[0] == 0 && !caught[1..].contains(&0) && diagrams.pay_on(LANES, 1), "{caught:?}");
+    assert!(caught[0] == 0 && !caught[1..].contains(&0) && diagrams.pay_on(LANES), "{caught:?}");
 }

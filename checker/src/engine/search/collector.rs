@@ -1,0 +1,131 @@
+//! Takes a worker's successors, in whichever form the visited set wants them, and collects the new ones.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::inserter::Inserter;
+use super::level::Level;
+use super::shared::Shared;
+use crate::base::{Budget, Column, LANES, LaneSet, OutOfMemory};
+use crate::expand::Successors;
+use crate::store::{Block, Builder, Compressed, Decompressed, Subtree, first_lanes};
+
+pub(super) struct Collector {
+    whole: Inserter,
+    roots: Inserter,
+    /// The inner words of the successors in hand.
+    inner: Vec<Column>,
+    /// Successors that have no root, while they are made whole.
+    refused: Decompressed,
+}
+
+/// Successors of which only the words that a subtree writes are known.
+#[derive(Clone, Copy)]
+pub(super) struct Steps<'a> {
+    pub(super) instance: usize,
+    pub(super) subtree: &'a Subtree,
+    pub(super) to: &'a [Column],
+    pub(super) lanes: &'a [u8],
+    /// The inner words of their parents, and the lane of each one's parent there.
+    pub(super) parents: &'a [Column],
+    pub(super) parent_lanes: &'a [u8],
+}
+
+impl Collector {
+    pub(super) fn new(shared: &Shared, budget: &Arc<Budget>) -> Self {
+        let pooled = shared.options.tuning.blocks_to_pool;
+        Collector {
+            whole: Inserter::new(shared, shared.words, Builder::new(shared.words, pooled, budget), budget),
+            roots: Inserter::new(shared, 1, Builder::of_roots(pooled, budget), budget),
+            inner: Vec::new(),
+            refused: Decompressed::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn send(&mut self, shared: &Shared, level: &Level, successors: Successors) {
+        match shared.visited.compressed() {
+            None => self.whole.send(shared, level, &shared.visited, successors),
+            Some(compressed) => self.compress(shared, level, compressed, successors),
+        }
+    }
+
+    #[inline(never)]
+    fn compress(&mut self, shared: &Shared, level: &Level, compressed: &Compressed, successors: Successors) {
+        let Successors { instance, to, lanes, .. } = successors;
+        let refused = compressed.tree.compress_whole(to, lanes, &mut self.inner);
+        let refused = self.send_roots(shared, level, compressed, instance, lanes.len(), refused);
+        if !refused.is_empty() {
+            let lanes = Vec::from_iter(refused.list(&mut [0; LANES + 8]).iter().map(|&row| lanes[usize::from(row)]));
+            send_rarely(&mut self.whole, shared, level, to, &lanes);
+        }
+    }
+
+    /// Looks up only what the steps wrote, and takes the rest of each root from its parent.
+    #[inline(never)]
+    pub(super) fn send_steps(&mut self, shared: &Shared, level: &Level, compressed: &Compressed, steps: Steps) {
+        let (Steps { instance, subtree, to, lanes, parents, parent_lanes }, tree) = (steps, &compressed.tree);
+        subtree.inherit(parents, parent_lanes, &mut self.inner);
+        let refused = tree.compress(subtree, to, lanes, &mut self.inner);
+        let refused = self.send_roots(shared, level, compressed, instance, lanes.len(), refused);
+        if refused.is_empty() {
+            return;
+        }
+        let rows = Vec::from_iter(refused.list(&mut [0; LANES + 8]).iter().map(|&row| usize::from(row)));
+        let roots = Vec::from_iter(rows.iter().map(|&row| parents[0].0[usize::from(parent_lanes[row])]));
+        tree.decompress(tree.whole(), &roots, &mut self.refused);
+        let states = self.refused.block.states_mut(shared.words);
+        for &word in &subtree.written_words {
+            states[word].0.iter_mut().zip(&rows).for_each(|(own, &row)| *own = to[word].0[usize::from(lanes[row])]);
+        }
+        send_rarely(&mut self.whole, shared, level, states, first_lanes(rows.len()));
+    }
+
+    /// Sends the roots that have just been made, and returns the rows that have none.
+    #[inline(never)]
+    fn send_roots(
+        &mut self,
+        shared: &Shared,
+        level: &Level,
+        compressed: &Compressed,
+        instance: usize,
+        rows: usize,
+        refused: Result<LaneSet, OutOfMemory>,
+    ) -> LaneSet {
+        let Ok(refused) = refused else {
+            level.out_of_memory.store(true, Relaxed);
+            return LaneSet::default();
+        };
+        let (roots, mut list) = (&self.inner[..1], None);
+        let lanes = match refused.is_empty() {
+            true => first_lanes(rows),
+            false => LaneSet::first(rows).without(refused).list(list.insert([0; LANES + 8])),
+        };
+        self.roots.send(shared, level, &compressed.roots, Successors { instance, from: roots, to: roots, lanes });
+        refused
+    }
+
+    /// Delivers all that is left.
+    pub(super) fn flush(&mut self, shared: &Shared, level: &Level) {
+        self.whole.flush(shared, level, &shared.visited);
+        if let Some(compressed) = shared.visited.compressed() {
+            self.roots.flush(shared, level, &compressed.roots);
+        }
+    }
+
+    pub(super) fn recycle(&mut self, block: Block) {
+        if block.is_compressed { &mut self.roots } else { &mut self.whole }.next.recycle(block);
+    }
+
+    /// Moves the blocks of new states into `level`.
+    pub(super) fn finish(&mut self, level: &mut Vec<Block>) -> Result<(), OutOfMemory> {
+        self.whole.next.finish(level).and_then(|()| self.roots.next.finish(level))
+    }
+}
+
+/// Sends states that have no root. They keep no origin, so any instance will do.
+#[cold]
+#[inline(never)]
+fn send_rarely(whole: &mut Inserter, shared: &Shared, level: &Level, states: &[Column], lanes: &[u8]) {
+    whole.send(shared, level, &shared.visited, Successors { instance: 0, from: states, to: states, lanes });
+}

@@ -1,0 +1,44 @@
+//! Runs an instance on every combination of a few bits.
+
+use crate::base::{Column, Isa, LANES};
+use crate::program::{Program, YES};
+
+/// One thread's means to make truth tables.
+pub(super) struct TruthTables<'a> {
+    program: &'a dyn Program,
+    isa: Isa,
+    /// Between two tables, every lane has the same state.
+    from: Vec<Column>,
+    to: Vec<Column>,
+    marks: Column,
+}
+
+impl<'a> TruthTables<'a> {
+    /// `constants` has a mask for each of the first words, and the values of those bits. All other bits start as zero.
+    pub(super) fn new(program: &'a dyn Program, isa: Isa, constants: &[(u64, u64)]) -> Self {
+        let mut from = vec![Column::ZERO; program.outline().words()];
+        from.iter_mut().zip(constants).for_each(|(column, &(_, values))| column.0.fill(values));
+        TruthTables { program, isa, to: from.clone(), from, marks: Column::ZERO }
+    }
+
+    /// The mark for each combination of some bits that are not constant, the first changing fastest. Any but `NO` and
+    /// `YES` is the one above them.
+    pub(super) fn of(&mut self, instance: usize, bits: &[usize]) -> Vec<u8> {
+        let TruthTables { program, isa, from, to, marks } = self;
+        let (in_lane, in_block) = bits.split_at(bits.len().min(LANES.ilog2() as usize));
+        let (lanes, mut table) = (1 << in_lane.len(), Vec::with_capacity(1 << bits.len()));
+        for (k, bit) in in_lane.iter().enumerate() {
+            from[bit / 64].0.iter_mut().zip(0_u64..).for_each(|(word, lane)| *word |= (lane >> k & 1) << (bit % 64));
+        }
+        for block in 1..=1_usize << in_block.len() {
+            program.run_on_footprint(*isa, instance, lanes, from, to, marks);
+            table.extend(marks.0[..lanes].iter().map(|&mark| mark.min(YES + 1) as u8));
+            // Counting up flips each bit as far as the first that becomes set. The last turn clears them all.
+            for bit in in_block.iter().take(1 + block.trailing_zeros() as usize) {
+                from[bit / 64].0.iter_mut().for_each(|word| *word ^= 1 << (bit % 64));
+            }
+        }
+        in_lane.iter().for_each(|bit| from[bit / 64].0.iter_mut().for_each(|word| *word &= !(1 << (bit % 64))));
+        table
+    }
+}

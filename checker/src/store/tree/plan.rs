@@ -1,0 +1,161 @@
+//! Chooses the shape of a tree from a sample of states. A poor choice costs time and memory, and never a state.
+//!
+//! A word with nearly as many values as there are states is cut into pieces. Then neighbours are joined, those with the
+//! fewest values between them first, until the codes that are left have room to grow in the root.
+
+use std::sync::Arc;
+
+use super::dictionary::{Dictionary, FreeBits};
+use super::{Node, Source, Subtree, Tree};
+use crate::base::{Budget, Isa, OutOfMemory, mix};
+
+/// A piece is halved if it has a value for fewer states than this, down to the narrowest.
+const FEWEST_STATES_A_VALUE: f64 = 4.0;
+const NARROWEST: u32 = 16;
+/// Neighbours are joined even without need if the sample has this many states for each of their values. Their dictionary
+/// stays in the cache, and leaves the root to the parts that vary.
+const MANY_STATES_A_VALUE: f64 = 32.0;
+/// With more children than this, a root is likely to run out of bits, so fewer states a value are enough for a join.
+const FEW_CHILDREN: usize = 4;
+const ENOUGH_STATES_A_VALUE: f64 = 4.0;
+/// Codes get room for a search of this many states, or of as many times more than there are.
+const LIKELY_STATES: f64 = 16e6;
+const LIKELY_GROWTH: f64 = 16.0;
+/// The least and the most bits that are kept free for a code.
+const ROOM: (u32, u32) = (8, 32);
+
+/// What a tree is planned from.
+pub(crate) struct Planning<'a> {
+    /// Some states, end to end.
+    pub(crate) sample: &'a [u64],
+    pub(crate) words: usize,
+    /// How many states the sample stands for.
+    pub(crate) states: u64,
+    /// How many more bits to keep free for each code.
+    pub(crate) caution: u32,
+    /// The bits of an inner word.
+    pub(crate) width: u32,
+}
+
+/// Some adjacent bits of a state, which will have one code.
+struct Part {
+    shape: Shape,
+    /// A hash of its value in each state of the sample.
+    hashes: Vec<u32>,
+    /// About how many values it has in all states.
+    values: f64,
+    bits: u32,
+}
+
+enum Shape {
+    Piece { word: usize, mask: u64 },
+    Inner(Vec<Part>),
+}
+
+impl Planning<'_> {
+    pub(crate) fn tree(&self, isa: Isa, budget: &Arc<Budget>) -> Result<Tree, OutOfMemory> {
+        let mut parts = Vec::new();
+        (0..self.words).for_each(|word| self.cut(word, 0, 64, &mut parts));
+        let whole = Subtree::new(&[], &[], &[]);
+        let (nodes, free, budget) = (Vec::new(), Vec::new(), Arc::clone(budget));
+        let mut tree = Tree { words: self.words, nodes, free, whole, isa, budget };
+        self.add_children(&self.join(parts), &mut tree)?;
+        let all = vec![u64::MAX; self.words];
+        Ok(Tree { whole: tree.subtree(&all, &all), ..tree })
+    }
+
+    fn cut(&self, word: usize, start: u32, bits: u32, parts: &mut Vec<Part>) {
+        let mask = u64::MAX >> (64 - bits) << start;
+        let hashes: Vec<_> = self.sample.chunks(self.words).map(|state| mix(0, state[word] & mask) as u32).collect();
+        let values = self.count_values(&hashes);
+        if bits > NARROWEST && values * FEWEST_STATES_A_VALUE > self.states as f64 {
+            self.cut(word, start, bits / 2, parts);
+            self.cut(word, start + bits / 2, bits / 2, parts);
+        } else {
+            parts.push(Part { shape: Shape::Piece { word, mask }, hashes, values, bits });
+        }
+    }
+
+    /// The children of the root.
+    fn join(&self, mut parts: Vec<Part>) -> Vec<Part> {
+        let count = |pair: &[Part]| self.count_values(&joint_hashes(&pair[0], &pair[1]));
+        let mut joint: Vec<f64> = parts.windows(2).map(count).collect();
+        let sampled = (self.sample.len() / self.words) as f64;
+        while parts.len() > 2 {
+            // Of pairs that are about as good, the narrowest goes first, which keeps the tree shallow.
+            let merit = |&k: &usize| (joint[k].log2() as u32, parts[k].bits + parts[k + 1].bits);
+            let best = (0..joint.len()).min_by_key(merit).expect("there are pairs");
+            let wanted = if parts.len() > FEW_CHILDREN { ENOUGH_STATES_A_VALUE } else { MANY_STATES_A_VALUE };
+            if joint[best] * wanted > sampled && self.fit(&parts) {
+                break;
+            }
+            let (high, low) = (parts.remove(best + 1), parts.remove(best));
+            let (hashes, bits) = (joint_hashes(&low, &high), low.bits + high.bits);
+            let shape = Shape::Inner(self.children(low, high));
+            parts.insert(best, Part { shape, hashes, values: joint.remove(best), bits });
+            for k in best.saturating_sub(1)..joint.len().min(best + 1) {
+                joint[k] = count(&parts[k..]);
+            }
+        }
+        parts
+    }
+
+    /// The children of a node that joins two parts. A part gives way to its own children if they fit.
+    fn children(&self, low: Part, high: Part) -> Vec<Part> {
+        let mut children = vec![low, high];
+        children.iter_mut().for_each(|child| child.hashes = Vec::new());
+        for k in [1, 0] {
+            if let Shape::Inner(own) = &children[k].shape
+                && self.fit(children[..k].iter().chain(own).chain(&children[k + 1..]))
+                && let Shape::Inner(own) = children.remove(k).shape
+            {
+                children.splice(k..k, own);
+            }
+        }
+        children
+    }
+
+    fn fit<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> bool {
+        // The values of a part tend to grow as some power of the states.
+        let states = self.states.max(2) as f64;
+        let growth = LIKELY_STATES.max(LIKELY_GROWTH * states).log(states).min(1.5);
+        let room = |part: &Part| ((growth * part.values.log2()) as u32 + 2).max(ROOM.0) + self.caution;
+        parts.into_iter().map(|part| room(part).min(ROOM.1).min(part.bits)).sum::<u32>() <= 64
+    }
+
+    /// A value that the sample has once suggests others that it lacks, and the more so the commoner such values are.
+    fn count_values(&self, hashes: &[u32]) -> f64 {
+        let mut counts = vec![0_u8; (8 * hashes.len()).next_power_of_two()];
+        let (last, mut distinct, mut repeated) = (counts.len() - 1, 0_u32, 0_u32);
+        for &hash in hashes {
+            let count = &mut counts[hash as usize & last];
+            (distinct, repeated) = (distinct + u32::from(*count == 0), repeated + u32::from(*count == 1));
+            *count = count.saturating_add(1);
+        }
+        let (once, sampled) = (f64::from(distinct - repeated), hashes.len().max(1) as f64);
+        f64::from(distinct.max(1)) + once * (self.states as f64 / sampled - 1.0).max(0.0) * (once / sampled).sqrt()
+    }
+
+    /// Returns the inner word that holds their codes.
+    fn add_children(&self, children: &[Part], tree: &mut Tree) -> Result<usize, OutOfMemory> {
+        let parent = tree.free.len();
+        tree.free.push(FreeBits::new(self.width));
+        for part in children {
+            let source = match &part.shape {
+                &Shape::Piece { word, mask } => Source::Piece { word, mask },
+                Shape::Inner(own) => Source::Inner(self.add_children(own, tree)?),
+            };
+            let mask = tree.free[parent].take((part.values.log2() as u32 + 2).min(part.bits).min(ROOM.1));
+            tree.nodes.push(Node { source, parent, dictionary: Dictionary::new(mask, &tree.budget)? });
+        }
+        Ok(parent)
+    }
+}
+
+fn joint_hashes(low: &Part, high: &Part) -> Vec<u32> {
+    low.hashes
+        .iter()
+        .zip(&high.hashes)
+        .map(|(&low, &high)| mix(0, u64::from(high) << 32 | u64::from(low)) as u32)
+        .collect()
+}

@@ -1,0 +1,219 @@
+//! Decides when a set of wide states holds their roots instead, and moves the states from one tree to another.
+//!
+//! A state that the tree has no root for stays whole, in the shards. When there are many, the tree is planned again.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::loader::Loader;
+use super::{Forms, Shard, Visited};
+use crate::base::{Column, Isa, LANES, OutOfMemory, state_in, threads};
+use crate::store::frontier::{Block, Builder, count_states};
+use crate::store::tree::{Decompressed, Planning, Tree, first_lanes};
+
+/// States of this many words are compressed from the start. Narrower ones first get a chance in a bitmap table.
+const WIDE: usize = 4;
+/// A form that takes more bytes for each state than this is worth leaving. Of a tree, only the dictionaries count.
+const MANY_BYTES: f64 = 16.0;
+/// A tree that takes too much is planned again once the set has grown by this factor.
+const PATIENCE: u64 = 8;
+/// A tree is planned again once one state in so many has no root.
+const FEW_WHOLE: u64 = 16;
+/// If that comes before the set has doubled, so many more bits are kept free for each code. That ends in a tree that has
+/// room for any set.
+const CAUTION: u32 = 3;
+/// The most states and words in a sample.
+const SAMPLE: (usize, usize) = (1 << 12, 1 << 18);
+
+/// The states that have roots.
+pub(crate) struct Compressed {
+    pub(crate) tree: Tree,
+    pub(crate) roots: Visited,
+}
+
+/// All are counts of states but `caution`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Schedule {
+    /// No tree is planned before this.
+    next_try: u64,
+    /// When the memory of the set is next looked at.
+    next_look: u64,
+    planned_at: u64,
+    caution: u32,
+}
+
+enum Change {
+    NewTree,
+    NoTree,
+}
+
+impl Visited {
+    /// Takes a new tree, or none, if that suits the `states` so far. Returns whether it did.
+    ///
+    /// `frontier` must have every compressed block there is, and is rewritten. If memory is short, nothing changes.
+    pub(crate) fn review_tree(&mut self, states: u64, frontier: [&mut Vec<Block>; 2], forms: Forms, isa: Isa) -> bool {
+        self.compressed.iter_mut().for_each(|compressed| compressed.tree.tidy());
+        let Some(change) = self.due_change(states, forms) else { return false };
+        let tree = match change {
+            Change::NewTree => self.plan(states, frontier[0], forms, isa).map(Some),
+            Change::NoTree => Ok(None),
+        };
+        let has_changed = tree.and_then(|tree| self.move_to(tree, states, frontier, isa)).is_ok();
+        self.schedule.planned_at = states;
+        self.schedule.next_try = match change {
+            Change::NoTree if has_changed && !forms.is_restless => u64::MAX,
+            _ => states * if has_changed { 1 } else { 2 },
+        };
+        has_changed
+    }
+
+    fn due_change(&mut self, states: u64, forms: Forms) -> Option<Change> {
+        let words = self.words();
+        let first = if words >= WIDE { forms.first_tree } else { forms.first_tree.max(forms.first_review) };
+        if words == 1 || states < first.max(self.schedule.next_try) {
+            return None;
+        }
+        let is_due = states >= self.schedule.next_look;
+        if is_due {
+            self.schedule.next_look = 2 * states;
+        }
+        let Some(Compressed { tree, .. }) = self.compressed.as_deref() else {
+            let is_wanted = || forms.is_restless || words >= WIDE || self.bytes_a_state(states) > MANY_BYTES;
+            return (is_due && is_wanted()).then_some(Change::NewTree);
+        };
+        if tree.has_overflowed() && self.whole_states() * FEW_WHOLE > states {
+            let was_rash = states < 2 * self.schedule.planned_at;
+            self.schedule.caution = (self.schedule.caution + CAUTION * u32::from(was_rash)).min(64);
+            return Some(Change::NewTree);
+        }
+        let bytes = is_due.then(|| tree.bytes())?;
+        let bytes_a_state = bytes as f64 / states as f64;
+        if forms.is_restless {
+            Some(if states.is_multiple_of(3) { Change::NoTree } else { Change::NewTree })
+        } else if bytes > forms.tolerated_bytes && bytes_a_state > (8 * words) as f64 {
+            Some(Change::NoTree)
+        } else {
+            (bytes_a_state > MANY_BYTES && states >= PATIENCE * self.schedule.planned_at).then_some(Change::NewTree)
+        }
+    }
+
+    fn whole_states(&self) -> u64 {
+        let len = |shard| if let Shard::Wide(wide) = &*self.own(shard) { wide.len() as u64 } else { 0 };
+        (0..self.shards()).map(len).sum()
+    }
+
+    /// Up to half of the sample comes from the frontier, which shows best where the search is going.
+    fn plan(&self, states: u64, frontier: &[Block], forms: Forms, isa: Isa) -> Result<Tree, OutOfMemory> {
+        let words = self.words();
+        let half = SAMPLE.0.min(SAMPLE.1 / words) / 2;
+        let _lease = self.budget.lease(3 * 8 * words * states.min(2 * half as u64) as usize)?;
+        let (mut sample, mut decompressed) = (Vec::new(), Decompressed::default());
+        let mut add = |block: &Block, step| {
+            (0..block.lanes).step_by(step).for_each(|lane| sample.extend(state_in(block.states(words), lane)));
+        };
+        self.for_each_block(0, 1, states.div_ceil(half as u64) as usize, &mut |block| add(block, 1));
+        if states > half as u64 {
+            let step = count_states(frontier).div_ceil(half as u64).max(1) as usize;
+            for block in frontier.iter().step_by(step.div_ceil(LANES)) {
+                add(decompressed.whole(self.tree(), block), step.min(LANES));
+            }
+        }
+        sample.truncate(2 * half * words);
+        let (caution, width) = (self.schedule.caution, forms.inner_bits);
+        Planning { sample: &sample, words, states, caution, width }.tree(isa, &self.budget)
+    }
+
+    fn move_to(
+        &mut self,
+        tree: Option<Tree>,
+        states: u64,
+        frontier: [&mut Vec<Block>; 2],
+        isa: Isa,
+    ) -> Result<(), OutOfMemory> {
+        let compressed = tree.map(|tree| Compressed { tree, roots: Visited::new(64, self.threads, &self.budget) });
+        let new = Visited { compressed: compressed.map(Box::new), ..self.emptied() };
+        new.compressed.iter().try_for_each(|compressed| compressed.roots.make_room(states as usize))?;
+        let (parts, has_failed) = (self.threads.min(1 + states as usize / SAMPLE.0), AtomicBool::new(false));
+        threads::share(parts, 0..parts, |part| {
+            has_failed.fetch_or(self.copy_part(part, parts, &new, isa).is_err(), Relaxed);
+        });
+        if has_failed.into_inner() {
+            return Err(OutOfMemory);
+        }
+        let rewritten = [self.rewrite(frontier[0], &new)?, self.rewrite(frontier[1], &new)?];
+        frontier.into_iter().zip(rewritten).for_each(|(old, new)| *old = new);
+        *self = new;
+        Ok(())
+    }
+
+    fn copy_part(&self, part: usize, parts: usize, new: &Visited, isa: Isa) -> Result<(), OutOfMemory> {
+        let mut roots = Loader::new(new.compressed().map_or(new, |compressed| &compressed.roots), isa);
+        let (mut whole, mut inner, mut outcome) = (Loader::new(new, isa), Vec::new(), Ok(()));
+        self.for_each_block(part, parts, 1, &mut |block| {
+            let (keep_root, keep_whole) = (&mut |root| roots.add(&[root]), &mut |state: &[u64]| whole.add(state));
+            outcome = outcome.and_then(|()| new.sort_out(block, &mut inner, keep_root, keep_whole));
+        });
+        outcome.and_then(|()| roots.finish()).and_then(|()| whole.finish())
+    }
+
+    /// The same states, as `new` would hold them. They no longer say which instance found them.
+    fn rewrite(&self, blocks: &[Block], new: &Visited) -> Result<Vec<Block>, OutOfMemory> {
+        let mut roots = Builder::of_roots(usize::MAX, &self.budget);
+        let mut whole = Builder::new(self.words(), usize::MAX, &self.budget);
+        let (mut decompressed, mut inner, mut rewritten) = (Decompressed::default(), Vec::new(), Vec::new());
+        for block in blocks {
+            let keep_root = &mut |root| roots.push_root(root, None);
+            new.sort_out(decompressed.whole(self.tree(), block), &mut inner, keep_root, &mut |it| {
+                whole.push(None, it)
+            })?;
+        }
+        roots.finish(&mut rewritten).and_then(|()| whole.finish(&mut rewritten)).map(|()| rewritten)
+    }
+
+    /// Gives each state of a block as its root if it has one, and else whole.
+    fn sort_out(
+        &self,
+        block: &Block,
+        inner: &mut Vec<Column>,
+        keep_root: &mut dyn FnMut(u64) -> Result<(), OutOfMemory>,
+        keep_whole: &mut dyn FnMut(&[u64]) -> Result<(), OutOfMemory>,
+    ) -> Result<(), OutOfMemory> {
+        let (states, lanes) = (block.states(self.words()), first_lanes(block.lanes));
+        let refused = self.tree().map(|tree| tree.compress_whole(states, lanes, inner)).transpose()?;
+        lanes.iter().try_for_each(|&lane| match refused {
+            Some(refused) if !refused.contains(lane) => keep_root(inner[0].0[usize::from(lane)]),
+            _ => keep_whole(&Vec::from_iter(state_in(states, lane.into()))),
+        })
+    }
+
+    /// Gives back one in `step` of the states of one of so many parts, whole, in no fixed order.
+    pub(crate) fn for_each_block(&self, part: usize, parts: usize, step: usize, visit: &mut dyn FnMut(&Block)) {
+        let (mut block, mut decompressed) = (Block::scratch(self.words()), Decompressed::default());
+        self.for_each_batch(part, parts, step, &mut |states| {
+            block.load(states);
+            visit(&block);
+        });
+        if let Some(Compressed { tree, roots }) = self.compressed() {
+            roots.for_each_batch(part, parts, step, &mut |roots| {
+                tree.decompress(tree.whole(), roots, &mut decompressed);
+                visit(&decompressed.block);
+            });
+        }
+    }
+
+    /// The same for what its own table holds, up to a block at a time and end to end.
+    fn for_each_batch(&self, part: usize, parts: usize, step: usize, visit: &mut dyn FnMut(&[u64])) {
+        let (mut batch, mut passed) = (Vec::new(), 0);
+        self.for_each_state(part, parts, |state| {
+            passed += 1;
+            if passed >= step {
+                batch.extend(state.iter().copied());
+                passed = 0;
+            }
+            if batch.len() == LANES * state.len() {
+                visit(&batch);
+                batch.clear();
+            }
+        });
+        visit(&batch);
+    }
+}
