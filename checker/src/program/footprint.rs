@@ -31,7 +31,7 @@ impl Footprint {
     }
 
     /// The bits that it touches, lowest first.
-    pub(crate) fn bits(&self) -> Vec<usize> {
+    pub fn bits(&self) -> Vec<usize> {
         bits::positions(&self.touched).collect()
     }
 

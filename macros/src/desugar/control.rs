@@ -41,7 +41,6 @@ impl Desugarer {
                 self.loops.pop();
                 unsupported(expr, "a loop other than `for`")
             }
-            Expr::Struct(_) => unsupported(expr, "a struct update"),
             Expr::Closure(_) => unsupported(expr, "a closure that is passed to a method that is not lowered"),
             Expr::Lit(_) => unsupported(expr, "a literal other than an integer or a `bool`"),
             Expr::Range(_) => unsupported(expr, "a range that is neither looped over nor asked what it contains"),

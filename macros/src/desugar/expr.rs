@@ -109,6 +109,14 @@ impl Desugarer {
                 let fields = fields.iter().map(|field| (field.member.clone(), self.expr(&field.expr)));
                 Op::Construct(record(path, fields), witness)
             }
+            (Expr::Struct(syn::ExprStruct { qself: None, path, fields, rest: Some(rest), .. }), _) => {
+                // A default or constant may single out an `Id` in a field that is replaced, and would count as a bias.
+                if matches!(unwitnessed(rest), Expr::Call(_)) || self.is_constant_path(rest) {
+                    return unsupported(rest, "a struct update from a constant or a function's result");
+                }
+                let fields = fields.iter().map(|field| (field.member.clone(), self.expr(&field.expr)));
+                Op::StructUpdate(ir::Record { variant: None, ..record(path, fields) }, self.expr(rest))
+            }
             (Expr::Call(call), witness) => return self.call(call, witness),
             (Expr::MethodCall(call), witness) => return self.method_call(call, witness),
             _ => return self.control(expr),

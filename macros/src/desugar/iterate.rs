@@ -19,7 +19,7 @@ impl Desugarer {
     /// A method that ends a chain, or `None` if the call is no such thing.
     pub(super) fn consume(&mut self, call: &ExprMethodCall, witness: Option<Witness>) -> Desugared<Option<Op>> {
         let (name, items) = (&call.method, receiver(call).1);
-        let Some(chain) = self.chain(items, items.span()) else { return Ok(None) };
+        let Some(mut chain) = self.chain(items, items.span()) else { return Ok(None) };
         let consumer = match (name.to_string().as_str(), call.args.first(), witness) {
             ("any", Some(test), _) => Consumer::Any(self.callee(test)),
             ("all", Some(test), _) => Consumer::All(self.callee(test)),
@@ -28,6 +28,11 @@ impl Desugarer {
             ("sum", None, Some(witness)) => Consumer::Sum(witness),
             ("find", Some(test), Some(witness)) => Consumer::Find(self.callee(test), witness),
             ("position", Some(test), Some(witness)) => Consumer::Position(self.callee(test), witness),
+            // Rust need not run the `map` of an item that is passed over.
+            ("nth", Some(position), Some(witness)) if !chain.steps.iter().any(|step| matches!(step, Step::Map(_))) => {
+                chain.steps.push(Step::Skip(self.expr(position)));
+                Consumer::First(witness)
+            }
             ("min", None, Some(witness)) => Consumer::Min(witness),
             ("max", None, Some(witness)) => Consumer::Max(witness),
             ("contains", ..) => return Ok(None),

@@ -191,7 +191,7 @@ fn needs_witness(expr: &Expr) -> bool {
         }
         Expr::MethodCall(call) => match call.args.len() {
             0 => ["into", "sum", "min", "max"].iter().any(|name| call.method == name),
-            _ => call.method == "find" || call.method == "position",
+            _ => ["find", "nth", "position"].iter().any(|name| call.method == name),
         },
         _ => false,
     }

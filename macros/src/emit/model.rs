@@ -214,17 +214,15 @@ impl Entry<'_> {
                 bindings.extend(quote!(let #argument = #value;));
                 continue;
             };
-            let pool = pool.as_ref().map_err(Clone::clone).and_then(|pool| lowering.expression(pool, &arguments));
-            let pool = pool.unwrap_or_else(|unsupported| {
+            let draw = |pool| lowering.draw(pool, &arguments, position, from.span());
+            let drawn = pool.as_ref().map_err(Clone::clone).and_then(draw).unwrap_or_else(|unsupported| {
                 forbidden.iter_mut().for_each(|errors| errors.push(unsupported.forbidden()));
-                lower::give_up(&unsupported)
+                let lost = lower::give_up(&unsupported);
+                quote!((false, #lost))
             });
-            let operands = quote!(__cx, __nest, __codes.slot(#position, __pool.universe()));
-            let draw = quote_spanned!(from.span()=> draw(#operands));
             let rule_out = (!self.method.plain).then(|| quote!(__cx.rule_out_unless(__present);));
             bindings.extend(quote! {
-                let __pool = #pool;
-                let (__present, #argument) = __pool.#draw;
+                let (__present, #argument) = #drawn;
                 #rule_out
                 __cx.live &= __present;
             });

@@ -73,6 +73,7 @@ formats! {
         Self::Array(items) => ("[{}]", list(items)),
         Self::Repeat { item, len } => ("[{item}; {}]", text(len)),
         Self::Construct(record, _) => ("{record}"),
+        Self::StructUpdate(record, rest) => ("{record}..{rest}"),
         Self::None(_) => ("None"),
         Self::Some(_, payload) => ("Some({payload})"),
         Self::ThenSome { condition, payload } => ("then_some({condition}, {payload})"),
@@ -136,6 +137,7 @@ formats! {
         Self::Sum(_) => ("sum"),
         Self::Find(test, _) => ("find({test})"),
         Self::Position(test, _) => ("position({test})"),
+        Self::First(_) => ("first"),
         Self::Min(_) => ("min"),
         Self::Max(_) => ("max"),
     }

@@ -62,7 +62,7 @@ pub struct Function {
 #[derive(Clone)]
 pub struct Unsupported {
     pub span: Span,
-    /// It names the syntax, as in "a struct update".
+    /// It names the syntax, as in "an empty array".
     pub reason: String,
     /// Whether the cause is only that the code around the method may give a name another meaning.
     pub is_doubt: bool,
@@ -147,6 +147,8 @@ pub enum Op {
         len: syn::Expr,
     },
     Construct(Record<Expr>, Witness),
+    /// A struct whose other fields are those of the second part.
+    StructUpdate(Record<Expr>, Expr),
     None(Witness),
     Some(Path, Expr),
     ThenSome {
@@ -281,6 +283,8 @@ pub enum Consumer {
     Sum(Witness),
     Find(Callee, Witness),
     Position(Callee, Witness),
+    /// The first item. With a last `Skip`, it stands for `nth`.
+    First(Witness),
     Min(Witness),
     Max(Witness),
 }

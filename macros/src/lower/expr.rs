@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Ident, RangeLimits};
+use syn::{Ident, Member, RangeLimits};
 
 use super::{Binding, Lowered, Lowerer, Place, Value, unsupported};
 use crate::ir::{Comparison, Expr, Op, Range, Record};
@@ -86,6 +86,10 @@ impl Lowerer<'_> {
                 self.generic(item, "repeated", quote!({ #len }), span)
             }
             Op::Construct(record, witness) => self.construct(record, witness)?,
+            Op::StructUpdate(Record { path, fields, .. }, rest) => {
+                let (values, rest) = (self.fields(fields)?, self.kept(rest)?);
+                self.filled(&rest, None, values, path.span())
+            }
             Op::None(witness) => self.tagged(witness, Some(&Ident::new("None", span)), span),
             Op::Some(path, payload) => {
                 let (payload, span) = (self.kept(payload)?, path_end(path).1.span());
@@ -189,9 +193,12 @@ impl Lowerer<'_> {
         self.place(expr).map(|place| self.load(&place, expr.span))
     }
 
+    fn fields(&mut self, fields: &[(Member, Expr)]) -> Lowered<Vec<(Member, Ident)>> {
+        fields.iter().map(|(member, expr)| Ok((member.clone(), self.kept(expr)?))).collect()
+    }
+
     fn construct(&mut self, Record { path, variant, fields }: &Record<Expr>, witness: &Ident) -> Lowered<Ident> {
-        let values =
-            fields.iter().map(|(member, expr)| Ok((member.clone(), self.kept(expr)?))).collect::<Lowered<_>>()?;
+        let values = self.fields(fields)?;
         // This fails to compile if the path is a function that is only spelled like a constructor.
         self.emit(quote!(let _ = || match #witness.of(__sp::never()) { #path { .. } => (), _ => () };));
         let blank = self.tagged(witness, variant.as_ref(), path.span());

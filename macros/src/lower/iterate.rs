@@ -5,7 +5,7 @@ use quote::quote;
 use syn::Ident;
 
 use super::{Lowered, Lowerer, Place, Scope, Value};
-use crate::ir::{Chain, Consumer, Source, Step};
+use crate::ir::{Chain, Consumer, Op, Source, Step};
 
 /// How what ends a chain depends on the order of the items. One that may stop has the mask of the states that have.
 #[derive(Clone, Copy)]
@@ -16,6 +16,15 @@ pub(super) enum End<'a> {
     Decided(&'a Ident),
     /// Its result tells the order.
     InOrder(&'a Ident),
+}
+
+/// What the slots of a sequence give.
+enum Slots {
+    Values,
+    /// Values, or places to read within this one.
+    Shared(Place),
+    /// Places to change within this one.
+    Unique(Place),
 }
 
 /// A step with the variables that last from one item to the next.
@@ -64,14 +73,17 @@ impl Lowerer<'_> {
                 self.emit(quote!(#sequence.may_rely_on_order(__cx, #is_signed);));
                 total
             }
-            Consumer::Find(test, witness) | Consumer::Position(test, witness) => {
+            Consumer::Find(_, witness) | Consumer::Position(_, witness) | Consumer::First(witness) => {
                 let (found, position) = (self.temporary(quote!(false)), self.temporary(quote!(0usize)));
                 let result = self.none(witness, span);
                 self.iterate(chain, End::InOrder(&found), |this, item, present| {
-                    let passed = this.passes(test, item.clone())?;
+                    let passed = match consumer {
+                        Consumer::Find(test, _) | Consumer::Position(test, _) => this.passes(test, item.clone())?,
+                        _ => present.clone(),
+                    };
                     let payload = match consumer {
-                        Consumer::Find(..) => this.owned(item, span)?,
-                        _ => this.temporary(quote!(__cx.size(#position))),
+                        Consumer::Position(..) => this.temporary(quote!(__cx.size(#position))),
+                        _ => this.owned(item, span)?,
                     };
                     this.store_some(&result, &payload, quote!(#present & #passed & !#found), span);
                     this.emit(quote!(#found |= #present & #passed; #position += #present as ::core::primitive::usize;));
@@ -106,7 +118,7 @@ impl Lowerer<'_> {
         end: End<'_>,
         mut visit: impl FnMut(&mut Self, Value, &Ident) -> Lowered<()>,
     ) -> Lowered<Ident> {
-        let (sequence, owner) = self.sequence(source, *span)?;
+        let (sequence, slots) = self.sequence(source, *span)?;
         if matches!(end, End::InOrder(_)) || steps.iter().any(|step| !matches!(step, Step::Filter(_) | Step::Map(_))) {
             self.operation(&sequence, "rely_on_order", quote!(), *span);
         }
@@ -114,7 +126,11 @@ impl Lowerer<'_> {
         let wanted = if let End::Decided(found) | End::InOrder(found) = end { quote!(!#found) } else { quote!(true) };
         let (outer, mut present, slot) = (std::mem::take(&mut self.code), self.fresh(), self.fresh());
         let (parameters, earlier_uses) = (quote!(__cx, __nest, #present, #slot), self.mutable_uses.len());
-        let mut item = owner.map_or(Value::Val(slot.clone()), |owner| Value::Alias(Place { at: slot, ..owner }));
+        let mut item = match slots {
+            Slots::Values => Value::Val(slot),
+            Slots::Shared(owner) => Value::Val(self.load(&Place { at: slot, ..owner }, *span)),
+            Slots::Unique(owner) => Value::Alias(Place { at: slot, ..owner }),
+        };
         self.scoped(|this| {
             for stage in &stages {
                 let scope = std::mem::replace(&mut this.scope, stage.scope.clone());
@@ -135,31 +151,39 @@ impl Lowerer<'_> {
         Ok(sequence)
     }
 
-    /// The runtime's `Sequence`, and for `iter_mut` the place that its items lie in.
-    fn sequence(&mut self, source: &Source, span: Span) -> Lowered<(Ident, Option<Place>)> {
+    /// The runtime's `Sequence`, and what its slots give.
+    fn sequence(&mut self, source: &Source, span: Span) -> Lowered<(Ident, Slots)> {
         let collection = match source {
             Source::Range { start, end, is_inclusive } => {
                 let (start, end) = (self.read(start)?, self.read(end)?);
-                return Ok((self.generic(quote!(__sp::Pair(#start, #end)), "span", quote!(#is_inclusive), span), None));
+                let span = self.generic(quote!(__sp::Pair(#start, #end)), "span", quote!(#is_inclusive), span);
+                return Ok((span, Slots::Values));
             }
             Source::Iter(call) => {
-                let collection = self.read(&call.receiver)?;
-                let at = self.temporary(quote!(#collection.place()));
-                self.prove_slice_method(&at, call);
-                Value::Val(collection)
+                let place = self.place(&call.receiver)?;
+                self.prove_slice_method(&place.at, call);
+                return Ok(self.borrowed_items(place, span));
             }
             Source::IterMut(call) => {
                 let place = self.writable_place(&call.receiver)?;
                 self.prove_slice_method(&place.at, call);
                 Value::Alias(place)
             }
-            Source::Bare(collection) => self.value(collection)?,
+            Source::Bare(collection) => match &*collection.kind {
+                Op::Borrow(borrowed) => return self.place(borrowed).map(|place| self.borrowed_items(place, span)),
+                _ => self.value(collection)?,
+            },
         };
         if let Value::Alias(place) = collection {
-            return Ok((self.operation(&place.at, "item_places", quote!(), span), Some(place)));
+            return Ok((self.operation(&place.at, "item_places", quote!(), span), Slots::Unique(place)));
         }
         let collection = self.owned(collection, span)?;
-        Ok((self.operation(collection, "items", quote!(), span), None))
+        Ok((self.operation(collection, "items", quote!(), span), Slots::Values))
+    }
+
+    fn borrowed_items(&mut self, place: Place, span: Span) -> (Ident, Slots) {
+        let words = &place.words;
+        (self.operation(&place.at, "borrowed_items", quote!(&#words), span), Slots::Shared(place))
     }
 
     fn stage<'a>(&mut self, step: &'a Step) -> Lowered<Stage<'a>> {

@@ -22,7 +22,7 @@ use syn::{Ident, Receiver};
 
 pub use members::Members;
 
-use crate::ir::{Closure, Function, Unsupported, unsupported};
+use crate::ir::{Closure, Function, Op, Unsupported, unsupported};
 use crate::syntax::names;
 use crate::syntax::range::Owner;
 
@@ -45,11 +45,16 @@ impl Lowering<'_> {
         Ok(lowerer.code)
     }
 
-    /// A block whose value is the function's `Val`.
-    pub fn expression(&mut self, function: &Function, arguments: &[impl ToTokens]) -> Lowered<TokenStream> {
-        let mut lowerer = self.start(function, arguments)?;
-        let (value, code) = (lowerer.read(&function.body)?, lowerer.code);
-        Ok(quote!({ #code #value }))
+    /// A block that draws from the collection that the function borrows, for the parameter at a position.
+    ///
+    /// Its value is whether the instance has an argument, and that argument.
+    pub fn draw(&mut self, pool: &Function, arguments: &[Ident], position: usize, span: Span) -> Lowered<TokenStream> {
+        let mut lowerer = self.start(pool, arguments)?;
+        let collection = if let Op::Borrow(collection) = &*pool.body.kind { collection } else { &pool.body };
+        let Place { words, at, .. } = lowerer.place(collection)?;
+        let operands = quote!(&#words, __nest, __codes.slot(#position, #at.universe()));
+        let (drawn, code) = (lowerer.operation(at, "draw", operands, span), lowerer.code);
+        Ok(quote!({ #code #drawn }))
     }
 
     /// Binds `self` and the parameters.
@@ -212,7 +217,8 @@ impl Lowerer<'_> {
     }
 
     fn bind_self(&mut self, receiver: &Receiver) {
-        let at = self.temporary(quote!(__sp::Place::<Self, __sp::Full>::at(__offset)));
+        let changeable = receiver.mutability.map(|_| quote!(.changeable()));
+        let at = self.temporary(quote!(__sp::Place::<Self, __sp::Full>::at(__offset #changeable)));
         let place = |writable| Place { words: quote!((*__words)), at, writable };
         let binding = match (&receiver.reference, receiver.mutability.is_some()) {
             (Some(_), true) => Binding::Alias(place(true)),

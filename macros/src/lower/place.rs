@@ -107,7 +107,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A blank value with these fields stored in it.
+    /// A value, which is most often blank, with these fields stored in it.
     pub(super) fn filled(
         &mut self,
         blank: &Ident,
@@ -116,10 +116,11 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Ident {
         let whole = self.hold(blank, true);
-        for (member, value) in fields {
-            let field = self.member(&whole, variant, &member, span);
-            self.store(&field, &value, quote!(true), span);
+        for (member, value) in &fields {
+            let field = self.member(&whole, variant, member, span);
+            self.store(&field, value, quote!(true), span);
         }
-        self.load(&whole, span)
+        let (filled, parts) = (self.load(&whole, span), fields.iter().map(|(_, value)| value));
+        self.temporary(quote!(#filled.fixed_if(#blank.is_fixed #(& #parts.is_fixed)*)))
     }
 }

@@ -22,9 +22,10 @@ impl Model {
         self.a <<= self.b;
     }
 
-    fn constructors(a: u8) {
+    fn constructors(a: u8, other: &Point) {
         ([a, 1], [0; N], [a; 2]);
         (Point { x: a, y: 0 }, Message::Data { seq: a }, Message::Ack(a), Clock(a));
+        Point { x: a, ..*other };
         (None, Some(a), (a > 0).then_some(a));
     }
 

@@ -17,12 +17,14 @@ impl Model {
         self.row.iter().all(|n| n > 0);
         self.row.iter().find(|n| n > 0);
         self.row.iter().position(|n| n > 0);
+        self.row.iter().nth(self.len);
         (self.row.iter().sum::<u8>(), self.row.iter().min(), self.row.iter().max());
     }
 
     fn opaque(&self) {
         (0..).any(|n| n > 0);
         self.row.iter().last();
+        self.row.iter().map(|n| n + 1).nth(1);
         self.row.iter().any(is_small);
         self.row.iter().any(self.test);
         self.row.iter().filter(|n| n > 0).take(1).count();

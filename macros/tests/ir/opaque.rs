@@ -1,7 +1,7 @@
 impl Model {
     fn expressions(&self) {
         while self.busy {}
-        Self { a: 0, ..*self };
+        Self { a: 0, ..Self::default() };
         vec![1];
         "text";
         [];

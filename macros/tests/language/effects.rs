@@ -121,3 +121,41 @@ impl Histogram {
 fn the_place_of_a_compound_assignment_may_hold_a_closure() {
     assert_lowered::<Histogram>("count");
 }
+
+#[protocol]
+struct Ledger {
+    #[range(0..4)]
+    owed: u8,
+    #[range(0..4)]
+    paid: u8,
+    is_open: bool,
+}
+
+#[protocol]
+impl Ledger {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    fn pay(&mut self) -> u8 {
+        self.paid ^= 1;
+        self.paid
+    }
+
+    #[rule]
+    fn the_rest_is_read_last(&mut self) {
+        *self = Self { owed: self.pay(), ..*self };
+    }
+
+    #[rule]
+    fn a_field_leaves_its_range(&mut self) {
+        let closed = Ledger { is_open: false, ..*self };
+        *self = Ledger { paid: closed.owed + 1, owed: self.paid, ..closed };
+    }
+}
+
+#[test]
+fn a_struct_update_keeps_the_other_fields() {
+    assert_lowered::<Ledger>("a_field_leaves_its_range");
+}

@@ -105,7 +105,7 @@ impl Odd {
 
     #[rule]
     fn struct_update(&mut self) {
-        *self = Self { a: self.b, ..*self };
+        *self = Self { a: self.b, ..Self::default() };
     }
 
     #[rule]
@@ -243,7 +243,7 @@ fn each_fallback_says_which_where_and_why() {
         ("the guard of `free_function_in_a_guard`", "the function `double`", "when = double"),
         ("the body of `free_function`", "the function `double`", "double(self.b)"),
         ("the body of `vec`", "the macro `vec!`", "vec![0;"),
-        ("the body of `struct_update`", "a struct update", "..*self"),
+        ("the body of `struct_update`", "a struct update", "..Self::default()"),
         ("the body of `swaps`", "the function `swap`", "mem::swap"),
         ("the body of `swap_method`", "a call of `swap`", "row.swap(0, self.a"),
         ("the body of `use_in_a_method`", "`use`", "use Light::*"),

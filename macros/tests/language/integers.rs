@@ -32,7 +32,7 @@ macro_rules! integers {
                         1 => self.a -= self.b,
                         2 => self.a *= self.b,
                         3 => self.a /= self.b,
-                        4 => self.a = self.a % self.b ^ self.a.rem_euclid(self.b),
+                        4 => self.a = self.a % self.b ^ self.a.rem_euclid(self.b) ^ self.a.div_euclid(self.b),
                         5 => self.a <<= self.by,
                         _ => self.a = self.a >> self.by,
                     }

@@ -50,6 +50,12 @@ impl<const N: usize> Cell<N> {
     }
 
     #[rule]
+    fn the_nth_item(&mut self) {
+        self.best = self.recent.iter().nth(self.count % 4).copied();
+        self.flag = self.seen.iter().filter(|&n| n != 2).nth(1) == self.loads.iter().rev().nth(self.count).copied();
+    }
+
+    #[rule]
     fn a_quantifier_stops_early(&mut self) {
         let mut calls = 0;
         self.flag = self.loads.iter().any(|load| {

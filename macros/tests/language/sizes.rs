@@ -39,7 +39,7 @@ impl Tape {
 
     #[always]
     fn some_cell_is_low(&self) -> bool {
-        (0..200).any(|k| k % 50 == 49 && self.cells[k] < 2)
+        self.cells.iter().any(|&cell| cell < 2)
     }
 }
 
@@ -56,6 +56,9 @@ impl Copied {
     #[rule]
     fn word(&mut self) {
         self.0[99] = self.0[0];
+        for word in &self.0 {
+            self.1 ^= word % 2 == 1;
+        }
     }
 
     #[rule]

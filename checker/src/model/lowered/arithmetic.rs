@@ -157,7 +157,7 @@ macro_rules! operators {
             #[inline(always)]
             pub fn $name(self, $cx: &mut Cx<V>) -> Val<T, Full, V> {
                 let ($a, $b) = (self.0.number(), self.1.number());
-                $result
+                $result.fixed_if(self.0.is_fixed & self.1.is_fixed)
             }
         )*}
     };
@@ -202,39 +202,6 @@ impl<T: Int, U: Int, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val<
     pub fn shifted_right(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
         cx.fault_if(self.1.number() as u64 >= u64::from(T::BITS));
         self.0.wrapping_right(self.1.number())
-    }
-}
-
-impl<T: Discriminant, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val<T, B, V>> {
-    /// `<`.
-    #[inline(always)]
-    #[track_caller]
-    pub fn less(self, cx: &mut Cx<V>) -> bool {
-        if !T::ORDERED {
-            cx.give_up("an order that is not derived");
-        }
-        if const { T::LAYOUT.has_parties() } {
-            cx.note_bias("an order on `Id`s");
-        }
-        let (a, b) = (T::discriminant::<A>(self.0.words[0]), T::discriminant::<B>(self.1.words[0]));
-        if T::UNSIGNED_64 { (a as u64) < b as u64 } else { a < b }
-    }
-}
-
-impl<T: Discriminant + Ord, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val<T, B, V>> {
-    /// `<` as `min` and `max` see it. They go by `Ord`, which may be written by hand beside a derived `PartialOrd`.
-    #[inline(always)]
-    #[track_caller]
-    pub fn precedes(self, cx: &mut Cx<V>) -> bool {
-        let codes = [self.0.words[0], self.1.words[0]];
-        let less = self.less(cx);
-        if const { matches!(T::LAYOUT, Layout::Enum(_)) && T::ORDERED } {
-            // A dead path may hold a code that is no variant.
-            let variant = |code: u64| T::unpack::<Full>(&[code.min(const { T::LAYOUT.count(Bounds::Full) } - 1)], 0);
-            let order = variant(codes[0]).cmp(&variant(codes[1]));
-            cx.escape_if((order.is_lt() != less) | (order.is_eq() != (codes[0] == codes[1])));
-        }
-        less
     }
 }
 
@@ -291,6 +258,7 @@ impl<T: Discriminant, R: Range, U: Int, const V: usize> Pair<Val<T, R, V>, Witne
     pub fn cast(self, _: &mut Cx<V>) -> Val<U, Cast<T, R, U>, V> {
         if const { matches!(Cast::<T, R, U>::BOUNDS, Bounds::Full) } {
             Val::from_words(Wide::<U>::new(T::discriminant::<R>(self.0.words[0])).wrapped().words)
+                .fixed_if(self.0.is_fixed)
         } else {
             Val::from_words(self.0.words).fixed_if(self.0.is_fixed)
         }
@@ -322,6 +290,6 @@ impl<R: Range, const N: usize, const V: usize> Pair<Val<usize, R, V>, Witness<Id
             cx.note_bias("a call of `Id::new`");
         }
         cx.fault_if(self.0.number() as u64 >= N as u64);
-        Val::from_word(self.0.number() as u64)
+        Val::from_word(self.0.number() as u64).fixed_if(self.0.is_fixed)
     }
 }

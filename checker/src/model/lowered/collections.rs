@@ -1,7 +1,7 @@
 //! The lowered twins of the methods of `Set`, `Fifo` and `Bag`.
 //!
-//! A twin loads its whole collection even if it ignores the result. That puts all of it in the footprint, and gives up
-//! if it is too wide to lower.
+//! A twin that changes a channel loads all of it even if it ignores the result. That puts all of it in the footprint,
+//! and gives up if it is too wide to lower.
 
 use super::methods::twins;
 use super::nest::unroll_within;
@@ -13,7 +13,7 @@ impl<T: Packed, R: Range> Place<Set<T>, R> {
     /// The bit of an item that is in the set's range.
     #[inline(always)]
     fn bit<const V: usize>(self, item: Val<T, R, V>) -> Offset {
-        self.offset.indexed(T::rank::<R>(item.words[0]), false, width::<Set<T>, R>(), 1)
+        self.offset.indexed(T::rank::<R>(item.words[0]), item.is_fixed, width::<Set<T>, R>(), 1)
     }
 
     /// The bit of any item, and whether the set holds it.
@@ -26,7 +26,7 @@ impl<T: Packed, R: Range> Place<Set<T>, R> {
         item: Val<T, Full, V>,
     ) -> (Offset, bool) {
         let (item, fits) = item.recoded::<R>(cx);
-        self.load(cx, words);
+        self.check_room::<V, W>(cx);
         let bit = self.bit(item);
         (bit, fits & (bit.read(words, 1) != 0))
     }

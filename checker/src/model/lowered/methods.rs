@@ -23,9 +23,7 @@ impl<T, U, R, const V: usize> Argument<T, V> for Val<U, R, V> {
         if !is_right {
             cx.give_up_on::<U>(COERCED);
         }
-        let mut argument = Val::from_words(if is_right { self.words } else { [0; V] });
-        argument.is_fixed = self.is_fixed;
-        argument
+        Val::from_words(if is_right { self.words } else { [0; V] }).fixed_if(self.is_fixed)
     }
 }
 
@@ -135,6 +133,11 @@ twins! {
         let (a, b) = (this.number(cx, words), other.number());
         let remainder = divide::<T, V>(cx, a, b).1;
         choose(T::SIGNED & (remainder < 0), remainder.wrapping_add(b.wrapping_abs()), remainder)
+    }
+    fn __lowered_twin_of_div_euclid(other: T) -> (T, Full) {
+        let (a, b) = (this.number(cx, words), other.number());
+        let (quotient, remainder) = divide::<T, V>(cx, a, b);
+        choose(T::SIGNED & (remainder < 0), quotient.wrapping_sub(b.signum()), quotient)
     }
     fn __lowered_twin_of_is_multiple_of(other: T) -> (bool, Full) {
         let a = this.number(cx, words);

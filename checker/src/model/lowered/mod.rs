@@ -15,6 +15,7 @@ mod context;
 mod methods;
 mod nest;
 mod offset;
+mod order;
 mod place;
 mod proofs;
 mod sequence;

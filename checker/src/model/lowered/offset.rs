@@ -40,6 +40,12 @@ impl Offset {
         Offset { holds_fixed, ..Offset::ZERO }
     }
 
+    /// The same offset, for a helper that may store there even if it lies in a temporary.
+    #[inline(always)]
+    pub fn changeable(self) -> Offset {
+        Offset { holds_fixed: false, ..self }
+    }
+
     #[inline(always)]
     pub(super) fn plus(self, bits: usize) -> Offset {
         Offset {
@@ -55,7 +61,8 @@ impl Offset {
     pub(super) fn indexed(self, index: u64, is_fixed: bool, len: usize, stride: usize) -> Offset {
         let actual = self.actual.wrapping_add(index.wrapping_mul(stride as u64));
         let is_fixed = self.is_fixed & is_fixed & (index < len as u64);
-        Offset { actual, most: self.most + len.saturating_sub(1) * stride, is_fixed, ..self }
+        let most = self.most + len.saturating_sub(1) * stride;
+        Offset { actual, most, is_fixed, holds_fixed: self.holds_fixed & is_fixed, ..self }
     }
 
     /// Whether a run of `width` bits here ends within `W` words.

@@ -15,7 +15,7 @@ use crate::state::encoding::{
 
 /// A collection, a range or `Id::all()`.
 pub trait Sequence<const V: usize>: Copy {
-    /// A `Val`, or for `iter_mut` a `Place`.
+    /// A `Val`, or for an array that is borrowed a `Place`.
     type Item;
     /// How many slots there are.
     type Slots: Count;
@@ -38,7 +38,9 @@ pub trait Sequence<const V: usize>: Copy {
     #[track_caller]
     fn rely_on_order(self, cx: &mut Cx<V>) {
         if Self::FOLLOWS_IDS {
-            cx.note_bias("`find`, `position`, `enumerate`, `skip` or `take` on items in the order of their `Id`s");
+            cx.note_bias(
+                "`find`, `position`, `enumerate`, `nth`, `skip` or `take` on items in the order of their `Id`s",
+            );
         }
     }
 
@@ -111,7 +113,40 @@ where
     }
 }
 
-impl<T: Packed, R: Range, const V: usize> Val<Set<T>, R, V> {
+/// Implements `iter()`, with what it makes of the collection's place.
+macro_rules! borrowed {
+    ($([$($generics:tt)*] $type:ty => $sequence:ty, |$this:ident, $cx:pat_param, $words:pat_param| $items:expr;)*) => {$(
+        impl<T: Packed, R: Range, $($generics)*> Place<$type, R> {
+            /// The items of a collection that cannot change while they are visited.
+            #[inline(always)]
+            #[track_caller]
+            pub fn borrowed_items<const V: usize, const W: usize>(self, $cx: &mut Cx<V>, $words: &[u64; W]) -> $sequence {
+                let $this = self;
+                $items
+            }
+        }
+    )*};
+}
+
+// An array is read an item at a time where it lies, so it may be wider than any value.
+borrowed! {
+    [const N: usize] [T; N] => Self, |this, _, _| this;
+    [const N: usize] ById<T, N> => Self, |this, _, _| this;
+    [const N: usize] Fifo<T, N> => Val<Fifo<T, N>, R, V>, |this, cx, words| this.load(cx, words);
+    [const N: usize] Bag<T, N> => Val<Bag<T, N>, R, V>, |this, cx, words| this.load(cx, words);
+    [] Set<T> => Val<Set<T>, R, V>, |this, cx, words| this.load(cx, words);
+    [] Option<T> => Val<Option<T>, R, V>, |this, cx, words| this.load(cx, words);
+}
+
+impl<T, R, const V: usize> Val<T, R, V> {
+    /// The namesake of [`Place::load`], for an item that is a value already.
+    #[inline(always)]
+    pub fn load<const W: usize>(self, _: &mut Cx<V>, _: &[u64; W]) -> Self {
+        self
+    }
+}
+
+impl<T: Packed, R: Range> Place<Set<T>, R> {
     /// The values that the set has bits for, which a plain `Set` does not know.
     #[inline(always)]
     pub fn universe(self) -> Option<fn() -> Universe> {
@@ -119,21 +154,33 @@ impl<T: Packed, R: Range, const V: usize> Val<Set<T>, R, V> {
     }
 }
 
-/// A collection that `#[from]` draws from. Its slots are those of the plain `Choices`.
-pub trait Pool<const V: usize>: Sequence<V> {
-    /// Whether a slot holds an item that no earlier slot holds, and that item.
-    fn distinct(self, cx: &mut Cx<V>, nest: impl Nest, slot: u64) -> (bool, Self::Item);
+/// Implements `#[from]` on each collection. Its slots are those of the plain `Choices`.
+macro_rules! pools {
+    ($([$($generics:tt)*] $type:ty, |$this:ident, $cx:ident, $words:ident, $nest:pat, $slot:pat_param| $body:block)*) => {$(
+        impl<T: Packed, R: Range, $($generics)*> Place<$type, R> {
+            /// Whether a slot holds an item that no earlier slot holds, and that item.
+            #[inline(always)]
+            #[track_caller]
+            pub fn draw<const V: usize, const W: usize>(
+                self,
+                $cx: &mut Cx<V>,
+                $words: &[u64; W],
+                $nest: impl Nest,
+                $slot: u64,
+            ) -> (bool, Val<T, R, V>) {
+                let $this = self;
+                $body
+            }
+        }
+    )*};
 }
 
-impl<T: Packed, R: Range, const V: usize> Val<T, R, V>
-where
-    Self: Pool<V>,
-{
-    /// The argument that a rule instance draws, and whether there is one.
-    #[inline(always)]
-    #[track_caller]
-    pub fn draw(self, cx: &mut Cx<V>, nest: impl Nest, slot: u64) -> (bool, <Self as Sequence<V>>::Item) {
-        self.items(cx).distinct(cx, nest, slot)
+pools! {
+    [] Option<T>, |this, cx, words, _, _| { this.load(cx, words).unwrapped(cx) }
+    [] Set<T>, |this, cx, words, _, slot| {
+        this.check_room::<V, W>(cx);
+        let bit = this.offset.indexed(slot, true, width::<Set<T>, R>(), 1);
+        (bit.read(words, 1) != 0, Val::argument(T::unrank::<R>(slot)))
     }
 }
 
@@ -143,13 +190,6 @@ impl<T: Packed, R: Range, const V: usize> Sequence<V> for Val<Option<T>, R, V> {
 
     #[inline(always)]
     fn slot(self, cx: &mut Cx<V>, _: usize) -> (bool, Self::Item) {
-        self.unwrapped(cx)
-    }
-}
-
-impl<T: Packed, R: Range, const V: usize> Pool<V> for Val<Option<T>, R, V> {
-    #[inline(always)]
-    fn distinct(self, cx: &mut Cx<V>, _: impl Nest, _: u64) -> (bool, Self::Item) {
         self.unwrapped(cx)
     }
 }
@@ -177,14 +217,6 @@ impl<T: Packed, R: Range, const V: usize> Sequence<V> for Val<Set<T>, R, V> {
     }
 }
 
-impl<T: Packed, R: Range, const V: usize> Pool<V> for Val<Set<T>, R, V> {
-    #[inline(always)]
-    fn distinct(self, _: &mut Cx<V>, _: impl Nest, slot: u64) -> (bool, Self::Item) {
-        let bit = self.place().offset.indexed(slot, true, width::<Set<T>, R>(), 1);
-        (bit.read(&self.words, 1) != 0, Val::argument(T::unrank::<R>(slot)))
-    }
-}
-
 /// Implements a collection that starts with an array of its items, of which the first `$len` are present.
 macro_rules! rows {
     ($($type:ty, $follows_ids:expr => |$this:ident| $len:expr;)*) => {$(
@@ -207,12 +239,12 @@ macro_rules! rows {
             }
         }
 
-        impl<T: Packed, R: Range, const N: usize, const V: usize> Pool<V> for Val<$type, R, V> {
-            #[inline(always)]
-            fn distinct(self, cx: &mut Cx<V>, nest: impl Nest, slot: u64) -> (bool, Self::Item) {
-                let ($this, items) = (self, Place::<[T; N], R>::at(self.place().offset));
-                let item = items.at_index(slot, true).load(cx, &self.words);
-                let repeated = items.holds_among(cx, &self.words, nest, item, slot);
+        pools! {
+            [const N: usize] $type, |this, cx, words, nest, slot| {
+                let $this = this.load(cx, words);
+                let items = Place::<[T; N], R>::at($this.place().offset);
+                let item = items.at_index(slot, true).load(cx, &$this.words);
+                let repeated = items.holds_among(cx, &$this.words, nest, item, slot);
                 (((slot as i64) < $len as i64) & !repeated, item)
             }
         }
@@ -220,10 +252,10 @@ macro_rules! rows {
 }
 
 rows! {
-    [T; N], false => |_this| N;
-    ById<T, N>, N > 1 => |_this| N;
-    Fifo<T, N>, false => |this| this.place().channel().len(&this.words);
-    Bag<T, N>, T::LAYOUT.has_parties() => |this| this.place().channel().len(&this.words);
+    [T; N], false => |_row| N;
+    ById<T, N>, N > 1 => |_row| N;
+    Fifo<T, N>, false => |row| row.place().channel().len(&row.words);
+    Bag<T, N>, T::LAYOUT.has_parties() => |row| row.place().channel().len(&row.words);
 }
 
 impl<T: Packed, R: Range, const N: usize, const V: usize> Sequence<V> for Place<[T; N], R> {

@@ -30,7 +30,8 @@ type Nowhere = Place<Unknown, Unknown>;
 const NOWHERE: Nowhere = Place::at(Offset::ZERO);
 const NO_ENCODING: &str = "a value whose type is not marked #[protocol]";
 const NO_INTEGER: &str = "an operator or cast on something other than integers of up to 64 bits";
-const NO_ORDER: &str = "an order on something other than integers and enums without payloads";
+const NO_ORDER: &str =
+    "an order on something other than integers, enums without payloads, and tuples and Options of those";
 const NO_SEQUENCE: &str = "items of something other than a range, an array, an Option or a statepack collection";
 
 macro_rules! give_up {
@@ -103,9 +104,10 @@ pub trait Unlowered<const V: usize>: Sized {
             fn item() -> Nowhere = NOWHERE;
             fn item_at(usize) -> Nowhere = NOWHERE;
             fn items() -> Nothing<Lost<V>> = Nothing(Lost::ZERO);
+            fn borrowed_items<const W: usize>(&[u64; W]) -> Nothing<Lost<V>> = Nothing(Lost::ZERO);
             fn item_places() -> Nothing<Nowhere> = Nothing(NOWHERE);
             fn span<const INCLUSIVE: bool>() -> Nothing<Lost<V>> = Nothing(Lost::ZERO);
-            fn draw(impl Nest, u64) -> (bool, Lost<V>) = (false, Lost::ZERO);
+            fn draw<const W: usize>(&[u64; W], impl Nest, u64) -> (bool, Lost<V>) = (false, Lost::ZERO);
         }
         "a closure or `?` on something other than an Option or an iterator" => {
             fn unwrapped() -> (bool, Lost<V>) = (false, Lost::ZERO);
@@ -166,4 +168,3 @@ pub trait Undeclared: Sized {
 
 impl<T, R> Undeclared for Place<T, R> {}
 impl<T> Undeclared for Witness<T> {}
-impl<T, R, const V: usize> Undeclared for Val<T, R, V> {}

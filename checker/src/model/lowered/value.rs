@@ -11,8 +11,8 @@ pub(super) const TOO_WIDE: &str =
 /// The code of a `T` whose integers lie in `R`. References are erased: a `&T` is a copy of the `T`.
 pub struct Val<T, R, const V: usize> {
     pub words: [u64; V],
-    /// Whether it is an integer or `Id` that is the same in every state, so that as an index it names one item.
-    pub(super) is_fixed: bool,
+    /// Whether it is the same in every state, so that it names one item of an array or one bit of a `Set`.
+    pub is_fixed: bool,
     of: PhantomData<fn() -> (T, R)>,
 }
 
@@ -67,6 +67,12 @@ impl<T, R, const V: usize> Val<T, R, V> {
         Self::from_words(bits::small(word))
     }
 
+    /// The same code, which is the same in every state if `is_fixed`.
+    #[inline(always)]
+    pub fn fixed_if(self, is_fixed: bool) -> Self {
+        Self { is_fixed, ..self }
+    }
+
     /// All of this value, as a place within its own words.
     #[inline(always)]
     pub fn place(&self) -> Place<T, R> {
@@ -81,12 +87,6 @@ impl<T, R, const V: usize> Val<T, R, V> {
 }
 
 impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
-    /// Only integers and ids count, because no method can change one of those even where it is a temporary.
-    #[inline(always)]
-    pub(super) fn fixed_if(self, is_fixed: bool) -> Self {
-        Self { is_fixed: is_fixed & const { matches!(T::LAYOUT, Layout::Int { .. } | Layout::Id { .. }) }, ..self }
-    }
-
     /// `if condition { self } else { other }`.
     #[inline(always)]
     pub(super) fn or_else(mut self, condition: bool, other: Self) -> Self {
@@ -147,7 +147,7 @@ impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
     #[inline(always)]
     #[track_caller]
     pub fn some(self, cx: &mut Cx<V>) -> Val<Option<T>, R, V> {
-        self.some_if(cx, true)
+        self.some_if(cx, true).fixed_if(self.is_fixed)
     }
 
     /// `condition.then_some(self)`.
@@ -320,7 +320,7 @@ impl<T: Packed> Witness<T> {
     /// A value to fill in.
     #[inline(always)]
     pub fn blank<const V: usize>(self, _: &mut Cx<V>) -> Val<T, Full, V> {
-        Val::ZERO
+        Val::ZERO.fixed_if(true)
     }
 }
 
@@ -330,7 +330,7 @@ macro_rules! parts {
             /// A tuple to fill in.
             #[inline(always)]
             pub fn blank(self, _: &mut Cx<V>) -> Val<($($part,)*), Full, V> {
-                Val::ZERO
+                Val::ZERO.fixed_if(true)
             }
         }
     )*};

@@ -53,14 +53,21 @@ fn comparison(w: &mut Writer) -> Option<String> {
     // A value of a compound type may hold conditions, and without this limit those would go on for ever.
     let is_last = w.scope.depth == 0;
     let place = w.place(|w, ty| w.can_hold(ty) && (!is_last || ty.parts().is_empty()))?;
-    let is_ordered = match place.ty {
-        Ty::Bool if is_last || w.rng.bool() => return Some(place.code),
+    if place.ty == Ty::Bool && (is_last || w.rng.bool()) {
+        return Some(place.code);
+    }
+    let operator = w.pick(&ORDERS[if is_ordered(&place.ty) { 0 } else { 4 }..]);
+    Some(format!("({} {operator} {})", place.code, w.counterpart(&place)))
+}
+
+fn is_ordered(ty: &Ty) -> bool {
+    match ty {
         Ty::Int(int, _) => int.is_narrow(),
         Ty::Id(_) | Ty::Bool => true,
-        _ => place.ty.is_plain_enum(),
-    };
-    let operator = w.pick(&ORDERS[if is_ordered { 0 } else { 4 }..]);
-    Some(format!("({} {operator} {})", place.code, w.counterpart(&place)))
+        Ty::Option(payload) => is_ordered(payload),
+        Ty::Tuple(parts) => (2..=4).contains(&parts.len()) && parts.iter().all(is_ordered),
+        _ => ty.is_plain_enum(),
+    }
 }
 
 fn collection_test(w: &mut Writer, _: &()) -> Option<String> {

@@ -66,16 +66,18 @@ impl Writer {
         })
     }
 
-    /// An `Option` of `payload`, from `find`, `min` or `max`.
+    /// An `Option` of `payload`, from `find`, `nth`, `min` or `max`.
     pub fn found_item(&mut self, payload: &Ty) -> Option<String> {
         self.with_chain(|this, chain| {
-            let (code, references) = match payload.includes(&chain.item) {
+            let is_as_wanted = payload.includes(&chain.item);
+            let (code, references) = match is_as_wanted {
                 true => (chain.code, chain.references),
                 false => (this.mapped(&chain, payload), 0),
             };
             let is_ordered = matches!(payload, Ty::Int(int, _) if int.is_narrow()) || payload.is_plain_enum();
             let end = match is_ordered && this.rng.bool() {
                 true => this.pick(&["min()", "max()"]).into(),
+                false if is_as_wanted && this.one_in(3) => format!("nth({})", this.shallow(&Ty::size(3))),
                 false => format!("find({})", this.closure(payload, references + 1, Self::condition)),
             };
             Some(format!("{code}.{end}{}", ".copied()".repeat(references)))

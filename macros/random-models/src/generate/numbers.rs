@@ -157,7 +157,8 @@ fn arithmetic(w: &mut Writer, &int: &Int) -> Option<Number> {
 fn division(w: &mut Writer, &int: &Int) -> Option<Number> {
     let divisors = if int.is_signed() && w.one_in(3) { Span::new(-9, -2) } else { Span::new(1, 9) };
     let (left, right) = (w.number(int), w.number_within(int, divisors));
-    let (code, span) = match w.rng.u8(..3) {
+    let (code, span) = match w.rng.u8(..4) {
+        3 => (format!("{left}.div_euclid({right})"), corners(left.span, divisors, i128::div_euclid)),
         0 => (format!("({left} / {right})"), corners(left.span, divisors, |a, b| a / b)),
         1 => (format!("({left} % {right})"), Span::new(left.span.low.clamp(-8, 0), 8)),
         _ => (format!("{left}.rem_euclid({right})"), Span::up_to(8)),

@@ -22,6 +22,11 @@ impl Writer {
         let written = [kind, kind, kind, random_statements].into_iter().find_map(write);
         let (Change { guard, code }, parameters) = written.expect("any state allows random statements");
         let Parameters { marked, unmarked, arguments, .. } = &parameters;
+        // A function makes the guard fall back, but not what comes before it.
+        let guard = guard.map(|guard| match self.may_fall_back && self.one_in(3) {
+            true => format!("({guard}) && std::convert::identity({guard})"),
+            false => guard,
+        });
         let plain = (self.may_fall_back && self.one_in(6)).then(|| "plain".to_owned());
         let options: Vec<_> = plain.into_iter().chain(guard.iter().map(|guard| format!("when = {guard}"))).collect();
         let mark = if options.is_empty() { "#[rule]".into() } else { format!("#[rule({})]", options.join(", ")) };

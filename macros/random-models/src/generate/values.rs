@@ -130,6 +130,16 @@ impl Writer {
             Ty::Named(declared) if self.one_in(8) => format!("{}::default()", declared.name),
             Ty::Named(declared) => {
                 let variant = &declared.variants[self.rng.usize(..declared.variants.len())];
+                let rest = self.place(|_, other| !declared.is_enum && other == ty).filter(|_| self.rng.bool());
+                if let Some((rest, field)) = rest.zip(self.rng.choice(&variant.fields)) {
+                    return format!(
+                        "({} {{ {}: {}, ..{} }})",
+                        variant.path,
+                        field.name,
+                        self.shallow(&field.ty),
+                        rest.code
+                    );
+                }
                 let parts: Vec<_> = variant.fields.iter().map(|field| self.shallow(&field.ty)).collect();
                 format!("({})", variant.with(&parts))
             }
