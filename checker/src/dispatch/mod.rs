@@ -20,8 +20,7 @@ pub use profile::MethodProfile;
 
 use crate::base::{Column, Isa, lock};
 use crate::program::{
-    FAULT, Footprint, Outline, Picked, PlainRunner, Program, Property, Site, Tally, Unpacked, YES,
-    forward_plain_methods,
+    Footprint, Outline, Picked, PlainRunner, Program, Property, Site, Tally, Unpacked, YES, forward_plain_methods,
 };
 use choice::Choice;
 use plain::{Settler, Work};
@@ -162,7 +161,7 @@ impl Dispatcher {
         scratch: &mut Scratch,
         isa: Isa,
         site: Site,
-        block @ (lanes, from): (usize, &[Column]),
+        block @ (lanes, _): (usize, &[Column]),
         to: &mut [Column],
         marks: &mut Column,
     ) -> Tally {
@@ -172,14 +171,12 @@ impl Dispatcher {
         let started = (is_open || self.settings.is_profiled).then(Instant::now);
         let is_replaced = is_open && (choice.is_plain() || self.settings.preference == Preference::Plain);
         let (tally, work) = if falls_back {
-            self.model.run_lowered(isa, site, lanes, from, to, marks);
-            scratch.settler.settle(&*self.model, site, block, to, marks)
+            scratch.settler.settle(&*self.model, (site, Some(isa)), block, to, marks)
         } else if is_replaced {
             if !method.has_run_plain.load(Relaxed) {
                 method.has_run_plain.store(true, Relaxed);
             }
-            marks.0[..lanes].fill(FAULT);
-            let (tally, work) = scratch.settler.settle(&*self.model, site, block, to, marks);
+            let (tally, work) = scratch.settler.settle(&*self.model, (site, None), block, to, marks);
             // The footprint is that of the lowered code, from which any of these lanes might have escaped.
             (Tally { escaped: lanes, ..tally }, work)
         } else {

@@ -1,7 +1,7 @@
 //! One thread's way to answer lanes without lowered code: from memo tables where it can, and else by the method.
 
 use super::memo::{Lanes, Memo};
-use crate::base::{Column, LANES};
+use crate::base::{Column, Isa, LANES};
 use crate::program::{FAULT, NO, Picked, Program, Site, Tally, Unpacked, YES};
 
 /// How many lanes a plain method was asked for, and in how many of them it had to run.
@@ -24,11 +24,11 @@ impl Settler {
         Settler { unpacked: None, memos: Vec::new(), room }
     }
 
-    /// Answers each of the first lanes whose mark is above `YES`, as `Program::fire` does.
+    /// Answers as `Program::fire` does. With an `Isa`, lowered code first decides the lanes that it can.
     pub(super) fn settle(
         &mut self,
         program: &dyn Program,
-        site: Site,
+        (site, isa): (Site, Option<Isa>),
         (lanes, from): (usize, &[Column]),
         to: &mut [Column],
         marks: &mut Column,
@@ -39,9 +39,13 @@ impl Settler {
         }
         let memos = self.memos[index].get_or_insert_with(|| Box::new(memos(program, site)));
         if memos.iter().flatten().any(Memo::is_always_no) {
-            marks.0.fill(NO);
-            to.clone_from_slice(&from[..to.len()]);
+            marks.0[..lanes].fill(NO);
+            to.iter_mut().zip(from).for_each(|(to, from)| to.0[..lanes].copy_from_slice(&from.0[..lanes]));
             return (Tally::default(), Work { asked: lanes, run: 0 });
+        }
+        match isa {
+            Some(isa) => program.run_lowered(isa, site, lanes, from, to, marks),
+            None => marks.0.fill(FAULT),
         }
         let mut open = Lanes::NONE;
         (0..=u8::MAX).zip(&marks.0[..lanes.min(LANES)]).for_each(|(lane, &mark)| open.push_if(lane, mark > YES));

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Borrow;
+use std::marker::PhantomData;
 
 use crate::state::collections::{Bag, ById, Fifo, Set, values};
 use crate::state::encoding::{Bounds, Full, Layout, MAX_SET_VALUES, Packed, Range, count, width};
@@ -121,7 +122,7 @@ impl<'a> Call<'a> {
 
     /// The next argument, of a parameter marked `#[from]`, unless this instance has none in this state.
     #[track_caller]
-    pub fn drawn<T: Packed, C: Choices<T>>(&mut self, pool: impl FnOnce() -> C) -> Option<T> {
+    pub fn drawn<T: Packed, C: Choices<T>>(&mut self, pick: impl FnOnce(Slot<'_, T, C>) -> Option<T>) -> Option<T> {
         let position = self.advance();
         match &mut self.purpose {
             Purpose::Measure { universes, found } => {
@@ -135,7 +136,7 @@ impl<'a> Call<'a> {
             Purpose::Filter { .. } => None,
             Purpose::Run { parameters, codes, shown } => {
                 let universe = parameters[position].universe.as_ref().map_or(&[][..], Universe::values);
-                let value = pool().distinct(codes[position] as usize, universe)?;
+                let value = pick(Slot { number: codes[position] as usize, universe, of: PhantomData })?;
                 if let Some(shown) = shown {
                     let mut words = vec![0; width::<T, Full>().div_ceil(64)];
                     value.pack::<Full>(&mut words, 0).ok()?;
@@ -164,6 +165,25 @@ impl<'a> Call<'a> {
     fn advance(&mut self) -> usize {
         self.next += 1;
         self.next - 1
+    }
+}
+
+/// The slot of a `C` that an instance draws from. It borrows the collection, which may be large or a temporary.
+pub struct Slot<'a, T, C> {
+    number: usize,
+    universe: &'a [T],
+    of: PhantomData<C>,
+}
+
+impl<T, C> Slot<'_, T, C> {
+    /// The item there, unless an earlier slot holds the same.
+    #[track_caller]
+    #[inline]
+    pub fn of(self, pool: &C) -> Option<T>
+    where
+        C: Choices<T>,
+    {
+        pool.distinct(self.number, self.universe)
     }
 }
 
@@ -247,7 +267,7 @@ rows!([T; N], ById<T, N>, Fifo<T, N>, Bag<T, N>);
 /// # Panics
 /// If the iterator is the user's own, and gives other items.
 #[track_caller]
-pub fn confirm_items<T: Packed, C: Choices<T>, I: IntoIterator<Item: Item<T>>>(pool: C, written: I) -> C {
+pub fn confirm_items<T: Packed, C: Choices<T>, I: IntoIterator<Item: Item<T>>>(pool: &C, written: I) -> &C {
     let is_same = written.into_iter().map(Item::value).eq(pool.items());
     assert!(is_same, "this `iter`, `copied` or `cloned` is not the collection's own, so #[from] cannot draw from it");
     pool

@@ -1,5 +1,7 @@
 //! A model's plain methods behind a trait, so that what calls them is compiled once and not for each model.
 
+use std::ops::DerefMut;
+
 use super::call::Call;
 use super::places::Arguments;
 use super::unpacked::{Plain, Values, boxed, pack, update, words_of};
@@ -61,13 +63,23 @@ impl<M: Packed> Typed<M> {
     }
 
     /// Wrong lowered code may write bits that are no state. As a fault, they show up as a difference from that code.
-    fn unpack(words: &[u64]) -> Result<Box<M>, String> {
+    ///
+    /// It is quicker with some other state and its value to copy.
+    fn unpack(words: &[u64], other: Option<(&[u64], &Result<Box<M>, String>)>) -> Result<Box<M>, String> {
         let mut state = None;
         catch_fault(&mut || {
-            state = Some(boxed(words));
+            state = Some(match other {
+                Some((old, Ok(value))) => Self::changed(value.clone(), old, words),
+                _ => boxed(words),
+            });
             None
         })?;
         Ok(state.expect("it did not panic"))
+    }
+
+    fn changed<Value: DerefMut<Target = M>>(mut value: Value, old: &[u64], new: &[u64]) -> Value {
+        update(&mut *value, new, &Vec::from_iter(old.iter().zip(new).map(|(old, new)| old ^ new)));
+        value
     }
 
     #[inline(never)]
@@ -87,7 +99,7 @@ impl<M: Packed> Methods for Typed<M> {
     }
 
     fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Answer {
-        self.call_on(method, &mut *Self::unpack(state)?, call)
+        self.call_on(method, &mut *Self::unpack(state, None)?, call)
     }
 
     fn inspect(&self, method: MethodId, call: &mut Call<'_>) {
@@ -101,16 +113,17 @@ impl<M: Packed> Methods for Typed<M> {
 
     /// A state is restored only once a rule has changed it, which a guard cannot.
     fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a> {
-        let mut values: Vec<_> = states.chunks(words_of::<M>()).map(Self::unpack).collect();
+        let mut values = Vec::new();
+        for state in states.chunks(words_of::<M>()) {
+            values.push(Self::unpack(state, values.first().map(|first| (&states[..state.len()], first))));
+        }
         Box::new(move |method, index, call| {
             let value = &mut **values[index].as_mut().map_err(|message| message.clone())?;
             let (outcome, state) =
                 (self.call_on(method, value, call), &states[index * words_of::<M>()..][..words_of::<M>()]);
             match &outcome {
-                Ok(Some(next)) if method.is_rule => {
-                    update(value, state, &Vec::from_iter(state.iter().zip(next).map(|(old, new)| old ^ new)));
-                }
-                Err(_) => values[index] = Self::unpack(state),
+                Ok(Some(next)) if method.is_rule => _ = Self::changed(value, next, state),
+                Err(_) => values[index] = Self::unpack(state, None),
                 Ok(_) => {}
             }
             outcome

@@ -6,7 +6,7 @@
 use super::call::Call;
 use super::places::Arguments;
 use crate::base::panics::catch;
-use crate::base::{Column, LANES};
+use crate::base::{Column, LANES, state_in};
 use crate::program::{FAULT, NO, Picked, YES};
 use crate::state::encoding::{Full, OutOfRange, Packed, width};
 
@@ -84,6 +84,9 @@ impl<M: Packed> Values<M> {
         from: &[Column],
         to: &mut [Column],
     ) -> u64 {
+        if self.slots[lane % Self::SLOTS].is_none() {
+            self.fill(lane % Self::SLOTS, state_in(from, lane));
+        }
         let (words, slot) = (Self::WORDS, &mut self.slots[lane % Self::SLOTS]);
         let (state, changed) = (&mut self.states[lane % Self::SLOTS * words..][..words], &mut self.changed[..words]);
         let mut any = 0;
@@ -91,14 +94,10 @@ impl<M: Packed> Values<M> {
             (*changed, *held) = (*held ^ column.0[lane], column.0[lane]);
             any |= *changed;
         }
-        let value = match slot {
-            Some(value) if any == 0 => value,
-            Some(value) => {
-                update(&mut **value, state, changed);
-                value
-            }
-            None => slot.insert(boxed(state)),
-        };
+        let value = slot.as_mut().expect("it has been filled");
+        if any != 0 {
+            update(&mut **value, state, changed);
+        }
         if method(value, &mut Call::run(arguments.parameters, arguments.codes, None)).is_none() {
             return NO;
         } else if to.is_empty() {
@@ -114,6 +113,19 @@ impl<M: Packed> Values<M> {
         state.copy_from_slice(next);
         to.iter_mut().zip(next).for_each(|(column, word)| column.0[lane] = *word);
         YES
+    }
+
+    /// Gives an empty slot any value. A copy is the cheapest, since unpacking moves a large value several times.
+    #[cold]
+    fn fill(&mut self, slot: usize, state: impl Iterator<Item = u64>) {
+        let words = |slot: usize| slot * Self::WORDS..(slot + 1) * Self::WORDS;
+        self.slots[slot] = if let Some(other) = self.slots.iter().position(Option::is_some) {
+            self.states.copy_within(words(other), words(slot).start);
+            self.slots[other].clone()
+        } else {
+            self.states[words(slot)].iter_mut().zip(state).for_each(|(held, word)| *held = word);
+            Some(boxed(&self.states[words(slot)]))
+        };
     }
 }
 

@@ -297,10 +297,12 @@ fn plain_argument(parameter: &ir::Parameter<'_>) -> TokenStream {
     let is_iterator = !std::ptr::eq(pool, ungrouped(from));
     let [mut pool, mut written] = [pool, ungrouped(from)].map(Expr::clone);
     [&mut pool, &mut written].into_iter().for_each(overflow::check_expr);
+    pool = Expr::Reference(syn::ExprReference { expr: Box::new(pool), ..parse_quote_spanned!(from.span()=> &()) });
     if is_iterator {
         pool = parse_quote_spanned!(from.span()=> ::statepack::__private::confirm_items::<#ty, _, _>(#pool, #written));
     }
-    quote_spanned!(from.span()=> #call.drawn::<#ty, _>(|| #pool)?)
+    let slot = quote!(__slot);
+    quote_spanned!(from.span()=> #call.drawn::<#ty, _>(|#slot| #slot.of(#pool))?)
 }
 
 fn range(parameter: &ir::Parameter<'_>) -> TokenStream {

@@ -14,7 +14,7 @@ use crate::state::encoding::{Layout, OutOfRange, Packed, Range};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bag<T, const CAP: usize>(pub(super) Run<T, CAP>);
 
-channel!(Bag, insert, sorted: true);
+channel!(Bag, insert_sorted, sorted: true);
 
 impl<T: Packed, const CAP: usize> Bag<T, CAP> {
     /// Adds an item.
@@ -25,8 +25,7 @@ impl<T: Packed, const CAP: usize> Bag<T, CAP> {
     #[doc(alias("push", "add", "send"))]
     #[track_caller]
     pub fn insert(&mut self, item: T) {
-        let (Ok(position) | Err(position)) = self.0.search(&item);
-        self.0.insert(position, item, "Bag");
+        self.0.insert_sorted(item, "Bag");
     }
 
     /// Removes one copy of an item, and returns whether there was one.

@@ -13,7 +13,7 @@ use crate::state::encoding::{Layout, OutOfRange, Packed, Range};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fifo<T, const CAP: usize>(pub(super) Run<T, CAP>);
 
-channel!(Fifo, push, sorted: false);
+channel!(Fifo, append, sorted: false);
 
 impl<T: Packed, const CAP: usize> Fifo<T, CAP> {
     /// Adds an item at the back.
@@ -24,7 +24,7 @@ impl<T: Packed, const CAP: usize> Fifo<T, CAP> {
     #[doc(alias("push_back", "insert", "send"))]
     #[track_caller]
     pub fn push(&mut self, item: T) {
-        self.0.insert(self.len(), item, "Fifo");
+        self.0.append(item, "Fifo");
     }
 
     /// Takes the oldest item.

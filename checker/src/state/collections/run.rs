@@ -22,6 +22,26 @@ impl<T, const CAP: usize> Run<T, CAP> {
         Self { len: 0, room: [const { MaybeUninit::uninit() }; CAP] }
     }
 
+    /// What `fill` makes of an empty run.
+    ///
+    /// A large one is filled by a call that is not inlined. Only then does the compiler build it where it is wanted,
+    /// and not in a temporary that it must copy.
+    #[inline(always)]
+    pub fn built(fill: impl FnOnce(&mut Self)) -> Self {
+        #[inline(never)]
+        fn build<T, const CAP: usize>(place: &mut MaybeUninit<Run<T, CAP>>, fill: impl FnOnce(&mut Run<T, CAP>)) {
+            fill(place.write(Run::new()));
+        }
+        let mut place = MaybeUninit::uninit();
+        if const { size_of::<Self>() > 256 } {
+            build(&mut place, fill)
+        } else {
+            fill(place.write(Self::new()))
+        }
+        // SAFETY: both branches write it.
+        unsafe { place.assume_init() }
+    }
+
     #[inline(always)]
     pub fn clear(&mut self) {
         self.len = 0;
@@ -66,6 +86,27 @@ impl<T: Packed, const CAP: usize> Run<T, CAP> {
         Some(item)
     }
 
+    #[track_caller]
+    pub fn append(&mut self, item: T, collection: &str) {
+        self.insert(self.len, item, collection);
+    }
+
+    /// Keeps a sorted run sorted.
+    #[track_caller]
+    pub fn insert_sorted(&mut self, item: T, collection: &str) {
+        let (Ok(position) | Err(position)) = self.search(&item);
+        self.insert(position, item, collection);
+    }
+
+    /// `insert_sorted`, unless it holds an equal item. Returns whether the item is new.
+    #[track_caller]
+    #[inline]
+    pub fn insert_new(&mut self, item: T, collection: &str) -> bool {
+        let Err(position) = self.search(&item) else { return false };
+        self.insert(position, item, collection);
+        true
+    }
+
     /// Where `item` is, or else belongs, in a sorted run.
     pub fn search(&self, item: &T) -> Result<usize, usize> {
         self.binary_search_by(|held| held.order(item))
@@ -79,9 +120,7 @@ impl<T: Packed, const CAP: usize> Run<T, CAP> {
 
     #[inline]
     pub fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
-        let mut run = Self::new();
-        run.update::<R>(words, &[], at);
-        run
+        Self::built(|run| run.update::<R>(words, &[], at))
     }
 
     #[inline]
@@ -193,11 +232,7 @@ macro_rules! collection {
         impl<T: Packed $(, const $capacity: usize)?> FromIterator<T> for $name<T $(, $capacity)?> {
             #[inline]
             fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-                let mut collection = Self::new();
-                for item in items {
-                    collection.$add(item);
-                }
-                collection
+                Self(Run::built(|run| items.into_iter().for_each(|item| _ = run.$add(item, stringify!($name)))))
             }
         }
     };

@@ -19,16 +19,14 @@ use crate::state::encoding::{Layout, MAX_SET_VALUES, OutOfRange, Packed, Range, 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Set<T>(pub(super) Run<T, MAX_SET_VALUES>);
 
-collection!(Set<T>, insert);
+collection!(Set<T>, insert_new);
 
 impl<T: Packed> Set<T> {
     /// Adds an item, and returns whether it is new.
     #[track_caller]
     #[inline]
     pub fn insert(&mut self, item: T) -> bool {
-        let Err(position) = self.0.search(&item) else { return false };
-        self.0.insert(position, item, "Set");
-        true
+        self.0.insert_new(item, "Set")
     }
 
     /// Removes an item, and returns whether it was there.
@@ -41,15 +39,15 @@ impl<T: Packed> Set<T> {
         self.0.iter().copied()
     }
 
-    #[inline]
-    fn refill<R: Range>(&mut self, words: &[u64], at: usize) {
+    #[inline(always)]
+    fn refill<R: Range>(run: &mut Run<T, MAX_SET_VALUES>, words: &[u64], at: usize) {
         // Any item but a scalar takes many steps to work out from its rank.
         let is_listed = const { !T::LAYOUT.is_scalar() && size_of::<T>() <= 256 };
         let listed = if is_listed { values::all::<T, R>() } else { &[] };
-        self.0.clear();
+        run.clear();
         for (first, len) in bits::runs(width::<Self, R>()) {
             let ranks = bits::ones(bits::get(words, at + first, len)).map(|bit| first + bit);
-            self.0.extend(ranks.map(|rank| if is_listed { listed[rank] } else { values::nth::<T, R>(rank) }));
+            run.extend(ranks.map(|rank| if is_listed { listed[rank] } else { values::nth::<T, R>(rank) }));
         }
     }
 }
@@ -82,16 +80,14 @@ impl<T: Packed> Packed for Set<T> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn unpack<R: Range>(words: &[u64], at: usize) -> Self {
-        let mut set = Self::new();
-        set.refill::<R>(words, at);
-        set
+        Self(Run::built(|run| Self::refill::<R>(run, words, at)))
     }
 
     #[inline]
     fn update<R: Range>(&mut self, words: &[u64], _: &[u64], at: usize) {
-        self.refill::<R>(words, at);
+        Self::refill::<R>(&mut self.0, words, at);
     }
 
     fn order(&self, other: &Self) -> Ordering {
