@@ -6,9 +6,11 @@
 use crate::base::{Column, LANES, filled};
 use crate::program::{NO, Picked, YES};
 
-const FEWEST_ENTRIES: usize = 16;
+const FEWEST_ENTRIES: usize = 32;
 /// A lookup in a larger table would miss the caches, and take as long as most methods.
 const MOST_ENTRIES: usize = 1 << 16;
+/// A table grows only once it has had so many lookups for each entry, since new memory is slow to touch.
+const LOOKUPS_AN_ENTRY: usize = 16;
 /// A table is judged after at least so many lookups.
 const TRIAL: usize = 4096;
 /// The first word of an entry is this more than its mark, or zero if the entry is free.
@@ -27,7 +29,8 @@ pub(super) struct Memo {
     capacity: usize,
     /// The entries that have been stored since it last grew.
     stored: usize,
-    /// The lookups since it was last judged, and how many of them settled their lanes.
+    /// All its lookups, those since it was last judged, and how many of the latter settled their lanes.
+    asked: usize,
     lookups: usize,
     settled: usize,
     /// The lookups that it will sit out, and how many it sits out next time.
@@ -69,6 +72,7 @@ impl Memo {
             entries: Vec::new(),
             capacity: 0,
             stored: 0,
+            asked: 0,
             lookups: 0,
             settled: 0,
             resting: 0,
@@ -118,6 +122,7 @@ impl Memo {
                 to[k].0[usize::from(lanes[at])] ^= entries[homes[at] as usize + position];
             }
         }
+        self.asked += lanes.len();
         self.lookups += lanes.len();
         self.settled += lanes.len() - open.len;
         open
@@ -130,7 +135,7 @@ impl Memo {
 
     /// Stores the answers in some lanes. It grows only within `room`, which counts words, and takes from it.
     pub(super) fn store(&mut self, Picked { lanes, from, to, marks }: Picked<'_>, room: &mut usize) {
-        if 4 * self.stored >= 3 * self.capacity {
+        if self.stored >= self.capacity / 2 && self.asked >= LOOKUPS_AN_ENTRY * self.capacity {
             self.grow(room);
         }
         if self.capacity == 0 {
@@ -152,7 +157,7 @@ impl Memo {
 
     #[cold]
     fn grow(&mut self, room: &mut usize) {
-        let (capacity, stride) = ((4 * self.capacity).max(FEWEST_ENTRIES), self.stride());
+        let (capacity, stride) = ((2 * self.capacity).max(FEWEST_ENTRIES), self.stride());
         let more = capacity * stride - self.entries.len();
         if capacity <= MOST_ENTRIES
             && more <= *room

@@ -1,13 +1,15 @@
 //! A model's plain methods behind a trait, so that what calls them is compiled once and not for each model.
 
-use std::ops::DerefMut;
-
 use super::call::Call;
 use super::places::Arguments;
-use super::unpacked::{Plain, Values, boxed, pack, update, words_of};
+use super::unpacked::{Plain, Values, boxed, pack, words_of};
 use crate::base::panics::catch;
 use crate::program::{Picked, Unpacked};
 use crate::state::encoding::Packed;
+
+/// The most bytes of unpacked values that a thread keeps for a whole search, and that a runner keeps for a moment.
+const BYTES_OF_A_THREAD: usize = 8 << 20;
+const BYTES_OF_A_RUNNER: usize = 64 << 10;
 
 /// Returns a state if its guard holds.
 pub(super) type Init<M> = fn(&mut Call<'_>) -> Option<M>;
@@ -61,34 +63,6 @@ impl<M: Packed> Typed<M> {
         pack(state, &mut words).map_err(|error| error.to_string())?;
         Ok(Some(words))
     }
-
-    /// Wrong lowered code may write bits that are no state. As a fault, they show up as a difference from that code.
-    ///
-    /// It is quicker with some other state and its value to copy.
-    fn unpack(words: &[u64], other: Option<(&[u64], &Result<Box<M>, String>)>) -> Result<Box<M>, String> {
-        let mut state = None;
-        catch_fault(&mut || {
-            state = Some(match other {
-                Some((old, Ok(value))) => Self::changed(value.clone(), old, words),
-                _ => boxed(words),
-            });
-            None
-        })?;
-        Ok(state.expect("it did not panic"))
-    }
-
-    fn changed<Value: DerefMut<Target = M>>(mut value: Value, old: &[u64], new: &[u64]) -> Value {
-        update(&mut *value, new, &Vec::from_iter(old.iter().zip(new).map(|(old, new)| old ^ new)));
-        value
-    }
-
-    #[inline(never)]
-    fn call_on(&self, method: MethodId, state: &mut M, call: &mut Call<'_>) -> Answer {
-        match catch_fault(&mut || self.routines[method.index](state, call))? {
-            Some(()) if method.is_rule => Self::pack(state),
-            held => Ok(held.map(|()| Vec::new())),
-        }
-    }
 }
 
 impl<M: Packed> Methods for Typed<M> {
@@ -99,7 +73,15 @@ impl<M: Packed> Methods for Typed<M> {
     }
 
     fn call(&self, method: MethodId, state: &[u64], call: &mut Call<'_>) -> Answer {
-        self.call_on(method, &mut *Self::unpack(state, None)?, call)
+        // Wrong lowered code may write bits that are no state. As a fault, they show up as a difference from that code.
+        let mut answer = Ok(None);
+        catch_fault(&mut || {
+            let mut value = boxed(state);
+            self.routines[method.index](&mut value, call)?;
+            answer = if method.is_rule { Self::pack(&value) } else { Ok(Some(Vec::new())) };
+            None
+        })?;
+        answer
     }
 
     fn inspect(&self, method: MethodId, call: &mut Call<'_>) {
@@ -107,26 +89,22 @@ impl<M: Packed> Methods for Typed<M> {
     }
 
     fn call_on_lanes(&self, method: MethodId, arguments: Arguments<'_>, unpacked: &mut Unpacked, block: Picked<'_>) {
-        let values = unpacked.get_or_insert_with(|| Box::new(Values::<M>::new())).downcast_mut::<Values<M>>();
+        let values =
+            unpacked.get_or_insert_with(|| Box::new(Values::<M>::new(BYTES_OF_A_THREAD))).downcast_mut::<Values<M>>();
         values.expect("each model has its own values").run(self.routines[method.index], arguments, block);
     }
 
-    /// A state is restored only once a rule has changed it, which a guard cannot.
     fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a> {
-        let mut values = Vec::new();
-        for state in states.chunks(words_of::<M>()) {
-            values.push(Self::unpack(state, values.first().map(|first| (&states[..state.len()], first))));
-        }
-        Box::new(move |method, index, call| {
-            let value = &mut **values[index].as_mut().map_err(|message| message.clone())?;
-            let (outcome, state) =
-                (self.call_on(method, value, call), &states[index * words_of::<M>()..][..words_of::<M>()]);
-            match &outcome {
-                Ok(Some(next)) if method.is_rule => _ = Self::changed(value, next, state),
-                Err(_) => values[index] = Self::unpack(state, None),
-                Ok(_) => {}
-            }
-            outcome
+        let mut values = Values::new(BYTES_OF_A_RUNNER);
+        Box::new(move |MethodId { index: method, is_rule }, index, call| {
+            let (state, mut answer) = (&states[index * words_of::<M>()..][..words_of::<M>()], Ok(None));
+            let outcome = catch_fault(&mut || {
+                let next = values.call(self.routines[method], is_rule, call, index, state.iter().copied());
+                answer = next.map(|next| next.map(|next| if is_rule { next.to_vec() } else { Vec::new() }));
+                None
+            });
+            outcome.inspect_err(|_| values.forget(index))?;
+            answer.map_err(|error| error.to_string())
         })
     }
 }

@@ -10,9 +10,6 @@ use crate::base::{Column, LANES, state_in};
 use crate::program::{FAULT, NO, Picked, YES};
 use crate::state::encoding::{Full, OutOfRange, Packed, width};
 
-/// Lanes share their values if a block of them would take more than this.
-const MOST_BYTES: usize = 8 << 20;
-
 /// Returns `Some` if the rule fired, or the property holds.
 pub(super) type Plain<M> = fn(&mut M, &mut Call<'_>) -> Option<()>;
 
@@ -32,106 +29,104 @@ pub(super) const fn words_of<M: Packed>() -> usize {
     if width::<M, Full>() == 0 { 1 } else { width::<M, Full>().div_ceil(64) }
 }
 
-/// The unpacked values of one thread's lanes.
+/// Unpacked values. A lane has the slot of its number, as far as there are slots.
 pub(super) struct Values<M> {
+    /// Their number is a power of two.
     slots: Vec<Option<Box<M>>>,
     /// The state in each slot, end to end.
     states: Vec<u64>,
     changed: Vec<u64>,
-    next: Vec<u64>,
 }
 
 impl<M: Packed> Values<M> {
     const WORDS: usize = words_of::<M>();
-    /// A power of two.
-    const SLOTS: usize = 1 << (1 + MOST_BYTES / (1 + size_of::<M>())).ilog2();
 
-    pub(super) fn new() -> Self {
-        let (slots, words) = (Self::SLOTS.min(LANES), vec![0; Self::WORDS]);
-        Values {
-            slots: Vec::from_iter((0..slots).map(|_| None)),
-            states: words.repeat(slots),
-            changed: words.clone(),
-            next: words,
-        }
+    /// Lanes share their slots if a block of values would take more than `bytes`.
+    pub(super) fn new(bytes: usize) -> Self {
+        let slots = LANES.min(1 << (1 + bytes / (1 + size_of::<M>())).ilog2());
+        let (states, changed) = (vec![0; slots * Self::WORDS], vec![0; Self::WORDS]);
+        Values { slots: Vec::from_iter((0..slots).map(|_| None)), states, changed }
     }
 
-    /// Marks the lanes, and writes the successor of each that a rule is enabled in. `to` is empty for a property.
+    /// Marks the lanes, and writes the successor of each that a rule is enabled in.
     pub(super) fn run(&mut self, method: Plain<M>, arguments: Arguments<'_>, block: Picked<'_>) {
         let Picked { mut lanes, from, to, marks } = block;
         // A panic leaves its lane first in the list.
         while catch(
             &mut (|| {
                 while let [lane, rest @ ..] = lanes {
-                    marks.0[usize::from(*lane)] = self.run_lane(method, arguments, usize::from(*lane), from, to);
+                    let (lane, call) =
+                        (usize::from(*lane), &mut Call::run(arguments.parameters, arguments.codes, None));
+                    marks.0[lane] =
+                        match self.call(method, !to.is_empty(), call, lane, state_in(&from[..Self::WORDS], lane)) {
+                            Ok(Some(next)) => {
+                                to.iter_mut().zip(next).for_each(|(column, &word)| column.0[lane] = word);
+                                YES
+                            }
+                            Ok(None) => NO,
+                            Err(_) => FAULT,
+                        };
                     lanes = rest;
                 }
             }) as &mut dyn FnMut(),
         )
         .is_err()
         {
-            let lane = usize::from(lanes[0]);
-            (marks.0[lane], self.slots[lane % Self::SLOTS], lanes) = (FAULT, None, &lanes[1..]);
+            self.forget(lanes[0].into());
+            (marks.0[usize::from(lanes[0])], lanes) = (FAULT, &lanes[1..]);
         }
     }
 
+    /// The state after a rule that is enabled or a property that holds. After a panic, the lane must be forgotten.
     #[inline(always)]
-    fn run_lane(
+    pub(super) fn call(
         &mut self,
         method: Plain<M>,
-        arguments: Arguments<'_>,
+        is_rule: bool,
+        call: &mut Call<'_>,
         lane: usize,
-        from: &[Column],
-        to: &mut [Column],
-    ) -> u64 {
-        if self.slots[lane % Self::SLOTS].is_none() {
-            self.fill(lane % Self::SLOTS, state_in(from, lane));
-        }
-        let (words, slot) = (Self::WORDS, &mut self.slots[lane % Self::SLOTS]);
-        let (state, changed) = (&mut self.states[lane % Self::SLOTS * words..][..words], &mut self.changed[..words]);
+        state: impl Iterator<Item = u64>,
+    ) -> Result<Option<&[u64]>, OutOfRange> {
+        let slot = lane & (self.slots.len() - 1);
+        let is_empty = self.slots[slot].is_none() && !self.copy_into(slot);
+        let (held, changed) = (&mut self.states[slot * Self::WORDS..][..Self::WORDS], &mut self.changed[..Self::WORDS]);
         let mut any = 0;
-        for ((held, changed), column) in state.iter_mut().zip(&mut *changed).zip(&from[..words]) {
-            (*changed, *held) = (*held ^ column.0[lane], column.0[lane]);
+        for ((held, changed), word) in held.iter_mut().zip(&mut *changed).zip(state) {
+            (*changed, *held) = (*held ^ word, word);
             any |= *changed;
         }
-        let value = slot.as_mut().expect("it has been filled");
-        if any != 0 {
-            update(&mut **value, state, changed);
+        let value = self.slots[slot].get_or_insert_with(|| boxed(held));
+        if any != 0 && !is_empty {
+            update(&mut **value, held, changed);
         }
-        if method(value, &mut Call::run(arguments.parameters, arguments.codes, None)).is_none() {
-            return NO;
-        } else if to.is_empty() {
-            return YES;
+        let is_true = method(value, call).is_some();
+        if is_true && is_rule {
+            // The value stays as the rule left it, until the slot is used again.
+            held.fill(0);
+            pack(&**value, held).inspect_err(|_| self.slots[slot] = None)?;
         }
-        let next = &mut self.next[..words];
-        next.fill(0);
-        if pack(&**value, next).is_err() {
-            *slot = None;
-            return FAULT;
-        }
-        // The value stays as the rule left it, until the lane is used again.
-        state.copy_from_slice(next);
-        to.iter_mut().zip(next).for_each(|(column, word)| column.0[lane] = *word);
-        YES
+        Ok(is_true.then_some(held))
     }
 
-    /// Gives an empty slot any value. A copy is the cheapest, since unpacking moves a large value several times.
+    /// Drops a value that may no longer be the state in its slot.
+    pub(super) fn forget(&mut self, lane: usize) {
+        let slot = lane & (self.slots.len() - 1);
+        self.slots[slot] = None;
+    }
+
+    /// Fills a slot from any other, if there is one. Unpacking would move a large value several times.
     #[cold]
-    fn fill(&mut self, slot: usize, state: impl Iterator<Item = u64>) {
-        let words = |slot: usize| slot * Self::WORDS..(slot + 1) * Self::WORDS;
-        self.slots[slot] = if let Some(other) = self.slots.iter().position(Option::is_some) {
-            self.states.copy_within(words(other), words(slot).start);
-            self.slots[other].clone()
-        } else {
-            self.states[words(slot)].iter_mut().zip(state).for_each(|(held, word)| *held = word);
-            Some(boxed(&self.states[words(slot)]))
-        };
+    fn copy_into(&mut self, slot: usize) -> bool {
+        let Some(other) = self.slots.iter().position(Option::is_some) else { return false };
+        self.states.copy_within(other * Self::WORDS..(other + 1) * Self::WORDS, slot * Self::WORDS);
+        self.slots[slot] = self.slots[other].clone();
+        true
     }
 }
 
 /// Turns a value into this state, from one that differs in the `changed` bits.
 #[inline(never)]
-pub(super) fn update<M: Packed>(value: &mut M, state: &[u64], changed: &[u64]) {
+fn update<M: Packed>(value: &mut M, state: &[u64], changed: &[u64]) {
     // With their lengths known, the tests of bounds fold away.
     value.update::<Full>(&state[..words_of::<M>()], &changed[..words_of::<M>()], 0);
 }
