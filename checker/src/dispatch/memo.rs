@@ -9,8 +9,8 @@ use crate::program::{NO, Picked, YES};
 const FEWEST_ENTRIES: usize = 32;
 /// A lookup in a larger table would miss the caches, and take as long as most methods.
 const MOST_ENTRIES: usize = 1 << 16;
-/// A table grows only once it has had so many lookups for each entry, since new memory is slow to touch.
-const LOOKUPS_AN_ENTRY: usize = 16;
+/// A table grows only once it has been offered so many lanes for each entry, since new memory is slow to touch.
+const LANES_AN_ENTRY: usize = 8;
 /// A table is judged after at least so many lookups.
 const TRIAL: usize = 4096;
 /// The first word of an entry is this more than its mark, or zero if the entry is free.
@@ -29,7 +29,7 @@ pub(super) struct Memo {
     capacity: usize,
     /// The entries that have been stored since it last grew.
     stored: usize,
-    /// All its lookups, those since it was last judged, and how many of the latter settled their lanes.
+    /// All the lanes that it was offered, its lookups since it was last judged, and how many of those settled a lane.
     asked: usize,
     lookups: usize,
     settled: usize,
@@ -88,7 +88,7 @@ impl Memo {
             }
             (self.lookups, self.settled) = (0, 0);
         }
-        self.resting = self.resting.saturating_sub(lanes);
+        (self.asked, self.resting) = (self.asked + lanes, self.resting.saturating_sub(lanes));
         self.resting == 0
     }
 
@@ -122,7 +122,6 @@ impl Memo {
                 to[k].0[usize::from(lanes[at])] ^= entries[homes[at] as usize + position];
             }
         }
-        self.asked += lanes.len();
         self.lookups += lanes.len();
         self.settled += lanes.len() - open.len;
         open
@@ -135,7 +134,7 @@ impl Memo {
 
     /// Stores the answers in some lanes. It grows only within `room`, which counts words, and takes from it.
     pub(super) fn store(&mut self, Picked { lanes, from, to, marks }: Picked<'_>, room: &mut usize) {
-        if self.stored >= self.capacity / 2 && self.asked >= LOOKUPS_AN_ENTRY * self.capacity {
+        if self.stored >= self.capacity / 2 && self.asked >= LANES_AN_ENTRY * self.capacity {
             self.grow(room);
         }
         if self.capacity == 0 {

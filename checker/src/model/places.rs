@@ -3,8 +3,6 @@
 //! `analyse/places.rs` in the macro says how a place is written. The macro sees no types, so a step counts only where
 //! the layout shows that it means what it seems to. Otherwise the place ends there, which can only add bits.
 
-use std::ops::Range;
-
 use super::call::Parameter;
 use crate::program::Footprint;
 use crate::program::footprint::{note, note_end_of_guard};
@@ -20,7 +18,9 @@ pub(super) struct Arguments<'a> {
 /// `places` are those of the guard and of the body.
 pub(super) fn footprint(state: &'static Layout, places: [&str; 2], arguments: Arguments<'_>) -> Footprint {
     let note_all = |places: &str| {
-        places.split_whitespace().for_each(|place| note(bits(state, place, arguments), place.starts_with('!')));
+        for place in places.split_whitespace() {
+            note_place((state, Bounds::Full, 0), place.split('.').skip(1), arguments, place.starts_with('!'));
+        }
     };
     Footprint::record(state.width(Bounds::Full).div_ceil(64).max(1), || {
         note_all(places[0]);
@@ -29,22 +29,29 @@ pub(super) fn footprint(state: &'static Layout, places: [&str; 2], arguments: Ar
     })
 }
 
-fn bits(mut layout: &'static Layout, place: &str, arguments: Arguments<'_>) -> Range<usize> {
-    let (mut bounds, mut at) = (Bounds::Full, 0);
-    for step in place.split('.').skip(1) {
-        let Some(part) = part(layout, bounds, step, arguments) else { break };
-        (layout, bounds, at) = (part.0, part.1, at + part.2);
+/// The type, range and offset of a part of the state.
+type Part = (&'static Layout, Bounds, usize);
+
+fn note_place<'a>(
+    mut part: Part,
+    mut steps: impl Iterator<Item = &'a str> + Clone,
+    arguments: Arguments<'_>,
+    is_written: bool,
+) {
+    while let Some(step) = steps.next() {
+        let (layout, bounds, at) = part;
+        if let (&Layout::Array { item, len, .. }, "*") = (layout, step) {
+            let items = (0..len).map(|index| (item, bounds, at + index * item.width(bounds)));
+            return items.for_each(|item| note_place(item, steps.clone(), arguments, is_written));
+        }
+        let Some(inner) = follow(layout, bounds, step, arguments) else { break };
+        part = (inner.0, inner.1, at + inner.2);
     }
-    at..at + layout.width(bounds)
+    note(part.2..part.2 + part.0.width(part.1), is_written);
 }
 
-/// The type, range and offset of the part that a step leads to.
-fn part(
-    layout: &Layout,
-    bounds: Bounds,
-    step: &str,
-    arguments: Arguments<'_>,
-) -> Option<(&'static Layout, Bounds, usize)> {
+/// The part that a step leads to, with its offset from the start of the whole.
+fn follow(layout: &Layout, bounds: Bounds, step: &str, arguments: Arguments<'_>) -> Option<Part> {
     let position = match *layout {
         Layout::Array { item, len, .. } => {
             let index = arguments.index(step).filter(|&index| index < len)?;

@@ -6,7 +6,7 @@
 use super::call::Call;
 use super::places::Arguments;
 use crate::base::panics::catch;
-use crate::base::{Column, LANES, state_in};
+use crate::base::{LANES, state_in};
 use crate::program::{FAULT, NO, Picked, YES};
 use crate::state::encoding::{Full, OutOfRange, Packed, width};
 

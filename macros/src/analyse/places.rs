@@ -13,8 +13,10 @@
 //! | `@3` | an item at a literal index |
 //! | `#0` | an item at the first parameter of the rule or property |
 //! | `$0` | an item at the `index()` of that parameter |
+//! | `*` | any item |
 //!
-//! Any other index ends the place, because it may be a range, or a type for which the user wrote an `Index`.
+//! An unknown index may be a range, so only a field can follow a `*`. It may also be of a type for which the user wrote
+//! an `Index`, so in a crate that has one it ends the place.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -27,7 +29,7 @@ use crate::parse::marks::Kind;
 use crate::parse::methods::{Block, Method, Parameter};
 use crate::syntax::names::{member_name, path_end};
 use crate::syntax::walk::{assigns, literal, lone_names, mentions, ungrouped};
-use crate::syntax::{std_macros, std_methods, surroundings};
+use crate::syntax::{source_file, std_macros, std_methods, surroundings};
 
 /// The step that a value makes as an index, if it is the same in every state.
 type Known = Option<String>;
@@ -163,7 +165,8 @@ impl Walker<'_> {
             Expr::Field(field) => (&field.base, Some(member_name(&field.member))),
             Expr::Index(item) => {
                 self.visit_as(false, &item.index);
-                (&item.expr, self.value(&item.index))
+                let any = || (!source_file::crate_mentions_index()).then(|| "*".to_owned());
+                (&item.expr, self.value(&item.index).or_else(any))
             }
             other => {
                 self.visit_parts(other);
@@ -171,7 +174,9 @@ impl Walker<'_> {
             }
         };
         Some(match (self.place(base)?, step) {
-            ((place, true), Some(step)) => (format!("{place}.{step}"), true),
+            ((place, true), Some(step)) if !place.ends_with('*') || matches!(ungrouped(expr), Expr::Field(_)) => {
+                (format!("{place}.{step}"), true)
+            }
             ((place, _), _) => (place, false),
         })
     }
@@ -274,15 +279,15 @@ mod tests {
     fn a_body_names_its_places_through_parameters_and_helpers() {
         for (body, expected) in [
             ("self.a[i].b = self.c[j.index()][2];", "!self.a.#0.b self.c.$1.@2"),
-            ("(self.a, self.b) = (1, self.c); self.d[self.e] += 1;", "!self.a !self.b !self.d self.c self.e"),
+            ("(self.a, self.b) = (1, self.c); self.d[self.e] += 1;", "!self.a !self.b !self.d.* self.c self.e"),
             ("let x = &mut self.a[i]; let y = &self.b; x.c = free(y, self.d);", "!self.a.#0 self.b self.d"),
             ("self.a[i].push(self.b); while self.c > 0 {}", "!self.a.#0 self.b self.c"),
-            ("self.a[1..][i].b = self.c[k].d[j];", "!self.a self.c"),
-            ("self.set(j); self.get(3); self.get(i + 1);", "!self.s.#1 self.h self.h.@3"),
-            ("self.again(i);", "self.a self.a.#0"),
-            ("for i in 0..2 { self.a[i] = self.b[j] }", "!self.a self.b.#1"),
-            ("assert!(matches!(self.c, Some(j) if self.a[j] == self.b[i]));", "self.a self.b.#0 self.c"),
-            ("const i: usize = 1; self.a[i];", "self.a"),
+            ("self.a[1..][i].b = self.c[k].d[j];", "!self.a.* self.c.*.d.#1"),
+            ("self.set(j); self.get(3); self.get(i + 1);", "!self.s.#1 self.h.* self.h.@3"),
+            ("self.again(i);", "self.a.#0 self.a.*"),
+            ("for i in 0..2 { self.a[i] = self.b[j] }", "!self.a.* self.b.#1"),
+            ("assert!(matches!(self.c, Some(j) if self.a[j] == self.b[i]));", "self.a.* self.b.#0 self.c"),
+            ("const i: usize = 1; self.a[i];", "self.a.*"),
             ("if let Some(ref mut x) = self.a { *x = 1 }", "!self.a"),
             ("(*self.a).b = 1;", "!self.a"),
             ("free(self);", "!self"),
@@ -299,6 +304,6 @@ mod tests {
     fn a_guard_names_its_collections_and_changes_nothing() {
         let rule = "#[rule(when = self.a[i].is_on())] fn r(&mut self, i: u8, #[from(self.n[i].peek())] mut j: u8) \
                     { j += 1; self.b[j] = 0 }";
-        assert_eq!(places(rule), ["self.a.#0 self.n.#0", "!self.b"]);
+        assert_eq!(places(rule), ["self.a.#0 self.n.#0", "!self.b.*"]);
     }
 }
