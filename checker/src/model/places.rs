@@ -40,6 +40,9 @@ fn note_place<'a>(
 ) {
     while let Some(step) = steps.next() {
         let (layout, bounds, at) = part;
+        if step == "_" {
+            return;
+        }
         if let (&Layout::Array { item, len, .. }, "*") = (layout, step) {
             let items = (0..len).map(|index| (item, bounds, at + index * item.width(bounds)));
             return items.for_each(|item| note_place(item, steps.clone(), arguments, is_written));

@@ -14,6 +14,7 @@
 //! | `#0` | an item at the first parameter of the rule or property |
 //! | `$0` | an item at the `index()` of that parameter |
 //! | `*` | any item |
+//! | `_` | none of it, so that `.*._` names a collection only if its items can come and go |
 //!
 //! An unknown index may be a range, so only a field can follow a `*`. It may also be of a type for which the user wrote
 //! an `Index`, so in a crate that has one it ends the place.
@@ -27,7 +28,7 @@ use syn::{Expr, ExprMethodCall, Ident, Macro, Pat, Type};
 
 use crate::parse::marks::Kind;
 use crate::parse::methods::{Block, Method, Parameter};
-use crate::syntax::names::{member_name, path_end};
+use crate::syntax::names::{is_capitalised, member_name, path_end};
 use crate::syntax::walk::{assigns, literal, lone_names, mentions, ungrouped};
 use crate::syntax::{source_file, std_macros, std_methods, surroundings};
 
@@ -89,7 +90,7 @@ impl Found {
         });
         // A `ref mut` changes what it is matched against, and nothing in that expression shows it.
         let is_all_changed = is_mut && mentions(code, &["ref"]);
-        Walker { block, found: self, known: known.collect(), is_mut, is_changed: false, is_all_changed }
+        Walker { block, found: self, known: known.collect(), items: vec![], is_mut, is_changed: false, is_all_changed }
             .visit_expr(code);
     }
 }
@@ -139,6 +140,9 @@ struct Walker<'a> {
     found: &'a mut Found,
     /// The parameters whose values are known.
     known: Vec<(Ident, String)>,
+    /// The variables of the closures around it that stand for the items of some place. Another variable of the same
+    /// name only adds places.
+    items: Vec<(Ident, String)>,
     /// Whether the code can change the state at all.
     is_mut: bool,
     /// Whether the expression in hand may be changed.
@@ -162,6 +166,10 @@ impl Walker<'_> {
     fn place(&mut self, expr: &Expr) -> Option<(String, bool)> {
         let (base, step) = match ungrouped(expr) {
             this if is_self(this) => return Some(("self".to_owned(), true)),
+            Expr::Path(path) => {
+                let name = path.path.get_ident()?.unraw();
+                return self.items.iter().find(|(item, _)| *item == name).map(|(_, place)| (place.clone(), true));
+            }
             Expr::Field(field) => (&field.base, Some(member_name(&field.member))),
             Expr::Index(item) => {
                 self.visit_as(false, &item.index);
@@ -205,19 +213,62 @@ impl Walker<'_> {
             }
             Expr::Reference(borrow) => self.visit_as(borrow.mutability.is_some(), &borrow.expr),
             Expr::RawAddr(address) => self.visit_as(true, &address.expr),
-            Expr::MethodCall(call) => {
-                call.args.iter().for_each(|argument| self.visit_as(false, argument));
-                match self.helper(call) {
-                    Some(helper) => {
-                        let arguments = Vec::from_iter(call.args.iter().map(|argument| self.value(argument)));
-                        self.found.add_method(self.block, helper, &arguments);
-                    }
-                    None => self.visit_as(true, &call.receiver),
-                }
-            }
+            Expr::MethodCall(call) => self.visit_call(call).into_iter().for_each(|items| self.add(&items, false)),
             Expr::Verbatim(_) => self.add("self", true),
             other => visit::visit_expr(self, other),
         }
+    }
+
+    /// Returns the place of the items, if the call gives an iterator over some place. They are not yet added.
+    fn visit_call(&mut self, call: &ExprMethodCall) -> Option<String> {
+        let name = if surroundings::has_rival(&call.method) { String::new() } else { call.method.to_string() };
+        let items = match (self.helper(call), ungrouped(&call.receiver)) {
+            (Some(helper), _) => {
+                let arguments = Vec::from_iter(call.args.iter().map(|argument| self.value(argument)));
+                self.found.add_method(self.block, helper, &arguments);
+                None
+            }
+            (None, Expr::MethodCall(inner)) => self.visit_call(inner),
+            (None, receiver) => {
+                let outer = std::mem::replace(&mut self.is_changed, true);
+                let place = self.place(receiver);
+                self.is_changed = outer;
+                match place {
+                    Some((place, true)) if name == "iter" && call.args.is_empty() && !place.ends_with('*') => {
+                        self.add(&format!("{place}.*._"), true);
+                        return Some(format!("{place}.*"));
+                    }
+                    place => place.into_iter().for_each(|(place, _)| self.add(&place, true)),
+                }
+                None
+            }
+        };
+        match (items, name.as_str(), call.args.first().and_then(|it| self.simple_closure(it))) {
+            (Some(items), "all" | "any" | "map" | "position" | "filter_map" | "filter", Some((item, body))) => {
+                self.items.push((item, items));
+                self.visit_as(false, body);
+                self.items.pop().map(|(_, items)| items).filter(|_| name == "filter")
+            }
+            (Some(items), "count" | "copied" | "rev", _) if call.args.is_empty() => (name != "count").then_some(items),
+            (items, ..) => {
+                items.into_iter().for_each(|items| self.add(&items, false));
+                call.args.iter().for_each(|argument| self.visit_as(false, argument));
+                None
+            }
+        }
+    }
+
+    /// The variable and the body of a closure such as `|item| ..` or `|&item| ..`, unless an outer one has that name.
+    fn simple_closure<'e>(&self, expr: &'e Expr) -> Option<(Ident, &'e Expr)> {
+        let Expr::Closure(syn::ExprClosure { inputs, body, .. }) = ungrouped(expr) else { return None };
+        let mut pattern = inputs.first().filter(|_| inputs.len() == 1)?;
+        while let Pat::Reference(reference) = pattern {
+            pattern = &reference.pat;
+        }
+        let Pat::Ident(syn::PatIdent { ident, subpat: None, .. }) = pattern else { return None };
+        // A name in capitals may be a constant, which the item is compared with.
+        let is_new = !is_capitalised(ident) && self.items.iter().all(|(outer, _)| *outer != ident.unraw());
+        is_new.then(|| (ident.unraw(), &**body))
     }
 }
 
@@ -254,8 +305,10 @@ impl<'ast> Visit<'ast> for Walker<'_> {
     }
 
     fn visit_macro(&mut self, call: &'ast Macro) {
-        // A format string may name `self`, where no expression shows it.
-        match std_macros::operands(call).filter(|_| !call.tokens.to_string().contains("{self")) {
+        // A format string may name a variable, where no expression shows it.
+        let (text, items) = (call.tokens.to_string(), self.items.iter().map(|(item, _)| item.to_string()));
+        let is_hidden = items.chain(["self".to_owned()]).any(|name| text.contains(&format!("{{{name}")));
+        match std_macros::operands(call).filter(|_| !is_hidden) {
             Some(operands) => operands.iter().for_each(|operand| self.visit_as(false, operand)),
             None => self.add("self", true),
         }
@@ -290,6 +343,10 @@ mod tests {
             ("const i: usize = 1; self.a[i];", "self.a.*"),
             ("if let Some(ref mut x) = self.a { *x = 1 }", "!self.a"),
             ("(*self.a).b = 1;", "!self.a"),
+            ("self.a.iter().filter(|x| x.b).any(|&x| x.c[i]);", "!self.a.*._ self.a.*.b self.a.*.c.#0"),
+            ("self.a.iter().filter(|x| x.b).last();", "!self.a.*._ self.a.* self.a.*.b"),
+            ("self.a.iter().all(|x| self.b.iter().any(|x| x.c));", "!self.a.*._ !self.b.*._ self.a.*.c self.b.*"),
+            (r#"self.a.iter().map(|x| format!("{x:?}"));"#, "!self !self.a.*._"),
             ("free(self);", "!self"),
             ("self.elsewhere();", "!self"),
             ("self.max(1);", "!self"),
