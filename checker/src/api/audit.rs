@@ -54,6 +54,14 @@ pub fn causes(model: &AnyModel) -> Vec<Fallback> {
     model.program.outline().causes.iter().map(|(_, cause)| cause.clone()).collect()
 }
 
+/// The same search, which compresses states of over a word from the start, and often changes how.
+pub fn compressing<M>(mut checker: Checker<M>) -> Checker<M> {
+    let tuning = &mut checker.options.tuning;
+    (tuning.forms.first_tree, tuning.forms.first_review, tuning.forms.is_restless) = (1, 1, true);
+    (tuning.states_to_skip, tuning.forces_diagrams) = (0, true);
+    checker
+}
+
 /// Seeded random codes from all the values of a type.
 pub fn random_codes<T: Packed>(seed: u64, count: usize) -> Vec<Vec<u64>> {
     random_states(&T::LAYOUT, seed).take(count).collect()

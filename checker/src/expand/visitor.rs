@@ -7,6 +7,9 @@ use crate::program::{Site, Tally};
 use crate::reduce::Reducer;
 use crate::store::{Block, Subtree};
 
+/// Among fewer lanes than this, looking for a step that changes nothing costs more than storing its successor.
+const FEW_LANES: usize = 32;
+
 /// Takes the results of expanding a block. Its methods must be inlined to use the loop's vectors.
 pub(crate) trait Visitor {
     /// An instance has fired. `Break` leaves the remaining ones unfired.
@@ -57,6 +60,8 @@ pub(crate) struct Fired<'a> {
 
 impl Fired<'_> {
     /// Returns the lanes whose state the step changed, and turns their successors into states that can be stored.
+    ///
+    /// With a subtree, some lanes in which the step changed nothing may be among them.
     #[inline(always)]
     pub(crate) fn successors(&mut self, vectors: impl Vectors) -> LaneSet {
         if self.tally.yes == 0 {
@@ -64,6 +69,9 @@ impl Fired<'_> {
         }
         if let Some(subtree) = self.subtree {
             let (lanes, mut same) = (self.block.lanes, LaneSet::first(self.block.lanes));
+            if self.tally.yes == lanes && lanes < FEW_LANES {
+                return same;
+            }
             for &word in &subtree.written_words {
                 same = same.without(LaneSet::differing(vectors, lanes, &self.from[word..=word], &self.to[word..=word]));
             }

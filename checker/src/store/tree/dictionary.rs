@@ -94,6 +94,7 @@ impl Dictionary {
             let values = values.0.as_chunks_mut::<16>().0[..groups].as_flattened_mut();
             return values.iter_mut().for_each(|value| *value = *value & !mask | set);
         }
+        // With two values it has a bit at least, so the first run clears what `numbers` held.
         let (mut left, mut done, mut kept) = (self.mask.load(Relaxed), 0, 0);
         while left != 0 {
             let run = left & !left.wrapping_add(left & left.wrapping_neg());
@@ -107,8 +108,11 @@ impl Dictionary {
             (left, done, kept) = (left ^ run, done + run.count_ones(), u64::MAX);
         }
         let known = &*self.table().values;
-        for (value, &number) in values.0[..lanes].iter_mut().zip(&numbers.0) {
-            *value = *value & !mask | known[(number & kept) as usize].load(Relaxed);
+        let found = values.0[..lanes].iter_mut().zip(numbers.0.iter().map(|&number| known[number as usize].load(Relaxed)));
+        if mask == u64::MAX {
+            found.for_each(|(value, found)| *value = found);
+        } else {
+            found.for_each(|(value, found)| *value = *value & !mask | found);
         }
     }
 

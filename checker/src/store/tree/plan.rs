@@ -3,6 +3,7 @@
 //! A word with nearly as many values as there are states is cut into pieces. Then neighbours are joined, those with the
 //! fewest values between them first, until the codes that are left have room to grow in the root.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::dictionary::{Dictionary, FreeBits};
@@ -18,6 +19,8 @@ const MANY_STATES_A_VALUE: f64 = 32.0;
 /// With more children than this, a root is likely to run out of bits, so fewer states a value are enough for a join.
 const FEW_CHILDREN: usize = 4;
 const ENOUGH_STATES_A_VALUE: f64 = 4.0;
+/// With fewer states a value than this, two parts are joined only if the root has no room for them as they are.
+const DEAR_STATES_A_VALUE: f64 = 8.0;
 /// Codes get room for a search of this many states, or of as many times more than there are.
 const LIKELY_STATES: f64 = 16e6;
 const LIKELY_GROWTH: f64 = 16.0;
@@ -37,13 +40,15 @@ pub(crate) struct Planning<'a> {
     pub(crate) width: u32,
 }
 
-/// Some adjacent bits of a state, which will have one code.
+/// Some bits of a state, which will have one code.
 struct Part {
     shape: Shape,
     /// A hash of its value in each state of the sample.
     hashes: Vec<u32>,
     /// About how many values it has in all states.
     values: f64,
+    /// Its lowest bit, and how many it has. No other part ever has both the same.
+    start: usize,
     bits: u32,
 }
 
@@ -72,30 +77,34 @@ impl Planning<'_> {
             self.cut(word, start, bits / 2, parts);
             self.cut(word, start + bits / 2, bits / 2, parts);
         } else {
-            parts.push(Part { shape: Shape::Piece { word, mask }, hashes, values, bits });
+            parts.push(Part { shape: Shape::Piece { word, mask }, hashes, values, start: 64 * word + start as usize, bits });
         }
     }
 
     /// The children of the root.
     fn join(&self, mut parts: Vec<Part>) -> Vec<Part> {
-        let count = |pair: &[Part]| self.count_values(&joint_hashes(&pair[0], &pair[1]));
-        let mut joint: Vec<f64> = parts.windows(2).map(count).collect();
-        let sampled = (self.sample.len() / self.words) as f64;
+        let (sampled, mut counted) = ((self.sample.len() / self.words) as f64, HashMap::new());
         while parts.len() > 2 {
-            // Of pairs that are about as good, the narrowest goes first, which keeps the tree shallow.
-            let merit = |&k: &usize| (joint[k].log2() as u32, parts[k].bits + parts[k + 1].bits);
-            let best = (0..joint.len()).min_by_key(merit).expect("there are pairs");
+            // Neighbours tend to vary together, and to be written together. Among few parts, any two may be tried.
+            let is_needed = !self.fit(&parts, self.growth());
+            let reach = if is_needed && parts.len() <= 2 * FEW_CHILDREN { parts.len() } else { 2 };
+            let pairs = (0..parts.len()).flat_map(|low| (low + 1..parts.len().min(low + reach)).map(move |high| (low, high)));
+            let scored = pairs.map(|(low, high)| {
+                let (pair, count) = ([&parts[low], &parts[high]], || self.count_values(&joint_hashes(&parts[low], &parts[high])));
+                let values: f64 = *counted.entry(pair.map(|part| (part.start, part.bits))).or_insert_with(count);
+                // Of pairs that are about as good, the narrowest goes first, which keeps the tree shallow.
+                ((values.log2() as u32, pair[0].bits + pair[1].bits), values, low, high)
+            });
+            let ((_, bits), values, at, high) = scored.min_by_key(|&(merit, ..)| merit).expect("there are pairs");
             let wanted = if parts.len() > FEW_CHILDREN { ENOUGH_STATES_A_VALUE } else { MANY_STATES_A_VALUE };
-            if joint[best] * wanted > sampled && self.fit(&parts) {
+            // A dictionary with a value for every few states is too dear to buy room that may never be needed.
+            let is_dear = values * DEAR_STATES_A_VALUE > self.states as f64;
+            if values * wanted > sampled && (!is_needed || is_dear && self.fit(&parts, 1.0)) {
                 break;
             }
-            let (high, low) = (parts.remove(best + 1), parts.remove(best));
-            let (hashes, bits) = (joint_hashes(&low, &high), low.bits + high.bits);
-            let shape = Shape::Inner(self.children(low, high));
-            parts.insert(best, Part { shape, hashes, values: joint.remove(best), bits });
-            for k in best.saturating_sub(1)..joint.len().min(best + 1) {
-                joint[k] = count(&parts[k..]);
-            }
+            let (high, low) = (parts.remove(high), parts.remove(at));
+            let (hashes, start) = (joint_hashes(&low, &high), low.start);
+            parts.insert(at, Part { shape: Shape::Inner(self.children(low, high)), hashes, values, start, bits });
         }
         parts
     }
@@ -106,7 +115,7 @@ impl Planning<'_> {
         children.iter_mut().for_each(|child| child.hashes = Vec::new());
         for k in [1, 0] {
             if let Shape::Inner(own) = &children[k].shape
-                && self.fit(children[..k].iter().chain(own).chain(&children[k + 1..]))
+                && self.fit(children[..k].iter().chain(own).chain(&children[k + 1..]), self.growth())
                 && let Shape::Inner(own) = children.remove(k).shape
             {
                 children.splice(k..k, own);
@@ -115,10 +124,14 @@ impl Planning<'_> {
         children
     }
 
-    fn fit<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> bool {
-        // The values of a part tend to grow as some power of the states.
+    /// By what factor the bits of a code are likely to grow. The values of a part tend to be some power of the states.
+    fn growth(&self) -> f64 {
         let states = self.states.max(2) as f64;
-        let growth = LIKELY_STATES.max(LIKELY_GROWTH * states).log(states).min(1.5);
+        LIKELY_STATES.max(LIKELY_GROWTH * states).log(states).min(1.5)
+    }
+
+    /// Whether one inner word has room for the codes of some parts, once they have grown.
+    fn fit<'a>(&self, parts: impl IntoIterator<Item = &'a Part>, growth: f64) -> bool {
         let room = |part: &Part| ((growth * part.values.log2()) as u32 + 2).max(ROOM.0) + self.caution;
         parts.into_iter().map(|part| room(part).min(ROOM.1).min(part.bits)).sum::<u32>() <= 64
     }

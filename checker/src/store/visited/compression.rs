@@ -12,9 +12,9 @@ use crate::store::tree::{Decompressed, Planning, Tree, first_lanes};
 
 /// States of this many words are compressed from the start. Narrower ones first get a chance in a bitmap table.
 const WIDE: usize = 4;
-/// A form that takes more bytes for each state than this is worth leaving. Of a tree, only the dictionaries count.
-const MANY_BYTES: f64 = 16.0;
-/// A tree that takes too much is planned again once the set has grown by this factor.
+/// Narrower states are compressed if each takes more bytes than this. A bitmap table that takes fewer is also faster.
+const MANY_BYTES: f64 = 23.0;
+/// A tree whose dictionaries take as much is planned again, once the set has grown by this factor.
 const PATIENCE: u64 = 8;
 /// A tree is planned again once one state in so many has no root.
 const FEW_WHOLE: u64 = 16;

@@ -14,10 +14,10 @@ use crate::program::Outline;
 const PATIENCE: u64 = 8;
 /// Choosing a window copies every state, so a set with more words than this keeps the window that it has.
 const LARGEST_SAMPLE: u64 = 1 << 23;
-/// A set that is still in shards with more states than this stays there.
-const LAST_IN_SHARDS: u64 = 1 << 20;
-/// The same for a set of roots, which seldom has a good window later if it had none at first.
-const LAST_ROOTS_IN_SHARDS: u64 = 1 << 18;
+/// What a bitmap table must offer a set of whole states, and a set of roots. Roots seldom have a good window later if
+/// they had none at first, and a table that barely pays is likely to stop paying.
+const OF_STATES: Terms = Terms { last_in_shards: 1 << 20, most_cost: 1.0, tolerance: 1 };
+const OF_ROOTS: Terms = Terms { last_in_shards: 1 << 18, most_cost: 0.5, tolerance: 32 };
 /// A window is first tried on the states of one in so many leaves.
 const TRIAL: u64 = 16;
 /// A window is kept if its leaves take at most this share of the memory that shards would.
@@ -46,6 +46,16 @@ pub(crate) struct Forms {
     pub(crate) is_restless: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Terms {
+    /// A set that is still in shards with more states than this stays there.
+    last_in_shards: u64,
+    /// Shards give way to leaves that take less than this share of their memory.
+    most_cost: f64,
+    /// A table that is larger than shards stays only within one of so many parts of `Forms::tolerated_bytes`.
+    tolerance: usize,
+}
+
 impl Default for Forms {
     fn default() -> Self {
         Forms {
@@ -65,20 +75,20 @@ impl Visited {
             Some(Compressed { tree, roots }) => {
                 roots.review_table(
                     &|| Window::of_fields(&tree.root_fields()),
-                    LAST_ROOTS_IN_SHARDS,
+                    OF_ROOTS,
                     states,
                     forms,
                     isa,
                 );
             }
-            None => self.review_table(&|| Window::candidates(outline), LAST_IN_SHARDS, states, forms, isa),
+            None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),
         }
     }
 
     fn review_table(
         &mut self,
         windows: &dyn Fn() -> Vec<Window>,
-        last_in_shards: u64,
+        terms: Terms,
         states: u64,
         forms: Forms,
         isa: Isa,
@@ -94,15 +104,15 @@ impl Visited {
         if is_due {
             self.next_review = states * if forms.is_restless { 2 } else { PATIENCE };
         }
-        let is_large = leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes;
+        let is_large = leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes / terms.tolerance;
         if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
         } else if is_due
-            && cost.map_or(states <= last_in_shards, |cost| cost > GOOD)
+            && cost.map_or(states <= terms.last_in_shards, |cost| cost > GOOD)
             && states * self.words() as u64 <= LARGEST_SAMPLE
         {
             // The first levels are not like the rest, so a poor window may be replaced.
-            let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(1.0) };
+            let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(terms.most_cost) };
             _ = self.try_bitmap_table(&windows(), states, most, isa);
         }
         self.bitmap_table.iter().for_each(BitmapTable::loosen);

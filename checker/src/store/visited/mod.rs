@@ -49,7 +49,7 @@ use sizing::Sizing;
 use wide::Wide;
 
 /// Each shard grows alone, so with this many, growth adds little to the peak. More would be slow to fill huge pages.
-const FEWEST_SHARDS: usize = 16;
+const FEWEST_SHARDS: usize = 8;
 const MOST_SHARDS: usize = 256;
 /// How many lookups ahead a cache line is requested.
 const AHEAD: usize = 32;

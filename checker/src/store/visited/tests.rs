@@ -37,7 +37,7 @@ fn every_narrow_format_agrees_with_a_hash_set() {
     // In turn: a bitmap from the start, short slots then a bitmap, short, long then short, and long.
     for bits in [8, 20, 32, 38, 64] {
         assert_exact(bits, if cfg!(miri) { 3 } else { 200 }, |random| {
-            let key = random.u64(..) << (64 - (bits - 4));
+            let key = random.u64(..) << (64 - (bits - 3));
             (key, vec![key])
         });
     }
@@ -47,7 +47,7 @@ fn every_narrow_format_agrees_with_a_hash_set() {
 fn keys_that_run_out_of_hops_make_the_table_grow() {
     // Only the first 256th of the lines is anybody's home.
     assert_exact(64, if cfg!(miri) { 3 } else { 20 }, |random| {
-        let key = random.u64(..) >> 12 << 4;
+        let key = random.u64(..) >> 11 << 3;
         (key, vec![key])
     });
 }

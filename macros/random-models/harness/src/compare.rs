@@ -48,6 +48,7 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
         }
     }
     compare_search("the memoised search", audit::memoised(model.checker()), large, &expected);
+    compare_search("the compressed search", audit::compressing(audit::uncompared(model.checker())), large, &expected);
     compare_search("the default search", model.checker(), large, &expected);
     compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
     let stopped = Search::<M>::run(hasty).outcome();
