@@ -71,6 +71,7 @@ fn each_kind_of_bug_in_a_large_graph_is_blamed_alike_on_any_number_of_threads() 
         (denies(Site::Instance(0), |it| it.axes == [11, 12, 12, 12]), "lowered code of rule `rise(0)`"),
         (Some(Bug::MissesARead(RAISE)), "footprint of rule `raise`"),
         (Some(Bug::MissesWrites(Site::Instance(3))), "footprint of rule `rise(3)`"),
+        (Some(Bug::IdlesOnItsFootprint(Site::Instance(1))), "footprint of rule `rise(1)`"),
     ] {
         let reports = [1, 2, 3].map(|threads| {
             let mut checker = checker::<LARGE>(bug.clone()).properties(SAFETY).threads(threads);

@@ -6,7 +6,7 @@
 //! ```sh
 //! MIRIFLAGS=-Zmiri-tree-borrows \
 //! RUSTFLAGS="-C target-feature=+avx2,+bmi1,+bmi2,+popcnt,+avx512f,+avx512vl,+avx512bw,+avx512dq" \
-//! cargo +nightly miri test -p statepack --lib -- simd:: every_narrow wide_states pool:: leaves_agree
+//! cargo +nightly miri test -p statepack --lib -- simd:: every_narrow wide_states pool:: leaves_agree tree::
 //! ```
 
 mod against_oracle;
@@ -16,6 +16,7 @@ mod cluster;
 #[cfg(feature = "cluster")]
 mod cluster_resuming;
 mod comparing;
+mod compressing;
 mod counters;
 mod failures;
 mod oracle;

@@ -75,6 +75,8 @@ pub(super) enum Bug<const N: usize> {
     MissesWrites(Site),
     /// Its guard seems to read nothing, so that its guard diagram is wrong.
     MissesTheGuard(Site),
+    /// An instance changes nothing when it runs on its footprint alone.
+    IdlesOnItsFootprint(Site),
     Panics,
 }
 
@@ -152,6 +154,21 @@ impl<const N: usize> Program for Planted<N> {
                 _ => continue,
             };
             to.iter_mut().for_each(|to| to.0[lane] = state);
+        }
+    }
+
+    fn run_on_footprint(
+        &self,
+        isa: Isa,
+        i: usize,
+        lanes: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) {
+        self.run_lowered(isa, Site::Instance(i), lanes, from, to, marks);
+        if matches!(self.1, Bug::IdlesOnItsFootprint(at) if at == Site::Instance(i)) {
+            to.clone_from_slice(from);
         }
     }
 

@@ -5,6 +5,9 @@
 //! drops the successors that `skipping.rs` shows to be redundant, and offers the rest to the visited set. Those that
 //! are new make up the next level. The search is not generic over the model, so a new model compiles none of it again.
 //!
+//! Where states are wide, a block holds their roots in a tree, and is decompressed for its turn. An instance then runs
+//! on the words in its footprint, often later and together with its steps from other blocks: see `deferred.rs`.
+//!
 //! A violation or a fault makes its level the last, and that level is still finished. A limit on states or depth leaves
 //! out whole levels. All of these give the same report on every run. When memory runs out, the level is finished
 //! without storing successors. A timeout leaves the level out, but reports a violation that was already found in it.
@@ -25,6 +28,8 @@ mod saved;
 mod shared;
 mod skipping;
 mod symmetry_test;
+mod visit;
+mod visit_of_roots;
 mod work_queues;
 mod worker;
 

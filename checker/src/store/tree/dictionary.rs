@@ -108,7 +108,8 @@ impl Dictionary {
             (left, done, kept) = (left ^ run, done + run.count_ones(), u64::MAX);
         }
         let known = &*self.table().values;
-        let found = values.0[..lanes].iter_mut().zip(numbers.0.iter().map(|&number| known[number as usize].load(Relaxed)));
+        let found =
+            values.0[..lanes].iter_mut().zip(numbers.0.iter().map(|&number| known[number as usize].load(Relaxed)));
         if mask == u64::MAX {
             found.for_each(|(value, found)| *value = found);
         } else {

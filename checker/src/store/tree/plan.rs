@@ -77,7 +77,13 @@ impl Planning<'_> {
             self.cut(word, start, bits / 2, parts);
             self.cut(word, start + bits / 2, bits / 2, parts);
         } else {
-            parts.push(Part { shape: Shape::Piece { word, mask }, hashes, values, start: 64 * word + start as usize, bits });
+            parts.push(Part {
+                shape: Shape::Piece { word, mask },
+                hashes,
+                values,
+                start: 64 * word + start as usize,
+                bits,
+            });
         }
     }
 
@@ -88,9 +94,11 @@ impl Planning<'_> {
             // Neighbours tend to vary together, and to be written together. Among few parts, any two may be tried.
             let is_needed = !self.fit(&parts, self.growth());
             let reach = if is_needed && parts.len() <= 2 * FEW_CHILDREN { parts.len() } else { 2 };
-            let pairs = (0..parts.len()).flat_map(|low| (low + 1..parts.len().min(low + reach)).map(move |high| (low, high)));
+            let pairs =
+                (0..parts.len()).flat_map(|low| (low + 1..parts.len().min(low + reach)).map(move |high| (low, high)));
             let scored = pairs.map(|(low, high)| {
-                let (pair, count) = ([&parts[low], &parts[high]], || self.count_values(&joint_hashes(&parts[low], &parts[high])));
+                let (pair, count) =
+                    ([&parts[low], &parts[high]], || self.count_values(&joint_hashes(&parts[low], &parts[high])));
                 let values: f64 = *counted.entry(pair.map(|part| (part.start, part.bits))).or_insert_with(count);
                 // Of pairs that are about as good, the narrowest goes first, which keeps the tree shallow.
                 ((values.log2() as u32, pair[0].bits + pair[1].bits), values, low, high)

@@ -73,26 +73,13 @@ impl Visited {
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
         match self.compressed.as_deref_mut() {
             Some(Compressed { tree, roots }) => {
-                roots.review_table(
-                    &|| Window::of_fields(&tree.root_fields()),
-                    OF_ROOTS,
-                    states,
-                    forms,
-                    isa,
-                );
+                roots.review_table(&|| Window::of_fields(&tree.root_fields()), OF_ROOTS, states, forms, isa);
             }
             None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),
         }
     }
 
-    fn review_table(
-        &mut self,
-        windows: &dyn Fn() -> Vec<Window>,
-        terms: Terms,
-        states: u64,
-        forms: Forms,
-        isa: Isa,
-    ) {
+    fn review_table(&mut self, windows: &dyn Fn() -> Vec<Window>, terms: Terms, states: u64, forms: Forms, isa: Isa) {
         // Counting the leaves locks every thread's handle, which is too slow for each level of a long chain.
         if states < self.next_count {
             return;
@@ -104,7 +91,8 @@ impl Visited {
         if is_due {
             self.next_review = states * if forms.is_restless { 2 } else { PATIENCE };
         }
-        let is_large = leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes / terms.tolerance;
+        let is_large =
+            leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes / terms.tolerance;
         if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
         } else if is_due
