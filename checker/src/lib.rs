@@ -139,8 +139,9 @@ pub use verdict::{Fault, PropertyReport, Report, Simulation, Verdict};
 ///
 /// # The fallback
 ///
-/// Code that cannot be made branch-free runs as plain Rust, and the report lists it as a [`Fallback`]. A guard and a
-/// body fall back separately. `#[plain]` forces the fallback. `#[protocol(branch_free)]` makes it an error, at compile
+/// Code that cannot be made branch-free runs as plain Rust, and the report lists it as a [`Fallback`]. Its answers are
+/// remembered, so it may run less often than it is asked. A guard and a body fall back separately.
+/// `#[plain]` forces the fallback. `#[protocol(branch_free)]` makes it an error, at compile
 /// time if the syntax shows it and otherwise from [`Checker::run`].
 ///
 /// - A method falls back if it calls a `default` of your own, and may if a local value is wider than both the state and

@@ -103,7 +103,7 @@ impl<M> Checker<M> {
         self
     }
 
-    /// Searches with the plain methods alone: no lowered code, footprints, guard diagrams or skipping.
+    /// Searches with the plain methods alone: no lowered code, footprints, memo tables, guard diagrams or skipping.
     ///
     /// The report is the same, and takes tens of times as long. Without this, a search compares its fast paths with the
     /// plain methods on a sample of its states.

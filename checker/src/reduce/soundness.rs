@@ -36,7 +36,7 @@ impl Reductions {
                 property.kind.name()
             )));
         }
-        let Some(group) = Group::of(outline)? else { return Ok(Self::default()) };
+        let Some(group) = Group::of(outline, properties)? else { return Ok(Self::default()) };
         let rules = outline.rules.iter().map(|rule| ("rule", &rule.name, &rule.bias));
         for (what, name, bias) in rules.chain(properties.iter().map(|it| ("property", &it.name, &it.bias))) {
             if let Some(bias) = bias {
@@ -82,7 +82,8 @@ impl Reductions {
     }
 }
 
-/// A footprint is that of lowered code. The plain method of a lane that escapes may touch other bits.
+/// The plain method of a lane that escapes may touch other bits than the lowered code. An instance that falls back has
+/// the footprint of its plain method, so its lanes do not count as escaping.
 #[inline(always)]
 pub(crate) fn keeps_to_footprint(tally: Tally) -> bool {
     tally.escaped == 0

@@ -45,6 +45,10 @@ fn assert_exact<T: Packed + Debug>() {
     let values: Vec<T> = codes.iter().map(|code| T::unpack::<Full>(code, 0)).collect();
     for (k, (code, value)) in codes.iter().zip(&values).enumerate().skip(1) {
         assert_eq!(&pack(value), code, "{value:?}");
+        let (mut updated, changed) =
+            (values[k - 1], Vec::from_iter(code.iter().zip(&codes[k - 1]).map(|(a, b)| a ^ b)));
+        updated.update::<Full>(code, &changed, 0);
+        assert_eq!(updated, *value);
         assert_eq!(*value == values[k - 1], *code == codes[k - 1]);
         assert_eq!(value.order(&values[k - 1]), code.iter().rev().cmp(codes[k - 1].iter().rev()), "{value:?}");
     }
@@ -55,6 +59,7 @@ fn values_pack_exactly_and_in_order() {
     assert_exact::<Everything<3>>();
     assert_exact::<Frame>();
     assert_exact::<Set<Frame>>();
+    assert_exact::<[Option<(Set<Id<3>>, Fifo<Set<bool>, 2>)>; 2]>();
     assert_exact::<Bag<Frame, 2>>();
     assert_exact::<(Option<i8>, [Option<bool>; 3])>();
 }

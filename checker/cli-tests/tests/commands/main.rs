@@ -82,3 +82,12 @@ fn a_report_that_cannot_be_written_is_refused_before_the_search() {
         assert!(ran.status == 2 && ran.out.is_empty() && ran.err.contains(problem), "{}", ran.err);
     }
 }
+
+#[test]
+fn a_profile_has_a_row_for_each_method_that_ran_and_only_if_it_is_asked_for() {
+    let (usual, profiled) = (run("check transfer"), run("check transfer --profile --property debited_once"));
+    assert!(usual.out.contains(" bits a state\n") && !usual.out.contains("memoised"), "{}", usual.out);
+    let (_, table) = profiled.out.split_once("memoised").expect(&profiled.out);
+    assert!(["the inits", "rule debit", "always debited_once"].iter().all(|row| table.contains(row)), "{table}");
+    assert!(profiled.status == 1 && !table.contains("confirmed"), "{table}");
+}

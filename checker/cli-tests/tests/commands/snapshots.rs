@@ -26,11 +26,11 @@ impl Unlowered {
     }
 }
 
-/// A report with the keys that only a cluster and a fallback bring.
+/// A report with the keys that only a cluster, a fallback and a profile bring.
 fn report_of_a_cluster() -> serde_json::Value {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let cluster = Cluster::new([listener.local_addr().unwrap().to_string()], 0).unwrap().listen_on(listener);
-    serde_json::json!(Checker::<Unlowered>::new().cluster(cluster).run().unwrap())
+    serde_json::json!(Checker::<Unlowered>::new().cluster(cluster).profile(true).run().unwrap())
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn the_json_of_each_command_has_the_keys_in_the_snapshot() {
     let shapes = [
         of("models --json", &[""]),
         shape("check --json", reports.into_iter().chain([report_of_a_cluster()]), &[".state"]),
-        of("simulate --json --walks 20", &["transfer", "link", "counters:1"]),
+        of("simulate --json --walks 20", &["transfer --profile", "link", "counters:1"]),
         of("trace --format json", &["transfer", "link", "counters:1"]),
         shape("replay --json", replays, &[]),
         of("check --sarif -", &["transfer", "transfer_fixed", "link", "counters:1"]),

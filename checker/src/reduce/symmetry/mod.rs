@@ -28,7 +28,7 @@ pub(crate) use reducer::Reducer;
 pub(crate) use renamer::Renamer;
 
 use crate::base::Error;
-use crate::program::{Outline, Property};
+use crate::program::{Outline, Property, Site};
 use crate::state::encoding::{Bounds, Layout};
 use crate::state::parties;
 use crate::state::parties::{Kinds, MOST_PARTIES, Party, Piece, Shape, swap};
@@ -59,8 +59,8 @@ struct Parameter {
 }
 
 impl Group {
-    /// The renamings of a model, if it has any.
-    pub(crate) fn of(outline: &Outline) -> Result<Option<Group>, Error> {
+    /// The renamings of a model, if it has any, for a search that checks these properties.
+    pub(crate) fn of(outline: &Outline, chosen: &[Property]) -> Result<Option<Group>, Error> {
         let Some(layout) = outline.layout.filter(|layout| layout.has_parties()) else { return Ok(None) };
         let kinds = Kinds::of(layout);
         if kinds.parties() > MOST_PARTIES {
@@ -76,7 +76,11 @@ impl Group {
         // A property with no checks may have a parameter with more values than can be listed.
         let with_checks = outline.properties.iter().filter(|property| !property.checks.is_empty());
         let arguments = with_checks.map(|p| (p.checks.clone(), p.parameters.iter().map(parameter).collect()));
-        let is_suspect = !outline.fallbacks.is_empty() || outline.has_id_loop;
+        let runs = |&(site, _): &(Site, _)| match site {
+            Site::Instance(_) => true,
+            Site::Check(check) => chosen.iter().any(|property| property.all_checks().contains(&check)),
+        };
+        let is_suspect = outline.causes.iter().any(runs) || outline.has_id_loop;
         let all = all_renamings(&kinds, MOST_TRIALS[usize::from(is_suspect)]);
         Ok(Some(Group {
             words: outline.words(),

@@ -68,7 +68,7 @@ impl Random {
             let layout: &Layout = Box::leak(Box::new(Layout::Tuple(fields.leak())));
             let plain = Outline::new(String::new(), layout.width(Bounds::Full));
             let outline = Outline { layout: Some(layout), has_id_loop: self.below(2) == 0, ..plain };
-            match Group::of(&outline).unwrap().filter(|_| outline.bits <= 600) {
+            match Group::of(&outline, &[]).unwrap().filter(|_| outline.bits <= 600) {
                 Some(group) if self.below(5) == 0 => return Arc::new(group.fixing(|_| self.below(3) > 0)),
                 Some(group) => return Arc::new(group),
                 None => {}

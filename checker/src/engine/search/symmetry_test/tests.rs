@@ -59,7 +59,8 @@ impl Post {
 #[test]
 fn one_flawed_state_fails_the_screen_and_no_other_does() {
     let (program, mut random) = (AnyModel::of::<Post>().unwrap().program, fastrand::Rng::with_seed(1));
-    let (properties, group) = (&program.outline().properties, Group::of(program.outline()).unwrap().unwrap());
+    let (properties, group) =
+        (&program.outline().properties, Group::of(program.outline(), &program.outline().properties).unwrap().unwrap());
     let flaws = [Flaw::Sound, Flaw::Successor, Flaw::Idling, Flaw::Fault, Flaw::Property];
     let (mut block, mut diagrams, mut caught) = (Block::scratch(1), GuardDiagrams::new(true), [0; 5]);
     for isa in Isa::available() {
