@@ -186,7 +186,7 @@ impl<'a> Comparer<'a> {
     /// What is wrong at a site, and the first lane that shows it.
     fn compare(&mut self, site: Site, lanes: Range<usize>) -> Option<(Culprit, usize)> {
         self.lowered.run(self.fast, site, lanes.end);
-        if let Some(lane) = lanes.clone().find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane)) {
+        if let Some(lane) = self.first_disagreeing(site, lanes.clone()) {
             return Some((Culprit::Code, lane));
         }
         let Site::Instance(instance) = site else { return None };
@@ -215,8 +215,7 @@ impl<'a> Comparer<'a> {
         if let Some(lane) = self.first_beyond_plain(&footprint, site, lanes.clone()) {
             return Some((Culprit::Footprint, lane));
         }
-        let wrong = lanes.into_iter().find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane));
-        wrong.map(|lane| (Culprit::Memo, lane))
+        self.first_disagreeing(site, lanes).map(|lane| (Culprit::Memo, lane))
     }
 
     /// The first of a few lanes in which a plain method does something else if the bits outside its footprint come from
@@ -247,13 +246,21 @@ impl<'a> Comparer<'a> {
         (0..).zip(lanes).find(|&(slot, lane)| !is_alike(slot, lane)).map(|(_, lane)| lane)
     }
 
-    fn agrees(&mut self, site: Site, lane: usize) -> bool {
-        let Run { from, to, marks } = &self.lowered;
-        let is_rule = matches!(site, Site::Instance(_));
+    /// The first lane that is decided, and in which the plain method does something else.
+    fn first_disagreeing(&mut self, site: Site, lanes: Range<usize>) -> Option<usize> {
+        let (Run { from, to, .. }, mut changed) = (&self.lowered, [0; LANES]);
+        for (from, to) in from.iter().zip(to).filter(|_| matches!(site, Site::Instance(_))) {
+            add_differences(&mut changed[lanes.clone()], lanes.start, [from, to], u64::MAX);
+        }
+        lanes.into_iter().find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane, changed[lane] != 0))
+    }
+
+    fn agrees(&mut self, site: Site, lane: usize, has_changed: bool) -> bool {
+        let Run { to, marks, .. } = &self.lowered;
         match (self.plain)(site, lane) {
             Ok(Some(next)) => marks.0[lane] == YES && next.iter().zip(to).all(|(&word, to)| word == to.0[lane]),
             // The search takes any lane that changes for a successor.
-            Ok(None) => marks.0[lane] == NO && !(is_rule && from.iter().zip(to).any(|(a, b)| a.0[lane] != b.0[lane])),
+            Ok(None) => marks.0[lane] == NO && !has_changed,
             Err(_) => false,
         }
     }

@@ -139,7 +139,15 @@ impl Sampler {
     pub(crate) fn load(&mut self, states: &[Column], lanes: usize, Rate(drawn): Rate, salt: u64) {
         let hashes = &mut self.hashes[..lanes];
         hashes.fill(mix(salt, 0) as u32);
-        for column in states {
+        // Multiplying is most of the cost, so the words of a wide state are first folded four at a time.
+        let (fours, rest) = states.as_chunks::<4>();
+        for [a, b, c, d] in fours {
+            for (lane, hash) in hashes.iter_mut().enumerate() {
+                let (low, high) = (a.0[lane] ^ b.0[lane].rotate_left(13), c.0[lane] ^ d.0[lane].rotate_left(13));
+                *hash = absorb(*hash, low.wrapping_add(high.rotate_left(29)));
+            }
+        }
+        for column in rest {
             hashes.iter_mut().zip(&column.0).for_each(|(hash, &word)| *hash = absorb(*hash, word));
         }
         self.lowest = hashes.iter().fold(u32::MAX, |lowest, &hash| lowest.min(hash)).into();
@@ -215,9 +223,8 @@ impl Sampler {
 
 /// The lanes whose hash is at most `bound`.
 fn up_to(hashes: &[u32; LANES], bound: u64) -> LaneSet {
-    let mut above = LaneSet::first(LANES);
-    (0..=u8::MAX).zip(hashes).filter(|&(_, &hash)| u64::from(hash) <= bound).for_each(|(lane, _)| above.remove(lane));
-    LaneSet::first(LANES).without(above)
+    let (bound, quarters) = (bound.min(u32::MAX.into()) as u32, hashes.as_chunks::<64>().0);
+    LaneSet(std::array::from_fn(|k| quarters[k].iter().rev().fold(0, |low, &hash| low << 1 | u64::from(hash <= bound))))
 }
 
 /// Adds a word to a hash, with only the 32-bit multiplications that AVX2 has. The factors are any odd numbers.

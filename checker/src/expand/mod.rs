@@ -15,6 +15,9 @@ use crate::program::{FAULT, NO, Program, Property, Scope, Site, Tally, YES};
 use crate::reduce::{GuardDiagrams, Prediction, Predictor, Reducer, Reductions, keeps_to_footprint};
 use crate::store::{Block, Subtree};
 
+/// A footprint is small if a state has this many times its words.
+const SMALL_PART: usize = 4;
+
 /// One thread's means to expand blocks.
 pub(crate) struct Expander<'a> {
     program: &'a dyn Program,
@@ -145,8 +148,9 @@ impl<'a> Expander<'a> {
                 }
             }
             let (subtree, mut tally) = (subtrees.get(instance).and_then(Option::as_ref), None);
+            // Plain code may have been chosen as the faster, but it cannot be where it unpacks far more words.
             if let Some(Subtree { read_words, .. }) = subtree
-                && self.program.runs_lowered(site)
+                && (SMALL_PART * read_words.len() <= words || self.program.runs_lowered(site))
             {
                 picked.inspect(|lanes| self.picked.pick_words(whole, lanes, read_words));
                 let block = if picked.is_some() { &self.picked } else { whole };

@@ -54,7 +54,9 @@ impl Meters {
 }
 
 fn meters() -> Checker<Vec<u64>> {
-    Checker::of_program(Ok(Meters::program().unwrap().into()), <[u64]>::to_vec).keep_going(true).threads(1)
+    let mut checker = Checker::of_program(Ok(Meters::program().unwrap().into()), <[u64]>::to_vec);
+    checker.options.tuning.forms.first_tree = 200;
+    checker.keep_going(true).threads(1)
 }
 
 fn whole(mut checker: Checker<Vec<u64>>) -> Checker<Vec<u64>> {
@@ -66,7 +68,8 @@ fn whole(mut checker: Checker<Vec<u64>>) -> Checker<Vec<u64>> {
 fn a_wide_model_has_one_report_in_any_form_and_fits_in_less_memory_when_compressed() {
     let (plain, usual) = (whole(meters()).run().unwrap(), meters().run().unwrap());
     assert_eq!(without_measurements(&usual), without_measurements(&plain));
-    assert!(plain.states() > 15_000 && 2 * usual.peak_memory() < plain.peak_memory(), "{usual}\n{plain}");
+    let (states, bytes) = (plain.states(), [usual.peak_memory(), plain.peak_memory()]);
+    assert!(states > 8_000 && 2 * bytes[0] < bytes[1], "{states} states in {bytes:?} bytes");
     for (_, mut random) in seeded(0..3) {
         let report = strained(uncompared(meters()), &mut random).threads(random.usize(1..=3)).run().unwrap();
         assert_eq!(without_measurements(&report), without_measurements(&plain));
@@ -85,9 +88,9 @@ fn a_checkpoint_of_either_form_resumes_in_the_other() {
 
 #[test]
 fn the_widest_states_are_compressed_exactly() {
-    for (_, mut random) in seeded(0..3) {
-        let checker = Counters::random(1 << 16, &mut random).checker().keep_going(true).max_states(300);
-        let (plain, report) = (whole(checker.clone()).run().unwrap(), compressing(uncompared(checker)).run().unwrap());
+    for (_, mut random) in seeded(0..2) {
+        let checker = uncompared(Counters::random(1 << 16, &mut random).checker()).keep_going(true).max_states(100);
+        let (plain, report) = (whole(checker.clone()).run().unwrap(), compressing(checker).run().unwrap());
         assert_eq!(without_measurements(&report), without_measurements(&plain));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 
 use super::{Budget, Lease, OutOfMemory, filled};
 
@@ -60,7 +60,8 @@ impl Pages {
         let storage = if bytes < SMALLEST_MAPPING || cfg!(miri) {
             Storage::Heap(filled(Line::zeroed(), lines)?)
         } else if bytes < HUGE_PAGE {
-            Storage::Mapped(MmapMut::map_anon(bytes).map_err(|_| OutOfMemory)?, 0..bytes)
+            // One call fills small pages faster than a fault for each, or two for one that is read first.
+            Storage::Mapped(MmapOptions::new().len(bytes).populate().map_anon().map_err(|_| OutOfMemory)?, 0..bytes)
         } else {
             // Only aligned ranges get huge pages.
             let map =

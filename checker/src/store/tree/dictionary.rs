@@ -67,6 +67,10 @@ impl FreeBits {
         taken
     }
 
+    pub(super) fn len(&self) -> u32 {
+        self.end - self.lowest.load(Relaxed)
+    }
+
     pub(super) fn has_refused(&self) -> bool {
         self.has_refused.load(Relaxed)
     }
@@ -92,7 +96,10 @@ impl Dictionary {
         let (set, clear) = self.bits_seen();
         if set & clear == 0 {
             let values = values.0.as_chunks_mut::<16>().0[..groups].as_flattened_mut();
-            return values.iter_mut().for_each(|value| *value = *value & !mask | set);
+            return match mask {
+                u64::MAX => values.fill(set),
+                _ => values.iter_mut().for_each(|value| *value = *value & !mask | set),
+            };
         }
         // With two values it has a bit at least, so the first run clears what `numbers` held.
         let (mut left, mut done, mut kept) = (self.mask.load(Relaxed), 0, 0);

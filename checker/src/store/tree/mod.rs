@@ -158,6 +158,11 @@ impl Tree {
         self.free.iter().any(FreeBits::has_refused)
     }
 
+    /// The fewest bits that any inner word has free.
+    pub(super) fn room(&self) -> u32 {
+        self.free.iter().map(FreeBits::len).min().unwrap_or(0)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.nodes.iter().map(|node| node.dictionary.bytes()).sum()
     }

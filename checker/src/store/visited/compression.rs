@@ -16,10 +16,14 @@ const WIDE: usize = 4;
 const MANY_BYTES: f64 = 23.0;
 /// A tree whose dictionaries take as much is planned again, once the set has grown by this factor.
 const PATIENCE: u64 = 8;
-/// A tree is planned again once one state in so many has no root.
+/// A tree is planned again once one state in so many has no root, or those take a word for every state.
 const FEW_WHOLE: u64 = 16;
-/// If that comes before the set has doubled, so many more bits are kept free for each code. That ends in a tree that has
-/// room for any set.
+/// With this many words, even one level of states without roots is dear. So a tree is planned again as soon as some
+/// inner word is down to the last few bits.
+const VERY_WIDE: usize = 16;
+const LAST_BITS: u32 = 2;
+/// If a tree runs out of room before the set has doubled, the next keeps so many more bits free for each code. That
+/// ends in a tree that has room for any set.
 const CAUTION: u32 = 3;
 /// The most states and words in a sample.
 const SAMPLE: (usize, usize) = (1 << 12, 1 << 18);
@@ -80,7 +84,8 @@ impl Visited {
             let is_wanted = || forms.is_restless || words >= WIDE || self.bytes_a_state(states) > MANY_BYTES;
             return (is_due && is_wanted()).then_some(Change::NewTree);
         };
-        if tree.has_overflowed() && self.whole_states() * FEW_WHOLE > states {
+        let is_tight = words >= VERY_WIDE && 4 * states >= 5 * self.schedule.planned_at && tree.room() <= LAST_BITS;
+        if is_tight || tree.has_overflowed() && self.whole_states() * FEW_WHOLE.max(words as u64) > states {
             let was_rash = states < 2 * self.schedule.planned_at;
             self.schedule.caution = (self.schedule.caution + CAUTION * u32::from(was_rash)).min(64);
             return Some(Change::NewTree);
@@ -153,6 +158,11 @@ impl Visited {
             outcome = outcome.and_then(|()| new.sort_out(block, &mut inner, keep_root, keep_whole));
         });
         outcome.and_then(|()| roots.finish()).and_then(|()| whole.finish())
+    }
+
+    /// The states of some blocks, in the form that this set holds them in.
+    pub(crate) fn compress(&self, blocks: &[Block]) -> Result<Vec<Block>, OutOfMemory> {
+        self.rewrite(blocks, self)
     }
 
     /// The same states, as `new` would hold them. They no longer say which instance found them.

@@ -201,6 +201,14 @@ impl Search<'_> {
             self.heed_cancel()?;
             let states = Decoder(&payload).states(self.shared.program.outline().bits)?;
             states.chunks(self.shared.words).try_for_each(|state| builder.push(None, state))?;
+            // Whole states may take far more memory than the saved search did.
+            if kind != HISTORY && self.shared.visited.tree().is_some() {
+                let mut whole = Vec::new();
+                builder.finish(&mut whole)?;
+                let compressed = self.shared.visited.compress(&whole)?;
+                blocks.try_reserve(compressed.len()).map_err(OutOfMemory::from)?;
+                blocks.extend(compressed);
+            }
         }
         builder.finish(&mut blocks)?;
         confirm_count(count_states(&blocks), expected).map(|()| blocks)
