@@ -175,7 +175,7 @@ pub mod __private {
     pub use crate::base::{Column, LANES};
     pub use crate::model::lowered::*;
     pub use crate::model::{
-        Call, Codes, Defined, Definition, Method, Returned, Small, confirm_items, overflow, program, unpack,
+        Call, Codes, Defined, Definition, Method, Returned, Small, Vectorised, confirm_items, overflow, program, unpack,
     };
     pub use crate::program::Footprint;
     pub use crate::program::annotation::{Annotation, Piece};

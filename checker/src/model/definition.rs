@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::call::{Call, Parameter};
-use super::kernel::{Alone, Codes, Kernel, Survey, kernel, vector_loop};
+use super::kernel::{Alone, Codes, Kernel, Survey, Vectorised, kernel};
 use super::lowered::{Cx, Findings, MAX_WORDS};
 use super::methods::{Init, MethodId, Methods, Typed};
 use super::unpacked::Plain;
 use crate::base::panics::catch;
 use crate::program::{Annotation, Fairness, Fallback, Outline, Property, PropertyKind, Rule, Site};
-use crate::state::encoding::{Count, Full, Layout, Packed, Times, WordsOf, width};
+use crate::state::encoding::{Full, Layout, Packed, Times, WordsOf, width};
 use crate::state::value::Value;
 
 const MAX_STATE_BITS: usize = 64 * MAX_WORDS;
@@ -110,32 +110,21 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
     }
 
     /// Declares a rule with `P` parameters.
+    #[inline(never)]
     pub fn rule<const V: usize, const P: usize>(
         &mut self,
         method: Method,
         fairness: Fairness,
         plain: Plain<M>,
         alone: Alone<V, P>,
-        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
+        vectorised: Vectorised<P>,
     ) {
-        let kernel = Self::kernel::<WordsOf<M, Full, V>, V, P>(alone, in_lane);
-        self.declared.add_rule(method, fairness, self.methods.add(plain), kernel);
-    }
-
-    /// `rule`, for one that gets no vector loop.
-    #[inline(never)]
-    pub fn scalar_rule<const V: usize, const P: usize>(
-        &mut self,
-        method: Method,
-        fairness: Fairness,
-        plain: Plain<M>,
-        alone: Alone<V, P>,
-    ) {
-        let kernel = kernel(self.declared.outline.words(), true, alone, None);
+        let kernel = kernel(self.declared.outline.words(), true, alone, vectorised);
         self.declared.add_rule(method, fairness, self.methods.add(plain), kernel);
     }
 
     /// Declares a property with `P` parameters.
+    #[inline(never)]
     pub fn property<const V: usize, const P: usize>(
         &mut self,
         method: Method,
@@ -143,21 +132,26 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
         reads: &'static [&'static str],
         plain: Plain<M>,
         alone: Alone<V, P>,
-        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
+        vectorised: Vectorised<P>,
     ) {
-        let kernel = Self::kernel::<Times<0>, V, P>(alone, in_lane);
+        let kernel = kernel(self.declared.outline.words(), false, alone, vectorised);
         self.declared.add_property(method, kind, reads, self.methods.add(plain), kernel);
     }
 
     /// Declares the `after` of the property that was declared last.
+    #[inline(never)]
     pub fn after<const V: usize, const P: usize>(
         &mut self,
         method: Method,
         plain: Plain<M>,
         alone: Alone<V, P>,
-        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
+        vectorised: Vectorised<P>,
     ) {
-        self.declared.add_after(method, self.methods.add(plain), Self::kernel::<Times<0>, V, P>(alone, in_lane));
+        self.declared.add_after(
+            method,
+            self.methods.add(plain),
+            kernel(self.declared.outline.words(), false, alone, vectorised),
+        );
     }
 
     /// Annotates the rule that was declared last.
@@ -178,17 +172,35 @@ impl<M: Packed, const SMALL: bool> Definition<M, SMALL> {
         self.declared.warn_if_overflow_is_hidden(overflow);
     }
 
-    /// The kernel of code that stores `Stored` words. A vector loop needs the whole state to fit in a value.
-    fn kernel<Stored: Count + 'static, const V: usize, const P: usize>(
-        alone: Alone<V, P>,
+    /// The vector loop of a rule.
+    #[inline(always)]
+    pub fn rule_loop<const V: usize, const P: usize>(
+        &self,
         in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
-    ) -> Box<dyn Kernel> {
-        let vector_loop = if const { cfg!(vectorised) && !SMALL && width::<M, Full>() <= 64 * V } {
-            Some(vector_loop::<WordsOf<M, Full, V>, Stored, V, P>(in_lane))
+    ) -> Vectorised<P> {
+        if const { Self::has_vector_loops(V) } {
+            Vectorised::new::<WordsOf<M, Full, V>, WordsOf<M, Full, V>, V>(in_lane)
         } else {
-            None
-        };
-        kernel(WordsOf::<M, Full, MAX_WORDS>::N, Stored::N > 0, alone, vector_loop)
+            Vectorised::NONE
+        }
+    }
+
+    /// The vector loop of a property, which stores nothing.
+    #[inline(always)]
+    pub fn property_loop<const V: usize, const P: usize>(
+        &self,
+        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
+    ) -> Vectorised<P> {
+        if const { Self::has_vector_loops(V) } {
+            Vectorised::new::<WordsOf<M, Full, V>, Times<0>, V>(in_lane)
+        } else {
+            Vectorised::NONE
+        }
+    }
+
+    /// A vector loop needs the whole state to fit in the words of a value.
+    const fn has_vector_loops(value_words: usize) -> bool {
+        cfg!(vectorised) && !SMALL && width::<M, Full>() <= 64 * value_words
     }
 }
 

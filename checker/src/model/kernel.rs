@@ -11,6 +11,7 @@ use std::marker::PhantomData;
 
 use super::Universe;
 use super::lowered::{Cx, Findings, MAX_WORDS, Mode, Offset};
+use super::words::{Block, Words};
 use crate::base::isa::Level;
 use crate::base::{Column, Isa, LANES};
 use crate::program::Footprint;
@@ -63,34 +64,6 @@ impl<const P: usize> Codes<P> {
     }
 }
 
-/// The operands of one run. `to` is empty for a property.
-pub(super) struct Block<'a> {
-    pub lanes: usize,
-    pub from: &'a [Column],
-    pub to: &'a mut [Column],
-    pub marks: &'a mut Column,
-}
-
-impl Block<'_> {
-    fn copy(&mut self, columns: impl Iterator<Item = usize>) {
-        columns.for_each(|k| self.to[k].0[..self.lanes].copy_from_slice(&self.from[k].0[..self.lanes]));
-    }
-}
-
-/// The words of a state that a run loads, and those of them that it stores.
-pub(super) struct Words {
-    loaded: Vec<usize>,
-    stored: Vec<usize>,
-}
-
-impl Words {
-    /// The words that have a bit in a footprint, in a state of this many.
-    pub fn of(footprint: &Footprint, words: usize) -> Self {
-        let in_use = |bits: &[u64]| (0..words).filter(|&k| bits[k] != 0).collect();
-        Words { loaded: in_use(footprint.touched()), stored: in_use(footprint.written()) }
-    }
-}
-
 /// Lowered code with its types erased.
 pub(super) trait Kernel: Send + Sync {
     /// What the instance with these arguments can read and write.
@@ -124,11 +97,11 @@ pub(super) fn kernel<const V: usize, const P: usize>(
     words: usize,
     is_rule: bool,
     alone: Alone<V, P>,
-    vector_loop: Option<Box<dyn VectorLoop<P>>>,
+    Vectorised(vector_loop): Vectorised<P>,
 ) -> Box<dyn Kernel> {
-    let (stored, used) = (if is_rule { words } else { 0 }, Words { loaded: vec![], stored: vec![] });
+    let (stored, used) = (if is_rule { words } else { 0 }, Words::default());
     let mut lowered = Lowered { alone, vector_loop, words, stored, used, mode: Mode::Alone };
-    let (findings, footprint) = Findings::of(|| lowered.record(Codes { is_fixed: false, ..Codes::new([0; P]) }));
+    let (findings, footprint) = Findings::of(|| lowered.record(Codes { is_fixed: P == 0, ..Codes::new([0; P]) }));
     lowered.used = Words::of(&footprint, words);
     lowered.used.stored.truncate(stored);
     if !findings.causes[1].is_empty() {
@@ -137,17 +110,26 @@ pub(super) fn kernel<const V: usize, const P: usize>(
     Box::new(lowered)
 }
 
-/// The vector loop of code that loads `Loaded` words of each state, and stores `Stored`.
-pub(super) fn vector_loop<Loaded: Count + 'static, Stored: Count + 'static, const V: usize, const P: usize>(
-    lowered: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
-) -> Box<dyn VectorLoop<P>> {
-    Box::new((lowered, Shape::<Loaded, Stored, V>(PhantomData)))
+/// The vector loop of some code, if it has one.
+pub struct Vectorised<const P: usize>(Option<Box<dyn VectorLoop<P>>>);
+
+impl<const P: usize> Vectorised<P> {
+    /// No loop.
+    pub const NONE: Self = Vectorised(None);
+
+    /// The loop of code that loads `Loaded` words of each state, and stores `Stored`.
+    #[inline(always)]
+    pub(super) fn new<Loaded: Count + 'static, Stored: Count + 'static, const V: usize>(
+        in_lane: impl Fn(&mut [u64; V], &mut Codes<P>) -> Cx<V> + Send + Sync + 'static,
+    ) -> Self {
+        Vectorised(Some(Box::new((in_lane, Shape::<Loaded, Stored, V>(PhantomData)))))
+    }
 }
 
 struct Shape<Loaded, Stored, const V: usize>(PhantomData<fn() -> (Loaded, Stored)>);
 
 /// Lowered code within a loop over the lanes.
-pub(super) trait VectorLoop<const P: usize>: Send + Sync {
+trait VectorLoop<const P: usize>: Send + Sync {
     /// Runs it on `groups` groups of lanes, and returns the sum of their marks.
     ///
     /// Beyond [`NARROW_WORDS`], it applies each change to what `to` holds, which should be a copy of `from`.
@@ -175,27 +157,39 @@ where
         let (from, to) = (&from[..Loaded::N], &mut to[..Stored::N]);
         let mut sum = 0u64;
         for lane in 0..groups.min(LANES / LANE_GROUP) * LANE_GROUP {
-            let mut old = [0; V];
-            unroll::<Loaded>(
-                #[inline(always)]
-                |k| old[k] = from[k].0[lane],
-            );
+            let old = load::<Loaded, V>(from, lane);
             let mut new = old;
             let (enabled, escaped) = self.0(&mut new, &mut Codes::new(codes)).outcome();
-            unroll::<Stored>(
-                #[inline(always)]
-                |k| {
-                    let next = bits::select_word(enabled, new[k], old[k]);
-                    // The optimiser drops the loads and the store of a word that the code cannot change.
-                    to[k].0[lane] =
-                        if const { Stored::N > NARROW_WORDS } { to[k].0[lane] ^ old[k] ^ next } else { next };
-                },
-            );
+            store::<Stored, V>(to, lane, enabled, old, new);
             marks.0[lane] = bits::select(escaped, ESCAPED, u64::from(enabled));
             sum = sum.wrapping_add(marks.0[lane]);
         }
         sum
     }
+}
+
+// These two stand apart so that they are written out once for a model, and not once for each rule.
+
+#[inline(always)]
+fn load<Loaded: Count, const V: usize>(from: &[Column], lane: usize) -> [u64; V] {
+    let mut words = [0; V];
+    unroll::<Loaded>(
+        #[inline(always)]
+        |k| words[k] = from[k].0[lane],
+    );
+    words
+}
+
+#[inline(always)]
+fn store<Stored: Count, const V: usize>(to: &mut [Column], lane: usize, enabled: bool, old: [u64; V], new: [u64; V]) {
+    unroll::<Stored>(
+        #[inline(always)]
+        |k| {
+            let next = bits::select_word(enabled, new[k], old[k]);
+            // The optimiser drops the loads and the store of a word that the code cannot change.
+            to[k].0[lane] = if const { Stored::N > NARROW_WORDS } { to[k].0[lane] ^ old[k] ^ next } else { next };
+        },
+    );
 }
 
 thread_local! {
@@ -241,21 +235,20 @@ impl<const V: usize, const P: usize> Lowered<V, P> {
         Some(sum - block.marks.0[block.lanes..groups * LANE_GROUP].iter().sum::<u64>())
     }
 
-    /// The twin of the vector loop, with a call for each lane.
-    fn run_each(&self, codes: [u64; P], words: &Words, Block { lanes, from, to, marks }: Block<'_>) -> u64 {
-        let (mut codes, mut sum) = (Codes::new(codes), 0);
+    /// The twin of the vector loop, with a call for each lane that differs from those before it.
+    fn run_each(&self, codes: [u64; P], words: &Words, mut block: Block<'_>) -> u64 {
+        let mut codes = Codes::new(codes);
         STATE.with_borrow_mut(|state| {
-            for lane in 0..lanes.min(LANES) {
+            block.settle_each(words, &mut |Block { from, to, marks, .. }, lane| {
                 words.loaded.iter().for_each(|&k| state[k % MAX_WORDS] = from[k].0[lane]);
                 let (enabled, escaped) = (self.alone)(self.mode, state, &mut codes).outcome();
                 for &k in &words.stored {
                     to[k].0[lane] = bits::select_word(enabled, state[k % MAX_WORDS], from[k].0[lane]);
                 }
                 marks.0[lane] = bits::select(escaped, ESCAPED, u64::from(enabled));
-                sum += marks.0[lane];
-            }
+            });
         });
-        sum
+        block.marks.0[..block.lanes].iter().sum()
     }
 }
 

@@ -12,11 +12,12 @@ pub mod overflow;
 mod places;
 mod returned;
 mod unpacked;
+mod words;
 
 pub use call::{Call, Universe, confirm_items};
 pub use compiled::{Small, program};
 pub use definition::{Defined, Definition, Method};
-pub use kernel::Codes;
+pub use kernel::{Codes, Vectorised};
 pub use returned::Returned;
 pub use unpacked::unpack;
 

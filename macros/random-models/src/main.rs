@@ -1,6 +1,6 @@
 //! Writes random models, builds them, and compares statepack with a naive search of each.
 //!
-//! Each seed gives a model that mixes every type and most lowered constructs in a state of 10 to 4,096 bits. It is built
+//! Each seed gives a model that mixes every type and most lowered constructs in a state of 10 to 9,000 bits. It is built
 //! optimised, with 1 or 16 codegen units, and `RUSTFLAGS` reaches it. The models have no `eventually`, symmetry or const
 //! generics. `harness/` holds the naive search, and compares counts, verdicts and trace lengths on each instruction set.
 //!

@@ -18,8 +18,8 @@ use crate::syntax::range::Owner;
 use crate::syntax::walk::ungrouped;
 use crate::syntax::{lints, names, usage};
 
-/// In a model with more rules than this, those without parameters get no vector loop. Each is then seldom enabled, and
-/// runs on the few lanes that its guard diagram lets through, so the loop would not repay its time in the compiler.
+/// In a model with more rules than this, those without parameters get no vector loop, which would nearly double the time
+/// to compile them. Each is then likely to touch few bits, so that one call serves most of the lanes of a block.
 const MANY_RULES: usize = 100;
 
 pub fn write(model: &ir::Impl<'_>, source_hash: u64, lowering: &mut Lowering<'_>, errors: &mut Errors) -> TokenStream {
@@ -142,14 +142,16 @@ impl Entry<'_> {
             #[inline(always)] |__words, __codes| Self::#lowered::<__V, __V, __sp::Outermost>(__sp::Mode::Lane, __words, __codes)
         };
         let alone = quote!(Self::#lowered::<__V, { __sp::MAX_WORDS }, __sp::Rolled>);
-        let lowered = quote!(#alone, #in_lane);
+        let lowered = match self.mark.kind {
+            Kind::Rule if self.is_scalar => quote!(#alone, __sp::Vectorised::NONE),
+            Kind::Rule => quote!(#alone, __definition.rule_loop::<__V, #arity>(#in_lane)),
+            _ => quote!(#alone, __definition.property_loop::<__V, #arity>(#in_lane)),
+        };
         let call = match self.mark.kind {
             Kind::Init => quote!(init(#method, Self::#plain)),
             Kind::Rule => {
                 let fairness = format_ident!("{}", self.mark.options.fairness.unwrap_or("Unfair"));
-                let (declare, code) =
-                    if self.is_scalar { (quote!(scalar_rule), alone) } else { (quote!(rule), lowered) };
-                quote!(#declare::<__V, #arity>(#method, ::statepack::Fairness::#fairness, Self::#plain, #code))
+                quote!(rule::<__V, #arity>(#method, ::statepack::Fairness::#fairness, Self::#plain, #lowered))
             }
             Kind::Property(_) if self.is_after => quote!(after::<__V, #arity>(#method, Self::#plain, #lowered)),
             Kind::Property(kind) => {

@@ -80,9 +80,8 @@ impl Lowerer<'_> {
             Value::Alias(place) => self.load(&place, span),
             value => self.owned(value, span)?,
         };
-        let result =
-            Place { words: quote!(__result.words), at: self.temporary(quote!(__result.place())), writable: true };
-        self.store(&result, &value, wanted, span);
+        let (operands, wanted) = (quote!(__sp::Pair(__result.place(), #value)), self.temporary(wanted));
+        self.operation(operands, "store_whole", quote!(&mut __result.words, #wanted), span);
         Ok(())
     }
 

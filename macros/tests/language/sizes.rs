@@ -1,4 +1,4 @@
-//! Wide states, large sets, and deep loops, which all build in a time that is in line with their source.
+//! Wide states, large sets, deep loops and many rules, which all build in a time that is in line with their source.
 
 use statepack::AnyModel;
 use statepack::prelude::*;
@@ -183,4 +183,45 @@ impl Mailbox {
 #[test]
 fn a_large_set_is_scanned_by_its_members() {
     assert_lowered::<Mailbox>("");
+}
+
+#[protocol]
+struct Net(#[range(0..=2)] [u8; 40]);
+
+/// Writes a rule for each name, and one more. Each passes a token from one place to another.
+macro_rules! net {
+    ($($place:literal: $($name:ident)*;)*) => {
+        #[protocol]
+        impl Net {
+            #[init]
+            fn start() -> Self {
+                Self::default()
+            }
+
+            #[rule]
+            fn add(&mut self) {
+                self.0[0] = 1;
+            }
+
+            $($(
+                #[rule(when = self.0[$place] > 0 && self.0[39] < 2)]
+                fn $name(&mut self) {
+                    self.0[$place] -= 1;
+                    self.0[39] += 1;
+                }
+            )*)*
+        }
+    };
+}
+
+net! {
+    0: aa ab ac ad ae af ag ah ai aj ba bb bc bd be bf bg bh bi bj ca cb cc cd ce;
+    13: cf cg ch ci cj da db dc dd de df dg dh di dj ea eb ec ed ee ef eg eh ei ej;
+    31: fa fb fc fd fe ff fg fh fi fj ga gb gc gd ge gf gg gh gi gj ha hb hc hd he;
+    32: hf hg hh hi hj ia ib ic id ie ig ih ii ij ik ja jb jc jd je jf jg jh ji jj;
+}
+
+#[test]
+fn very_many_rules_are_lowered() {
+    assert_lowered::<Net>("");
 }

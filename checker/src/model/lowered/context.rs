@@ -148,18 +148,12 @@ impl<const V: usize> Cx<V> {
         let Cx { escaped: escaped_in_guard, has_given_up, mode, has_id_loop, .. } = *self;
         let enabled = holds & !has_given_up;
         *self = Cx { enabled, escaped_in_guard, has_id_loop, ..Self::new(mode) };
-        match mode {
-            Mode::Lane => !has_given_up,
-            Mode::Alone => enabled,
-            Mode::GuardAlone => {
-                self.escaped = true;
-                false
-            }
-            Mode::Survey => {
-                survey::note_end_of_guard();
-                true
-            }
+        if self.is_survey() {
+            survey::note_end_of_guard();
+            return true;
         }
+        self.escaped = matches!(mode, Mode::GuardAlone);
+        if let Mode::Lane = mode { !has_given_up } else { enabled & !self.escaped }
     }
 
     /// Whether a helper should run. If so, it must call `leave`. Once code has given up, only a survey goes on.

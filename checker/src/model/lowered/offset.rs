@@ -145,7 +145,8 @@ impl Offset {
         if k + 1 != end {
             return self.write(words, width, value, wanted);
         }
-        let change = value.wrapping_sub(self.read(words, width)) << (self.actual & 63);
+        let shift = self.actual & 63;
+        let change = value.wrapping_sub(words[k] >> shift & bits::mask(width)) << shift;
         words[k] = words[k].wrapping_add(bits::select(wanted, change, 0));
     }
 

@@ -163,6 +163,14 @@ impl<T: Packed, R: Range, S: Range, const V: usize> Pair<Place<T, R>, Val<T, S, 
         self.0.put(cx, words, value, wanted);
     }
 
+    /// `store`, for a place that is all of a value. It leaves the compiler less to do.
+    #[inline(always)]
+    #[track_caller]
+    pub fn store_whole(self, cx: &mut Cx<V>, words: &mut [u64; V], wanted: bool) {
+        self.0.check_room::<V, V>(cx);
+        *words = self.1.narrowed::<R>(cx).or_else(wanted, Val::from_words(*words)).words;
+    }
+
     /// `store`, for the result of `+=` or `-=` on an integer of up to 64 bits.
     #[inline(always)]
     #[track_caller]

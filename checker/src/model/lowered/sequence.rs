@@ -6,7 +6,7 @@ use super::arithmetic::Int;
 use super::nest::is_written_out;
 use super::proofs::AllIds;
 use super::value::copy;
-use super::{Cx, Nest, Pair, Place, Val};
+use super::{Cx, MAX_WORDS, Nest, Pair, Place, Val};
 use crate::model::Universe;
 use crate::state::collections::{Bag, ById, Fifo, Id, Set};
 use crate::state::encoding::{
@@ -330,7 +330,7 @@ impl<T: Int, A: Range, B: Range, const INCLUSIVE: bool> Span<T, A, B, INCLUSIVE>
     const LAST: i128 = T::LAYOUT.limits(B::BOUNDS).1 - !INCLUSIVE as i128;
     /// A loop to a fixed end does no more work than the plain one, so it may be longer than those that are unrolled.
     const TOO_LONG: bool = Self::LAST > i64::MAX as i128
-        || Self::LAST - Self::FIRST >= if width::<T, B>() == 0 { 4096 } else { MAX_UNROLLED as i128 };
+        || Self::LAST - Self::FIRST >= if width::<T, B>() == 0 { 64 * MAX_WORDS as i128 } else { MAX_UNROLLED as i128 };
 }
 
 impl<T: Int, A: Range, B: Range, const INCLUSIVE: bool> Count for Span<T, A, B, INCLUSIVE> {

@@ -61,6 +61,7 @@ pub trait Unlowered<const V: usize>: Sized {
             fn new_id() -> Lost<V> = Lost::ZERO;
             fn load<const W: usize>(&[u64; W]) -> Lost<V> = Lost::ZERO;
             fn store<const W: usize>(&mut [u64; W], bool) -> () = ();
+            fn store_whole(&mut [u64; V], bool) -> () = ();
             fn adjust<const W: usize>(&mut [u64; W], bool) -> () = ();
             fn truth() -> bool = false;
             fn equal() -> bool = false;

@@ -43,8 +43,12 @@ pub fn program(seed: u64) -> String {
         1 => rng.usize(40..=70),
         2 => rng.usize(100..=260),
         3 => rng.usize(300..=800),
-        _ if rng.u8(..4) == 0 => 4096,
-        _ => rng.usize(800..=4096),
+        // A state of over 4,096 bits has no vector loops.
+        _ => match rng.u8(..4) {
+            0 => 4096,
+            1 => rng.usize(4097..=9000),
+            _ => rng.usize(800..=4096),
+        },
     };
     let (is_faulty, may_fall_back) = (seed.is_multiple_of(3), seed % 7 == 6);
 
