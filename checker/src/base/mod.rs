@@ -16,7 +16,7 @@ pub(crate) mod threads;
 pub use column::{Column, LANES};
 pub(crate) use column::{state_in, with_width};
 pub use error::Error;
-pub(crate) use hash::{home, mix};
+pub(crate) use hash::{GOLDEN, home, mix};
 pub use isa::Isa;
 pub use limit::Limit;
 pub(crate) use memory::{Budget, HUGE_PAGE, Lease, Line, OutOfMemory, Pages, Pool, Pooled, SharedPages, apart, filled};

@@ -35,5 +35,11 @@ pub(crate) fn reserve<T>(bytes: usize, search: impl FnOnce() -> T) -> T {
 
 /// A builder for a thread of the search that this one runs.
 pub(super) fn thread_builder() -> std::thread::Builder {
-    FOR_THREADS.get().into_iter().fold(std::thread::Builder::new(), std::thread::Builder::stack_size)
+    // A size of our own would override this variable, with which std lets a user ask for more.
+    let asked = || std::env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok()).unwrap_or(0);
+    FOR_THREADS
+        .get()
+        .map(|bytes| bytes.max(asked()))
+        .into_iter()
+        .fold(std::thread::Builder::new(), std::thread::Builder::stack_size)
 }

@@ -3,7 +3,7 @@
 //! It is filled only from states that the search meets, because a user's loop may not end on any other. An entry holds
 //! its whole key, so a hit is exact, and a collision only replaces the older entry. Faults are never stored.
 
-use crate::base::{Column, LANES, filled};
+use crate::base::{Column, GOLDEN, LANES, filled};
 use crate::program::{NO, Picked, YES};
 
 const FEWEST_ENTRIES: usize = 32;
@@ -198,9 +198,9 @@ impl Memo {
     }
 }
 
-/// Adds a word to a hash whose top bits are the best. The factor is the fractional part of the golden ratio.
+/// Adds a word to a hash whose top bits are the best.
 #[inline(always)]
 fn absorb(hash: u64, word: u64) -> u64 {
     let both = hash.rotate_left(26) ^ word;
-    (both ^ both >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    (both ^ both >> 29).wrapping_mul(GOLDEN)
 }

@@ -48,7 +48,6 @@ fn compile<M: Defined, const SMALL: bool>() -> Result<Box<dyn Program>, String> 
     let stack = STACKED_STATES * size_of::<M>() + if SMALL { 0 } else { STACK_FOR_LOCALS };
     let Definition { methods, mut declared } = stack::with_room(stack, define::<M, SMALL>)?;
     declared.outline.stack = stack;
-    declared.outline.init_instances = declared.inits.iter().map(|init| init.numbers.len()).sum();
     Ok(Compiled::boxed(declared, Box::new(methods)))
 }
 
@@ -62,7 +61,17 @@ struct Compiled {
 
 impl Compiled {
     #[inline(never)]
-    fn boxed(declared: Declarations, methods: Box<dyn Methods>) -> Box<dyn Program> {
+    fn boxed(mut declared: Declarations, methods: Box<dyn Methods>) -> Box<dyn Program> {
+        let Declarations { outline, inits, rules, .. } = &mut declared;
+        outline.init_instances = inits.iter().map(|init| init.numbers.len()).sum();
+        for Routine { instances, method, places: [guard, _], .. } in rules {
+            let (parameters, layout) = (&instances.parameters[..], outline.layout.expect("a model has a layout"));
+            method.may_spoil = guard.contains(['!', '?'])
+                && instances.numbers.clone().take(1).any(|first| {
+                    let arguments = Arguments { parameters, codes: instances.codes(first) };
+                    places::footprint(layout, [guard, ""], arguments).bits_written() > 0
+                });
+        }
         Box::new(Compiled { declared, methods, footprints: OnceLock::new(), words: OnceLock::new() })
     }
 

@@ -310,7 +310,7 @@ impl Declarations {
         let bias = bias.map(|bias| format!("{} ({})", bias.reason, bias.line()));
         let bias = bias.or(method.bias.filter(|_| falls_back).map(str::to_owned));
         let mut parameters = Vec::new();
-        let id = MethodId { index: self.rules.len() + self.properties.len(), is_rule };
+        let id = MethodId { index: self.rules.len() + self.properties.len(), is_rule, may_spoil: false };
         plain.inspect(id, &mut Call::measure(&universes, &mut parameters));
         let first = if is_rule { self.outline.instances() } else { self.outline.checks() };
         let instances = Instances::new(method, first, parameters, &mut self.errors);

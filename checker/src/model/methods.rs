@@ -25,6 +25,8 @@ pub(super) type Runner<'a> = Box<dyn FnMut(MethodId, usize, &mut Call<'_>) -> An
 pub(super) struct MethodId {
     pub index: usize,
     pub is_rule: bool,
+    /// Whether a `#[from]` may change the state, as `pop()` does, although the guard then turns out false.
+    pub may_spoil: bool,
 }
 
 /// The plain methods, on packed states.
@@ -91,19 +93,27 @@ impl<M: Packed> Methods for Typed<M> {
     fn call_on_lanes(&self, method: MethodId, arguments: Arguments<'_>, unpacked: &mut Unpacked, block: Picked<'_>) {
         let values =
             unpacked.get_or_insert_with(|| Box::new(Values::<M>::new(BYTES_OF_A_THREAD))).downcast_mut::<Values<M>>();
-        values.expect("each model has its own values").run(self.routines[method.index], arguments, block);
+        values.expect("each model has its own values").run(
+            self.routines[method.index],
+            method.may_spoil,
+            arguments,
+            block,
+        );
     }
 
     fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a> {
         let mut values = Values::new(BYTES_OF_A_RUNNER);
-        Box::new(move |MethodId { index: method, is_rule }, index, call| {
+        Box::new(move |MethodId { index: method, is_rule, may_spoil }, index, call| {
             let (state, mut answer) = (&states[index * words_of::<M>()..][..words_of::<M>()], Ok(None));
             let outcome = catch_fault(&mut || {
                 let next = values.call(self.routines[method], is_rule, call, index, state.iter().copied());
                 answer = next.map(|next| next.map(|next| if is_rule { next.to_vec() } else { Vec::new() }));
                 None
             });
-            outcome.inspect_err(|_| values.forget(index))?;
+            if outcome.is_err() || may_spoil {
+                values.forget(index);
+            }
+            outcome?;
             answer.map_err(|error| error.to_string())
         })
     }

@@ -48,8 +48,8 @@ impl<M: Packed> Values<M> {
         Values { slots: Vec::from_iter((0..slots).map(|_| None)), states, changed }
     }
 
-    /// Marks the lanes, and writes the successor of each that a rule is enabled in.
-    pub(super) fn run(&mut self, method: Plain<M>, arguments: Arguments<'_>, block: Picked<'_>) {
+    /// Marks the lanes, and writes the successor of each that a rule is enabled in. With `may_spoil`, no value is used again.
+    pub(super) fn run(&mut self, method: Plain<M>, may_spoil: bool, arguments: Arguments<'_>, block: Picked<'_>) {
         let Picked { mut lanes, from, to, marks } = block;
         // A panic leaves its lane first in the list.
         while catch(
@@ -66,6 +66,9 @@ impl<M: Packed> Values<M> {
                             Ok(None) => NO,
                             Err(_) => FAULT,
                         };
+                    if may_spoil {
+                        self.forget(lane);
+                    }
                     lanes = rest;
                 }
             }) as &mut dyn FnMut(),

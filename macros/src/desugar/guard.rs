@@ -1,24 +1,20 @@
 //! Guards, as the conditions that their outermost `&&`s join.
 
-use syn::{BinOp, Expr, ExprBinary, Stmt};
+use syn::Stmt;
 
 use super::body;
 use crate::ir::{self, Node, Op};
 use crate::parse::methods::{Method, Role};
-use crate::syntax::walk::ungrouped;
+use crate::syntax::walk::{conjunction, conjuncts};
 
 /// For a guard, the guards that are made of only its first conditions, the longest first.
 pub fn prefixes(method: &Method) -> impl Iterator<Item = (ir::Signature, ir::Function)> {
     let conditions = match (&method.role, &method.function.block.stmts[..]) {
-        (Role::Guard, [Stmt::Expr(guard, None)]) => operands(guard),
+        (Role::Guard, [Stmt::Expr(guard, None)]) => conjuncts(guard),
         _ => Vec::new(),
     };
     (1..conditions.len()).rev().filter_map(move |len| {
-        let and = |left, right| {
-            let (left, right) = (Box::new(left), Box::new(right));
-            Expr::Binary(ExprBinary { attrs: vec![], left, op: BinOp::And(Default::default()), right })
-        };
-        let prefix = conditions[..len].iter().copied().cloned().reduce(and)?;
+        let prefix = conjunction(&conditions[..len])?;
         body(method, &syn::Block { stmts: vec![Stmt::Expr(prefix, None)], ..method.function.block }).ok()
     })
 }
@@ -39,12 +35,5 @@ fn conditions(guard: ir::Expr) -> Vec<ir::Expr> {
     match *guard.kind {
         Op::And(left, right) => [left, right].into_iter().flat_map(conditions).collect(),
         _ => vec![guard],
-    }
-}
-
-fn operands(guard: &Expr) -> Vec<&Expr> {
-    match ungrouped(guard) {
-        Expr::Binary(ExprBinary { left, op: BinOp::And(_), right, .. }) => [operands(left), operands(right)].concat(),
-        other => vec![other],
     }
 }

@@ -66,6 +66,8 @@ fn body(method: &Method, block: &syn::Block) -> Desugared<(ir::Signature, ir::Fu
     let sig = &method.function.sig;
     if method.plain {
         return unsupported(&sig.ident, "a method marked `plain`");
+    } else if let Some(rewriter) = &method.rewriter {
+        return unsupported(rewriter, "an attribute that may rewrite the method");
     } else if method.is(Kind::Init) {
         return unsupported(&sig.ident, "a call of an init");
     } else if !sig.generics.params.is_empty() || sig.asyncness.is_some() || sig.unsafety.is_some() {

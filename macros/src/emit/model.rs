@@ -190,7 +190,7 @@ impl Entry<'_> {
         };
         let filter = filter::of(block, self.method).map(|mut filter| {
             overflow::check_expr(&mut filter);
-            quote!(__call.filter(|| { #filter });)
+            quote!(__call.filter(|| #filter);)
         });
         let (levels, function) = (self.method.lint_levels(), self.function_name("plain"));
         quote! {

@@ -40,7 +40,7 @@ pub fn write(desugared: &ir::Impl<'_>, lowering: &mut Lowering<'_>, errors: &mut
             }
             // This twin calls no helpers, so it reports their causes for them. A rule's guard reports its own.
             let function = method.declared.function.clone();
-            let alone = Method { function, role: Role::Helper, parameters: Vec::new(), plain: false };
+            let alone = Method { function, role: Role::Helper, parameters: Vec::new(), plain: false, rewriter: None };
             let notes_of = |reached: &Method| causes.iter().find(|(name, _)| *name == reached.name());
             let notes = calls::reach(block, &alone).methods.into_iter().filter_map(notes_of);
             given_up(method, &unsupported, notes.map(|(_, notes)| notes.clone()).collect(), lowering)

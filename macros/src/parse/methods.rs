@@ -29,6 +29,8 @@ pub struct Method {
     pub parameters: Vec<Parameter>,
     /// Whether it must not be lowered.
     pub plain: bool,
+    /// An attribute of it or of its block that may be a macro, which could make it do anything.
+    pub rewriter: Option<syn::Path>,
 }
 
 pub enum Role {
@@ -99,11 +101,19 @@ impl Method {
         let receiver = self.function.sig.receiver().map(|receiver| &receiver.self_token).into_iter();
         let (patterns, types) = (self.parameters.iter().map(|p| &p.pattern), self.parameters.iter().map(|p| &p.ty));
         let levels = self.lint_levels();
-        let function = parse_quote_spanned! {when.span()=>
+        let mut function: ImplItemFn = parse_quote_spanned! {when.span()=>
             #levels
-            fn #name(#(&#receiver,)* #(#patterns: #types),*) -> bool { #when }
+            fn #name(#(&#receiver,)* #(#patterns: #types),*) -> bool {}
         };
-        Some(Method { function, role: Role::Guard, parameters: self.parameters.clone(), plain: self.plain })
+        // As tokens, a guard that starts with a `match` would be read as a statement.
+        function.block.stmts.push(syn::Stmt::Expr(when.clone(), None));
+        Some(Method {
+            function,
+            role: Role::Guard,
+            parameters: self.parameters.clone(),
+            plain: self.plain,
+            rewriter: None,
+        })
     }
 }
 
@@ -126,7 +136,8 @@ pub fn parse(options: &Options, item: &mut ItemImpl, errors: &mut Errors) -> Blo
     let mut block = Block { methods: Vec::new(), branch_free: options.branch_free.is_some(), had_init };
     for member in &mut item.items {
         if let ImplItem::Fn(function) = member {
-            let method = method(function, &item.self_ty, errors);
+            let mut method = method(function, &item.self_ty, errors);
+            method.rewriter = method.rewriter.or_else(|| rewriter(&item.attrs));
             let guard = method.guard();
             block.methods.extend([Some(method), guard].into_iter().flatten());
         }
@@ -136,6 +147,14 @@ pub fn parse(options: &Options, item: &mut ItemImpl, errors: &mut Errors) -> Blo
         errors.at(&options.branch_free, "`branch_free` goes on the `impl` block that has the #[init]");
     }
     block
+}
+
+/// The first attribute that is not one of the compiler's or of its tools.
+pub fn rewriter(attributes: &[Attribute]) -> Option<syn::Path> {
+    const INERT: &str = "allow cfg clippy cold deny deprecated diagnostic doc expect forbid inline must_use rustfmt \
+        track_caller warn";
+    let is_inert = |path: &&syn::Path| INERT.split(' ').any(|known| path.segments[0].ident == known);
+    attributes.iter().map(Attribute::path).find(|path| !is_inert(path)).cloned()
 }
 
 fn check_block(block: &Block, item: &ItemImpl, errors: &mut Errors) {
@@ -193,7 +212,7 @@ fn method(function: &mut ImplItemFn, self_type: &Type, errors: &mut Errors) -> M
 
     let plain = marked_plain || mark.as_ref().is_some_and(|mark| mark.options.plain);
     let role = mark.map_or(Role::Helper, |mark| Role::Marked(Box::new(mark)));
-    Method { function: lowered, role, parameters, plain }
+    Method { rewriter: rewriter(&lowered.attrs), function: lowered, role, parameters, plain }
 }
 
 fn parameter(typed: &mut syn::PatType, kind: Option<Kind>, errors: &mut Errors) -> Parameter {

@@ -5,6 +5,7 @@ pub mod errors;
 pub mod groups;
 pub mod lints;
 pub mod names;
+pub mod package;
 pub mod range;
 pub mod source_file;
 pub mod spans;

@@ -3,7 +3,7 @@
 use proc_macro2::TokenTree;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, Lit, Pat, PatIdent, UnOp};
+use syn::{BinOp, Expr, Lit, Pat, PatIdent, UnOp};
 
 /// An expression without the parentheses, visible or not, around it.
 pub fn ungrouped(expr: &Expr) -> &Expr {
@@ -12,6 +12,25 @@ pub fn ungrouped(expr: &Expr) -> &Expr {
         Expr::Group(inner) => ungrouped(&inner.expr),
         other => other,
     }
+}
+
+/// The conditions that the outermost `&&`s of an expression join.
+pub fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+    match ungrouped(expr) {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            [conjuncts(&both.left), conjuncts(&both.right)].concat()
+        }
+        other => vec![other],
+    }
+}
+
+/// The inverse of [`conjuncts`]. Printing it puts in the parentheses that it needs.
+pub fn conjunction(conditions: &[&Expr]) -> Option<Expr> {
+    let and = |left, right| {
+        let (left, right) = (Box::new(left), Box::new(right));
+        Expr::Binary(syn::ExprBinary { attrs: vec![], left, op: BinOp::And(Default::default()), right })
+    };
+    conditions.iter().copied().cloned().reduce(and)
 }
 
 /// The value of an integer literal, which may be negative.

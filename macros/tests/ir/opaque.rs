@@ -21,4 +21,6 @@ impl Model {
             'same: for b in 0..2 {}
         }
     }
+    #[requires(self.x > 0)]
+    fn rewritten(&self) {}
 }

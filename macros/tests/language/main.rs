@@ -19,6 +19,7 @@ mod namesakes;
 mod oddities;
 mod orders;
 mod overflow;
+mod places;
 mod ranges;
 mod sizes;
 mod support;

@@ -1,6 +1,6 @@
 //! Remembers recent results of a function from words to words. Each key has one place, and evicts what was there.
 
-use crate::base::home;
+use crate::base::{GOLDEN, home};
 
 pub(super) struct Memo {
     /// Each entry is a word that says whether it is in use, a key and a value.
@@ -17,7 +17,7 @@ impl Memo {
         let most = (room / stride).max(2);
         let (places, multiplier) = match key_bits.max(1) {
             bits if bits <= most.ilog2() as usize => (1 << bits, 1 << (64 - bits)),
-            _ => (most, 0x9E37_79B9_7F4A_7C15),
+            _ => (most, GOLDEN),
         };
         Memo { entries: vec![0; places * stride], places, multiplier }
     }

@@ -4,8 +4,9 @@
 //! `self.net[i].head`. Whatever is then done with a place stays within it, so a reference, a loop or a call elsewhere
 //! needs no tracking. Anything that is not understood names the whole state.
 //!
-//! A place is written as `self` and its steps, with dots between them, and with a `!` before it if it may be changed.
-//! The checker follows the steps for as long as the types bear them out.
+//! A place is written as `self` and its steps, with dots between them. It has a `!` before it if it may be changed, or a
+//! `?` if only a method of the user's own type could change it. The checker follows the steps for as long as the types
+//! bear them out.
 //!
 //! | Step | Meaning |
 //! |---|---|
@@ -16,21 +17,25 @@
 //! | `*` | any item |
 //! | `_` | none of it, so that `.*._` names a collection only if its items can come and go |
 //!
-//! An unknown index may be a range, so only a field can follow a `*`. It may also be of a type for which the user wrote
-//! an `Index`, so in a crate that has one it ends the place.
+//! An unknown index may be a range, so only a field can follow a `*`. There is no `*` in a package that may give arrays
+//! an `Index` or an `iter` of its own. Under a method marked `plain`, no name is taken to mean what it seems to.
 
 use std::collections::{BTreeSet, HashSet};
 
+use proc_macro2::TokenTree;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Ident, Macro, Pat, Type};
 
 use crate::parse::marks::Kind;
-use crate::parse::methods::{Block, Method, Parameter};
+use crate::parse::methods::{Block, Method, rewriter};
 use crate::syntax::names::{is_capitalised, member_name, path_end};
-use crate::syntax::walk::{assigns, literal, lone_names, mentions, ungrouped};
-use crate::syntax::{source_file, std_macros, std_methods, surroundings};
+use crate::syntax::walk::{assigns, literal, lone_names, mentions, tokens, ungrouped};
+use crate::syntax::{package, std_macros, std_methods, surroundings};
+
+/// Methods that change nothing, where they are those of std or statepack.
+const READERS: &str = "contains get is_empty is_full is_none is_some iter len max min peek unwrap";
 
 /// The step that a value makes as an index, if it is the same in every state.
 type Known = Option<String>;
@@ -51,15 +56,15 @@ pub fn of(block: &Block, method: &Method, is_after: bool) -> [String; 2] {
     });
     for (position, parameter) in method.parameters.iter().enumerate() {
         let Some(from) = &parameter.from else { continue };
-        found[0].add_code(block, from, &method.parameters[..position], &arguments, false);
+        found[0].add_code(block, from, method, &arguments[..position]);
     }
     found.map(|found| Vec::from_iter(found.places).join(" "))
 }
 
 /// Whether an expression surely does not use the state.
-pub fn names_none(block: &Block, code: &Expr) -> bool {
+pub fn names_none(block: &Block, code: &Expr, within: &Method) -> bool {
     let mut found = Found::default();
-    found.add_code(block, code, &[], &[], false);
+    found.add_code(block, code, within, &[]);
     found.places.is_empty() && found.calls.is_empty()
 }
 
@@ -68,17 +73,25 @@ struct Found {
     places: BTreeSet<String>,
     /// The methods that have been read, each with its arguments.
     calls: HashSet<(String, Vec<Known>)>,
+    /// Whether one of them is marked `plain`.
+    is_strict: bool,
 }
 
 impl Found {
     fn add_method(&mut self, block: &Block, method: &Method, arguments: &[Known]) {
         if self.calls.insert((method.name().to_string(), arguments.to_vec())) {
             let body = Expr::Block(syn::ExprBlock { attrs: vec![], label: None, block: method.function.block.clone() });
-            self.add_code(block, &body, &method.parameters, arguments, may_change_self(method));
+            self.add_code(block, &body, method, arguments);
+            if method.rewriter.is_some() {
+                self.places.insert(if may_change_self(method) { "!self" } else { "self" }.to_owned());
+            }
         }
     }
 
-    fn add_code(&mut self, block: &Block, code: &Expr, parameters: &[Parameter], arguments: &[Known], is_mut: bool) {
+    /// The code sees as many of the method's parameters as there are arguments.
+    fn add_code(&mut self, block: &Block, code: &Expr, method: &Method, arguments: &[Known]) {
+        let (parameters, is_mut) = (&method.parameters[..arguments.len()], may_change_self(method));
+        self.is_strict |= method.plain;
         let mut bound = Bound::default();
         parameters.iter().for_each(|parameter| bound.visit_pat(&parameter.pattern));
         bound.visit_expr(code);
@@ -90,8 +103,8 @@ impl Found {
         });
         // A `ref mut` changes what it is matched against, and nothing in that expression shows it.
         let is_all_changed = is_mut && mentions(code, &["ref"]);
-        Walker { block, found: self, known: known.collect(), items: vec![], is_mut, is_changed: false, is_all_changed }
-            .visit_expr(code);
+        let (known, items) = (known.collect(), Vec::new());
+        Walker { block, method, found: self, known, items, is_mut, is_changed: false, is_all_changed }.visit_expr(code);
     }
 }
 
@@ -137,6 +150,7 @@ impl<'ast> Visit<'ast> for Bound {
 
 struct Walker<'a> {
     block: &'a Block,
+    method: &'a Method,
     found: &'a mut Found,
     /// The parameters whose values are known.
     known: Vec<(Ident, String)>,
@@ -156,6 +170,19 @@ impl Walker<'_> {
         self.found.places.insert(format!("{mark}{place}"));
     }
 
+    /// Adds the receiver of a method of this name.
+    fn add_receiver(&mut self, place: &str, name: &str) {
+        if self.is_mut && !self.is_all_changed && place != "self" && READERS.split(' ').any(|known| known == name) {
+            self.found.places.insert(format!("?{place}"));
+        } else {
+            self.add(place, true);
+        }
+    }
+
+    fn knows_arrays(&self) -> bool {
+        !self.found.is_strict && !package::may_extend_arrays()
+    }
+
     fn visit_as(&mut self, is_changed: bool, expr: &Expr) {
         let outer = std::mem::replace(&mut self.is_changed, is_changed);
         self.visit_expr(expr);
@@ -173,7 +200,7 @@ impl Walker<'_> {
             Expr::Field(field) => (&field.base, Some(member_name(&field.member))),
             Expr::Index(item) => {
                 self.visit_as(false, &item.index);
-                let any = || (!source_file::crate_mentions_index()).then(|| "*".to_owned());
+                let any = || self.knows_arrays().then(|| "*".to_owned());
                 (&item.expr, self.value(&item.index).or_else(any))
             }
             other => {
@@ -214,6 +241,10 @@ impl Walker<'_> {
             Expr::Reference(borrow) => self.visit_as(borrow.mutability.is_some(), &borrow.expr),
             Expr::RawAddr(address) => self.visit_as(true, &address.expr),
             Expr::MethodCall(call) => self.visit_call(call).into_iter().for_each(|items| self.add(&items, false)),
+            Expr::Call(call) => match self.helper_by_path(call) {
+                Some(helper) => self.call_helper(helper, call.args.iter().skip(1)),
+                None => visit::visit_expr_call(self, call),
+            },
             Expr::Verbatim(_) => self.add("self", true),
             other => visit::visit_expr(self, other),
         }
@@ -221,12 +252,15 @@ impl Walker<'_> {
 
     /// Returns the place of the items, if the call gives an iterator over some place. They are not yet added.
     fn visit_call(&mut self, call: &ExprMethodCall) -> Option<String> {
-        let name = if surroundings::has_rival(&call.method) { String::new() } else { call.method.to_string() };
+        let name = if self.found.is_strict || surroundings::has_rival(&call.method) {
+            String::new()
+        } else {
+            call.method.to_string()
+        };
         let items = match (self.helper(call), ungrouped(&call.receiver)) {
             (Some(helper), _) => {
-                let arguments = Vec::from_iter(call.args.iter().map(|argument| self.value(argument)));
-                self.found.add_method(self.block, helper, &arguments);
-                None
+                self.call_helper(helper, call.args.iter());
+                return None;
             }
             (None, Expr::MethodCall(inner)) => self.visit_call(inner),
             (None, receiver) => {
@@ -234,11 +268,13 @@ impl Walker<'_> {
                 let place = self.place(receiver);
                 self.is_changed = outer;
                 match place {
-                    Some((place, true)) if name == "iter" && call.args.is_empty() && !place.ends_with('*') => {
-                        self.add(&format!("{place}.*._"), true);
+                    Some((place, true))
+                        if name == "iter" && call.args.is_empty() && !place.ends_with('*') && self.knows_arrays() =>
+                    {
+                        self.add_receiver(&format!("{place}.*._"), &name);
                         return Some(format!("{place}.*"));
                     }
-                    place => place.into_iter().for_each(|(place, _)| self.add(&place, true)),
+                    place => place.into_iter().for_each(|(place, _)| self.add_receiver(&place, &name)),
                 }
                 None
             }
@@ -256,6 +292,12 @@ impl Walker<'_> {
                 None
             }
         }
+    }
+
+    fn call_helper<'e>(&mut self, helper: &Method, arguments: impl Iterator<Item = &'e Expr> + Clone) {
+        arguments.clone().for_each(|argument| self.visit_as(false, argument));
+        let values = Vec::from_iter(arguments.map(|argument| self.value(argument)));
+        self.found.add_method(self.block, helper, &values);
     }
 
     /// The variable and the body of a closure such as `|item| ..` or `|&item| ..`, unless an outer one has that name.
@@ -276,13 +318,30 @@ impl<'a> Walker<'a> {
     /// The method of this block that a call is surely of.
     fn helper(&self, call: &ExprMethodCall) -> Option<&'a Method> {
         let (name, arity) = (&call.method, call.args.len());
-        let is_sure = std_methods::in_prelude(name, arity).is_none() && !surroundings::has_rival(name);
-        let is_it = |it: &&Method| {
-            let has_plain_self = it.function.sig.receiver().is_some_and(|receiver| receiver.colon_token.is_none());
-            it.name().unraw() == name.unraw() && it.parameters.len() == arity && has_plain_self
-        };
-        self.block.methods.iter().find(is_it).filter(|_| is_sure && is_self(ungrouped(&call.receiver)))
+        let helper = self.named(name, arity).filter(|_| is_self(ungrouped(&call.receiver)))?;
+        // A trait's method comes first only if it takes `self` as the caller has it, and the helper does not.
+        let has_no_rival = || std_methods::in_prelude(name, arity).is_none() && !surroundings::has_rival(name);
+        (how_self_is_taken(helper) == how_self_is_taken(self.method) || !self.found.is_strict && has_no_rival())
+            .then_some(helper)
     }
+
+    /// The same for `Self::helper(self, ..)`.
+    fn helper_by_path(&self, call: &syn::ExprCall) -> Option<&'a Method> {
+        let Expr::Path(syn::ExprPath { qself: None, path, .. }) = ungrouped(&call.func) else { return None };
+        let is_on_self = path.segments.len() == 2 && path.segments[0].ident == "Self" && is_self(call.args.first()?);
+        self.named(path_end(path).1, call.args.len().checked_sub(1)?).filter(|_| is_on_self)
+    }
+
+    fn named(&self, name: &Ident, arity: usize) -> Option<&'a Method> {
+        let is_it = |it: &&Method| it.name().unraw() == name.unraw() && it.parameters.len() == arity;
+        self.block.methods.iter().find(is_it).filter(|it| how_self_is_taken(it).is_some())
+    }
+}
+
+/// Whether it is by reference, and if so whether by `&mut`. It is `None` without a `self`, or for one with a type.
+fn how_self_is_taken(method: &Method) -> Option<Option<bool>> {
+    let receiver = method.function.sig.receiver().filter(|receiver| receiver.colon_token.is_none())?;
+    Some(receiver.reference.as_ref().map(|_| receiver.mutability.is_some()))
 }
 
 fn is_self(expr: &Expr) -> bool {
@@ -299,16 +358,21 @@ impl<'ast> Visit<'ast> for Walker<'_> {
 
     /// Another macro may add code, or rewrite what follows it.
     fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
-        if !["allow", "expect", "warn", "deny", "doc", "inline"].iter().any(|name| attribute.path().is_ident(name)) {
+        if rewriter(std::slice::from_ref(attribute)).is_some() {
             self.add("self", true);
         }
     }
 
     fn visit_macro(&mut self, call: &'ast Macro) {
-        // A format string may name a variable, where no expression shows it.
-        let (text, items) = (call.tokens.to_string(), self.items.iter().map(|(item, _)| item.to_string()));
-        let is_hidden = items.chain(["self".to_owned()]).any(|name| text.contains(&format!("{{{name}")));
-        match std_macros::operands(call).filter(|_| !is_hidden) {
+        // A format string may name a variable, as a value or as a width, where no expression shows it.
+        let names_a_place = |text: String| {
+            let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+            words.any(|word| word == "self" || self.items.iter().any(|(item, _)| item == word))
+        };
+        let is_hidden =
+            tokens(&call.tokens).iter().any(|it| matches!(it, TokenTree::Literal(_)) && names_a_place(it.to_string()));
+        let is_cfg = call.path.is_ident("cfg") && surroundings::is_macro_of_std(&call.path);
+        match std_macros::operands(call).or(is_cfg.then(Vec::new)).filter(|_| !is_hidden && !self.found.is_strict) {
             Some(operands) => operands.iter().for_each(|operand| self.visit_as(false, operand)),
             None => self.add("self", true),
         }
@@ -316,51 +380,4 @@ impl<'ast> Visit<'ast> for Walker<'_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::syntax::errors::Errors;
-
-    fn places(rule: &str) -> [String; 2] {
-        let helpers = "fn get(&self, k: u8) -> u8 { self.h[k as usize] } fn set(&mut self, k: u8) { self.s[k] = 1 } \
-                       fn again(&self, k: u8) { self.a[k]; self.again(k + 1) } fn max(&self, k: u8) { self.m }";
-        let mut item = syn::parse_str(&format!("impl M {{ {rule} {helpers} }}")).unwrap();
-        let block = crate::parse::methods::parse(&Default::default(), &mut item, &mut Errors::default());
-        of(&block, &block.methods[0], false)
-    }
-
-    #[test]
-    fn a_body_names_its_places_through_parameters_and_helpers() {
-        for (body, expected) in [
-            ("self.a[i].b = self.c[j.index()][2];", "!self.a.#0.b self.c.$1.@2"),
-            ("(self.a, self.b) = (1, self.c); self.d[self.e] += 1;", "!self.a !self.b !self.d.* self.c self.e"),
-            ("let x = &mut self.a[i]; let y = &self.b; x.c = free(y, self.d);", "!self.a.#0 self.b self.d"),
-            ("self.a[i].push(self.b); while self.c > 0 {}", "!self.a.#0 self.b self.c"),
-            ("self.a[1..][i].b = self.c[k].d[j];", "!self.a.* self.c.*.d.#1"),
-            ("self.set(j); self.get(3); self.get(i + 1);", "!self.s.#1 self.h.* self.h.@3"),
-            ("self.again(i);", "self.a.#0 self.a.*"),
-            ("for i in 0..2 { self.a[i] = self.b[j] }", "!self.a.* self.b.#1"),
-            ("assert!(matches!(self.c, Some(j) if self.a[j] == self.b[i]));", "self.a.* self.b.#0 self.c"),
-            ("const i: usize = 1; self.a[i];", "self.a.*"),
-            ("if let Some(ref mut x) = self.a { *x = 1 }", "!self.a"),
-            ("(*self.a).b = 1;", "!self.a"),
-            ("self.a.iter().filter(|x| x.b).any(|&x| x.c[i]);", "!self.a.*._ self.a.*.b self.a.*.c.#0"),
-            ("self.a.iter().filter(|x| x.b).last();", "!self.a.*._ self.a.* self.a.*.b"),
-            ("self.a.iter().all(|x| self.b.iter().any(|x| x.c));", "!self.a.*._ !self.b.*._ self.a.*.c self.b.*"),
-            (r#"self.a.iter().map(|x| format!("{x:?}"));"#, "!self !self.a.*._"),
-            ("free(self);", "!self"),
-            ("self.elsewhere();", "!self"),
-            ("self.max(1);", "!self"),
-            ("unknown!();", "!self"),
-            (r#"format!("{self:?}");"#, "!self"),
-        ] {
-            assert_eq!(places(&format!("#[rule] fn r(&mut self, i: u8, j: u8) {{ {body} }}"))[1], expected, "{body}");
-        }
-    }
-
-    #[test]
-    fn a_guard_names_its_collections_and_changes_nothing() {
-        let rule = "#[rule(when = self.a[i].is_on())] fn r(&mut self, i: u8, #[from(self.n[i].peek())] mut j: u8) \
-                    { j += 1; self.b[j] = 0 }";
-        assert_eq!(places(rule), ["self.a.#0 self.n.#0", "!self.b.*"]);
-    }
-}
+mod tests;
