@@ -6,20 +6,11 @@
 
 use crate::base::{Column, LANES};
 use crate::expand::Successors;
+use crate::store::first_lanes;
 
 const HEADER: usize = 6;
 /// Every word is read and written as eight bytes, so a batch ends with this many spare ones.
 const SLACK: usize = 8;
-
-/// The lanes of a block, in order.
-const ALL_LANES: [u8; LANES] = {
-    let (mut lanes, mut lane) = ([0; LANES], 0);
-    while lane < LANES {
-        lanes[lane] = lane as u8;
-        lane += 1;
-    }
-    lanes
-};
 
 /// The format of batches for states of one width.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +59,7 @@ impl Format {
                 }
             }
             let (to, from) = scratch[..sides * words].split_at(words);
-            visit(Successors { instance, from, to, lanes: &ALL_LANES[..lanes] });
+            visit(Successors { instance, from, to, lanes: first_lanes(lanes) });
         }
     }
 

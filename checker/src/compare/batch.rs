@@ -197,7 +197,8 @@ impl<'a> Comparer<'a> {
         }
         let diagram = self.fast.diagrams.get(instance)?.as_ref()?;
         let prediction = self.predictor.as_mut()?.predict(diagram, LaneSet::first(lanes.end));
-        first_mispredicted(Portable, prediction, &self.lowered.marks, lanes.end)
+        let Run { from, to, marks } = &self.lowered;
+        first_mispredicted(Portable, diagram, prediction, (from, to, marks), lanes.end)
             .map(|lane| (Culprit::GuardDiagram, lane))
     }
 

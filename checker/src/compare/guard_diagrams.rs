@@ -8,7 +8,8 @@ use super::difference::{Culprit, Difference};
 use super::probes::Probes;
 use crate::base::{Column, LANES, LaneSet, Vectors, with_vectors};
 use crate::program::{NO, Site, YES};
-use crate::reduce::{Folding, Prediction, Predictor};
+use crate::reduce::{Folding, GuardDiagram, Prediction, Predictor};
+use crate::state::encoding::bits;
 
 /// Tests every guard diagram on one block of made-up states.
 pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Difference> {
@@ -25,7 +26,7 @@ pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Dif
             let (Some(diagram), site) = (diagram, Site::Instance(instance)) else { continue };
             fast.program.run_on_footprint(fast.isa, instance, LANES, &from, &mut to, &mut marks);
             let prediction = predictor.predict_folded(diagram, LaneSet::first(LANES));
-            if let Some(lane) = first_mispredicted(vectors, prediction, &marks, LANES) {
+            if let Some(lane) = first_mispredicted(vectors, diagram, prediction, (&from, &to, &marks), LANES) {
                 let state = from.iter().map(|column| column.0[lane]).collect();
                 found.push(Difference { is_probe: true, culprit: Culprit::GuardDiagram, site, state });
             }
@@ -34,16 +35,21 @@ pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Dif
     found
 }
 
-/// The first lane that a guard diagram drops though it is enabled, or is sure of though it is not.
+/// The first lane that a guard diagram drops though it is enabled, is sure of though it is not, or gives the
+/// wrong successor.
 #[inline(always)]
 pub(super) fn first_mispredicted(
     vectors: impl Vectors,
+    diagram: &GuardDiagram,
     prediction: Prediction,
-    marks: &Column,
+    (from, to, marks): (&[Column], &[Column], &Column),
     lanes: usize,
 ) -> Option<usize> {
     let not_no = LaneSet::first(lanes).without(LaneSet::holding(vectors, lanes, marks, NO));
     let not_yes = LaneSet::first(lanes).without(LaneSet::holding(vectors, lanes, marks, YES));
     let wrong = prediction.passing.select(not_yes.without(prediction.doubtful), not_no);
-    (!wrong.is_empty()).then(|| wrong.list(&mut [0; LANES + 8])[0].into())
+    bits::positions(&wrong.0).next().or_else(|| {
+        let (offsets, sure) = (diagram.offsets.as_ref()?, prediction.passing.without(prediction.doubtful));
+        bits::positions(&sure.0).find(|&lane| !offsets.explain(lane, from, to))
+    })
 }

@@ -7,7 +7,7 @@
 //!   method.
 //! - A step must change no bit outside its footprint. It must do the same when the other bits are scrambled, or when an
 //!   independent step comes first, and then runs on the words of its footprint alone.
-//! - A guard diagram must predict what the lowered code does.
+//! - A guard diagram must predict what the lowered code does, and its successors too if it has offsets.
 //! - Where plain code runs in place of lowered code, its memo tables and reused values must give the answer of a fresh
 //!   call. So must a state that has another's bits outside that code's footprint.
 //!

@@ -132,7 +132,8 @@ impl<'a> Expander<'a> {
         let diagrams = diagrams.map_or(&[][..], GuardDiagrams::all);
         for instance in instances {
             let (rule, site, mut picked) = (self.rules[instance], Site::Instance(instance), None);
-            let mut sampler = self.sampler.as_mut();
+            let subtree = subtrees.get(instance).and_then(Option::as_ref);
+            let (mut sampler, mut tally) = (self.sampler.as_mut(), None);
             if let (Some(Some(diagram)), Some(predictor)) = (diagrams.get(instance), &mut self.predictor) {
                 let Prediction { passing, doubtful } = predictor.predict_folded(diagram, all);
                 let count = passing.len();
@@ -143,13 +144,18 @@ impl<'a> Expander<'a> {
                     dead_ends = dead_ends.without(passing);
                     continue;
                 }
-                if 2 * count <= whole.lanes {
+                if let (Some(subtree), Some(offsets), true) = (subtree, &diagram.offsets, doubtful.is_empty()) {
+                    self.picked.pick_words(whole, picked.insert(&*passing.list(&mut list)), &subtree.written_words);
+                    offsets.apply(count, self.picked.states(words), &mut self.to);
+                    self.marks.0[..count].fill(YES);
+                    tally = Some(Tally { yes: count, ..Tally::default() });
+                } else if 2 * count <= whole.lanes {
                     picked = Some(&*passing.list(&mut list));
                 }
             }
-            let (subtree, mut tally) = (subtrees.get(instance).and_then(Option::as_ref), None);
             // Plain code may have been chosen as the faster, but it cannot be where it unpacks far more words.
             if let Some(Subtree { read_words, .. }) = subtree
+                && tally.is_none()
                 && (SMALL_PART * read_words.len() <= words || self.program.runs_lowered(site))
             {
                 picked.inspect(|lanes| self.picked.pick_words(whole, lanes, read_words));

@@ -48,7 +48,7 @@ pub(crate) struct Fired<'a> {
     pub(crate) block: &'a Block,
     /// The lanes that were packed together, if any were.
     pub(crate) picked: Option<&'a [u8]>,
-    /// If it is set, `from` may have only the words that it reads, and `to` only those that it writes.
+    /// If it is set, `from` and `to` may have only the words that it writes.
     pub(crate) subtree: Option<&'a Subtree>,
     /// The states of `block`, and the successor of each. A lane that is disabled or faults keeps its own state.
     pub(crate) from: &'a [Column],

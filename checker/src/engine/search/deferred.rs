@@ -95,7 +95,10 @@ impl Deferred {
         if level.wants_successors() {
             compressed.tree.decompress(subtree, &queues[number].roots.0[..len], parents);
             let (from, lanes) = (parents.block.states(shared.words), first_lanes(len));
-            shared.program.run_on_footprint(shared.options.isa, instance, len, from, to, marks);
+            match shared.diagrams.offsets(instance) {
+                Some(offsets) => offsets.apply(len, from, to),
+                None => shared.program.run_on_footprint(shared.options.isa, instance, len, from, to, marks),
+            }
             let steps = Steps { instance, subtree, to, lanes, parents: &parents.inner, parent_lanes: lanes };
             collector.send_steps(shared, level, compressed, steps);
         }

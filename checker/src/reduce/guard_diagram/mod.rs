@@ -5,15 +5,20 @@
 //! operations for all lanes. The instance then runs on the enabled lanes alone, or is only counted if it cannot fault
 //! and its successors would be skipped. An instance with a larger footprint may still get a diagram for its guard.
 //!
+//! The table also shows whether a step always adds the same amounts, as one does that counts, or that turns one known
+//! value into another. A compressed search then makes the successors without running the instance.
+//!
 //! A compressed search knows which bits have been the same in all its states. A diagram may take those for granted,
 //! which keeps the table small where fields are wider than the values that they hold.
 
 mod folding;
+mod offsets;
 mod planes;
 mod schedule;
 mod truth_table;
 
 pub(crate) use folding::Folding;
+pub(crate) use offsets::Offsets;
 pub(crate) use schedule::GuardDiagrams;
 
 use crate::base::{Column, Isa, LANES, LaneSet};
@@ -34,6 +39,8 @@ pub(crate) struct GuardDiagram {
     is_doubtful: u8,
     /// It says nothing of a state that differs from these.
     pub(crate) assumed: Vec<Constant>,
+    /// Set if the step adds the same to each word that it writes, in every lane that passes and is not doubtful.
+    pub(crate) offsets: Option<Offsets>,
 }
 
 /// Some bits of a word, and their values.
@@ -133,7 +140,7 @@ impl GuardDiagram {
     }
 
     fn new(tables: &mut TruthTables, instance: usize, bits: &[usize], is_whole: bool) -> Option<Self> {
-        let (marks, mut nodes) = (tables.of(instance, bits), Vec::new());
+        let ((marks, offsets), mut nodes) = (tables.of(instance, bits, is_whole), Vec::new());
         let mut reduce = |wanted: fn(u64) -> bool| {
             let mut row: Vec<u8> = marks.iter().map(|&mark| wanted(mark.into()).into()).collect();
             for &bit in bits {
@@ -146,7 +153,7 @@ impl GuardDiagram {
         };
         let passes = reduce(|mark| mark != NO)?;
         let is_doubtful = if is_whole { reduce(|mark| mark > YES)? } else { passes };
-        Some(GuardDiagram { nodes, passes, is_doubtful, assumed: Vec::new() })
+        Some(GuardDiagram { nodes, passes, is_doubtful, assumed: Vec::new(), offsets })
     }
 }
 

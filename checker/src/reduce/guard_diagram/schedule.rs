@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::truth_table::TruthTables;
-use super::{Constant, Folding, GuardDiagram};
+use super::{Constant, Folding, GuardDiagram, Offsets};
 use crate::base::{Isa, LANES, lock, threads};
 use crate::program::{Footprint, Program};
 
@@ -45,6 +45,10 @@ impl GuardDiagrams {
 
     pub(crate) fn all(&self) -> &[Option<GuardDiagram>] {
         &self.diagrams
+    }
+
+    pub(crate) fn offsets(&self, instance: usize) -> Option<&Offsets> {
+        self.diagrams.get(instance)?.as_ref()?.offsets.as_ref()
     }
 
     pub(crate) fn folding(&self) -> &Folding {

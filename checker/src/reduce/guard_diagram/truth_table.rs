@@ -1,5 +1,6 @@
 //! Runs an instance on every combination of a few bits.
 
+use super::offsets::{Finder, Offsets};
 use crate::base::{Column, Isa, LANES};
 use crate::program::{Program, YES};
 
@@ -22,23 +23,25 @@ impl<'a> TruthTables<'a> {
     }
 
     /// The mark for each combination of some bits that are not constant, the first changing fastest. Any but `NO` and
-    /// `YES` is the one above them.
-    pub(super) fn of(&mut self, instance: usize, bits: &[usize]) -> Vec<u8> {
+    /// `YES` is the one above them. If those are all the bits of the footprint, the step may have offsets too.
+    pub(super) fn of(&mut self, instance: usize, bits: &[usize], is_whole: bool) -> (Vec<u8>, Option<Offsets>) {
         let TruthTables { program, isa, from, to, marks } = self;
         let (in_lane, in_block) = bits.split_at(bits.len().min(LANES.ilog2() as usize));
         let (lanes, mut table) = (1 << in_lane.len(), Vec::with_capacity(1 << bits.len()));
+        let mut finder = Finder::new(program.footprints()[instance].as_ref().filter(|_| is_whole));
         for (k, bit) in in_lane.iter().enumerate() {
             from[bit / 64].0.iter_mut().zip(0_u64..).for_each(|(word, lane)| *word |= (lane >> k & 1) << (bit % 64));
         }
         for block in 1..=1_usize << in_block.len() {
             program.run_on_footprint(*isa, instance, lanes, from, to, marks);
             table.extend(marks.0[..lanes].iter().map(|&mark| mark.min(YES + 1) as u8));
+            finder.note(&marks.0[..lanes], from, to);
             // Counting up flips each bit as far as the first that becomes set. The last turn clears them all.
             for bit in in_block.iter().take(1 + block.trailing_zeros() as usize) {
                 from[bit / 64].0.iter_mut().for_each(|word| *word ^= 1 << (bit % 64));
             }
         }
         in_lane.iter().for_each(|bit| from[bit / 64].0.iter_mut().for_each(|word| *word &= !(1 << (bit % 64))));
-        table
+        (table, finder.finish())
     }
 }
