@@ -11,8 +11,8 @@ use crate::program::{NO, Site, YES};
 use crate::reduce::{Folding, GuardDiagram, Prediction, Predictor};
 use crate::state::encoding::bits;
 
-/// Tests every guard diagram on one block of made-up states.
-pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Difference> {
+/// Tests the guard diagrams of later generations than `tested` on one block of made-up states.
+pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64, tested: u32) -> Vec<Difference> {
     let (words, mut marks) = (fast.program.outline().words(), Column::ZERO);
     let (mut to, mut predictor, mut found) = (vec![Column::ZERO; words], Predictor::new(words), Vec::new());
     with_vectors!(fast.isa, |vectors| {
@@ -23,7 +23,11 @@ pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64) -> Vec<Dif
         }
         predictor.load_folded(&from, LANES, &Folding::of(fast.diagrams, words));
         for (instance, diagram) in fast.diagrams.iter().enumerate() {
-            let (Some(diagram), site) = (diagram, Site::Instance(instance)) else { continue };
+            let (Some(diagram), site) =
+                (diagram.as_ref().filter(|it| it.generation > tested), Site::Instance(instance))
+            else {
+                continue;
+            };
             fast.program.run_on_footprint(fast.isa, instance, LANES, &from, &mut to, &mut marks);
             let prediction = predictor.predict_folded(diagram, LaneSet::first(LANES));
             if let Some(lane) = first_mispredicted(vectors, diagram, prediction, (&from, &to, &marks), LANES) {

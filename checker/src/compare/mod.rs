@@ -54,10 +54,19 @@ impl<'a> FastPaths<'a> {
         self.share(1, batches.collect(), |batch| batch.compare(self))
     }
 
-    /// Tests the guard diagrams on so many made-up states.
-    pub(crate) fn test_diagrams(self, probes: &Probes, states: u64, seed: u64, threads: usize) -> Vec<Difference> {
+    /// Tests the guard diagrams on so many made-up states. Those up to the generation `tested` get only one block of them.
+    pub(crate) fn test_diagrams(
+        self,
+        probes: &Probes,
+        states: u64,
+        seed: u64,
+        tested: u32,
+        threads: usize,
+    ) -> Vec<Difference> {
         let seeds = (seed..).take(states as usize / LANES).collect();
-        self.share(threads, seeds, |seed| guard_diagrams::test_block(self, probes, seed))
+        self.share(threads, seeds, |own| {
+            guard_diagrams::test_block(self, probes, own, if own == seed { 0 } else { tested })
+        })
     }
 
     /// The least difference of each method that any job finds.

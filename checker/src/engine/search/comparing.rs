@@ -64,11 +64,12 @@ impl Search<'_> {
         let probes = comparisons.probes.as_ref();
         let mut found = sample.compare(fast, probes.zip(has_doubled.then_some(PROBES)), threads);
         let generation = shared.diagrams.generation();
-        let are_new = std::mem::replace(&mut comparisons.diagrams, generation) != generation;
-        if let Some(probes) = probes.filter(|_| are_new || may_be_last && generation > 0) {
+        let tested = std::mem::replace(&mut comparisons.diagrams, generation);
+        if let Some(probes) = probes.filter(|_| tested != generation || may_be_last && generation > 0) {
             let (least, most) = PROBES_OF_DIAGRAMS;
             let at_the_end = if outcome.fired.contains(&0) { most } else { (expanded / 256).clamp(least, most) };
-            found.extend(fast.test_diagrams(probes, if may_be_last { at_the_end } else { least }, expanded, threads));
+            let (states, tested) = if may_be_last { (at_the_end, 0) } else { (least, tested) };
+            found.extend(fast.test_diagrams(probes, states, expanded, tested, threads));
         }
         options.report(program.outline(), found)
     }

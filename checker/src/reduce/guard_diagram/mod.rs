@@ -41,6 +41,8 @@ pub(crate) struct GuardDiagram {
     pub(crate) assumed: Vec<Constant>,
     /// Set if the step adds the same to each word that it writes, in every lane that passes and is not doubtful.
     pub(crate) offsets: Option<Offsets>,
+    /// The first generation of a search's diagrams that has it, counting from one.
+    pub(crate) generation: u32,
 }
 
 /// Some bits of a word, and their values.
@@ -153,7 +155,7 @@ impl GuardDiagram {
         };
         let passes = reduce(|mark| mark != NO)?;
         let is_doubtful = if is_whole { reduce(|mark| mark > YES)? } else { passes };
-        Some(GuardDiagram { nodes, passes, is_doubtful, assumed: Vec::new(), offsets })
+        Some(GuardDiagram { nodes, passes, is_doubtful, assumed: Vec::new(), offsets, generation: 1 })
     }
 }
 

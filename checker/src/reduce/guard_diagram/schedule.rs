@@ -86,7 +86,7 @@ impl GuardDiagrams {
         let changed: Vec<u64> = (0..program.outline().words()).map(differing).collect();
 
         self.diagrams.resize_with(program.outline().instances(), || None);
-        let (has_changed, affordable) = (AtomicBool::new(false), self.tried);
+        let (has_changed, affordable, generation) = (AtomicBool::new(false), self.tried, self.generation + 1);
         let instances = Mutex::new(self.diagrams.iter_mut().zip(program.footprints()).enumerate());
         threads::share(threads, 0..threads, |_| {
             let mut tables = TruthTables::new(program, isa, constants);
@@ -105,7 +105,7 @@ impl GuardDiagrams {
                 has_changed.fetch_or(is_stale || all.is_some() || guard.is_some(), Ordering::Relaxed);
                 let mut make = |bits: Option<Vec<usize>>, is_whole| {
                     let diagram = GuardDiagram::new(&mut tables, instance, &bits?, is_whole)?;
-                    Some(GuardDiagram { assumed: constants_in(footprint, constants), ..diagram })
+                    Some(GuardDiagram { assumed: constants_in(footprint, constants), generation, ..diagram })
                 };
                 *diagram = make(all, true).or(kept).or_else(|| make(guard, false));
             }
