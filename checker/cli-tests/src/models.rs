@@ -133,7 +133,7 @@ impl<const FAIR: bool> Link<FAIR> {
 #[protocol]
 pub struct Tree {
     node: u32,
-    /// It differs from node to node, so that no two states can be stored as one.
+    /// All of it differs from node to node, so that no two states can share any storage.
     ballast: [u64; 31],
 }
 
@@ -147,7 +147,11 @@ impl Tree {
     #[rule(when = self.node < 1 << 17)]
     fn descend(&mut self, right: bool) {
         self.node = 2 * self.node + u32::from(right);
-        self.ballast[0] = u64::from(self.node).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut noise = u64::from(self.node);
+        for word in &mut self.ballast {
+            noise = noise.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            *word = noise;
+        }
     }
 
     #[always]

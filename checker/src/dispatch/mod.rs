@@ -111,7 +111,7 @@ impl Dispatcher {
         let properties = outline.properties.iter().map(|it| (it.kind.name(), &it.name, is_chosen(it)));
         let mut profile = vec![lock(&self.inits).clone()];
         for (method, (kind, name, _)) in rules.chain(properties).enumerate().filter(|(_, (.., is_chosen))| *is_chosen) {
-            let is_own = |site: Site| outline.has(site) && self.sites[outline.site_number(site)].0 == method;
+            let is_own = |site: Site| self.sites[outline.site_number(site)].0 == method;
             let causes = outline.causes.iter().filter(|(site, _)| is_own(*site)).map(|(_, cause)| cause.clone());
             let mut row = MethodProfile { kind, name: name.clone(), causes: causes.collect(), ..Default::default() };
             scratches.iter().for_each(|scratch| row.add(&scratch.methods[method].1));

@@ -288,6 +288,7 @@ impl Declarations {
         let Survey { findings: Findings { causes, bias, .. }, has_id_loop, universes } = kernel.survey();
         self.outline.has_id_loop |= has_id_loop;
         let site = if is_rule { Site::Instance(self.outline.instances()) } else { Site::Check(self.outline.checks()) };
+        let earlier_causes = self.outline.causes.len();
         for (part, causes) in parts.into_iter().zip(&causes) {
             let item = format!("{part} `{}`", method.name);
             let mut causes = causes
@@ -314,6 +315,10 @@ impl Declarations {
         plain.inspect(id, &mut Call::measure(&universes, &mut parameters));
         let first = if is_rule { self.outline.instances() } else { self.outline.checks() };
         let instances = Instances::new(method, first, parameters, &mut self.errors);
+        if instances.numbers.is_empty() {
+            // Its first site is that of the next method.
+            self.outline.causes.truncate(earlier_causes);
+        }
         Routine { instances, method: id, kernel, places: method.places, is_plain, bias }
     }
 }

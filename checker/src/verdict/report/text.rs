@@ -7,6 +7,8 @@ use crate::base::{Count, Digits, Escaped};
 use crate::program::Scope;
 
 const LINE_WIDTH: usize = 100;
+/// A wide state may have thousands of fields that never change.
+const MOST_FIELDS: usize = 100;
 
 impl<M> Display for Report<M> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -75,7 +77,10 @@ fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
         write_firings(f, "Rules fired:", report)?;
     }
     write_list(f, "Never enabled:", report.never_enabled().map(str::to_owned).collect())?;
-    write_list(f, "Never changed:", report.unchanging_fields().to_vec())?;
+    let fields = report.unchanging_fields();
+    let more =
+        (fields.len() > MOST_FIELDS).then(|| format!("and {} more", Digits((fields.len() - MOST_FIELDS) as u64)));
+    write_list(f, "Never changed:", fields.iter().take(MOST_FIELDS).cloned().chain(more).collect())?;
     if report.properties.iter().any(PropertyReport::is_vacuous) {
         writeln!(f, "A vacuous property reads only fields that never change, or its `after` is never true.")?;
     }
