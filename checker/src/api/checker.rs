@@ -90,7 +90,7 @@ impl<M> Checker<M> {
     /// even where the outcome would be the same:
     ///
     /// - `Id::new`, `index()`, `<`, `min` or `max` on ids, and a constant or default that holds one;
-    /// - `find`, `position`, `enumerate`, `nth`, `skip` or `take` on `Id::all()`, a `ById`, or a `Set` or `Bag` of ids.
+    /// - `find`, `position`, `enumerate`, `skip` or `take` on `Id::all()`, a `ById`, or a `Set` or `Bag` of ids.
     ///
     /// Every stored state is also renamed, to test that the model treats it in the same way. If there are many
     /// renamings, only some are tried. The report then warns if the model has plain Rust, or a loop that may depend on

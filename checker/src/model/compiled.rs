@@ -9,7 +9,7 @@ use super::definition::{Declarations, Defined, Definition, Routine, define};
 use super::kernel::ESCAPED;
 use super::methods::{Answer, Methods};
 use super::places::{self, Arguments};
-use super::words::{Block, Words};
+use super::words::{Operands, Words};
 use crate::base::panics::catch;
 use crate::base::{Column, Isa, stack};
 use crate::program::{FAULT, Footprint, NO, Outline, Picked, PlainRunner, Program, Site, Tally, Unpacked, YES};
@@ -20,6 +20,9 @@ use crate::state::value::Value;
 const STACKED_STATES: usize = 32;
 /// A set of sets takes a megabyte, and a method may hold a few whatever its state is.
 const STACK_FOR_LOCALS: usize = 5 << 20;
+
+/// Each footprint is as wide as a state, and no budget counts it. Beyond this in all, a model has none.
+const MOST_FOOTPRINT_WORDS: usize = 1 << 21;
 
 /// The plain method of one instance, on packed states.
 type PlainStep<'a> = dyn Fn(&[u64]) -> Answer + 'a;
@@ -108,17 +111,17 @@ fn run(
     routines: &[Routine],
     isa: Isa,
     instance: usize,
-    Block { lanes, from, to, marks }: Block<'_>,
+    Operands { lanes, from, to, marks }: Operands<'_>,
     plain: &PlainStep<'_>,
 ) -> Tally {
     let Routine { instances, kernel, .. } = owner(routines, instance);
-    let sum = kernel.run(isa, instances.codes(instance), Block { lanes, from, to, marks });
+    let sum = kernel.run(isa, instances.codes(instance), Operands { lanes, from, to, marks });
     let tally = Tally { yes: (sum % ESCAPED) as usize, faulted: false, escaped: (sum / ESCAPED) as usize };
-    if tally.escaped == 0 { tally } else { settle_escapes(Block { lanes, from, to, marks }, plain, tally) }
+    if tally.escaped == 0 { tally } else { settle_escapes(Operands { lanes, from, to, marks }, plain, tally) }
 }
 
 #[inline(never)]
-fn settle_escapes(block: Block<'_>, plain: &PlainStep<'_>, mut tally: Tally) -> Tally {
+fn settle_escapes(block: Operands<'_>, plain: &PlainStep<'_>, mut tally: Tally) -> Tally {
     let mut state = Vec::new();
     for (lane, mark) in block.marks.0[..block.lanes].iter_mut().enumerate().filter(|(_, mark)| **mark == ESCAPED) {
         state.clear();
@@ -163,11 +166,13 @@ impl Program for Compiled {
         to: &mut [Column],
         marks: &mut Column,
     ) -> Tally {
-        run(&self.declared.rules, isa, instance, Block { lanes, from, to, marks }, &|state| self.step(instance, state))
+        run(&self.declared.rules, isa, instance, Operands { lanes, from, to, marks }, &|state| {
+            self.step(instance, state)
+        })
     }
 
     fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
-        let block = Block { lanes, from: states, to: &mut [], marks };
+        let block = Operands { lanes, from: states, to: &mut [], marks };
         run(&self.declared.properties, isa, check, block, &|state| Ok(self.holds(check, state)?.then(Vec::new)))
     }
 
@@ -177,7 +182,9 @@ impl Program for Compiled {
             let (site, lowered) = (Site::Instance(instance), kernel.footprint(instances.codes(instance)));
             Some(if self.runs_lowered(site) { lowered } else { self.plain_footprint(site)?.behind(&lowered) })
         };
-        self.footprints.get_or_init(|| (0..self.outline().instances()).map(record).collect())
+        let (instances, words) = (self.outline().instances(), self.outline().words());
+        let known = if instances * words <= MOST_FOOTPRINT_WORDS { instances } else { 0 };
+        self.footprints.get_or_init(|| (0..known).map(record).collect())
     }
 
     fn runs_lowered(&self, site: Site) -> bool {
@@ -200,7 +207,7 @@ impl Program for Compiled {
 
     fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
         let (Routine { instances, kernel, .. }, number) = self.routine(site);
-        kernel.run(isa, instances.codes(number), Block { lanes, from, to, marks });
+        kernel.run(isa, instances.codes(number), Operands { lanes, from, to, marks });
     }
 
     fn run_on_footprint(
@@ -216,7 +223,7 @@ impl Program for Compiled {
         let words = self.words.get_or_init(|| self.footprints().iter().map(of).collect());
         let words = words[i].as_ref().expect("the instance has a footprint");
         let Routine { instances, kernel, .. } = owner(&self.declared.rules, i);
-        kernel.run_on(isa, instances.codes(i), words, Block { lanes, from, to, marks });
+        kernel.run_on(isa, instances.codes(i), words, Operands { lanes, from, to, marks });
     }
 
     fn step(&self, instance: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {

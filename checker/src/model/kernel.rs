@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 
 use super::Universe;
 use super::lowered::{Cx, Findings, MAX_WORDS, Mode, Offset};
-use super::words::{Block, Words};
+use super::words::{Operands, Words};
 use crate::base::isa::Level;
 use crate::base::{Column, Isa, LANES};
 use crate::program::Footprint;
@@ -72,10 +72,10 @@ pub(super) trait Kernel: Send + Sync {
     fn footprint(&self, codes: &[u64]) -> Footprint;
 
     /// Returns the sum of the marks.
-    fn run(&self, isa: Isa, codes: &[u64], block: Block<'_>) -> u64;
+    fn run(&self, isa: Isa, codes: &[u64], block: Operands<'_>) -> u64;
 
     /// `run`, for an instance whose footprint has these words. The other columns need hold nothing, before or after.
-    fn run_on(&self, isa: Isa, codes: &[u64], words: &Words, block: Block<'_>) -> u64;
+    fn run_on(&self, isa: Isa, codes: &[u64], words: &Words, block: Operands<'_>) -> u64;
 
     fn survey(&self) -> Survey;
 }
@@ -100,10 +100,11 @@ pub(super) fn kernel<const V: usize, const P: usize>(
     Vectorised(vector_loop): Vectorised<P>,
 ) -> Box<dyn Kernel> {
     let (stored, used) = (if is_rule { words } else { 0 }, Words::default());
-    let mut lowered = Lowered { alone, vector_loop, words, stored, used, mode: Mode::Alone };
+    let mut lowered = Lowered { alone, vector_loop, words, stored, used, mode: Mode::Alone, falls_back: false };
     let (findings, footprint) = Findings::of(|| lowered.record(Codes { is_fixed: P == 0, ..Codes::new([0; P]) }));
     lowered.used = Words::of(&footprint, words);
     lowered.used.stored.truncate(stored);
+    lowered.falls_back = findings.causes.iter().any(|causes| !causes.is_empty());
     if !findings.causes[1].is_empty() {
         lowered.mode = Mode::GuardAlone;
     }
@@ -207,6 +208,7 @@ struct Lowered<const V: usize, const P: usize> {
     used: Words,
     /// How it runs alone.
     mode: Mode,
+    falls_back: bool,
 }
 
 impl<const V: usize, const P: usize> Lowered<V, P> {
@@ -220,8 +222,8 @@ impl<const V: usize, const P: usize> Lowered<V, P> {
         &self,
         isa: Isa,
         codes: [u64; P],
-        block: &mut Block<'_>,
-        copy: impl FnOnce(&mut Block<'_>),
+        block: &mut Operands<'_>,
+        copy: impl FnOnce(&mut Operands<'_>),
     ) -> Option<u64> {
         // Before AVX2, x86 cannot shift each 64-bit lane by its own amount or compare them cheaply.
         let is_useful = !(cfg!(target_arch = "x86_64") && isa.level() == Level::Portable);
@@ -236,10 +238,10 @@ impl<const V: usize, const P: usize> Lowered<V, P> {
     }
 
     /// The twin of the vector loop, with a call for each lane that differs from those before it.
-    fn run_each(&self, codes: [u64; P], words: &Words, mut block: Block<'_>) -> u64 {
+    fn run_each(&self, codes: [u64; P], words: &Words, mut block: Operands<'_>) -> u64 {
         let mut codes = Codes::new(codes);
         STATE.with_borrow_mut(|state| {
-            block.settle_each(words, &mut |Block { from, to, marks, .. }, lane| {
+            block.settle_each(words, &mut |Operands { from, to, marks, .. }, lane| {
                 words.loaded.iter().for_each(|&k| state[k % MAX_WORDS] = from[k].0[lane]);
                 let (enabled, escaped) = (self.alone)(self.mode, state, &mut codes).outcome();
                 for &k in &words.stored {
@@ -257,18 +259,20 @@ impl<const V: usize, const P: usize> Kernel for Lowered<V, P> {
         self.record(Codes::new(one_each(codes)))
     }
 
-    fn run(&self, isa: Isa, codes: &[u64], mut block: Block<'_>) -> u64 {
-        let copy = |block: &mut Block<'_>| block.copy(0..self.stored);
+    fn run(&self, isa: Isa, codes: &[u64], mut block: Operands<'_>) -> u64 {
+        let copy = |block: &mut Operands<'_>| block.copy(0..self.stored);
         self.run_groups(isa, one_each(codes), &mut block, copy).unwrap_or_else(|| {
             copy(&mut block);
             self.run_each(one_each(codes), &self.used, block)
         })
     }
 
-    fn run_on(&self, isa: Isa, codes: &[u64], words: &Words, mut block: Block<'_>) -> u64 {
-        let copy = |block: &mut Block<'_>| block.copy(words.stored.iter().copied());
+    fn run_on(&self, isa: Isa, codes: &[u64], words: &Words, mut block: Operands<'_>) -> u64 {
+        let copy = |block: &mut Operands<'_>| block.copy(words.stored.iter().copied());
         if block.lanes >= FEW_LANES
             && let Some(sum) = self.run_groups(isa, one_each(codes), &mut block, copy)
+            // A guard diagram may come from the other form, which can decide a lane that this one leaves.
+            && (sum < ESCAPED || self.falls_back)
         {
             return sum;
         }
@@ -278,7 +282,11 @@ impl<const V: usize, const P: usize> Kernel for Lowered<V, P> {
     fn survey(&self) -> Survey {
         let mut codes = Codes::new([0; P]);
         let (findings, cx) = Findings::of(|| (self.alone)(Mode::Survey, &mut [0; MAX_WORDS], &mut codes));
-        Survey { findings, has_id_loop: cx.has_id_loop, universes: codes.universes.to_vec() }
+        Survey {
+            has_id_loop: cx.has_id_loop || findings.may_be_biased(),
+            findings,
+            universes: codes.universes.to_vec(),
+        }
     }
 }
 

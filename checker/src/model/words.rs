@@ -1,13 +1,13 @@
 //! The words of a state that lowered code uses, and the lanes of a block that it cannot tell apart.
 
-use crate::base::{Column, LANES};
+use crate::base::{Column, GOLDEN, LANES};
 use crate::program::Footprint;
 
 /// Among fewer lanes than this, too few are alike to repay the search for them.
 const FEWEST_TO_SHARE: usize = 16;
 
 /// The operands of one run. `to` is empty for a property.
-pub(super) struct Block<'a> {
+pub(super) struct Operands<'a> {
     pub lanes: usize,
     pub from: &'a [Column],
     pub to: &'a mut [Column],
@@ -38,13 +38,13 @@ impl Words {
     }
 }
 
-impl Block<'_> {
+impl Operands<'_> {
     pub fn copy(&mut self, columns: impl Iterator<Item = usize>) {
         columns.for_each(|k| self.to[k].0[..self.lanes].copy_from_slice(&self.from[k].0[..self.lanes]));
     }
 
     /// Has `run` settle each lane, but for most of those that have the same bits in a small footprint as an earlier one.
-    pub fn settle_each(&mut self, words: &Words, run: &mut dyn FnMut(&mut Block<'_>, usize)) {
+    pub fn settle_each(&mut self, words: &Words, run: &mut dyn FnMut(&mut Operands<'_>, usize)) {
         let lanes = self.lanes.min(LANES);
         let Some(parts) = words.key.as_ref().filter(|_| lanes >= FEWEST_TO_SHARE) else {
             return (0..lanes).for_each(|lane| run(self, lane));
@@ -60,7 +60,7 @@ impl Block<'_> {
         let (mut table, mut sources) = ([0u8; 256], [0u8; LANES]);
         run(self, 0);
         for lane in 1..lanes {
-            let entry = &mut table[(keys[lane].wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize];
+            let entry = &mut table[(keys[lane].wrapping_mul(GOLDEN) >> 56) as usize];
             if keys[usize::from(*entry)] != keys[lane] {
                 *entry = lane as u8;
                 run(self, lane);

@@ -85,6 +85,12 @@ pub(crate) fn note(span: Range<usize>, is_written: bool) {
 
 #[cold]
 #[inline(never)]
+pub(crate) fn note_everything() {
+    note(0..64 * RECORDING.with_borrow(|footprint| footprint.touched.len()), true);
+}
+
+#[cold]
+#[inline(never)]
 pub(crate) fn note_end_of_guard() {
     RECORDING.with_borrow_mut(|footprint| footprint.guard = Some(footprint.touched.clone()));
 }

@@ -26,7 +26,7 @@ pub struct Outline {
     pub fallbacks: Vec<Fallback>,
     /// Every cause of those, each with the first site of its rule or property.
     pub(crate) causes: Vec<(Site, Fallback)>,
-    /// Whether some loop in the order of `Id`s may pass something from one turn to the next.
+    /// Whether lowered code may tell parties apart, as a loop in the order of `Id`s can from one turn to the next.
     pub has_id_loop: bool,
     /// What the report must warn of.
     pub warnings: Vec<String>,

@@ -30,8 +30,18 @@ pub struct Reach<'a> {
 }
 
 pub fn reach<'a>(block: &'a Block, start: &'a Method) -> Reach<'a> {
+    search(block, start, true)
+}
+
+/// The methods that its lowered code calls, which has no messages for its panics.
+pub fn lowered_reach<'a>(block: &'a Block, start: &'a Method) -> Vec<&'a Method> {
+    search(block, start, false).methods
+}
+
+fn search<'a>(block: &'a Block, start: &'a Method, has_messages: bool) -> Reach<'a> {
     let mut calls = Calls {
         block,
+        has_messages,
         trusts_methods: start.is(Kind::Init),
         variables: vec![],
         reach: Reach { methods: vec![start], calls_out: false, bias: None },
@@ -53,6 +63,7 @@ struct Calls<'a> {
     block: &'a Block,
     /// An init is never lowered, so nothing tells its helpers on field types from other methods.
     trusts_methods: bool,
+    has_messages: bool,
     /// Every name that a pattern has bound so far.
     variables: Vec<Ident>,
     reach: Reach<'a>,
@@ -142,6 +153,10 @@ impl<'a> Visit<'a> for Calls<'_> {
     }
 
     fn visit_macro(&mut self, call: &'a Macro) {
+        if let Some(expanded) = std_macros::expanded(call).filter(|_| !self.has_messages) {
+            // A panic expands to a bare one, which has nothing to visit.
+            return [&expanded].into_iter().filter(|_| !call.tokens.is_empty()).for_each(|it| self.visit_expr(it));
+        }
         if let Ok(Matches { pattern, .. }) = call.parse_body()
             && path_end(&call.path).1 == "matches"
         {

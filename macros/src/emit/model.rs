@@ -44,7 +44,7 @@ pub fn write(model: &ir::Impl<'_>, source_hash: u64, lowering: &mut Lowering<'_>
                     let entry = Entry { method, mark, parameters, reach, is_scalar, is_after };
                     functions.extend(lints::hidden_from_clippy(entry.plain(block)));
                     if mark.kind != Kind::Init {
-                        functions.extend(entry.lowered(lowering, block.branch_free.then_some(&mut *errors)));
+                        functions.extend(entry.lowered(block, lowering, block.branch_free.then_some(&mut *errors)));
                     }
                     declarations.extend(entry.declaration(block));
                 }
@@ -206,7 +206,7 @@ impl Entry<'_> {
     }
 
     /// The lowered twin of `plain`. With `forbidden`, code that cannot be lowered is reported there.
-    fn lowered(&self, lowering: &mut Lowering<'_>, mut forbidden: Option<&mut Errors>) -> TokenStream {
+    fn lowered(&self, block: &Block, lowering: &mut Lowering<'_>, mut forbidden: Option<&mut Errors>) -> TokenStream {
         let arguments = self.arguments();
         let mut bindings = TokenStream::new();
         for (position, (parameter, argument)) in self.parameters.iter().zip(&arguments).enumerate() {
@@ -243,7 +243,8 @@ impl Entry<'_> {
         };
         let guard = guard.map(|guard| call(&guard)).map_or(quote!(true), |guard| quote!(#guard.truth(__cx)));
         // Code that is sure to give up is compiled only for a survey, and not for a vector loop as well.
-        let is_dead = self.reach.methods.iter().any(|method| lowering.given_up.contains(method.name()));
+        let is_dead =
+            calls::lowered_reach(block, self.method).iter().any(|method| lowering.given_up.contains(method.name()));
         let or_give_up =
             |code| quote!(if const { __W == __sp::MAX_WORDS } { #code } else { __cx.give_up("").truth(__cx) });
         let (guard, body) = match body {

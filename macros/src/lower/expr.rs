@@ -88,6 +88,7 @@ impl Lowerer<'_> {
             Op::Construct(record, witness) => self.construct(record, witness)?,
             Op::StructUpdate(Record { path, fields, .. }, rest) => {
                 let (values, rest) = (self.fields(fields)?, self.kept(rest)?);
+                self.emit(quote!(__cx.note_struct_update();));
                 self.filled(&rest, None, values, path.span())
             }
             Op::None(witness) => self.tagged(witness, Some(&Ident::new("None", span)), span),

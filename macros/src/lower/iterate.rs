@@ -16,6 +16,8 @@ pub(super) enum End<'a> {
     Decided(&'a Ident),
     /// Its result tells the order.
     InOrder(&'a Ident),
+    /// It stops at a position. Often only the presence of an item there counts, which does not tell the order.
+    AtPosition(&'a Ident),
 }
 
 /// What the slots of a sequence give.
@@ -76,7 +78,9 @@ impl Lowerer<'_> {
             Consumer::Find(_, witness) | Consumer::Position(_, witness) | Consumer::First(witness) => {
                 let (found, position) = (self.temporary(quote!(false)), self.temporary(quote!(0usize)));
                 let result = self.none(witness, span);
-                self.iterate(chain, End::InOrder(&found), |this, item, present| {
+                let end =
+                    if let Consumer::First(_) = consumer { End::AtPosition(&found) } else { End::InOrder(&found) };
+                self.iterate(chain, end, |this, item, present| {
                     let passed = match consumer {
                         Consumer::Find(test, _) | Consumer::Position(test, _) => this.passes(test, item.clone())?,
                         _ => present.clone(),
@@ -119,11 +123,19 @@ impl Lowerer<'_> {
         mut visit: impl FnMut(&mut Self, Value, &Ident) -> Lowered<()>,
     ) -> Lowered<Ident> {
         let (sequence, slots) = self.sequence(source, *span)?;
-        if matches!(end, End::InOrder(_)) || steps.iter().any(|step| !matches!(step, Step::Filter(_) | Step::Map(_))) {
+        if let End::AtPosition(_) = end {
+            self.emit(quote!(#sequence.may_rely_on_order(__cx, true);));
+        } else if matches!(end, End::InOrder(_))
+            || steps.iter().any(|step| !matches!(step, Step::Filter(_) | Step::Map(_)))
+        {
             self.operation(&sequence, "rely_on_order", quote!(), *span);
         }
         let stages = steps.iter().map(|step| self.stage(step)).collect::<Lowered<Vec<_>>>()?;
-        let wanted = if let End::Decided(found) | End::InOrder(found) = end { quote!(!#found) } else { quote!(true) };
+        let wanted = if let End::Decided(found) | End::InOrder(found) | End::AtPosition(found) = end {
+            quote!(!#found)
+        } else {
+            quote!(true)
+        };
         let (outer, mut present, slot) = (std::mem::take(&mut self.code), self.fresh(), self.fresh());
         let (parameters, earlier_uses) = (quote!(__cx, __nest, #present, #slot), self.mutable_uses.len());
         let mut item = match slots {
@@ -181,7 +193,12 @@ impl Lowerer<'_> {
         Ok((self.operation(collection, "items", quote!(), span), Slots::Values))
     }
 
-    fn borrowed_items(&mut self, place: Place, span: Span) -> (Ident, Slots) {
+    fn borrowed_items(&mut self, mut place: Place, span: Span) -> (Ident, Slots) {
+        // A variable may stand for a reference, which the loop is free to point elsewhere.
+        if place.writable && !place.is_in_self() {
+            let copy = self.load(&place, span);
+            place = self.hold(&copy, false);
+        }
         let words = &place.words;
         (self.operation(&place.at, "borrowed_items", quote!(&#words), span), Slots::Shared(place))
     }

@@ -117,6 +117,16 @@ struct Place {
     writable: bool,
 }
 
+impl Place {
+    fn words_of_self() -> TokenStream {
+        quote!((*__words))
+    }
+
+    fn is_in_self(&self) -> bool {
+        self.words.to_string() == Self::words_of_self().to_string()
+    }
+}
+
 #[derive(Clone)]
 enum Binding {
     /// A variable that holds a value, or a shared reference.
@@ -219,7 +229,7 @@ impl Lowerer<'_> {
     fn bind_self(&mut self, receiver: &Receiver) {
         let changeable = receiver.mutability.map(|_| quote!(.changeable()));
         let at = self.temporary(quote!(__sp::Place::<Self, __sp::Full>::at(__offset #changeable)));
-        let place = |writable| Place { words: quote!((*__words)), at, writable };
+        let place = |writable| Place { words: Place::words_of_self(), at, writable };
         let binding = match (&receiver.reference, receiver.mutability.is_some()) {
             (Some(_), true) => Binding::Alias(place(true)),
             (Some(_), false) => Binding::Variable(place(false)),

@@ -225,3 +225,57 @@ net! {
 fn very_many_rules_are_lowered() {
     assert_lowered::<Net>("");
 }
+
+#[protocol]
+struct Awkward {
+    #[range(0..4)]
+    rows: [[u8; 2]; 2],
+    #[range(0..=6)]
+    sum: u8,
+}
+
+#[protocol]
+impl Awkward {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule]
+    fn point_elsewhere_within_a_loop(&mut self) {
+        let (mut row, mut sum) = (&self.rows[0], 0);
+        for &item in row.iter() {
+            (sum, row) = (sum + item, &self.rows[1]);
+        }
+        self.sum = sum.max(row[0]);
+    }
+
+    #[rule]
+    fn leave_long_loops_early(&mut self) {
+        for i in 0..50_000u32 {
+            for j in 0..50_000u32 {
+                if j >= u32::from(self.rows[0][0]) {
+                    break;
+                }
+            }
+            if i >= u32::from(self.rows[1][1]) {
+                self.sum = i as u8;
+                break;
+            }
+        }
+    }
+
+    #[rule]
+    fn explain_a_panic(&mut self) {
+        assert!(self.sum < 7, "{}", self.description());
+    }
+
+    fn description(&self) -> String {
+        format!("{self:?}")
+    }
+}
+
+#[test]
+fn a_loop_keeps_its_collection_and_may_be_left_long_before_its_end() {
+    assert_lowered::<Awkward>("");
+}

@@ -261,3 +261,36 @@ fn traces_and_faults_name_the_real_parties() {
     let text = report.to_string();
     assert!(text.contains("`low(2)` is false") && text.contains("rule `count(2)` faults after 2 steps"), "{text}");
 }
+
+#[protocol]
+struct Ballot {
+    voter: Id<3>,
+    is_spoilt: bool,
+}
+
+#[protocol]
+struct Poll {
+    votes: Set<Id<3>>,
+    last: Option<Ballot>,
+}
+
+#[protocol]
+impl Poll {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule(when = self.votes.iter().nth(1).is_none())]
+    fn vote(&mut self, voter: Id<3>) {
+        let blank = Ballot::default();
+        self.last = Some(Ballot { voter, ..blank });
+        self.votes.insert(voter);
+    }
+}
+
+#[test]
+fn an_id_that_is_dropped_tells_no_parties_apart() {
+    let report = Checker::<Poll>::new().symmetry(true).run().unwrap();
+    assert_eq!((report.states(), report.fallbacks().len()), (3, 0));
+}

@@ -3,11 +3,15 @@
 use std::any::type_name;
 
 use super::{Lost, survey};
+use crate::program::footprint;
 use crate::state::encoding::{Bounds, Layout, Times, unroll};
 use crate::state::parties;
 
 /// Helpers nested deeper than this are taken to be recursive. Without branches, recursion would never end.
 const MAX_NESTING: u8 = 24;
+
+/// A survey ignores `break`, so nested loops could take it for ever.
+const MOST_SURVEYED_TURNS: u32 = 1 << 18;
 
 /// What a run is for. In a vector loop it is a constant, and folds away.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +38,7 @@ pub struct Cx<const V: usize> {
     has_given_up: bool,
     nesting: u8,
     is_recursive: bool,
+    surveyed_turns: u32,
     mode: Mode,
     /// Whether the outcome of a loop over `Id`s may depend on their order, as it does if the loop counts its turns.
     pub(crate) has_id_loop: bool,
@@ -54,6 +59,7 @@ impl<const V: usize> Cx<V> {
             has_given_up: false,
             nesting: 0,
             is_recursive: false,
+            surveyed_turns: 0,
             mode,
             has_id_loop: false,
             may_fault: false,
@@ -79,8 +85,26 @@ impl<const V: usize> Cx<V> {
     #[track_caller]
     pub(super) fn note_constant(&mut self, layout: &Layout, bounds: Bounds, code: [u64; V]) {
         if self.is_survey() && !parties::is_impartial(layout, bounds, &code) {
-            survey::note_bias("a constant or default that singles out an `Id`");
+            survey::note_constant();
         }
+    }
+
+    /// Notes that some fields of a constant may be replaced, so that one which singles out an `Id` proves nothing.
+    #[inline(always)]
+    pub fn note_struct_update(&self) {
+        if self.is_survey() {
+            survey::note_struct_update();
+        }
+    }
+
+    /// Whether a survey can afford one more turn of a loop. Once it cannot, its footprint is the whole state.
+    #[inline(always)]
+    pub(super) fn can_survey_a_turn(&mut self) -> bool {
+        self.surveyed_turns = self.surveyed_turns.saturating_add(1);
+        if self.surveyed_turns == MOST_SURVEYED_TURNS {
+            footprint::note_everything();
+        }
+        self.surveyed_turns < MOST_SURVEYED_TURNS
     }
 
     /// Notes one more reason why a method gives up.

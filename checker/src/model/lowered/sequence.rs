@@ -38,9 +38,7 @@ pub trait Sequence<const V: usize>: Copy {
     #[track_caller]
     fn rely_on_order(self, cx: &mut Cx<V>) {
         if Self::FOLLOWS_IDS {
-            cx.note_bias(
-                "`find`, `position`, `enumerate`, `nth`, `skip` or `take` on items in the order of their `Id`s",
-            );
+            cx.note_bias("`find`, `position`, `enumerate`, `skip` or `take` on items in the order of their `Id`s");
         }
     }
 
@@ -93,7 +91,8 @@ pub trait Sequence<const V: usize>: Copy {
         let mut k = if backward | needs_all { 0 } else { self.next_in_use(0).min(last) };
         while k < Self::Slots::N {
             let (present, item) = self.slot(cx, if backward { last - k } else { k });
-            if !((visit(cx, Nest::NEW, present, item) & cx.live) | needs_all) {
+            let goes_on = visit(cx, Nest::NEW, present, item) & cx.live;
+            if !(if needs_all { cx.can_survey_a_turn() } else { goes_on }) {
                 break;
             }
             k = if backward | needs_all { k + 1 } else { self.next_in_use(k + 1) };
@@ -328,7 +327,7 @@ copy! {
 impl<T: Int, A: Range, B: Range, const INCLUSIVE: bool> Span<T, A, B, INCLUSIVE> {
     const FIRST: i128 = T::LAYOUT.limits(A::BOUNDS).0;
     const LAST: i128 = T::LAYOUT.limits(B::BOUNDS).1 - !INCLUSIVE as i128;
-    /// A loop to a fixed end does no more work than the plain one, so it may be longer than those that are unrolled.
+    /// A loop to a fixed end may be as long as an array, and so longer than those that are unrolled.
     const TOO_LONG: bool = Self::LAST > i64::MAX as i128
         || Self::LAST - Self::FIRST >= if width::<T, B>() == 0 { 64 * MAX_WORDS as i128 } else { MAX_UNROLLED as i128 };
 }

@@ -20,6 +20,9 @@ pub(crate) struct Findings {
     pub causes: [Vec<Finding>; 2],
     /// The first code that is certain to tell parties apart.
     pub bias: Option<Finding>,
+    /// The first constant that singles out an `Id`.
+    constant: Option<Finding>,
+    has_struct_update: bool,
     is_in_body: bool,
 }
 
@@ -40,7 +43,13 @@ impl Findings {
     pub fn of<T>(run: impl FnOnce() -> T) -> (Self, T) {
         FOUND.take();
         let result = run();
-        (FOUND.take(), result)
+        let found = FOUND.take();
+        (Findings { bias: found.bias.or(found.constant.filter(|_| !found.has_struct_update)), ..found }, result)
+    }
+
+    /// Whether it has a constant that singles out an `Id`, unless a struct update replaces that part.
+    pub fn may_be_biased(&self) -> bool {
+        self.constant.is_some() && self.has_struct_update
     }
 }
 
@@ -66,6 +75,20 @@ pub(super) fn note_cause(reason: &'static str, operands: &str) {
 pub(super) fn note_bias(reason: &'static str) {
     let location = Location::caller();
     FOUND.with_borrow_mut(|found| _ = found.bias.get_or_insert(Finding { reason, location }));
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub(super) fn note_constant() {
+    let finding = Finding { reason: "a constant or default that singles out an `Id`", location: Location::caller() };
+    FOUND.with_borrow_mut(|found| _ = found.constant.get_or_insert(finding));
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn note_struct_update() {
+    FOUND.with_borrow_mut(|found| found.has_struct_update = true);
 }
 
 #[cold]
