@@ -9,6 +9,7 @@ use super::collector::{Collector, Steps};
 use super::level::Level;
 use super::shared::Shared;
 use crate::base::{Budget, Column, LANES, LaneSet, Lease};
+use crate::program::YES;
 use crate::state::encoding::bits;
 use crate::store::{Block, Decompressed, first_lanes};
 
@@ -97,7 +98,11 @@ impl Deferred {
             let (from, lanes) = (parents.block.states(shared.words), first_lanes(len));
             match shared.diagrams.offsets(instance) {
                 Some(offsets) => offsets.apply(len, from, to),
-                None => shared.program.run_on_footprint(shared.options.isa, instance, len, from, to, marks),
+                None => {
+                    shared.program.run_on_footprint(shared.options.isa, instance, len, from, to, marks);
+                    // Wrong code is for the comparison to find, but a lane that nothing decides would be lost unseen.
+                    assert!(marks.0[..len].iter().all(|&mark| mark <= YES), "a step that was sure has escaped");
+                }
             }
             let steps = Steps { instance, subtree, to, lanes, parents: &parents.inner, parent_lanes: lanes };
             collector.send_steps(shared, level, compressed, steps);

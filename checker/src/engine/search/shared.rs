@@ -20,7 +20,7 @@ pub(super) struct Shared<'a> {
     pub(super) is_checking: bool,
     pub(super) properties: &'a [Property],
     pub(super) baseline: Baseline,
-    /// Set once lookups are skipped.
+    /// Set once lookups are skipped, and in a cluster from the start.
     pub(super) precedence: Option<Precedence<'a>>,
     pub(super) diagrams: GuardDiagrams,
     /// In a cluster, whether the lowered code of each instance is sure to leave a state with its owner.
@@ -54,7 +54,9 @@ impl<'a> Shared<'a> {
             is_checking: properties.is_some(),
             properties: properties.unwrap_or_default(),
             baseline: Baseline::default(),
-            precedence: None,
+            // Members begin to skip at different levels, and each must know the lowest instance for the others' sake.
+            precedence: (staying.is_some() && options.reductions.may_skip_commuting())
+                .then(|| Precedence::new(program)),
             diagrams: GuardDiagrams::new(options.tuning.forces_diagrams),
             staying: staying.unwrap_or_default(),
             deadline: deadline_after(options.timeout),

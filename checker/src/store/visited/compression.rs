@@ -25,6 +25,8 @@ const LAST_BITS: u32 = 2;
 /// If a tree runs out of room before the set has doubled, the next keeps so many more bits free for each code. That
 /// ends in a tree that has room for any set.
 const CAUTION: u32 = 3;
+/// A tree that takes more than whole states would is dropped before it has one part in so many of the budget.
+const TOLERATED_SHARE: usize = 32;
 /// The most states and words in a sample.
 const SAMPLE: (usize, usize) = (1 << 12, 1 << 18);
 
@@ -94,7 +96,9 @@ impl Visited {
         let bytes_a_state = bytes as f64 / states as f64;
         if forms.is_restless {
             Some(if states.is_multiple_of(3) { Change::NoTree } else { Change::NewTree })
-        } else if bytes > forms.tolerated_bytes && bytes_a_state > (8 * words) as f64 {
+        } else if bytes > forms.tolerated_bytes.min(self.budget.limit() / TOLERATED_SHARE)
+            && bytes_a_state > (8 * words) as f64
+        {
             Some(Change::NoTree)
         } else {
             (bytes_a_state > MANY_BYTES && states >= PATIENCE * self.schedule.planned_at).then_some(Change::NewTree)
