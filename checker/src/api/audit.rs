@@ -87,13 +87,13 @@ fn compare_footprints_and_diagrams(program: &dyn Program, states: &[Vec<u64>]) {
     let (outline, isa) = (program.outline(), Isa::best());
     let footprints = program.footprints();
     let few = |bits: &Vec<usize>| bits.len() <= 12 && bits.iter().all(|&bit| bit < outline.bits);
-    for of_guard in [false, true] {
-        let diagram = |(instance, footprint): (usize, &Option<Footprint>)| match of_guard {
-            true => {
-                GuardDiagram::of_guard(program, isa, instance, &Some(footprint.as_ref()?.guard_bits()).filter(few)?)
-            }
-            false => GuardDiagram::of_rule(program, isa, instance, &Some(footprint.as_ref()?.bits()).filter(few)?),
-        };
+    let kinds: [&dyn Fn(usize, &Footprint) -> Option<GuardDiagram>; 3] = [
+        &|instance, it| GuardDiagram::of_rule(program, isa, instance, &Some(it.bits()).filter(few)?),
+        &|instance, it| GuardDiagram::of_guard(program, isa, instance, &Some(it.guard_bits()).filter(few)?),
+        &|_, it| GuardDiagram::of_needed_bits(it, outline.bits),
+    ];
+    for kind in kinds {
+        let diagram = |(instance, footprint): (usize, &Option<Footprint>)| kind(instance, footprint.as_ref()?);
         let diagrams: Vec<_> = footprints.iter().enumerate().map(diagram).collect();
         let fast = FastPaths { footprints, diagrams: &diagrams, ..FastPaths::lowered(program, isa, &[]) };
         assert_no_difference(fast, states);

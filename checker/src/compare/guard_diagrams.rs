@@ -11,8 +11,11 @@ use crate::program::{NO, Site, YES};
 use crate::reduce::{Folding, GuardDiagram, Prediction, Predictor};
 use crate::state::encoding::bits;
 
-/// Tests the guard diagrams of later generations than `tested` on one block of made-up states.
-pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64, tested: u32) -> Vec<Difference> {
+/// Chooses among guard diagrams, each given with its instance.
+pub(crate) type Filter<'a> = dyn Fn(usize, &GuardDiagram) -> bool + Sync + 'a;
+
+/// Tests some guard diagrams on one block of made-up states.
+pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64, is_wanted: &Filter<'_>) -> Vec<Difference> {
     let (words, mut marks) = (fast.program.outline().words(), Column::ZERO);
     let (mut to, mut predictor, mut found) = (vec![Column::ZERO; words], Predictor::new(words), Vec::new());
     with_vectors!(fast.isa, |vectors| {
@@ -24,7 +27,7 @@ pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64, tested: u3
         predictor.load_folded(&from, LANES, &Folding::of(fast.diagrams, words));
         for (instance, diagram) in fast.diagrams.iter().enumerate() {
             let (Some(diagram), site) =
-                (diagram.as_ref().filter(|it| it.generation > tested), Site::Instance(instance))
+                (diagram.as_ref().filter(|it| is_wanted(instance, it)), Site::Instance(instance))
             else {
                 continue;
             };

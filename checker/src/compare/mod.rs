@@ -54,18 +54,18 @@ impl<'a> FastPaths<'a> {
         self.share(1, batches.collect(), |batch| batch.compare(self))
     }
 
-    /// Tests the guard diagrams on so many made-up states. Those up to the generation `tested` get only one block of them.
+    /// Tests the guard diagrams on so many made-up states. Those that are not wanted get only one block of them.
     pub(crate) fn test_diagrams(
         self,
         probes: &Probes,
         states: u64,
         seed: u64,
-        tested: u32,
+        is_wanted: &guard_diagrams::Filter<'_>,
         threads: usize,
     ) -> Vec<Difference> {
         let seeds = (seed..).take(states as usize / LANES).collect();
         self.share(threads, seeds, |own| {
-            guard_diagrams::test_block(self, probes, own, if own == seed { 0 } else { tested })
+            guard_diagrams::test_block(self, probes, own, if own == seed { &|_, _| true } else { is_wanted })
         })
     }
 

@@ -54,6 +54,7 @@ pub(crate) struct Dispatcher {
     settings: Settings,
     /// For each site, the position of its method, and whether it falls back.
     sites: Vec<(usize, bool)>,
+    instances: usize,
     /// The rules and then the properties.
     methods: Vec<Method>,
     memo_words: usize,
@@ -89,12 +90,17 @@ impl Dispatcher {
         };
         Arc::new(Dispatcher {
             sites: owners.zip(outline.sites().map(|site| can_run_plain && !model.runs_lowered(site))).collect(),
+            instances: outline.instances(),
             methods: sizes.map(method).collect(),
             memo_words: spare_bytes.map_or(MEMO_BYTES, |bytes| bytes.min(MEMO_BYTES)) / size_of::<u64>(),
             model: Arc::clone(model),
             settings,
             threads: ThreadLocal::new(),
-            inits: Mutex::new(MethodProfile { kind: "init", ..MethodProfile::default() }),
+            inits: Mutex::new(MethodProfile {
+                kind: "init",
+                instances: outline.init_instances as u64,
+                ..MethodProfile::default()
+            }),
         })
     }
 
@@ -111,14 +117,24 @@ impl Dispatcher {
         let properties = outline.properties.iter().map(|it| (it.kind.name(), &it.name, is_chosen(it)));
         let mut profile = vec![lock(&self.inits).clone()];
         for (method, (kind, name, _)) in rules.chain(properties).enumerate().filter(|(_, (.., is_chosen))| *is_chosen) {
-            let is_own = |site: Site| self.sites[outline.site_number(site)].0 == method;
+            let is_own = |site: Site| self.site(site).0 == method;
             let causes = outline.causes.iter().filter(|(site, _)| is_own(*site)).map(|(_, cause)| cause.clone());
-            let mut row = MethodProfile { kind, name: name.clone(), causes: causes.collect(), ..Default::default() };
+            let instances = self.methods[method].sites as u64;
+            let mut row =
+                MethodProfile { kind, name: name.clone(), instances, causes: causes.collect(), ..Default::default() };
             scratches.iter().for_each(|scratch| row.add(&scratch.methods[method].1));
             profile.push(row);
         }
         profile.sort_by_key(|row| std::cmp::Reverse(row.time));
         profile
+    }
+
+    #[inline(always)]
+    fn site(&self, site: Site) -> (usize, bool) {
+        match site {
+            Site::Instance(instance) => self.sites[instance],
+            Site::Check(check) => self.sites[self.instances + check],
+        }
     }
 
     fn with_scratch<T>(&self, body: impl FnOnce(&mut Scratch) -> T) -> T {
@@ -146,7 +162,7 @@ impl Dispatcher {
 
     #[inline(always)]
     fn run(&self, isa: Isa, site: Site, block: (usize, &[Column]), to: &mut [Column], marks: &mut Column) -> Tally {
-        let (method, falls_back) = self.sites[self.outline().site_number(site)];
+        let (method, falls_back) = self.site(site);
         let Method { is_settled, has_run_plain, .. } = &self.methods[method];
         let is_lowered = is_settled.load(Relaxed) || block.0 < FEWEST_TIMED && !has_run_plain.load(Relaxed);
         if is_lowered && !falls_back && !self.settings.is_profiled {
@@ -165,7 +181,7 @@ impl Dispatcher {
         to: &mut [Column],
         marks: &mut Column,
     ) -> Tally {
-        let (number, falls_back) = self.sites[self.outline().site_number(site)];
+        let (number, falls_back) = self.site(site);
         let (method, (choice, profile)) = (&self.methods[number], &mut scratch.methods[number]);
         let is_open = !falls_back && !method.is_settled.load(Relaxed);
         let started = (is_open || self.settings.is_profiled).then(Instant::now);
@@ -253,7 +269,7 @@ impl Program for Dispatcher {
     }
 
     fn runs_lowered(&self, site: Site) -> bool {
-        let (method, falls_back) = self.sites[self.outline().site_number(site)];
+        let (method, falls_back) = self.site(site);
         !falls_back && self.has_lowered_code() && !self.methods[method].has_run_plain.load(Relaxed)
     }
 

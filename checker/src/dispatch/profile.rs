@@ -16,7 +16,9 @@ pub struct MethodProfile {
     pub kind: &'static str,
     /// Its name in reports. The inits have none.
     pub name: String,
-    /// The time in it, added up over the threads of this process.
+    /// How many choices of arguments it has. A `#[from]` on a `Set` makes one for every item that the set could hold.
+    pub instances: u64,
+    /// The elapsed time in it, added up over the threads of this process.
     #[serde(rename = "seconds", serialize_with = "seconds")]
     pub time: Duration,
     /// The evaluations that lowered code decided.

@@ -57,6 +57,8 @@ fn compile<M: Defined, const SMALL: bool>() -> Result<Box<dyn Program>, String> 
 struct Compiled {
     declared: Declarations,
     methods: Box<dyn Methods>,
+    /// The rule of each instance, and the property or `after` of each check.
+    owners: [Vec<u32>; 2],
     footprints: OnceLock<Vec<Option<Footprint>>>,
     /// The words of each footprint.
     words: OnceLock<Vec<Option<Words>>>,
@@ -75,13 +77,17 @@ impl Compiled {
                     places::footprint(layout, [guard, ""], arguments).bits_written() > 0
                 });
         }
-        Box::new(Compiled { declared, methods, footprints: OnceLock::new(), words: OnceLock::new() })
+        let owners = [&declared.rules, &declared.properties].map(|routines| {
+            (0..).zip(routines).flat_map(|(owner, it)| it.instances.numbers.clone().map(move |_| owner)).collect()
+        });
+        Box::new(Compiled { declared, methods, owners, footprints: OnceLock::new(), words: OnceLock::new() })
     }
 
+    #[inline(always)]
     fn routine(&self, site: Site) -> (&Routine, usize) {
         match site {
-            Site::Instance(instance) => (owner(&self.declared.rules, instance), instance),
-            Site::Check(check) => (owner(&self.declared.properties, check), check),
+            Site::Instance(instance) => (&self.declared.rules[self.owners[0][instance] as usize], instance),
+            Site::Check(check) => (&self.declared.properties[self.owners[1][check] as usize], check),
         }
     }
 
@@ -100,21 +106,14 @@ impl Compiled {
     }
 }
 
-/// The routine that has this instance.
-fn owner(routines: &[Routine], instance: usize) -> &Routine {
-    &routines[routines.partition_point(|routine| routine.instances.numbers.end <= instance)]
-}
-
 /// Runs lowered code on a block, then lets `plain` decide each lane that escaped it.
 #[inline(always)]
 fn run(
-    routines: &[Routine],
+    (Routine { instances, kernel, .. }, instance): (&Routine, usize),
     isa: Isa,
-    instance: usize,
     Operands { lanes, from, to, marks }: Operands<'_>,
     plain: &PlainStep<'_>,
 ) -> Tally {
-    let Routine { instances, kernel, .. } = owner(routines, instance);
     let sum = kernel.run(isa, instances.codes(instance), Operands { lanes, from, to, marks });
     let tally = Tally { yes: (sum % ESCAPED) as usize, faulted: false, escaped: (sum / ESCAPED) as usize };
     if tally.escaped == 0 { tally } else { settle_escapes(Operands { lanes, from, to, marks }, plain, tally) }
@@ -166,19 +165,19 @@ impl Program for Compiled {
         to: &mut [Column],
         marks: &mut Column,
     ) -> Tally {
-        run(&self.declared.rules, isa, instance, Operands { lanes, from, to, marks }, &|state| {
+        run(self.routine(Site::Instance(instance)), isa, Operands { lanes, from, to, marks }, &|state| {
             self.step(instance, state)
         })
     }
 
     fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
         let block = Operands { lanes, from: states, to: &mut [], marks };
-        run(&self.declared.properties, isa, check, block, &|state| Ok(self.holds(check, state)?.then(Vec::new)))
+        run(self.routine(Site::Check(check)), isa, block, &|state| Ok(self.holds(check, state)?.then(Vec::new)))
     }
 
     fn footprints(&self) -> &[Option<Footprint>] {
         let record = |instance| {
-            let Routine { instances, kernel, .. } = owner(&self.declared.rules, instance);
+            let Routine { instances, kernel, .. } = self.routine(Site::Instance(instance)).0;
             let (site, lowered) = (Site::Instance(instance), kernel.footprint(instances.codes(instance)));
             Some(if self.runs_lowered(site) { lowered } else { self.plain_footprint(site)?.behind(&lowered) })
         };
@@ -222,7 +221,7 @@ impl Program for Compiled {
         let of = |footprint: &Option<Footprint>| Some(Words::of(footprint.as_ref()?, self.outline().words()));
         let words = self.words.get_or_init(|| self.footprints().iter().map(of).collect());
         let words = words[i].as_ref().expect("the instance has a footprint");
-        let Routine { instances, kernel, .. } = owner(&self.declared.rules, i);
+        let Routine { instances, kernel, .. } = self.routine(Site::Instance(i)).0;
         kernel.run_on(isa, instances.codes(i), words, Operands { lanes, from, to, marks });
     }
 
@@ -252,7 +251,7 @@ impl Program for Compiled {
     fn check_arguments(&self, check: usize) -> Vec<Value> {
         let mut shown = Vec::new();
         // Properties draw nothing from the state, so any state will do and nothing can fault.
-        let Routine { instances, method, .. } = owner(&self.declared.properties, check);
+        let Routine { instances, method, .. } = self.routine(Site::Check(check)).0;
         self.with_stack(|| self.methods.inspect(*method, &mut instances.call(check, Some(&mut shown))));
         shown
     }

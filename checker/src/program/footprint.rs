@@ -8,6 +8,9 @@ use std::ops::Range;
 
 use crate::state::encoding::bits;
 
+/// The more bits that it takes to rule an instance out, the less often they are all zero.
+const MOST_NEEDED: usize = 8;
+
 /// One bit for each bit of a state.
 #[derive(Clone, Debug, Default)]
 pub struct Footprint {
@@ -15,6 +18,8 @@ pub struct Footprint {
     written: Vec<u64>,
     /// What decides whether it is enabled, if that is known apart from the rest.
     guard: Option<Vec<u64>>,
+    /// A few bits such that it is disabled wherever they are all zero, if the start of its guard shows any.
+    needed: Option<Vec<usize>>,
 }
 
 thread_local! {
@@ -25,7 +30,7 @@ thread_local! {
 impl Footprint {
     /// What `run` does through watched offsets, in a state of this many words.
     pub(crate) fn record(words: usize, run: impl FnOnce()) -> Self {
-        RECORDING.set(Footprint { touched: vec![0; words], written: vec![0; words], guard: None });
+        RECORDING.set(Footprint { touched: vec![0; words], written: vec![0; words], ..Footprint::default() });
         run();
         RECORDING.take()
     }
@@ -40,6 +45,10 @@ impl Footprint {
         bits::positions(self.guard()).collect()
     }
 
+    pub(crate) fn needed(&self) -> Option<&[usize]> {
+        self.needed.as_deref()
+    }
+
     pub(crate) fn guard(&self) -> &[u64] {
         self.guard.as_ref().unwrap_or(&self.touched)
     }
@@ -47,7 +56,11 @@ impl Footprint {
     /// The footprint of a plain method, behind lowered code that only tells the lanes in which it need not run.
     pub(crate) fn behind(mut self, lowered: &Footprint) -> Self {
         self.touched.iter_mut().zip(lowered.guard()).for_each(|(touched, guard)| *touched |= guard);
-        Footprint { guard: Some(lowered.guard()[..self.touched.len()].to_vec()), ..self }
+        Footprint {
+            guard: Some(lowered.guard()[..self.touched.len()].to_vec()),
+            needed: lowered.needed.clone(),
+            ..self
+        }
     }
 
     pub(crate) fn touched(&self) -> &[u64] {
@@ -81,6 +94,13 @@ pub(crate) fn note(span: Range<usize>, is_written: bool) {
             bits::set(written, span.start + first, len, bits::select(is_written, bits::mask(len), 0));
         }
     });
+}
+
+/// The guard has just turned out false in the state of all zeros, for no other reason than the bits so far.
+#[cold]
+#[inline(never)]
+pub(crate) fn note_ruled_out() {
+    RECORDING.with_borrow_mut(|it| it.needed = Some(it.bits()).filter(|bits| bits.len() <= MOST_NEEDED));
 }
 
 #[cold]

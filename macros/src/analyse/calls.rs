@@ -13,7 +13,7 @@ use crate::syntax::walk::ungrouped;
 
 /// Methods of std and statepack that cannot hide an overflow, apart from those with the prefixes below.
 const HARMLESS: &str = "abs abs_diff all and_then any as_mut as_ref clear clone cloned collect contains copied count \
-    count_ones enumerate expect fill filter filter_map find first flatten fold for_each get get_mut index insert \
+    count_ones enumerate expect fill filter filter_map find first flatten fold for_each get get_mut get_or_insert index insert \
     into_iter iter iter_mut last len map map_or max min next or peek pop position pow product push rem_euclid remove \
     replace rev reverse rotate_left rotate_right skip sort sum swap take then then_some to_vec zip";
 const HARMLESS_PREFIXES: [&str; 5] = ["checked_", "is_", "saturating_", "unwrap", "wrapping_"];

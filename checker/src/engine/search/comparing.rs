@@ -12,7 +12,7 @@ const COST: u64 = 128;
 /// So many states are made up each time that the search has doubled.
 const PROBES: usize = 64;
 /// The least and the most made-up states on which guard diagrams are tested. New diagrams get the least. At the end
-/// they get one for every 256 states that were expanded, or the most if some rule never fired, since a wrong diagram
+/// they get one for every 256 states that were expanded, or the most if their rule never fired, since a wrong diagram
 /// may be the cause.
 const PROBES_OF_DIAGRAMS: (u64, u64) = (1 << 12, 1 << 15);
 
@@ -67,9 +67,19 @@ impl Search<'_> {
         let tested = std::mem::replace(&mut comparisons.diagrams, generation);
         if let Some(probes) = probes.filter(|_| tested != generation || may_be_last && generation > 0) {
             let (least, most) = PROBES_OF_DIAGRAMS;
-            let at_the_end = if outcome.fired.contains(&0) { most } else { (expanded / 256).clamp(least, most) };
-            let (states, tested) = if may_be_last { (at_the_end, 0) } else { (least, tested) };
-            found.extend(fast.test_diagrams(probes, states, expanded, tested, threads));
+            let (states, tested) = if may_be_last { ((expanded / 256).clamp(least, most), 0) } else { (least, tested) };
+            found.extend(fast.test_diagrams(probes, states, expanded, &|_, it| it.generation > tested, threads));
+            let has_never_fired = |instance| outcome.fired[program.outline().rule_number(instance)] == 0;
+            if may_be_last && outcome.fired.contains(&0) {
+                let (states, seed) = (most - states, expanded + states);
+                found.extend(fast.test_diagrams(
+                    probes,
+                    states,
+                    seed,
+                    &|instance, _| has_never_fired(instance),
+                    threads,
+                ));
+            }
         }
         options.report(program.outline(), found)
     }

@@ -143,7 +143,11 @@ impl<const V: usize> Cx<V> {
     /// Says that the plain method goes no further unless `holds`. After code has given up, `holds` means nothing.
     #[inline(always)]
     pub fn rule_out_unless(&mut self, holds: bool) {
-        self.is_ruled_out |= self.live & !holds & !self.has_given_up;
+        let is_ruled_out = self.live & !holds & !self.has_given_up;
+        if self.is_survey() && is_ruled_out && !self.is_ruled_out && !self.escaped {
+            footprint::note_ruled_out();
+        }
+        self.is_ruled_out |= is_ruled_out;
     }
 
     /// Sends every state that is not yet ruled out to the plain method, even on a dead path: nothing is then trusted of

@@ -3,7 +3,8 @@
 //! Whether an instance is enabled, or faults, depends only on the bits of its footprint. If those are few, running it
 //! on every combination of them gives its truth table. That reduces to a decision diagram, whose nodes each take three
 //! operations for all lanes. The instance then runs on the enabled lanes alone, or is only counted if it cannot fault
-//! and its successors would be skipped. An instance with a larger footprint may still get a diagram for its guard.
+//! and its successors would be skipped. An instance with a larger footprint may still get a diagram for its guard, or
+//! for the first bits that its guard needs, such as that of a message which `#[from]` draws from a set.
 //!
 //! The table also shows whether a step always adds the same amounts, as one does that counts, or that turns one known
 //! value into another. A compressed search then makes the successors without running the instance.
@@ -22,7 +23,7 @@ pub(crate) use offsets::Offsets;
 pub(crate) use schedule::GuardDiagrams;
 
 use crate::base::{Column, Isa, LANES, LaneSet};
-use crate::program::{NO, Program, YES};
+use crate::program::{Footprint, NO, Program, YES};
 use crate::state::encoding::bits;
 use planes::Planes;
 use truth_table::TruthTables;
@@ -139,6 +140,16 @@ impl GuardDiagram {
     /// The same for the bits of its guard alone. It cannot tell whether the body faults.
     pub(crate) fn of_guard(program: &dyn Program, isa: Isa, instance: usize, bits: &[usize]) -> Option<Self> {
         Self::new(&mut TruthTables::new(program, isa, &[]), instance, bits, false)
+    }
+
+    /// For an instance whose guard is too large: it passes, in doubt, wherever one of the bits that it needs is set.
+    pub(crate) fn of_needed_bits(footprint: &Footprint, state_bits: usize) -> Option<Self> {
+        let (bits, mut nodes) =
+            (footprint.needed().filter(|bits| bits.iter().all(|&bit| bit < state_bits))?, Vec::new());
+        let any =
+            |if_clear, &bit| intern(&mut nodes, Node { bit: bit as u16, folded: bit as u16, if_clear, if_set: 1 });
+        let passes = bits.iter().try_fold(0, any)?;
+        Some(GuardDiagram { nodes, passes, is_doubtful: passes, assumed: Vec::new(), offsets: None, generation: 1 })
     }
 
     fn new(tables: &mut TruthTables, instance: usize, bits: &[usize], is_whole: bool) -> Option<Self> {

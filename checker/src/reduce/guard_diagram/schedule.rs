@@ -107,7 +107,11 @@ impl GuardDiagrams {
                     let diagram = GuardDiagram::new(&mut tables, instance, &bits?, is_whole)?;
                     Some(GuardDiagram { assumed: constants_in(footprint, constants), generation, ..diagram })
                 };
-                *diagram = make(all, true).or(kept).or_else(|| make(guard, false));
+                *diagram = make(all, true).or_else(|| make(guard, false)).or(kept).or_else(|| {
+                    let diagram = GuardDiagram::of_needed_bits(footprint, program.outline().bits)?;
+                    has_changed.store(true, Ordering::Relaxed);
+                    Some(GuardDiagram { generation, ..diagram })
+                });
             }
         });
         self.count = self.diagrams.iter().flatten().count();

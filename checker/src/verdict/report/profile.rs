@@ -13,11 +13,17 @@ pub(super) fn write(f: &mut Formatter<'_>, profile: &[MethodProfile]) -> fmt::Re
     }
     let total: Duration = profile.iter().map(|row| row.time).sum();
     writeln!(f, "\nThe methods took {total:.1?} in all threads. The counts say how each evaluation was decided.")?;
-    writeln!(f, "{:>9} {:>14} {:>14} {:>14}  method", "time", "lowered", "memoised", "plain")?;
-    for MethodProfile { kind, name, time, lowered, memoised, plain, causes } in profile {
-        let [lowered, memoised, plain] = [lowered, memoised, plain].map(|&count| Digits(count).to_string());
+    writeln!(f, "{:>9} {:>9} {:>14} {:>14} {:>14}  method", "time", "instances", "lowered", "memoised", "plain")?;
+    for MethodProfile { kind, name, instances, time, lowered, memoised, plain, causes } in profile {
+        let [instances, lowered, memoised, plain] =
+            [instances, lowered, memoised, plain].map(|&count| Digits(count).to_string());
         let method = if name.is_empty() { "the inits".to_owned() } else { format!("{kind} {name}") };
-        writeln!(f, "{:>9} {lowered:>14} {memoised:>14} {plain:>14}  {}", format!("{time:.1?}"), Escaped(method))?;
+        writeln!(
+            f,
+            "{:>9} {instances:>9} {lowered:>14} {memoised:>14} {plain:>14}  {}",
+            format!("{time:.1?}"),
+            Escaped(method)
+        )?;
         for cause in causes {
             writeln!(f, "{:11}{}", "", Escaped(format!("{}, in {}: {}", cause.location, cause.item, cause.reason)))?;
         }
