@@ -9,11 +9,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::base::{Budget, Column, OutOfMemory, Pages, SharedPages, lock, no_gathers, prefetch};
+use crate::base::{Budget, Column, GOLDEN, OutOfMemory, Pages, SharedPages, lock, no_gathers, prefetch};
 use crate::state::encoding::bits;
 
-/// The fractional part of the golden ratio, which is odd and has no pattern in its bits.
-const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 const FIRST_SLOTS: usize = 16;
 /// A table of up to this many slots is kept a quarter full at most, so that nearly every value is in its first pair.
 const ROOMY_SLOTS: usize = 1 << 14;
@@ -254,7 +252,7 @@ impl Table {
 /// Its top bits are the best. Values often differ only in a few high bits, so those are folded down first.
 #[inline(always)]
 fn hash(value: u64) -> u64 {
-    (value ^ value >> 29).wrapping_mul(MULTIPLIER)
+    (value ^ value >> 29).wrapping_mul(GOLDEN)
 }
 
 /// The bits of a number, from the lowest up, in the places that a mask has set: `0b101` in `0b1_1010` is `0b1_0010`.

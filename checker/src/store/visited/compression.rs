@@ -55,15 +55,26 @@ enum Change {
 impl Visited {
     /// Takes a new tree, or none, if that suits the `states` so far. Returns whether it did.
     ///
-    /// `frontier` must have every compressed block there is, and is rewritten. If memory is short, nothing changes.
-    pub(crate) fn review_tree(&mut self, states: u64, frontier: [&mut Vec<Block>; 2], forms: Forms, isa: Isa) -> bool {
+    /// The two lists must have every compressed block there is, and are rewritten. If memory is short, nothing changes.
+    pub(crate) fn review_tree(
+        &mut self,
+        states: u64,
+        [left, next]: [&mut Vec<Block>; 2],
+        forms: Forms,
+        isa: Isa,
+    ) -> bool {
         self.compressed.iter_mut().for_each(|compressed| compressed.tree.tidy());
-        let Some(change) = self.due_change(states, forms) else { return false };
+        let Some(mut change) = self.due_change(states, forms) else { return false };
         let tree = match change {
-            Change::NewTree => self.plan(states, frontier[0], forms, isa).map(Some),
+            Change::NewTree => self.plan(states, left, forms, isa).map(Some),
             Change::NoTree => Ok(None),
         };
-        let has_changed = tree.and_then(|tree| self.move_to(tree, states, frontier, isa)).is_ok();
+        let has_changed = tree.and_then(|tree| self.move_to(tree, states, [left, next], isa)).is_ok();
+        // Dictionaries grow severalfold at a time, so one more level could take all the memory.
+        if has_changed && self.is_tree_wasteful(states, forms) && self.move_to(None, states, [left, next], isa).is_ok()
+        {
+            change = Change::NoTree;
+        }
         self.schedule.planned_at = states;
         self.schedule.next_try = match change {
             Change::NoTree if has_changed && !forms.is_restless => u64::MAX,
@@ -87,22 +98,27 @@ impl Visited {
             return (is_due && is_wanted()).then_some(Change::NewTree);
         };
         let is_tight = words >= VERY_WIDE && 4 * states >= 5 * self.schedule.planned_at && tree.room() <= LAST_BITS;
-        if is_tight || tree.has_overflowed() && self.whole_states() * FEW_WHOLE.max(words as u64) > states {
+        let is_full = is_tight || tree.has_overflowed() && self.whole_states() * FEW_WHOLE.max(words as u64) > states;
+        let bytes = (is_due || is_full).then(|| tree.bytes())?;
+        let bytes_a_state = bytes as f64 / states as f64;
+        if self.is_tree_wasteful(states, forms) {
+            Some(Change::NoTree)
+        } else if is_full {
             let was_rash = states < 2 * self.schedule.planned_at;
             self.schedule.caution = (self.schedule.caution + CAUTION * u32::from(was_rash)).min(64);
-            return Some(Change::NewTree);
-        }
-        let bytes = is_due.then(|| tree.bytes())?;
-        let bytes_a_state = bytes as f64 / states as f64;
-        if forms.is_restless {
+            Some(Change::NewTree)
+        } else if forms.is_restless {
             Some(if states.is_multiple_of(3) { Change::NoTree } else { Change::NewTree })
-        } else if bytes > forms.tolerated_bytes.min(self.budget.limit() / TOLERATED_SHARE)
-            && bytes_a_state > (8 * words) as f64
-        {
-            Some(Change::NoTree)
         } else {
             (bytes_a_state > MANY_BYTES && states >= PATIENCE * self.schedule.planned_at).then_some(Change::NewTree)
         }
+    }
+
+    /// Whether it has a large tree that takes more memory than whole states would.
+    fn is_tree_wasteful(&self, states: u64, forms: Forms) -> bool {
+        let bytes = self.tree().filter(|_| !forms.is_restless).map_or(0, Tree::bytes);
+        bytes as u64 > 8 * self.words() as u64 * states
+            && bytes > forms.tolerated_bytes.min(self.budget.limit() / TOLERATED_SHARE)
     }
 
     fn whole_states(&self) -> u64 {
