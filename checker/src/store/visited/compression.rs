@@ -27,6 +27,8 @@ const LAST_BITS: u32 = 2;
 const CAUTION: u32 = 3;
 /// A tree that takes more than whole states would is dropped before it has one part in so many of the budget.
 const TOLERATED_SHARE: usize = 32;
+/// A tree that is dropped with this many states is not tried again.
+const LAST_TRY: u64 = 1 << 14;
 /// The most states and words in a sample.
 const SAMPLE: (usize, usize) = (1 << 12, 1 << 18);
 
@@ -77,6 +79,8 @@ impl Visited {
         }
         self.schedule.planned_at = states;
         self.schedule.next_try = match change {
+            // Small dictionaries are mostly empty, so they may yet pay in a larger set.
+            Change::NoTree if has_changed && !forms.is_restless && states < LAST_TRY => states * PATIENCE,
             Change::NoTree if has_changed && !forms.is_restless => u64::MAX,
             _ => states * if has_changed { 1 } else { 2 },
         };

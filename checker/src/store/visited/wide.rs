@@ -113,7 +113,8 @@ impl Wide {
     #[cold]
     fn grow(&mut self) -> Result<(), OutOfMemory> {
         let old_lines = self.capacity / LOAD;
-        let lines = round_lines(self.sizing.next_capacity(old_lines, size_of_val(self.index.view::<Bucket>())).max(1));
+        let bytes = size_of_val(self.index.view::<Bucket>()) + size_of_val(self.states.view::<u64>());
+        let lines = round_lines(self.sizing.next_capacity(old_lines, bytes).max(1));
         let capacity = lines * LOAD;
         u32::try_from(capacity).map_err(|_| OutOfMemory)?;
 
