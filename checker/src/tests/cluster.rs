@@ -133,3 +133,49 @@ fn models_that_differ_only_in_what_they_do_are_told_apart() {
         assert!(report.err().unwrap().to_string().contains("differ in the behaviour of the model"));
     }
 }
+
+/// `there` leaves a range and comes back, so its lanes escape. `idle` commutes with every rule.
+#[crate::protocol]
+struct Detour {
+    never: bool,
+    padding: [u64; 4],
+    #[range(0..=40)]
+    axes: [u8; 2],
+    #[range(0..=1)]
+    phase: u8,
+}
+
+#[crate::protocol]
+impl Detour {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule(when = self.never)]
+    fn idle(&mut self) {
+        self.never = false;
+    }
+
+    #[rule(when = self.phase == 0 && self.axes[axis] < 40)]
+    fn there(&mut self, #[range(0..2)] axis: usize) {
+        self.phase += 2;
+        self.phase -= 1;
+        self.axes[axis] += 1;
+    }
+
+    #[rule(when = self.phase == 1)]
+    fn back(&mut self) {
+        self.phase = 0;
+    }
+}
+
+#[test]
+fn a_member_that_skips_loses_no_state_that_escaped_in_one_that_does_not() {
+    let checker = Checker::of_program(Ok(<Detour as crate::Model>::program().unwrap().into()), <[u64]>::to_vec);
+    for (_, mut random) in seeded(0..12) {
+        for report in run_together(vec![checker.clone(); 3], &mut random) {
+            assert_eq!(report.unwrap().states(), 2 * 41 * 41 - 1);
+        }
+    }
+}
