@@ -12,7 +12,8 @@ pub(crate) use visitor::{Fired, Successors, Visitor};
 use crate::base::{Column, Isa, LANES, LaneSet, Portable, Vectors};
 use crate::compare::Sampler;
 use crate::program::{FAULT, NO, Program, Property, Scope, Site, Tally, YES};
-use crate::reduce::{GuardDiagrams, Prediction, Predictor, Reducer, Reductions, keeps_to_footprint};
+use crate::reduce::{GuardDiagram, GuardDiagrams, Prediction, Predictor, Reducer, Reductions, keeps_to_footprint};
+use crate::state::encoding::bits;
 use crate::store::{Block, Subtree};
 
 /// A footprint is small if a state has this many times its words.
@@ -31,6 +32,8 @@ pub(crate) struct Expander<'a> {
     pub(crate) reducer: Option<Reducer>,
     /// Made when guard diagrams are first used.
     predictor: Option<Box<Predictor>>,
+    /// A bit for each instance that must be tried on the block.
+    sifted: Vec<u64>,
     /// The lanes that a guard diagram lets through, packed together.
     picked: Block,
     to: Vec<Column>,
@@ -50,6 +53,7 @@ impl<'a> Expander<'a> {
             sampler: None,
             reducer: reductions.reducer(program, isa),
             predictor: None,
+            sifted: Vec::new(),
             picked: Block::scratch(0),
             to: vec![Column::ZERO; program.outline().words()],
             marks: Column::ZERO,
@@ -86,8 +90,35 @@ impl<'a> Expander<'a> {
         subtrees: &[Option<Subtree>],
         visitor: &mut impl Visitor,
     ) {
-        let dead_ends = self.fire(vectors, block, 0..self.rules.len(), diagrams, subtrees, visitor);
+        let (diagrams, mut sifted) = (diagrams.filter(|it| it.pay_on(block.lanes)), std::mem::take(&mut self.sifted));
+        self.sift(block, diagrams, &mut sifted);
+        let instances = bits::positions(&sifted);
+        let dead_ends =
+            self.fire(vectors, block, instances, diagrams.map_or(&[], GuardDiagrams::all), subtrees, visitor);
+        self.sifted = sifted;
         self.check(vectors, block, dead_ends, visitor);
+    }
+
+    /// Loads a block for the diagrams. Finds the instances that may be enabled in it or are due an example, with no
+    /// branch on which they are.
+    #[inline(always)]
+    fn sift(&mut self, block: &Block, diagrams: Option<&GuardDiagrams>, sifted: &mut Vec<u64>) {
+        sifted.clear();
+        let Some(diagrams) = diagrams else {
+            return sifted.extend(self.rules.chunks(64).map(|rules| bits::mask(rules.len())));
+        };
+        let (words, all) = (self.to.len(), LaneSet::first(block.lanes));
+        let predictor = self.predictor.get_or_insert_with(|| Predictor::new(words));
+        predictor.load_folded(block.states(words), block.lanes, diagrams.folding());
+        for (k, sieves) in diagrams.sieves().chunks(64).enumerate() {
+            let mut word = 0;
+            for (bit, sieve) in sieves.iter().enumerate() {
+                let site = Site::Instance(64 * k + bit);
+                let is_due = self.sampler.as_ref().is_some_and(|it| it.wants(site, 0, block.lanes));
+                word |= u64::from(predictor.may_pass(sieve, all) | is_due) << bit;
+            }
+            sifted.push(word);
+        }
     }
 
     /// Fires some instances in turn. The rules run on the chosen instruction set, and the loop around them on none.
@@ -108,7 +139,7 @@ impl<'a> Expander<'a> {
         instances: &mut dyn Iterator<Item = usize>,
         mut visit: &mut dyn FnMut(Fired) -> ControlFlow<()>,
     ) {
-        self.fire(Portable, block, instances, None, &[], &mut visit);
+        self.fire(Portable, block, instances, &[], &[], &mut visit);
     }
 
     /// Returns the lanes in which none of the instances is enabled, if any property asks.
@@ -118,18 +149,12 @@ impl<'a> Expander<'a> {
         vectors: impl Vectors,
         whole: &Block,
         instances: impl Iterator<Item = usize>,
-        diagrams: Option<&GuardDiagrams>,
+        diagrams: &[Option<GuardDiagram>],
         subtrees: &[Option<Subtree>],
         visitor: &mut impl Visitor,
     ) -> LaneSet {
         let (words, all, mut list) = (self.to.len(), LaneSet::first(whole.lanes), [0; LANES + 8]);
         let mut dead_ends = if self.needs_dead_ends { all } else { LaneSet::default() };
-        let diagrams = diagrams.filter(|it| it.pay_on(whole.lanes));
-        if let Some(diagrams) = diagrams {
-            let predictor = self.predictor.get_or_insert_with(|| Predictor::new(words));
-            predictor.load_folded(whole.states(words), whole.lanes, diagrams.folding());
-        }
-        let diagrams = diagrams.map_or(&[][..], GuardDiagrams::all);
         for instance in instances {
             let (rule, site, mut picked) = (self.rules[instance], Site::Instance(instance), None);
             let subtree = subtrees.get(instance).and_then(Option::as_ref);
@@ -144,18 +169,12 @@ impl<'a> Expander<'a> {
                     dead_ends = dead_ends.without(passing);
                     continue;
                 }
-                if let (Some(subtree), Some(offsets), true) = (subtree, &diagram.offsets, doubtful.is_empty()) {
-                    self.picked.pick_words(whole, picked.insert(&*passing.list(&mut list)), &subtree.written_words);
-                    offsets.apply(count, self.picked.states(words), &mut self.to);
-                    self.marks.0[..count].fill(YES);
-                    tally = Some(Tally { yes: count, ..Tally::default() });
-                } else if 2 * count <= whole.lanes {
+                if 2 * count <= whole.lanes {
                     picked = Some(&*passing.list(&mut list));
                 }
             }
             // Plain code may have been chosen as the faster, but it cannot be where it unpacks far more words.
             if let Some(Subtree { read_words, .. }) = subtree
-                && tally.is_none()
                 && (SMALL_PART * read_words.len() <= words || self.program.runs_lowered(site))
             {
                 picked.inspect(|lanes| self.picked.pick_words(whole, lanes, read_words));

@@ -1,7 +1,8 @@
 //! Steps that are known to be enabled, and wait until their instance has a block of them.
 //!
 //! In a model with many instances, each is enabled in few lanes of a block, and running it on those is mostly overhead.
-//! A step waits as the root of its parent. When its turn comes, only the words in its footprint are decompressed.
+//! A step waits as the root of its parent. When its turn comes, only the words that it needs are decompressed.
+//! In a small level few steps would gather, so those that have offsets are taken at once.
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::shared::Shared;
 use crate::base::{Budget, Column, LANES, LaneSet, Lease};
 use crate::program::YES;
 use crate::state::encoding::bits;
-use crate::store::{Block, Decompressed, first_lanes};
+use crate::store::{Block, Decompressed, Subtree, first_lanes};
 
 /// No more instances than this get a queue from one worker.
 const MOST_QUEUES: usize = 1 << 13;
@@ -24,6 +25,7 @@ pub(super) struct Deferred {
     parents: Decompressed,
     to: Vec<Column>,
     marks: Column,
+    lanes: [u8; LANES],
 }
 
 struct Queue {
@@ -41,6 +43,7 @@ impl Deferred {
             parents: Decompressed::default(),
             to: vec![Column::ZERO; shared.words],
             marks: Column::ZERO,
+            lanes: [0; LANES],
         })
     }
 
@@ -71,6 +74,34 @@ impl Deferred {
         true
     }
 
+    /// Takes such steps at once, from a block that is decompressed, unless the instance has no offsets.
+    #[inline(always)]
+    pub(super) fn take_now(
+        &mut self,
+        (shared, level, collector): (&Shared, &Level, &mut Collector),
+        (instance, subtree): (usize, &Subtree),
+        (block, parents): (&Block, &Decompressed),
+        lanes: LaneSet,
+    ) -> bool {
+        let Some((offsets, compressed)) = shared.diagrams.offsets(instance).zip(shared.visited.compressed()) else {
+            return false;
+        };
+        let (skipping, [_, origins], mut len) = (shared.origins_skipping(instance), block.origins(), 0);
+        for (k, &word) in lanes.0.iter().enumerate() {
+            for lane in bits::ones(word).map(|bit| (64 * k + bit) % LANES) {
+                self.lanes[len % LANES] = lane as u8;
+                len += usize::from(!skipping.has(origins.0[lane]));
+            }
+        }
+        if len > 0 && level.wants_successors() {
+            let (parent_lanes, to, lanes) = (&self.lanes[..len], &mut self.to, first_lanes(len));
+            offsets.apply_to(parent_lanes, parents.block.states(shared.words), to);
+            let steps = Steps { instance, subtree, to, lanes, parents: &parents.inner, parent_lanes };
+            collector.send_steps(shared, level, compressed, steps);
+        }
+        true
+    }
+
     #[cold]
     fn add_queue(&mut self, instance: usize) -> Option<u16> {
         (self.queues.len() < MOST_QUEUES).then(|| self.lease.extend(size_of::<Column>()))?.ok()?;
@@ -94,9 +125,13 @@ impl Deferred {
         let (compressed, subtree) =
             shared.visited.compressed().zip(shared.subtrees[instance].as_ref()).expect("it was deferred in this level");
         if level.wants_successors() {
-            compressed.tree.decompress(subtree, &queues[number].roots.0[..len], parents);
+            let (offsets, roots) = (shared.diagrams.offsets(instance), &queues[number].roots.0[..len]);
+            match offsets {
+                Some(_) => compressed.tree.decompress_written(subtree, roots, parents),
+                None => compressed.tree.decompress(subtree, roots, parents),
+            }
             let (from, lanes) = (parents.block.states(shared.words), first_lanes(len));
-            match shared.diagrams.offsets(instance) {
+            match offsets {
                 Some(offsets) => offsets.apply(len, from, to),
                 None => {
                     shared.program.run_on_footprint(shared.options.isa, instance, len, from, to, marks);

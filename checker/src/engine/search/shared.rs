@@ -12,6 +12,10 @@ use crate::program::{Footprint, Program, Property};
 use crate::reduce::{GuardDiagrams, Origins, Precedence};
 use crate::store::{Block, Outlook, Subtree, Visited};
 
+/// Guard diagrams come sooner by a factor of one for so many instances, up to the most.
+const FEW_INSTANCES: u64 = 32;
+const MOST_HASTE: u64 = 8;
+
 pub(super) struct Shared<'a> {
     pub(super) program: &'a dyn Program,
     pub(super) options: &'a Options,
@@ -88,8 +92,12 @@ impl<'a> Shared<'a> {
             Some(tree) => tree.constant_bits(constants),
             None => constants.clear(),
         }
+        // The more instances there are, the sooner running them all costs more than making the diagrams.
+        let haste = (program.outline().instances() as u64 / FEW_INSTANCES).clamp(1, MOST_HASTE);
         // Diagrams that exist may assume what is no longer true.
-        if expanded >= options.tuning.states_for_diagrams || visited.tree().is_some() || self.diagrams.generation() > 0
+        if expanded.saturating_mul(haste) >= options.tuning.states_for_diagrams
+            || visited.tree().is_some()
+            || self.diagrams.generation() > 0
         {
             self.diagrams.update(*program, options.isa, expanded, options.threads_for(expanded), constants);
         }

@@ -10,16 +10,17 @@ use crate::expand::{Fired, Visitor};
 use crate::program::Site;
 use crate::reduce::{Origins, keeps_to_footprint};
 use crate::state::encoding::bits;
-use crate::store::{Block, Compressed};
+use crate::store::{Block, Compressed, Decompressed};
 
 pub(super) struct VisitOfRoots<'a> {
     pub(super) visit: Visit<'a>,
     pub(super) compressed: &'a Compressed,
     pub(super) roots: &'a Block,
-    /// The inner words of its states.
-    pub(super) inner: &'a [Column],
-    /// Set if steps may wait.
+    pub(super) decompressed: &'a Decompressed,
+    /// Set unless each step must be seen.
     pub(super) deferred: Option<&'a mut Deferred>,
+    /// Whether the level is large enough for steps to wait.
+    pub(super) waits: bool,
 }
 
 impl Visitor for VisitOfRoots<'_> {
@@ -42,7 +43,8 @@ impl Visitor for VisitOfRoots<'_> {
         match fired.subtree {
             _ if len == 0 => {}
             Some(subtree) => {
-                let steps = Steps { instance, subtree, to: fired.to, lanes, parents: self.inner, parent_lanes };
+                let parents = &self.decompressed.inner;
+                let steps = Steps { instance, subtree, to: fired.to, lanes, parents, parent_lanes };
                 self.visit.collector.send_steps(shared, level, self.compressed, steps);
             }
             None => self.send_whole(&fired, lanes),
@@ -53,10 +55,20 @@ impl Visitor for VisitOfRoots<'_> {
     #[inline(always)]
     fn counts_unfired(&mut self, rule: usize, instance: usize, enabled: LaneSet) -> bool {
         let Visit { shared, level, collector, fired, .. } = &mut self.visit;
-        let (Some(deferred), Some(Some(_))) = (&mut self.deferred, shared.subtrees.get(instance)) else { return false };
-        let is_deferred = deferred.push((shared, level, collector), instance, self.roots, enabled);
-        fired[rule] += if is_deferred { enabled.len() as u64 } else { 0 };
-        is_deferred
+        let (Some(deferred), Some(Some(subtree))) = (&mut self.deferred, shared.subtrees.get(instance)) else {
+            return false;
+        };
+        let is_taken = match self.waits {
+            true => deferred.push((shared, level, collector), instance, self.roots, enabled),
+            false => deferred.take_now(
+                (shared, level, collector),
+                (instance, subtree),
+                (self.roots, self.decompressed),
+                enabled,
+            ),
+        };
+        fired[rule] += if is_taken { enabled.len() as u64 } else { 0 };
+        is_taken
     }
 
     fn fault(&mut self, site: Site, states: &[Column], lanes: LaneSet) {

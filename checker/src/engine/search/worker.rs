@@ -139,17 +139,17 @@ impl<'a> Worker<'a> {
         let Worker { expander, collector, skipper, fired, changes, forwarder, decompressed, deferred, budget, .. } =
             self;
         compressed.tree.decompress(compressed.tree.whole(), roots.roots(), decompressed);
-        let (Decompressed { block, inner }, deferred) =
-            (&*decompressed, deferred.get_or_insert_with(|| Deferred::new(shared, budget)));
+        let (block, deferred) = (&decompressed.block, deferred.get_or_insert_with(|| Deferred::new(shared, budget)));
         with_narrow_vectors!(shared.options.isa, |vectors| {
             let states = block.states(shared.words);
             if let Some(sampler) = &mut expander.sampler {
                 sampler.load(states, block.lanes, level.rate, level.depth);
             }
             let changes = changes.note_states(&shared.baseline, states, block.lanes).then_some(changes);
-            let defers = changes.is_none() && level.size >= DEFERRING * shared.options.tuning.states_to_skip;
+            let deferred = changes.is_none().then_some(&mut **deferred);
+            let waits = level.size >= DEFERRING * shared.options.tuning.states_to_skip;
             let visit = Visit { shared, level, skipped: &[], collector, skipper, fired, changes, forwarder };
-            let mut visit = VisitOfRoots { visit, compressed, roots, inner, deferred: defers.then_some(deferred) };
+            let mut visit = VisitOfRoots { visit, compressed, roots, decompressed, deferred, waits };
             expander.expand_by_parts(vectors, block, Some(&shared.diagrams), &shared.subtrees, &mut visit);
         });
     }

@@ -36,7 +36,7 @@ impl Folding {
             taken.resize(taken.len().max(own.to + 1), 0);
             taken[own.to] |= own.mask.rotate_left(own.rotation);
         }
-        for node in diagrams.iter_mut().flatten().flat_map(|diagram| &mut diagram.nodes) {
+        for node in diagrams.iter_mut().flatten().flat_map(GuardDiagram::all_nodes_mut) {
             let Move { to, rotation, .. } = moves[usize::from(node.bit / 64)];
             let folded = 64 * to as u16 + (node.bit % 64 + rotation as u16) % 64;
             node.folded = if taken.len() < words { folded } else { node.bit };
@@ -56,7 +56,7 @@ impl Folding {
     /// One for each word of a state.
     fn moves(diagrams: &[Option<GuardDiagram>], words: usize) -> Vec<Move> {
         let mut moves = vec![Move::default(); words];
-        for node in diagrams.iter().flatten().flat_map(|diagram| &diagram.nodes) {
+        for node in diagrams.iter().flatten().flat_map(GuardDiagram::all_nodes) {
             let (from, to) = (usize::from(node.bit / 64), usize::from(node.folded / 64));
             let rotation = u32::from(node.folded.wrapping_sub(node.bit) % 64);
             moves[from] = Move { to, from, mask: moves[from].mask | 1 << (node.bit % 64), rotation };

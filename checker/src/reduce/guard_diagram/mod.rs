@@ -15,6 +15,7 @@
 mod folding;
 mod offsets;
 mod planes;
+mod product;
 mod schedule;
 mod truth_table;
 
@@ -26,6 +27,7 @@ use crate::base::{Column, Isa, LANES, LaneSet};
 use crate::program::{Footprint, NO, Program, YES};
 use crate::state::encoding::bits;
 use planes::Planes;
+use product::{Product, Sieve};
 use truth_table::TruthTables;
 
 /// A larger diagram is no faster than the instance's own code.
@@ -38,6 +40,7 @@ pub(crate) struct GuardDiagram {
     nodes: Vec<Node>,
     passes: u8,
     is_doubtful: u8,
+    product: Option<Product>,
     /// It says nothing of a state that differs from these.
     pub(crate) assumed: Vec<Constant>,
     /// Set if the step adds the same to each word that it writes, in every lane that passes and is not doubtful.
@@ -117,9 +120,21 @@ impl Predictor {
         self.evaluate(diagram, lanes, |node| node.folded)
     }
 
+    /// Whether `predict_folded` may let any lane pass, for the diagram that a sieve comes from.
+    #[inline(always)]
+    pub(crate) fn may_pass(&self, sieve: &Sieve, lanes: LaneSet) -> bool {
+        sieve.passes_any(&self.planes, lanes)
+    }
+
     #[inline(always)]
     fn evaluate(&mut self, diagram: &GuardDiagram, lanes: LaneSet, bit: impl Fn(&Node) -> u16) -> Prediction {
         let Predictor { planes, values, .. } = self;
+        let lanes = match &diagram.product {
+            Some(product) if product.is_exact => return product.predict(planes, lanes, bit),
+            // The diagram would say the same. This way, whatever tests a prediction tests the sieve too.
+            Some(product) => product.sift(planes, lanes, &bit),
+            None => lanes,
+        };
         let at = |node: u8| usize::from(node) % MOST_NODES;
         for (number, node) in (CONSTANTS..MOST_NODES).zip(&diagram.nodes) {
             values[number] = planes.having(bit(node).into()).select(values[at(node.if_set)], values[at(node.if_clear)]);
@@ -149,7 +164,16 @@ impl GuardDiagram {
         let any =
             |if_clear, &bit| intern(&mut nodes, Node { bit: bit as u16, folded: bit as u16, if_clear, if_set: 1 });
         let passes = bits.iter().try_fold(0, any)?;
-        Some(GuardDiagram { nodes, passes, is_doubtful: passes, assumed: Vec::new(), offsets: None, generation: 1 })
+        let (product, assumed, offsets) = (None, Vec::new(), None);
+        Some(GuardDiagram { nodes, passes, is_doubtful: passes, product, assumed, offsets, generation: 1 })
+    }
+
+    fn all_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().chain(self.product.iter().flat_map(Product::nodes))
+    }
+
+    fn all_nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        self.nodes.iter_mut().chain(self.product.iter_mut().flat_map(Product::nodes_mut))
     }
 
     fn new(tables: &mut TruthTables, instance: usize, bits: &[usize], is_whole: bool) -> Option<Self> {
@@ -166,7 +190,8 @@ impl GuardDiagram {
         };
         let passes = reduce(|mark| mark != NO)?;
         let is_doubtful = if is_whole { reduce(|mark| mark > YES)? } else { passes };
-        Some(GuardDiagram { nodes, passes, is_doubtful, assumed: Vec::new(), offsets, generation: 1 })
+        let product = Product::of(&marks, bits, is_whole);
+        Some(GuardDiagram { nodes, passes, is_doubtful, product, assumed: Vec::new(), offsets, generation: 1 })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The effect of a step that adds a constant to each word that it writes.
 
-use crate::base::Column;
+use crate::base::{Column, no_gathers};
 use crate::program::{Footprint, YES};
 
 /// Each word that the step may write, and what it adds to it, modulo `2^64`.
@@ -13,6 +13,18 @@ impl Offsets {
         for &(word, offset) in &self.0 {
             let groups = to[word].0.as_chunks_mut::<8>().0.iter_mut().zip(from[word].0.as_chunks::<8>().0);
             groups.take(lanes.div_ceil(8)).for_each(|(to, from)| *to = from.map(|word| word.wrapping_add(offset)));
+        }
+    }
+
+    /// The same for some lanes, whose successors are packed together.
+    #[inline(always)]
+    pub(crate) fn apply_to(&self, lanes: &[u8], from: &[Column], to: &mut [Column]) {
+        for &(word, offset) in &self.0 {
+            let from = &from[word].0;
+            for (to, &lane) in to[word].0.iter_mut().zip(lanes) {
+                *to = from[usize::from(lane)].wrapping_add(offset);
+                no_gathers();
+            }
         }
     }
 
@@ -55,6 +67,19 @@ impl Finder {
 mod tests {
     use super::*;
     use crate::program::footprint::note;
+
+    #[test]
+    fn steps_in_some_lanes_are_those_lanes_of_the_steps_in_all() {
+        let (mut random, offsets) = (fastrand::Rng::with_seed(7), Offsets(vec![(0, 3), (2, u64::MAX << 40)]));
+        let from = [(); 3].map(|()| Column(std::array::from_fn(|_| random.u64(..))));
+        let (lanes, mut all, mut some) =
+            (Vec::from_iter((0..=u8::MAX).filter(|_| random.bool())), from.clone(), from.clone());
+        offsets.apply(256, &from, &mut all);
+        offsets.apply_to(&lanes, &from, &mut some);
+        for (row, &lane) in lanes.iter().enumerate() {
+            assert!([0, 2].iter().all(|&word| some[word].0[row] == all[word].0[usize::from(lane)]));
+        }
+    }
 
     #[test]
     fn offsets_are_found_only_if_every_enabled_lane_agrees() {

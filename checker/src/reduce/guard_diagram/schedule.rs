@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::truth_table::TruthTables;
-use super::{Constant, Folding, GuardDiagram, Offsets};
+use super::{Constant, Folding, GuardDiagram, Offsets, Sieve};
 use crate::base::{Isa, LANES, lock, threads};
 use crate::program::{Footprint, Program};
 
@@ -22,6 +22,7 @@ const BITS_FOR_REMAKING: u32 = 3;
 pub(crate) struct GuardDiagrams {
     /// One for each instance, once any has been tried.
     diagrams: Vec<Option<GuardDiagram>>,
+    sieves: Vec<Sieve>,
     count: usize,
     folding: Folding,
     /// For each word, the bits that they assume to be constant, and their values. It is empty if they assume nothing.
@@ -45,6 +46,11 @@ impl GuardDiagrams {
 
     pub(crate) fn all(&self) -> &[Option<GuardDiagram>] {
         &self.diagrams
+    }
+
+    /// One for each instance, if there are any diagrams.
+    pub(crate) fn sieves(&self) -> &[Sieve] {
+        &self.sieves
     }
 
     pub(crate) fn offsets(&self, instance: usize) -> Option<&Offsets> {
@@ -117,6 +123,8 @@ impl GuardDiagrams {
         self.count = self.diagrams.iter().flatten().count();
         Folding::arrange(&mut self.diagrams, changed.len());
         self.folding = Folding::of(&self.diagrams, changed.len());
+        let sieve = |diagram: &Option<GuardDiagram>| Some(diagram.as_ref()?.product.as_ref()?.sieve());
+        self.sieves = self.diagrams.iter().map(|diagram| sieve(diagram).unwrap_or_default()).collect();
         self.generation += u32::from(has_changed.into_inner());
     }
 }

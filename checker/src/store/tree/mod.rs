@@ -75,13 +75,17 @@ impl Tree {
     }
 
     /// Works out the words that a subtree reads, from up to a block of roots. Other columns are left as they were.
+    pub(crate) fn decompress(&self, subtree: &Subtree, roots: &[u64], decompressed: &mut Decompressed) {
+        self.decode(&subtree.read, roots, decompressed);
+    }
+
+    /// The same for just the words that it writes.
+    pub(crate) fn decompress_written(&self, subtree: &Subtree, roots: &[u64], decompressed: &mut Decompressed) {
+        self.decode(&subtree.changed, roots, decompressed);
+    }
+
     #[inline(never)]
-    pub(crate) fn decompress(
-        &self,
-        subtree: &Subtree,
-        roots: &[u64],
-        Decompressed { block, inner }: &mut Decompressed,
-    ) {
+    fn decode(&self, nodes: &[u32], roots: &[u64], Decompressed { block, inner }: &mut Decompressed) {
         if inner.len() != self.free.len() {
             (*block, *inner) = (Block::scratch(self.words), vec![Column::ZERO; self.free.len()]);
         }
@@ -89,7 +93,7 @@ impl Tree {
         inner[0].0[..roots.len()].copy_from_slice(roots);
         let (states, mut numbers) = (block.states_mut(self.words), Column::ZERO);
         with_narrow_vectors!(self.isa, |_vectors| {
-            for Node { source, parent, dictionary } in subtree.read.iter().map(|&node| &self.nodes[node as usize]) {
+            for Node { source, parent, dictionary } in nodes.iter().map(|&node| &self.nodes[node as usize]) {
                 let (above, below) = inner.split_at_mut(parent + 1);
                 let (values, mask) = match *source {
                     Source::Piece { word, mask } => (&mut states[word], mask),

@@ -8,6 +8,8 @@ pub(crate) struct Subtree {
     pub(crate) written_words: Vec<usize>,
     /// The nodes above the words that are read, each before its children.
     pub(super) read: Vec<u32>,
+    /// The same for the words that are written.
+    pub(super) changed: Vec<u32>,
     /// The nodes above the bits that are written, each after its children.
     pub(super) written: Vec<u32>,
     /// The inner words that hold their codes.
@@ -24,10 +26,17 @@ impl Tree {
 impl Subtree {
     pub(super) fn new(nodes: &[Node], touched: &[u64], written: &[u64]) -> Self {
         let words = |bits: &[u64]| (0..bits.len()).filter(|&word| bits[word] != 0).collect();
-        let (mut read, _) = above(nodes, &|word, _| touched[word] != 0);
-        read.reverse();
+        let downwards = |bits: &[u64]| above(nodes, &|word, _| bits[word] != 0).0.into_iter().rev().collect();
+        let (read, changed) = (downwards(touched), downwards(written));
         let (written_nodes, rewritten) = above(nodes, &|word, mask| written[word] & mask != 0);
-        Subtree { read_words: words(touched), written_words: words(written), read, written: written_nodes, rewritten }
+        Subtree {
+            read_words: words(touched),
+            written_words: words(written),
+            read,
+            changed,
+            written: written_nodes,
+            rewritten,
+        }
     }
 
     /// Starts the inner words of some successors from those of their parents, which are in these lanes.
