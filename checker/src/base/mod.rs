@@ -5,6 +5,7 @@ mod error;
 mod hash;
 pub(crate) mod isa;
 mod limit;
+mod lookahead;
 mod memory;
 pub(crate) mod panics;
 pub(crate) mod simd;
@@ -19,6 +20,7 @@ pub use error::Error;
 pub(crate) use hash::{GOLDEN, home, mix};
 pub use isa::Isa;
 pub use limit::Limit;
+pub(crate) use lookahead::read_ahead;
 pub(crate) use memory::{Budget, HUGE_PAGE, Lease, Line, OutOfMemory, Pages, Pool, Pooled, SharedPages, apart, filled};
 pub(crate) use simd::{
     LaneList, LaneSet, Portable, Vectors, gather, no_gathers, pick, prefetch, with_narrow_vectors, with_vectors,

@@ -158,6 +158,27 @@ impl Builder {
         self.push(None, &[root, found_by.map_or(0, |instance| instance as u64 + 1)])
     }
 
+    /// Adds the root and the origin that `root` gives for each row.
+    #[inline(always)]
+    pub(crate) fn extend_roots(
+        &mut self,
+        mut rows: &[u32],
+        root: impl Fn(usize) -> (u64, Option<usize>),
+    ) -> Result<(), OutOfMemory> {
+        while !rows.is_empty() {
+            let block = self.open_block(None, 2)?;
+            let (first, fitting);
+            (first, (fitting, rows)) = (block.lanes, rows.split_at(rows.len().min(LANES - block.lanes)));
+            block.lanes += fitting.len();
+            let [roots, origins] = block.columns.first_chunk_mut().expect("the block is compressed");
+            for ((own, origin), &row) in roots.0[first..].iter_mut().zip(&mut origins.0[first..]).zip(fitting) {
+                let (root, found_by) = root(row as usize);
+                (*own, *origin) = (root, found_by.map_or(0, |instance| instance as u64 + 1));
+            }
+        }
+        Ok(())
+    }
+
     /// Adds a state, which is followed in `words` by its parent if `found_by` is set.
     #[inline(always)]
     pub(crate) fn push(&mut self, found_by: Option<usize>, words: &[u64]) -> Result<(), OutOfMemory> {

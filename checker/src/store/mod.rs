@@ -9,4 +9,4 @@ mod visited;
 pub(crate) use frontier::{Block, Builder, count_states};
 pub(crate) use history::{History, Outlook};
 pub(crate) use tree::{Decompressed, Subtree, first_lanes};
-pub(crate) use visited::{Answers, Batch, BitmapTable, Compressed, Forms, Lookups, Shard, Visited, Window};
+pub(crate) use visited::{Answers, Batch, BitmapTable, Compressed, Forms, Lookups, Router, Shard, Visited, Window};

@@ -68,7 +68,7 @@ impl Queue {
             (run, rows) = rows.split_at(rows.partition_point(|&row| (row as usize) < end));
             if next.is_compressed() {
                 let (roots, found_by) = (column(0), level.keeps_origins.then_some(instance));
-                run.iter().try_for_each(|&row| next.push_root(roots[row as usize], found_by))?;
+                next.extend_roots(run, |row| (roots[row], found_by))?;
             } else {
                 next.extend(Some(instance), shared.words, column, run)?;
             }

@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::bitmap_queue::Queue;
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::{Budget, OutOfMemory, state_in, with_width};
+use crate::base::{Budget, Column, OutOfMemory, no_gathers, read_ahead, state_in, with_width};
 use crate::expand::Successors;
-use crate::store::{Answers, Batch, Builder, Shard, Visited};
+use crate::store::{Answers, Batch, Builder, Router, Shard, Visited};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
@@ -19,6 +19,7 @@ pub(super) struct Inserter {
     ready: Vec<usize>,
     batch_rows: usize,
     answers: Answers,
+    hashes: Box<Column>,
     /// Made when the visited set first has a bitmap table.
     queue: Option<Queue>,
     pub(super) next: Builder,
@@ -27,11 +28,14 @@ pub(super) struct Inserter {
 impl Inserter {
     /// One for a set of states of so many words: the visited set itself, or the set of its roots.
     pub(super) fn new(shared: &Shared, words: usize, next: Builder, budget: &Arc<Budget>) -> Self {
+        // A root is rebuilt from its key.
+        let kept = if next.is_compressed() { 0 } else { words };
         Inserter {
-            batches: (0..shared.visited.shards()).map(|_| Batch::new(words, budget)).collect(),
+            batches: (0..shared.visited.shards()).map(|_| Batch::new(kept, budget)).collect(),
             ready: Vec::new(),
             batch_rows: (shared.options.tuning.batch_words / (1 + words)).max(1),
             answers: Answers::default(),
+            hashes: Box::new(Column::ZERO),
             queue: None,
             next,
         }
@@ -46,7 +50,10 @@ impl Inserter {
             }
             return;
         }
-        let mut outcome = with_width!(set.words(), |words| self.sort(words, set, successors));
+        let mut outcome = match self.next.is_compressed() {
+            true => self.sort_roots(set, successors),
+            false => with_width!(set.words(), |words| self.sort(words, set, successors)),
+        };
         if !self.ready.is_empty() {
             outcome = outcome.and_then(|()| self.deliver_ready(shared, level, set));
         }
@@ -58,15 +65,30 @@ impl Inserter {
     #[inline(always)]
     fn sort(&mut self, words: usize, set: &Visited, successors: Successors) -> Result<(), OutOfMemory> {
         let (from, to, router) = (&successors.from[..words], &successors.to[..words], set.router());
-        for &lane in successors.lanes {
+        let routes = hash(router, words, successors, &mut self.hashes).iter().map(|&hash| router.split(hash));
+        for ((shard, key), &lane) in read_ahead(routes).zip(successors.lanes) {
             let lane = usize::from(lane);
-            let (shard, key) = router.route(words, state_in(to, lane));
             let batch = &mut self.batches[shard];
             let row = batch.push(words, key, successors.instance)?;
             for word in 0..words {
                 (row[word], row[words + word]) = (to[word].0[lane], from[word].0[lane]);
             }
             if batch.len() == self.batch_rows {
+                self.ready.push(shard);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn sort_roots(&mut self, set: &Visited, successors: Successors) -> Result<(), OutOfMemory> {
+        let (router, batches, full) = (set.router(), &mut self.batches[..], self.batch_rows);
+        let routes = hash(router, 1, successors, &mut self.hashes).iter().map(|&hash| router.split(hash));
+        for (shard, key) in read_ahead(routes) {
+            let batch = &mut batches[shard];
+            let is_ready = batch.len() + 1 == full;
+            batch.push(0, key, successors.instance)?;
+            if is_ready {
                 self.ready.push(shard);
             }
         }
@@ -81,7 +103,7 @@ impl Inserter {
             let overdue = self.batches[shard].len() >= PATIENCE * self.batch_rows;
             if let Some(owned) = if overdue { Some(set.own(shard)) } else { set.try_own(shard) } {
                 self.ready.swap_remove(i);
-                self.deliver(shared, level, shard, owned)?;
+                self.deliver(shared, level, (set.router(), shard), owned)?;
             }
         }
         Ok(())
@@ -95,7 +117,9 @@ impl Inserter {
         }
         self.ready.clear();
         for shard in 0..self.batches.len() {
-            if self.batches[shard].len() > 0 && self.deliver(shared, level, shard, set.own(shard)).is_err() {
+            if self.batches[shard].len() > 0
+                && self.deliver(shared, level, (set.router(), shard), set.own(shard)).is_err()
+            {
                 level.out_of_memory.store(true, Relaxed);
             }
         }
@@ -105,7 +129,7 @@ impl Inserter {
         &mut self,
         shared: &Shared,
         level: &Level,
-        shard: usize,
+        (router, shard): (Router, usize),
         mut owned: impl std::ops::DerefMut<Target = Shard>,
     ) -> Result<(), OutOfMemory> {
         let batch = &mut self.batches[shard];
@@ -114,10 +138,11 @@ impl Inserter {
             drop(owned);
             level.found.fetch_add(self.answers.fresh().len() as u64, Relaxed);
             if self.next.is_compressed() {
-                for &row in self.answers.fresh() {
-                    let (instance, root) = batch.row(1, row as usize);
-                    self.next.push_root(root[0], level.keeps_origins.then_some(instance))?;
-                }
+                let (rows, keeps_origins) = (batch.rows(), level.keeps_origins);
+                self.next.extend_roots(self.answers.fresh(), |row| {
+                    let [key, instance] = rows[row];
+                    (router.narrow_state(shard, key), keeps_origins.then_some(instance as usize))
+                })?;
                 batch.clear();
                 return Ok(());
             }
@@ -136,4 +161,15 @@ impl Inserter {
         batch.clear();
         Ok(())
     }
+}
+
+/// The hash of each successor. It is a pass of its own for the reason in `base/lookahead.rs`.
+#[inline(always)]
+fn hash<'a>(router: Router, words: usize, successors: Successors, hashes: &'a mut Column) -> &'a [u64] {
+    let (to, hashes) = (&successors.to[..words], &mut hashes.0[..successors.lanes.len()]);
+    for (hash, &lane) in hashes.iter_mut().zip(successors.lanes) {
+        *hash = router.hash(words, state_in(to, lane.into()));
+        no_gathers();
+    }
+    hashes
 }

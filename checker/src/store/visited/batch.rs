@@ -5,6 +5,8 @@ use std::sync::Arc;
 use crate::base::{Budget, Lease, OutOfMemory};
 
 /// Rows of words: a key, the instance that fired, the state, and the state that it fired in.
+///
+/// A batch for states of no words has only the first two, which serves for one word if no parent is wanted.
 pub(crate) struct Batch {
     rows: Vec<u64>,
     words: usize,
@@ -60,9 +62,14 @@ impl Batch {
         self.rows[row * (2 + 2 * self.words)]
     }
 
-    /// The rows of one-word states. Each starts with its key.
+    pub(super) fn has_states(&self) -> bool {
+        self.words > 0
+    }
+
+    /// The rows, which must have so many words. Each starts with its key.
     #[inline(always)]
-    pub(super) fn narrow_rows(&self) -> &[[u64; 4]] {
+    pub(crate) fn rows<const WORDS: usize>(&self) -> &[[u64; WORDS]] {
+        assert_eq!(WORDS, 2 + 2 * self.words);
         &self.rows.as_chunks().0[..self.len]
     }
 }

@@ -15,6 +15,7 @@
 
 mod batch;
 mod bitmap_table;
+mod bucket;
 mod compression;
 mod form;
 mod leaf_table;
@@ -200,24 +201,30 @@ pub(crate) struct Router {
 
 impl Router {
     #[inline(always)]
-    pub(crate) fn route(self, words: usize, mut state: impl Iterator<Item = u64>) -> (usize, u64) {
+    pub(crate) fn route(self, words: usize, state: impl Iterator<Item = u64>) -> (usize, u64) {
+        self.split(self.hash(words, state))
+    }
+
+    /// What `split` turns into a shard and a key.
+    #[inline(always)]
+    pub(crate) fn hash(self, words: usize, mut state: impl Iterator<Item = u64>) -> u64 {
         // The key of a wide state only says where to look: the shard compares whole states.
-        if words == 1 { self.narrow(state.next().unwrap_or(0)) } else { self.split(mix(state)) }
+        if words == 1 { self.narrow(state.next().unwrap_or(0)) } else { mix(state) }
     }
 
     /// Each step is a bijection on `bits`-bit integers, so the shard and key together are the state.
     #[inline(always)]
-    fn narrow(self, state: u64) -> (usize, u64) {
+    fn narrow(self, state: u64) -> u64 {
         let unused = 64 - self.bits;
         debug_assert_eq!(state << unused >> unused, state, "a state is wider than its model says");
         let mixed = state.wrapping_mul(MULTIPLIERS[0] << unused);
         let mixed = mixed ^ (mixed >> (self.bits / 2) & u64::MAX << unused);
-        self.split(mixed.wrapping_mul(MULTIPLIERS[1]))
+        mixed.wrapping_mul(MULTIPLIERS[1])
     }
 
-    /// Undoes `narrow`.
+    /// Undoes `route` for a state of one word.
     #[inline(always)]
-    fn narrow_state(self, shard: usize, key: u64) -> u64 {
+    pub(crate) fn narrow_state(self, shard: usize, key: u64) -> u64 {
         let unused = 64 - self.bits;
         let mixed = ((shard as u64) << (64 - self.shard_bits) | key >> self.shard_bits).wrapping_mul(INVERSES[1]);
         let (mixed, half) = (mixed >> unused, self.bits / 2);
@@ -226,7 +233,7 @@ impl Router {
     }
 
     #[inline(always)]
-    fn split(self, mixed: u64) -> (usize, u64) {
+    pub(crate) fn split(self, mixed: u64) -> (usize, u64) {
         ((mixed >> (64 - self.shard_bits)) as usize, mixed << self.shard_bits)
     }
 }

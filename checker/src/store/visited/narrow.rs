@@ -3,7 +3,8 @@
 //! Long slots have 64 bits and hold any key. Short slots have 32, and serve once the table is so large that a position
 //! implies the rest of the key. A bitmap has a bit for every possible key, which suits narrow or dense states.
 
-use super::quotient::{Bucket, Quotient};
+use super::bucket::Bucket;
+use super::quotient::Quotient;
 use super::sizing::{Sizing, round_lines};
 use super::{AHEAD, Answers, Batch};
 use crate::base::{Isa, Line, OutOfMemory, Pages, prefetch, with_vectors};
@@ -11,6 +12,9 @@ use crate::state::encoding::bits;
 
 /// The share of its slots that a table may fill.
 const LOAD_PERCENT: usize = 85;
+
+/// So many keys are read from a table before they are put in a larger one.
+const MOVED_KEYS: usize = 256;
 
 type Short = [u32; 16];
 type Long = [u64; 8];
@@ -37,7 +41,18 @@ impl Narrow {
     }
 
     pub(super) fn admit(&mut self, isa: Isa, batch: &Batch, answers: &mut Answers) -> Result<(), OutOfMemory> {
-        let rows = batch.narrow_rows();
+        match batch.has_states() {
+            true => self.admit_rows(isa, batch.rows::<4>(), answers),
+            false => self.admit_rows(isa, batch.rows::<2>(), answers),
+        }
+    }
+
+    fn admit_rows<const N: usize>(
+        &mut self,
+        isa: Isa,
+        rows: &[[u64; N]],
+        answers: &mut Answers,
+    ) -> Result<(), OutOfMemory> {
         loop {
             self.make_room(rows.len())?;
             let before = answers.fresh_len;
@@ -106,9 +121,19 @@ impl Narrow {
     fn copy_to<B: Bucket>(&self, lines: usize) -> Result<Option<Quotient<B>>, OutOfMemory> {
         let mut table = Quotient::new(self.key_bits, lines, &self.sizing.budget)?;
         let mut loader = table.loader()?;
-        let mut all_placed = true;
-        self.for_each_key(|key| all_placed &= loader.place(key));
-        Ok(all_placed.then_some(table))
+        let (mut all_placed, mut keys, mut len) = (true, [0; MOVED_KEYS], 0);
+        self.format.for_each_key(
+            self.key_bits,
+            #[inline(always)]
+            |key| {
+                keys[len % MOVED_KEYS] = key;
+                len += 1;
+                if len % MOVED_KEYS == 0 {
+                    all_placed &= loader.place(&keys);
+                }
+            },
+        );
+        Ok((all_placed && loader.place(&keys[..len % MOVED_KEYS])).then_some(table))
     }
 }
 
@@ -126,9 +151,9 @@ impl Format {
     }
 }
 
-fn admit_to_bitmap(pages: &mut Pages, key_bits: u32, rows: &[[u64; 4]], answers: &mut Answers) {
+fn admit_to_bitmap<const N: usize>(pages: &mut Pages, key_bits: u32, rows: &[[u64; N]], answers: &mut Answers) {
     let words = pages.view_mut::<u64>();
-    let bit = |row: &[u64; 4]| (row[0] >> (64 - key_bits)) as usize;
+    let bit = |row: &[u64; N]| (row[0] >> (64 - key_bits)) as usize;
     for (number, row) in rows.iter().enumerate() {
         if let Some(later) = rows.get(number + AHEAD) {
             prefetch(&words[bit(later) / 64]);

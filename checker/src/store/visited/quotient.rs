@@ -7,50 +7,14 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use bytemuck::Pod;
-
+use super::bucket::{Bucket, GROUP, Lists, Try};
 use super::{AHEAD, Answers};
-use crate::base::{Budget, OutOfMemory, Pages, Vectors, filled, home, prefetch};
+use crate::base::{Budget, OutOfMemory, Pages, Vectors, filled, home, prefetch, read_ahead};
 
 /// With fewer hops than these bits count, a table would run out of them well before it is full.
 const FEWEST_HOP_BITS: u32 = 4;
 const MOST_HOP_BITS: u32 = 8;
 const RECENT_LINES: usize = 64;
-
-/// The slots of one cache line. They fill from the front and are never freed.
-pub(super) trait Bucket: Pod {
-    const SLOTS: usize;
-    const SLOT_BITS: u32 = 512 / Self::SLOTS as u32;
-
-    fn get(&self, slot: usize) -> u64;
-    fn set(&mut self, slot: usize, tag: u64);
-    fn holding(&self, vectors: impl Vectors, tag: u64) -> u32;
-}
-
-macro_rules! bucket {
-    ([$slot:ty; $slots:literal], $equal:ident) => {
-        impl Bucket for [$slot; $slots] {
-            const SLOTS: usize = $slots;
-
-            #[inline(always)]
-            fn get(&self, slot: usize) -> u64 {
-                self[slot].into()
-            }
-
-            #[inline(always)]
-            fn set(&mut self, slot: usize, tag: u64) {
-                self[slot % $slots] = tag as $slot;
-            }
-
-            #[inline(always)]
-            fn holding(&self, vectors: impl Vectors, tag: u64) -> u32 {
-                vectors.$equal(self, tag as $slot)
-            }
-        }
-    };
-}
-bucket!([u32; 16], equal_u32);
-bucket!([u64; 8], equal_u64);
 
 pub(super) struct Quotient<B> {
     pages: Pages,
@@ -83,54 +47,59 @@ impl<B: Bucket> Quotient<B> {
 
     /// Adds the key of each row, and returns whether all found a place.
     #[inline(always)]
-    pub(super) fn admit(&mut self, vectors: impl Vectors, rows: &[[u64; 4]], answers: &mut Answers) -> bool {
+    pub(super) fn admit<const N: usize>(
+        &mut self,
+        vectors: impl Vectors,
+        rows: &[[u64; N]],
+        answers: &mut Answers,
+    ) -> bool {
         let shape = self.shape;
         let lines = self.pages.view_mut::<B>();
         let (fresh, undecided) = (&mut answers.fresh[..], &mut answers.undecided[..]);
-        let (mut fresh_len, mut waiting) = (answers.fresh_len, 0);
-        // As `Answers::decide`, with the count in a register.
-        let mut decide = |number: usize, is_fresh: bool| {
-            if let Some(entry) = fresh.get_mut(fresh_len) {
-                *entry = number as u32;
-            }
-            fresh_len += usize::from(is_fresh);
+        let mut lists = Lists { fresh, fresh_len: answers.fresh_len, undecided, waiting: 0 };
+        let request = |lines: &[B], line: usize| prefetch(lines.as_ptr().wrapping_add(line));
+        let at_home = |number: usize| {
+            let key = rows[number][0];
+            Try { number, line: home(key, shape.lines), tag: shape.tag(key, 0) }
         };
 
-        for row in rows.iter().take(AHEAD) {
-            prefetch(&lines[home(row[0], shape.lines)]);
+        rows.iter().take(AHEAD).for_each(|row| request(lines, home(row[0], shape.lines)));
+        let grouped = rows.len() / GROUP * GROUP;
+        for first in (0..grouped).step_by(GROUP) {
+            if let Some(later) = rows.get(first + AHEAD..first + AHEAD + GROUP) {
+                later.iter().for_each(|row| request(lines, home(row[0], shape.lines)));
+            }
+            lists.put_group(
+                vectors,
+                lines,
+                [at_home(first), at_home(first + 1), at_home(first + 2), at_home(first + 3)],
+            );
         }
-        for (number, &[key, ..]) in rows.iter().enumerate() {
-            if let Some(later) = rows.get(number + AHEAD) {
-                prefetch(&lines[home(later[0], shape.lines)]);
-            }
-            match put(vectors, &mut lines[home(key, shape.lines)], shape.tag(key, 0)) {
-                Some(is_fresh) => decide(number, is_fresh),
-                None => {
-                    prefetch(&lines[shape.line(key, 1)]);
-                    undecided[waiting] = number as u32;
-                    waiting += 1;
-                }
-            }
+        for number in grouped..rows.len() {
+            lists.put(vectors, lines, at_home(number));
         }
         // Rows whose line was full hop together, so that their cache misses overlap too.
         let mut hop = 1;
-        while waiting > 0 && hop < shape.hops {
-            for i in 0..std::mem::take(&mut waiting) {
-                let number = undecided[i] as usize;
-                let key = rows[number][0];
-                match put(vectors, &mut lines[shape.line(key, hop)], shape.tag(key, hop)) {
-                    Some(is_fresh) => decide(number, is_fresh),
-                    None => {
-                        prefetch(&lines[shape.line(key, hop + 1)]);
-                        undecided[waiting] = number as u32;
-                        waiting += 1;
-                    }
-                }
+        while lists.waiting > 0 && hop < shape.hops {
+            let waiting = std::mem::take(&mut lists.waiting);
+            let further = |number: u32| {
+                let key = rows[number as usize][0];
+                Try { number: number as usize, line: shape.line(key, hop), tag: shape.tag(key, hop) }
+            };
+            lists.undecided[..waiting].iter().for_each(|&number| request(lines, further(number).line));
+            let grouped = waiting / GROUP * GROUP;
+            for first in (0..grouped).step_by(GROUP) {
+                let numbers = &lists.undecided[first..][..GROUP];
+                let group = [further(numbers[0]), further(numbers[1]), further(numbers[2]), further(numbers[3])];
+                lists.put_group(vectors, lines, group);
+            }
+            for position in grouped..waiting {
+                lists.put(vectors, lines, further(lists.undecided[position]));
             }
             hop += 1;
         }
-        answers.fresh_len = fresh_len;
-        waiting == 0
+        answers.fresh_len = lists.fresh_len;
+        lists.waiting == 0
     }
 
     #[inline(always)]
@@ -158,18 +127,6 @@ impl<B: Bucket> Quotient<B> {
     }
 }
 
-/// Whether the tag is new to the bucket, or `None` if it is not there and the bucket is full.
-#[inline(always)]
-fn put<B: Bucket>(vectors: impl Vectors, bucket: &mut B, tag: u64) -> Option<bool> {
-    let (found, free) = (bucket.holding(vectors, tag), bucket.holding(vectors, 0));
-    if found | free == 0 {
-        return None;
-    }
-    // A tag that is present comes before every free slot, and writing it again saves a branch.
-    bucket.set((found | free).trailing_zeros() as usize, tag);
-    Some(found == 0)
-}
-
 pub(super) struct Loader<'a, B> {
     lines: &'a mut [B],
     used: Vec<u8>,
@@ -177,20 +134,23 @@ pub(super) struct Loader<'a, B> {
 }
 
 impl<B: Bucket> Loader<'_, B> {
-    /// Returns whether the key found a place.
-    #[inline(always)]
-    pub(super) fn place(&mut self, key: u64) -> bool {
-        let (mut line, mut hop) = (home(key, self.shape.lines), 0);
-        while usize::from(self.used[line]) == B::SLOTS {
-            hop += 1;
-            if hop == self.shape.hops {
-                return false;
+    /// Returns whether every key found a place.
+    #[inline(never)]
+    pub(super) fn place(&mut self, keys: &[u64]) -> bool {
+        let (lines, used, shape) = (&mut *self.lines, &mut self.used[..], self.shape);
+        for (key, mut line) in read_ahead(keys.iter().map(|&key| (key, home(key, shape.lines)))) {
+            let mut hop = 0;
+            while usize::from(used[line]) == B::SLOTS {
+                hop += 1;
+                if hop == shape.hops {
+                    return false;
+                }
+                line = shape.line(key, hop);
             }
-            line = self.shape.line(key, hop);
+            let slot = used[line];
+            used[line] = slot + 1;
+            lines[line].set(slot.into(), shape.tag(key, hop));
         }
-        let slot = self.used[line];
-        self.used[line] = slot + 1;
-        self.lines[line].set(slot.into(), self.shape.tag(key, hop));
         true
     }
 }
@@ -216,6 +176,9 @@ impl Shape {
     /// The least key whose home is `line`, as a `key_bits`-bit integer.
     #[inline(always)]
     fn least_key(self, line: usize) -> u64 {
+        if self.lines.is_power_of_two() {
+            return (line as u64) << self.remainder_bits;
+        }
         ((line as u128) << self.key_bits).div_ceil(self.lines as u128) as u64
     }
 }
@@ -241,6 +204,30 @@ mod tests {
         let mut stored = BTreeSet::new();
         table.for_each_key(|key| assert!(stored.insert(key)));
         assert_eq!(stored, keys);
+    }
+
+    /// In so few lines, rows of one group often meet, and many must hop.
+    #[test]
+    fn the_fresh_rows_are_those_that_a_plain_set_takes() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..50 {
+            let mut table = Quotient::<[u64; 8]>::new(40, 13, &Budget::new(None)).unwrap();
+            let keys = Vec::from_iter((0..85).map(|_| random.u64(..) << 24));
+            let (mut plain, mut answers) = (BTreeSet::new(), Answers::default());
+            for _ in 0..6 {
+                let rows = Vec::from_iter((0..random.usize(..90)).map(|_| [keys[random.usize(..keys.len())], 0]));
+                answers.reset(rows.len()).unwrap();
+                if !table.admit(Portable, &rows, &mut answers) {
+                    break;
+                }
+                let mut fresh = Vec::from_iter(answers.fresh().iter().map(|&row| rows[row as usize][0]));
+                let mut expected = Vec::from_iter(rows.iter().map(|row| row[0]).filter(|&key| plain.insert(key)));
+                fresh.sort_unstable();
+                expected.sort_unstable();
+                assert_eq!(fresh, expected);
+            }
+            assert!(plain.len() > 20);
+        }
     }
 
     #[test]

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use crate::base::{Budget, HUGE_PAGE, Line};
 
+/// With a budget of this many bytes, a few unused mebibytes do not matter.
+const PLENTY: usize = 256 << 20;
+
 pub(super) struct Sizing {
     pub(super) shards: usize,
     pub(super) budget: Arc<Budget>,
@@ -16,6 +19,8 @@ impl Sizing {
         let mebibytes = bytes.saturating_mul(self.shards) >> 20;
         match mebibytes {
             ..4 => capacity * 4,
+            // Tables that are too small for huge pages are slow to make and to search.
+            4..8 if self.budget.limit() >= PLENTY => capacity * 4,
             4..128 => capacity * 2,
             128..2048 => capacity + capacity / 2,
             _ => capacity + capacity / 5,

@@ -67,7 +67,7 @@ fn routing_a_narrow_state_loses_nothing() {
     for bits in [0, 1, 6, 7, 13] {
         let router = Visited::new(bits, 1, &Budget::new(None)).router();
         let key_bits = router.bits - router.shard_bits;
-        let routes = (0..1 << bits).map(|state| router.narrow(state));
+        let routes = (0..1 << bits).map(|state| router.route(1, [state].into_iter()));
         let kept: HashSet<_> = routes.map(|(shard, key)| (shard, key >> (64 - key_bits))).collect();
         assert_eq!(kept.len(), 1 << bits);
     }
@@ -167,7 +167,8 @@ fn a_set_takes_leaves_while_they_pay() {
             states.iter().for_each(|&state| _ = offer_to_table(table, Isa::best(), &[vec![state]]));
         }
         for &state in states.iter().filter(|_| visited.bitmap_table().is_none()) {
-            let ((shard, key), mut batch) = (visited.router().narrow(state), Batch::new(1, &Budget::new(None)));
+            let ((shard, key), mut batch) =
+                (visited.router().route(1, [state].into_iter()), Batch::new(1, &Budget::new(None)));
             batch.push(1, key, 0).unwrap();
             visited.own(shard).admit(Isa::best(), &batch, &mut Answers::default()).unwrap();
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{MULTIPLIERS, mix};
-use crate::base::threads;
+use crate::base::{read_ahead, threads};
 use crate::program::Outline;
 use crate::state::encoding::{Bounds, Layout, bits};
 
@@ -61,12 +61,14 @@ impl Window {
         threads::share(threads.min(candidates.len()), scores.iter_mut(), |(window, score)| {
             let (first, last) = (window.start / 64, (window.start + window.width - 1) / 64);
             let (in_first, in_last) = (window.mask(first), if last == first { 0 } else { window.mask(last) });
-            let (mut seen, mut set) = (vec![0_u64; size], 0);
+            let (mut seen, mut set, mut hashes) = (vec![0_u64; size], 0, [0; BETWEEN_LOOKS]);
             for (states, sums) in sample.chunks(BETWEEN_LOOKS * words).zip(sums.chunks(BETWEEN_LOOKS)) {
-                for (state, sum) in states.chunks_exact(words).zip(sums) {
+                for ((state, sum), bit) in states.chunks_exact(words).zip(sums).zip(&mut hashes) {
                     let own = term(first, state[first] & in_first).wrapping_add(term(last, state[last] & in_last));
                     let rest = sum.wrapping_sub(own);
-                    let bit = ((rest ^ rest >> 32).wrapping_mul(MULTIPLIERS[0]) >> unused) as usize;
+                    *bit = ((rest ^ rest >> 32).wrapping_mul(MULTIPLIERS[0]) >> unused) as usize;
+                }
+                for bit in read_ahead(hashes[..sums.len()].iter().copied()) {
                     set += !seen[bit / 64] >> (bit % 64) & 1;
                     seen[bit / 64] |= 1 << (bit % 64);
                 }
