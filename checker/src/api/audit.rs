@@ -87,7 +87,8 @@ fn compare_footprints_and_diagrams(program: &dyn Program, states: &[Vec<u64>]) {
     let (outline, isa) = (program.outline(), Isa::best());
     let footprints = program.footprints();
     let few = |bits: &Vec<usize>| bits.len() <= 12 && bits.iter().all(|&bit| bit < outline.bits);
-    let kinds: [&dyn Fn(usize, &Footprint) -> Option<GuardDiagram>; 3] = [
+    type Build<'a> = &'a dyn Fn(usize, &Footprint) -> Option<GuardDiagram>;
+    let kinds: [Build; 3] = [
         &|instance, it| GuardDiagram::of_rule(program, isa, instance, &Some(it.bits()).filter(few)?),
         &|instance, it| GuardDiagram::of_guard(program, isa, instance, &Some(it.guard_bits()).filter(few)?),
         &|_, it| GuardDiagram::of_needed_bits(it, outline.bits),
