@@ -15,10 +15,15 @@ use crate::{Checker, Cluster, Error, Limit, Report, Verdict};
 type Check = Checker<Vec<u64>>;
 type Reported = Report<Vec<u64>>;
 
+fn listen(members: usize) -> (Vec<TcpListener>, Vec<String>) {
+    let listeners: Vec<_> = (0..members).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
+    let hosts = listeners.iter().map(|listener| listener.local_addr().unwrap().to_string()).collect();
+    (listeners, hosts)
+}
+
 /// Runs each checker as one member, with its own thresholds and threads, and with batches of a few states.
 pub(super) fn run_together(checkers: Vec<Check>, random: &mut Rng) -> Vec<Result<Reported, Error>> {
-    let listeners: Vec<_> = checkers.iter().map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
-    let hosts: Vec<_> = listeners.iter().map(|listener| listener.local_addr().unwrap().to_string()).collect();
+    let (listeners, hosts) = listen(checkers.len());
     // A run that resumes may prefer other owners than those that it must keep.
     let (window, unevenness) = (1 << random.usize(9..16), if random.bool() { 0.08 } else { 0.8 });
     std::thread::scope(|scope| {
@@ -139,7 +144,7 @@ fn models_that_differ_only_in_what_they_do_are_told_apart() {
 struct Detour {
     never: bool,
     padding: [u64; 4],
-    #[range(0..=40)]
+    #[range(0..=70)]
     axes: [u8; 2],
     #[range(0..=1)]
     phase: u8,
@@ -157,7 +162,7 @@ impl Detour {
         self.never = false;
     }
 
-    #[rule(when = self.phase == 0 && self.axes[axis] < 40)]
+    #[rule(when = self.phase == 0 && self.axes[axis] < 70)]
     fn there(&mut self, #[range(0..2)] axis: usize) {
         self.phase += 2;
         self.phase -= 1;
@@ -172,10 +177,15 @@ impl Detour {
 
 #[test]
 fn a_member_that_skips_loses_no_state_that_escaped_in_one_that_does_not() {
-    let checker = Checker::of_program(Ok(<Detour as crate::Model>::program().unwrap().into()), <[u64]>::to_vec);
-    for (_, mut random) in seeded(0..12) {
-        for report in run_together(vec![checker.clone(); 3], &mut random) {
-            assert_eq!(report.unwrap().states(), 2 * 41 * 41 - 1);
-        }
+    // With the usual thresholds, each member begins to skip at a level of its own.
+    for is_even in [false, true] {
+        let (listeners, hosts) = listen(2);
+        std::thread::scope(|scope| {
+            for (process, listener) in listeners.into_iter().enumerate() {
+                let cluster = Cluster::new(&hosts, process).unwrap().listen_on(listener).spread_evenly(is_even);
+                let checker = Checker::<Detour>::new().threads(1).cluster(cluster);
+                scope.spawn(move || assert_eq!(checker.run().unwrap().states(), 2 * 71 * 71 - 1));
+            }
+        });
     }
 }
