@@ -10,10 +10,13 @@ Module = tuple[str, ...]
 
 # A layer may import only those before it.
 LAYERS = {
-    "checker": "base state program model dispatch reduce compare store expand engine verdict conform cluster api cli",
+    "checker": "base state program model dispatch reduce compare store expand engine verdict conform cluster api net cli",
     "macros": "syntax parse overflow ir desugar analyse lower emit",
     "eval": "base models task proof sets answers score cli python",
 }
+
+# These use their crate as an outside one would, through the names that `lib.rs` exports.
+PUBLIC_ONLY = {"net"}
 
 COMMENT_OR_STRING = re.compile(r'//.*|\br(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"|\'\\?.\'')
 TEST_MODULE = re.compile(r"^#\[cfg\(test\)\]\nmod \w+ \{[\s\S]*?^\}", re.MULTILINE)
@@ -54,7 +57,10 @@ def problems(root: Path, layers: list[str]) -> Iterator[str]:
             yield f"{path} is in no layer"
             continue
         for target in imports(path.read_text(encoding="utf-8"), module):
-            if target[0] not in layers[: layers.index(module[0]) + 1]:
+            if module[0] in PUBLIC_ONLY and target[0] != module[0]:
+                if target[0] in [*layers, "__private"]:
+                    yield f"{path} imports crate::{'::'.join(target)}, which is not public"
+            elif target[0] not in layers[: layers.index(module[0]) + 1]:
                 yield f"{path} imports crate::{'::'.join(target)}, which is not in its layer or one before it"
             fork = next((i + 1 for i, (a, b) in enumerate(zip(module, target, strict=False)) if a != b), 0)
             if fork and target[:fork] in modules:

@@ -69,6 +69,8 @@ mod dispatch;
 mod engine;
 mod expand;
 mod model;
+#[cfg(feature = "nets")]
+pub mod net;
 mod program;
 mod reduce;
 mod state;
@@ -184,6 +186,11 @@ pub use verdict::{Fault, PropertyReport, Refinement, Report, Simulation, Verdict
 ///
 /// Where this crate is renamed or re-exported, import all of its [`prelude`], or write `#[protocol(crate = PATH)]`.
 pub use statepack_macros::protocol;
+
+/// Machines built at run time that get the whole engine. Start with [`WideMachine`](machine::WideMachine).
+pub mod machine {
+    pub use crate::model::wide::{Access, States, Step, Successors, WideMachine};
+}
 
 /// What a model and its tests need.
 pub mod prelude {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::checker::Checker;
 use crate::base::Error;
 use crate::model::machine::Machine;
-use crate::model::{Model, machine};
+use crate::model::wide::WideMachine;
+use crate::model::{Model, machine, wide};
 use crate::program::{Fallback, Program, PropertyKind, label};
 use crate::state::value::Value;
 
@@ -29,6 +30,11 @@ impl AnyState {
     pub fn of_words(words: &[u64]) -> Self {
         AnyState(words.to_vec())
     }
+
+    /// Its packed form, which for a machine is the state that its methods take.
+    pub fn words(&self) -> &[u64] {
+        &self.0
+    }
 }
 
 impl AnyModel {
@@ -40,6 +46,11 @@ impl AnyModel {
     /// Erases the type of a machine built at run time.
     pub fn of_machine(machine: impl Machine) -> Result<Self, Error> {
         Ok(AnyModel { program: machine::program(machine)? })
+    }
+
+    /// Erases the type of a machine built at run time, whose states have any width.
+    pub fn of_wide_machine(machine: impl WideMachine) -> Result<Self, Error> {
+        Ok(AnyModel { program: wide::program(machine)? })
     }
 
     /// Its name, such as `TwoPhase<5>`.

@@ -16,10 +16,13 @@ use crate::model::machine::Machine;
 use crate::model::{Model, machine};
 use crate::program::Program;
 use crate::store::checkpoint::CheckpointEvent;
-use crate::verdict::{Report, Simulation, decide, simulate};
+use crate::verdict::report::Summary;
+use crate::verdict::{Report, Simulation, decide, encodings, simulate};
 
 /// More threads than this only cost memory.
 const MOST_THREADS: usize = 1024;
+
+type Job<'a, T> = &'a dyn Fn(&Arc<dyn Program>, &Options) -> Result<(Summary, T), Error>;
 
 /// A search of every reachable state of a model, whose states are of type `M`.
 #[must_use = "a checker does nothing until `run` is called"]
@@ -220,14 +223,13 @@ impl<M> Checker<M> {
     /// Searches the model and decides its properties.
     pub fn run(&self) -> Result<Report<M>, Error> {
         self.confirm_options()?;
-        let (program, options) = self.prepare()?;
         let (chosen, symmetry) = (self.chosen.as_deref(), self.symmetry);
-        let summary = stack::reserve(program.outline().stack, || {
+        let (summary, ()) = self.attempt(&|program, options| {
             #[cfg(feature = "cluster")]
             if let Some(cluster) = &self.cluster {
-                return cluster.check(&program, &options, chosen, symmetry);
+                return Ok((cluster.check(program, options, chosen, symmetry)?, ()));
             }
-            decide::check(&program, &options, chosen, symmetry)
+            Ok((decide::check(program, options, chosen, symmetry)?, ()))
         })?;
         Ok(Report::new(summary, self.unpack))
     }
@@ -246,16 +248,18 @@ impl<M> Checker<M> {
         if self.symmetry || self.options.checkpoints.directory.is_some() || self.options.max_states != u64::MAX {
             return Err(Error::InvalidOption("a simulation takes no symmetry, checkpoint or limit on states".into()));
         }
-        let (program, options) = self.prepare()?;
-        let walk = || simulate::simulate(&program, &options, self.chosen.as_deref(), (seed, walks));
-        let (summary, walks) = stack::reserve(program.outline().stack, walk)?;
+        let (summary, walks) = self
+            .attempt(&|program, options| simulate::simulate(program, options, self.chosen.as_deref(), (seed, walks)))?;
         Ok(Simulation { report: Report::new(summary, self.unpack), seed, walks })
     }
 
-    fn prepare(&self) -> Result<(Arc<dyn Program>, Options), Error> {
-        let program = self.program.clone()?;
-        let is_plain = self.plain && program.has_lowered_code();
-        Ok((if is_plain { Plain::all(&program) } else { program }, Options { is_plain, ..self.options.clone() }))
+    /// Runs a job on the program that is to be searched, with the stack that it needs.
+    fn attempt<T>(&self, job: Job<'_, T>) -> Result<(Summary, T), Error> {
+        encodings::until_room(&self.program.clone()?, &self.options, |program, options| {
+            let is_plain = self.plain && program.has_lowered_code();
+            let program = if is_plain { &Plain::all(program) } else { program };
+            stack::reserve(program.outline().stack, || job(program, &Options { is_plain, ..options.clone() }))
+        })
     }
 
     /// Refuses what only a search can use, on behalf of `job`.

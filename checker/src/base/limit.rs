@@ -19,6 +19,8 @@ pub enum Limit {
     Time,
     /// The flag given to `cancel_on`, or Ctrl-C.
     Cancelled,
+    /// A machine has no room for a successor, as when a place of a net is unbounded.
+    Width,
 }
 
 impl Display for Limit {
@@ -29,6 +31,7 @@ impl Display for Limit {
             Limit::Memory => "memory limit",
             Limit::Time => "time limit",
             Limit::Cancelled => "cancellation",
+            Limit::Width => "width limit",
         })
     }
 }

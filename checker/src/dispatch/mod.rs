@@ -304,11 +304,15 @@ impl Program for Dispatcher {
 
     fn runs_lowered(&self, site: Site) -> bool {
         let (method, falls_back) = self.site(site);
-        !falls_back && self.has_lowered_code() && !self.methods[method].has_run_plain.load(Relaxed)
+        !falls_back && !self.methods[method].has_run_plain.load(Relaxed) && self.model.runs_lowered(site)
     }
 
     fn plain_footprint(&self, site: Site) -> Option<Footprint> {
         self.model.plain_footprint(site)
+    }
+
+    fn declared_reads(&self, check: usize) -> Option<&[u64]> {
+        self.model.declared_reads(check)
     }
 
     fn run_plain(&self, site: Site, unpacked: &mut Unpacked, block: Picked<'_>) {

@@ -11,7 +11,7 @@ use super::progress::Hooks;
 use crate::base::{Error, Isa};
 use crate::compare::{Difference, Differences};
 use crate::dispatch::{self, Dispatcher, Preference};
-use crate::program::Program;
+use crate::program::{Program, Site};
 use crate::reduce::Reductions;
 use crate::store::Forms;
 use crate::store::checkpoint::Settings;
@@ -33,6 +33,8 @@ pub(crate) struct Options {
     pub(crate) reductions: Reductions,
     /// Whether the model has lowered code, of which none runs.
     pub(crate) is_plain: bool,
+    /// Whether the program is an encoding that gives way to a wider one at any fault.
+    pub(crate) can_widen: bool,
     /// Whether lowered code is compared with the plain methods. Only tests turn that off.
     pub(crate) compares: bool,
     /// Set for the attempt that compares, by `retry`.
@@ -72,6 +74,7 @@ impl Default for Options {
             divider: None,
             reductions: Reductions::default(),
             is_plain: false,
+            can_widen: false,
             compares: true,
             differences: None,
             distrust: None,
@@ -92,6 +95,11 @@ impl Options {
     /// What runs the methods of a model for one attempt. Under a limit on memory, its tables get a sixteenth more.
     pub(crate) fn dispatcher(&self, model: &Arc<dyn Program>) -> Arc<Dispatcher> {
         Dispatcher::new(model, self.dispatch, self.max_memory.map(|bytes| bytes / 16 / self.threads))
+    }
+
+    /// Whether a fault is a limit of the program's encoding, or is left for a wider one to explain.
+    pub(crate) fn is_out_of_room(&self, program: &dyn Program, site: Site, state: &[u64]) -> bool {
+        self.can_widen || program.lacks_room(site, state)
     }
 
     /// Whether a search that must end by this deadline has to stop now.

@@ -266,7 +266,7 @@ impl<'a> Expander<'a> {
                 let block = if picked.is_some() { &self.picked } else { whole };
                 let (from, lanes) = (block.states(words), block.lanes);
                 self.program.run_on_footprint(self.isa, instance, lanes, from, &mut self.to, &mut self.marks);
-                tally = tally_if_decided(&self.marks.0[..lanes]);
+                tally = Tally::if_decided(&self.marks.0[..lanes]);
             }
             if let Some(lanes) = picked.filter(|_| tally.is_none()) {
                 self.picked.pick(whole, lanes);
@@ -344,11 +344,4 @@ impl<'a> Expander<'a> {
             }
         }
     }
-}
-
-/// The tally of some marks of lowered code, unless it left a lane to the plain method.
-#[inline(always)]
-fn tally_if_decided(marks: &[u64]) -> Option<Tally> {
-    let (yes, any) = marks.iter().fold((0_u64, NO), |(sum, any), &mark| (sum.wrapping_add(mark), any | mark));
-    (any <= YES).then_some(Tally { yes: yes as usize, ..Tally::default() })
 }

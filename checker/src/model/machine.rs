@@ -87,27 +87,39 @@ pub(crate) fn program(machine: impl Machine) -> Result<Arc<dyn Program>, Error> 
     if bits > u64::BITS {
         return Err(Error::InvalidModel(format!("`{name}` claims {bits} bits, but its states have only 64")));
     }
-    let rule = |(i, name)| Rule { fairness: machine.fairness(i), ..Rule::new(name, i..i + 1) };
-    let rules = machine.rules().into_iter().enumerate().map(rule).collect();
+    let rules = machine.rules().into_iter().enumerate().map(|(i, name)| (name, machine.fairness(i)));
+    let (outline, checks) = outline(&name, bits as usize, rules, &machine.properties(), false)?;
+    Ok(Arc::new(Adapter { machine, outline, checks, initial: OnceLock::new() }))
+}
+
+/// The outline of either kind of machine, and what each of its checks calls.
+pub(super) fn outline(
+    name: &str,
+    bits: usize,
+    rules: impl Iterator<Item = (String, Fairness)>,
+    claims: &[(String, PropertyKind)],
+    has_formulas: bool,
+) -> Result<(Outline, Vec<Check>), Error> {
+    let rules = rules.enumerate().map(|(i, (name, fairness))| Rule { fairness, ..Rule::new(name, i..i + 1) }).collect();
     let (mut properties, mut checks) = (Vec::new(), Vec::new());
-    for (i, (name, kind)) in machine.properties().into_iter().enumerate() {
-        if !kind.meaning().is_about_one_state() {
-            let kind = kind.name();
+    for (i, (name, kind)) in claims.iter().enumerate() {
+        let is_formula = kind.meaning().has_formula();
+        if !(kind.meaning().is_about_one_state() || is_formula && has_formulas) {
+            let (kind, other) = (kind.name(), if is_formula { " or a `WideMachine`" } else { "" });
             return Err(Error::InvalidModel(format!(
-                "`{name}` is a `{kind}`, which only a #[protocol] model can have"
+                "`{name}` is a `{kind}`, which only a #[protocol] model{other} can have"
             )));
         }
-        let has_after = kind.meaning().needs_fairness();
-        properties.push(Property { has_after, ..Property::new(name, kind, checks.len()..checks.len() + 1) });
-        checks.push(Check::Holds(i));
+        let (has_after, own) = (kind.meaning().needs_fairness() && !is_formula, checks.len()..checks.len() + 1);
+        properties.push(Property { has_after, ..Property::new(name.clone(), *kind, own) });
+        checks.push(if is_formula { Check::Formula(i) } else { Check::Holds(i) });
         checks.extend(has_after.then_some(Check::After(i)));
     }
     let mut names = HashSet::new();
     if let Some(repeat) = properties.iter().find(|property| !names.insert(&property.name)) {
         return Err(Error::InvalidModel(format!("`{name}` has two properties named `{}`", repeat.name)));
     }
-    let outline = Outline { rules, properties, ..Outline::new(name, bits as usize) };
-    Ok(Arc::new(Adapter { machine, outline, checks, initial: OnceLock::new() }))
+    Ok((Outline { rules, properties, ..Outline::new(name.into(), bits) }, checks))
 }
 
 struct Adapter<T> {
@@ -118,9 +130,18 @@ struct Adapter<T> {
 }
 
 /// A method of a machine, with the index of a property.
-enum Check {
+#[derive(Clone, Copy)]
+pub(super) enum Check {
     Holds(usize),
     After(usize),
+    Formula(usize),
+}
+
+impl Check {
+    pub(super) fn property(self) -> usize {
+        let (Check::Holds(property) | Check::After(property) | Check::Formula(property)) = self;
+        property
+    }
 }
 
 impl<T: Machine> Adapter<T> {
@@ -175,6 +196,7 @@ impl<T: Machine> Program for Adapter<T> {
                 let initial = self.initial.get_or_init(|| self.machine.initial().into_iter().collect());
                 self.machine.after(property, state[0], initial.contains(&state[0]))
             }
+            Check::Formula(_) => unreachable!("such a machine is refused"),
         })
     }
 

@@ -15,6 +15,7 @@ mod places;
 mod returned;
 mod steps;
 mod unpacked;
+pub(crate) mod wide;
 mod words;
 
 pub use call::{Call, Universe};

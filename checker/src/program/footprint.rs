@@ -28,6 +28,11 @@ thread_local! {
 }
 
 impl Footprint {
+    /// One that a machine declares.
+    pub(crate) fn new(touched: Vec<u64>, written: Vec<u64>, guard: Vec<u64>) -> Self {
+        Footprint { touched, written, guard: Some(guard), needed: None }
+    }
+
     /// What `run` does through watched offsets, in a state of this many words.
     pub(crate) fn record(words: usize, run: impl FnOnce()) -> Self {
         RECORDING.set(Footprint { touched: vec![0; words], written: vec![0; words], ..Footprint::default() });

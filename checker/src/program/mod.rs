@@ -13,6 +13,7 @@ mod relation;
 pub mod temporal;
 
 use std::any::Any;
+use std::sync::Arc;
 use std::time::Instant;
 
 pub use annotation::Annotation;
@@ -25,7 +26,7 @@ pub(crate) use property::{Evidence, Scope};
 pub use property::{Property, PropertyKind};
 pub(crate) use relation::Relation;
 
-use crate::base::{Column, Isa};
+use crate::base::{Column, Error, Isa};
 use crate::state::value::Value;
 use temporal::Formula;
 
@@ -53,6 +54,15 @@ pub struct Tally {
     pub faulted: bool,
     /// How many lanes lowered code left to the plain method.
     pub escaped: usize,
+}
+
+impl Tally {
+    /// The tally of some marks of lowered code, unless it left a lane to the plain method.
+    #[inline(always)]
+    pub(crate) fn if_decided(marks: &[u64]) -> Option<Tally> {
+        let (yes, any) = marks.iter().fold((0_u64, NO), |(sum, any), &mark| (sum.wrapping_add(mark), any | mark));
+        (any <= YES).then_some(Tally { yes: yes as usize, ..Tally::default() })
+    }
 }
 
 /// Marks each lane with the answer for it.
@@ -106,6 +116,13 @@ pub struct Picked<'a> {
 
 /// What one thread keeps between two calls of [`Program::run_plain`]. It starts as `None`.
 pub type Unpacked = Option<Box<dyn Any + Send>>;
+
+/// A program that is searched in place of another, whose states it holds in other bits.
+pub struct Encoding {
+    pub(crate) program: Result<Arc<dyn Program>, Error>,
+    /// Whether none has more room.
+    pub(crate) is_last: bool,
+}
 
 /// A model as the search sees it. No method panics because of a model's fault.
 ///
@@ -239,6 +256,21 @@ pub trait Program: Send + Sync {
         None
     }
 
+    /// The bits that a check reads, if a machine says so. Nothing but a comparison shows whether that is true.
+    fn declared_reads(&self, _check: usize) -> Option<&[u64]> {
+        None
+    }
+
+    /// Whether a site faults in a state only because the program has no bits for the successor.
+    fn lacks_room(&self, _: Site, _state: &[u64]) -> bool {
+        false
+    }
+
+    /// The encodings that are searched in its place, from the narrowest.
+    fn encoding(&self, _number: usize) -> Option<Encoding> {
+        None
+    }
+
     /// Given a bit for each instance, clears those of some that are disabled in all of a block.
     fn sift(&self, _block: (usize, &[Column]), _open: &mut [u64]) {}
 
@@ -294,6 +326,10 @@ macro_rules! forward_plain_methods {
         fn view(&self, state: &[u64]) -> $crate::state::value::Value {
             self.$field.view(state)
         }
+
+        fn lacks_room(&self, site: $crate::program::Site, state: &[u64]) -> bool {
+            self.$field.lacks_room(site, state)
+        }
     };
 }
 pub(crate) use forward_plain_methods;
@@ -326,8 +362,9 @@ impl dyn Program + '_ {
 
     /// The bits that a check may read.
     pub(crate) fn reads(&self, check: usize) -> Vec<u64> {
-        self.plain_footprint(Site::Check(check))
-            .map_or(vec![u64::MAX; self.outline().words()], |it| it.touched().to_vec())
+        let plain = || Some(self.plain_footprint(Site::Check(check))?.touched().to_vec());
+        let known = self.declared_reads(check).map(<[u64]>::to_vec).or_else(plain);
+        known.unwrap_or_else(|| vec![u64::MAX; self.outline().words()])
     }
 
     /// Whether the method of a property is asked in a state.

@@ -18,6 +18,8 @@ pub struct Outline {
     pub bits: usize,
     /// The shape of a state. A machine built at run time has none.
     pub layout: Option<&'static Layout>,
+    /// For such a machine, the bits of each variable, if it declares them.
+    pub(crate) fields: Vec<Range<usize>>,
     /// The rules in source order. Their instances are numbered from zero, without gaps.
     pub rules: Vec<Rule>,
     /// The properties in source order. Their checks are numbered from zero, without gaps.

@@ -103,7 +103,7 @@ impl Case<'_> {
     fn decide(self) -> Result<(Summary, Option<Duration>), Error> {
         let program = &**self.program;
         let mut outcome = search::search(program, self.initial, self.options, self.properties)?;
-        let findings = std::mem::take(&mut outcome.findings);
+        let mut findings = std::mem::take(&mut outcome.findings);
         if let Some((place, site)) = &findings.asymmetry {
             self.options.compare_trace(program, self.properties, &place.state)?;
             return Err(symmetry::refusal(program, *site, &place.state));
@@ -111,6 +111,18 @@ impl Case<'_> {
         // A step that faults has no successor, so the graph beyond it is unknown.
         let is_whole = outcome.is_exhaustive && findings.fault.is_none() && !self.has_fault;
         let needs_own_searches = |property: &Property| self.options.reductions.needs_own_searches(property);
+        if let Some((place, site)) =
+            findings.fault.take_if(|(place, site)| self.options.is_out_of_room(program, *site, &place.state))
+        {
+            outcome.limit = Some(Limit::Width);
+            if self.options.can_widen {
+                return Ok((
+                    Summary { limit: outcome.limit, ..Summary::unsearched(self.program, self.properties) },
+                    None,
+                ));
+            }
+            outcome.warnings.push(confirm::lack_of_room(program, site, &place.state)?);
+        }
 
         let is_about_states =
             |it: &Property| (it.meaning().is_safety() || !it.meaning().is_liveness()) && !needs_own_searches(it);

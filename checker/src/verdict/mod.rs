@@ -2,6 +2,7 @@
 
 pub(crate) mod confirm;
 pub(crate) mod decide;
+pub(crate) mod encodings;
 pub(crate) mod refinement;
 pub(crate) mod report;
 mod retry;

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::report::{FaultResult, PropertyResult, Summary, Verdict};
 use super::start::Start;
 use super::{confirm, decide, retry};
-use crate::base::Error;
+use crate::base::{Error, Limit};
 use crate::engine::options::Options;
 use crate::engine::simulate::{Plan, Record, Sighting};
 use crate::program::{Path, Program, Property, Site};
@@ -54,7 +54,16 @@ fn attempt(
         let plan = Plan { program, initial: &start.states, options, properties, seed, walks, steps };
         (record, summary.limit) = plan.walk_all()?;
         summary.properties = properties.iter().map(|it| result_of(&plan, it, &record)).collect::<Result<_, _>>()?;
-        summary.fault = record.fault.map(|(sighting, site)| explain(&plan, sighting, site)).transpose()?;
+        if let Some((sighting, site)) = record.fault {
+            let fault = explain(&plan, sighting, site)?;
+            let state = fault.path.last(program.outline().words());
+            if options.is_out_of_room(program, site, state) {
+                summary.limit = Some(Limit::Width);
+                summary.warnings.push(confirm::lack_of_room(program, site, state)?);
+            } else {
+                summary.fault = Some(fault);
+            }
+        }
     }
     start.enter(&mut summary);
     let profile = dispatcher.finish(&program.outline().with_constraints(properties));

@@ -75,7 +75,11 @@ impl Visitor for Recorder<'_> {
     }
 
     fn fault(&mut self, site: Site, states: &[Column], lanes: LaneSet) {
-        self.shared.findings.add_fault(site, Place::least(self.depth, states, lanes));
+        let place = Place::least(self.depth, states, lanes);
+        if self.shared.is_checking && self.shared.options.is_out_of_room(self.shared.program, site, &place.state) {
+            self.level.make_last();
+        }
+        self.shared.findings.add_fault(site, place);
         self.fail();
     }
 

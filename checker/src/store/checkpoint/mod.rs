@@ -128,6 +128,11 @@ impl Settings {
         self.within(&format!("{}{check}", Self::FURTHER_SEARCH))
     }
 
+    /// The settings of the search on one encoding of a machine. The first keeps the directory itself.
+    pub(crate) fn of_encoding(&self, number: usize) -> Self {
+        if number == 0 { self.clone() } else { self.within(&format!("statepack-encoding-{number}")) }
+    }
+
     /// The same settings, with a directory within.
     pub(crate) fn within(&self, name: &str) -> Self {
         Settings { directory: self.directory.as_ref().map(|directory| directory.join(name)), ..self.clone() }

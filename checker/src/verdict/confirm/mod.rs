@@ -138,6 +138,11 @@ pub(crate) fn confirm_fault(program: &dyn Program, site: Site, state: &[u64]) ->
     }
 }
 
+/// The warning for a step whose successor the program cannot hold.
+pub(crate) fn lack_of_room(program: &dyn Program, site: Site, state: &[u64]) -> Result<String, Error> {
+    confirm_fault(program, site, state).map(|(culprit, reason)| format!("there is no room after {culprit}: {reason}"))
+}
+
 /// Such as ``rule `send(1)` ``.
 pub(crate) fn culprit(program: &dyn Program, site: Site, state: &[u64]) -> String {
     match site {

@@ -117,7 +117,7 @@ impl<M> Report<M> {
 
     /// The width of a packed state.
     pub fn bits(&self) -> usize {
-        self.summary.program.outline().bits
+        self.summary.bits
     }
 
     /// Whether symmetry was used, so that each of those states stands for all its renamings.
@@ -216,7 +216,7 @@ impl<M> Report<M> {
 
     /// Every place where plain Rust ran in place of lowered code.
     pub fn fallbacks(&self) -> &[Fallback] {
-        &self.summary.program.outline().fallbacks
+        &self.summary.fallbacks
     }
 
     /// The cost of the inits and of each rule and property, costliest first. It is empty unless

@@ -7,10 +7,13 @@ use super::Verdict;
 use crate::base::Limit;
 use crate::dispatch::MethodProfile;
 use crate::engine::peers::Member;
-use crate::program::{Path, Program, Property, PropertyKind};
+use crate::program::{Fallback, Path, Program, Property, PropertyKind};
 
 pub(crate) struct Summary {
     pub(crate) program: Arc<dyn Program>,
+    /// These two are of the program that was searched, which may be an encoding of that one.
+    pub(crate) bits: usize,
+    pub(crate) fallbacks: Vec<Fallback>,
     pub(crate) states: u64,
     pub(crate) depth: u64,
     pub(crate) levels: Vec<u64>,
@@ -66,6 +69,8 @@ impl Summary {
         let outline = program.outline();
         Summary {
             program: Arc::clone(program),
+            bits: outline.bits,
+            fallbacks: outline.fallbacks.clone(),
             states: 0,
             depth: 0,
             levels: Vec::new(),

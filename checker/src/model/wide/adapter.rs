@@ -1,0 +1,272 @@
+//! A wide machine as the search sees it. Its declarations are footprints, and its code for blocks is lowered code.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::access::mask;
+use super::{States, Step, Successors, WideMachine};
+use crate::base::panics::catch;
+use crate::base::{Column, Digits, Error, Isa, state_in, with_narrow_vectors};
+use crate::model::declarations::MAX_STATE_BITS;
+use crate::model::machine::{Check, outline};
+use crate::program::temporal::Formula;
+use crate::program::{Encoding, FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
+use crate::state::encoding::bits;
+use crate::state::value::Value;
+
+/// Code for blocks gets a multiple of this many lanes, so that its loops need no second one for the rest.
+const GROUP: usize = 8;
+
+pub(crate) fn program(machine: impl WideMachine) -> Result<Arc<dyn Program>, Error> {
+    let encodings = Vec::from_iter(machine.encodings().into_iter().map(Arc::new));
+    Ok(Arc::new(Adapter::new(Arc::new(machine), encodings)?))
+}
+
+struct Adapter<T> {
+    machine: Arc<T>,
+    encodings: Vec<Arc<T>>,
+    outline: Outline,
+    checks: Vec<Check>,
+    footprints: Vec<Option<Footprint>>,
+    /// For each property, if the machine declares them.
+    reads: Vec<Option<Vec<u64>>>,
+    /// For each site, whether the machine has code for blocks.
+    has_block_code: Vec<bool>,
+    has_fast_paths: bool,
+    initial: OnceLock<HashSet<Vec<u64>>>,
+}
+
+impl<T: WideMachine> Adapter<T> {
+    fn new(machine: Arc<T>, encodings: Vec<Arc<T>>) -> Result<Self, Error> {
+        let (name, width) = (machine.name(), machine.bits());
+        let invalid = |problem: String| Error::InvalidModel(format!("`{name}` {problem}"));
+        if width > MAX_STATE_BITS && encodings.is_empty() {
+            let [width, most] = [width, MAX_STATE_BITS].map(|bits| Digits(bits as u64));
+            return Err(invalid(format!("needs {width} bits for a state, and the limit is {most}")));
+        }
+        let beyond = |what: String, Range { start, end }| {
+            invalid(format!("declares the bits {start}..{end} for {what}, but a state has {width}"))
+        };
+        let rules = machine.rules().into_iter().enumerate().map(|(i, name)| (name, machine.fairness(i)));
+        let properties = machine.properties();
+        let (outline, checks) = outline(&name, width, rules, &properties, true)?;
+        let fields = machine.fields();
+        mask(&fields, width).map_err(|bits| beyond("a field".into(), bits))?;
+        if !fields.is_sorted_by(|low, high| low.end <= high.start) {
+            return Err(invalid("has fields that overlap, or that are not in order".into()));
+        }
+        let footprint = |(i, rule): (usize, &crate::program::Rule)| {
+            let footprint = machine.access(i).map(|access| access.footprint(width)).transpose();
+            footprint.map_err(|bits| beyond(format!("rule `{}`", rule.name), bits))
+        };
+        let footprints: Vec<_> = outline.rules.iter().enumerate().map(footprint).collect::<Result<_, _>>()?;
+        let reads = |(i, (name, _)): (usize, &(String, _))| {
+            let reads = machine.reads(i).map(|ranges| mask(&ranges, width)).transpose();
+            reads.map_err(|bits| beyond(format!("property `{name}`"), bits))
+        };
+        let reads: Vec<_> = properties.iter().enumerate().map(reads).collect::<Result<_, _>>()?;
+        let outline = Outline { fields, warnings: machine.warnings(), source_hash: machine.fingerprint(), ..outline };
+
+        let (has_block_code, initial) = (Vec::new(), OnceLock::new());
+        let has_fast_paths = footprints.iter().any(Option::is_some) || reads.iter().any(Option::is_some);
+        let mut new =
+            Adapter { machine, encodings, outline, checks, footprints, reads, has_block_code, has_fast_paths, initial };
+        let (from, mut marks) = (vec![Column::ZERO; new.outline.words()], Column::ZERO);
+        let mut to = from.clone();
+        let has_code = |site| new.run_block(Isa::best(), site, 0, &from, &mut to, &mut marks);
+        new.has_block_code = new.outline.sites().map(has_code).collect();
+        new.has_fast_paths |= new.has_block_code.contains(&true);
+        Ok(new)
+    }
+
+    fn in_range(&self, state: Vec<u64>) -> Result<Vec<u64>, String> {
+        let (width, words) = (self.outline.bits, self.outline.words());
+        if state.len() != words {
+            Err(format!("a state of {width} bits must have {words} words, and this one has {}", state.len()))
+        } else if state[words - 1] & !bits::mask(width - 64 * (words - 1)) != 0 {
+            Err(format!("the state {state:?} does not fit in {width} bits"))
+        } else {
+            Ok(state)
+        }
+    }
+
+    /// Returns whether the machine has code for blocks at this site. If that panics, no lane is decided.
+    #[inline(always)]
+    fn run_block(
+        &self,
+        isa: Isa,
+        site: Site,
+        lanes: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) -> bool {
+        let lanes = lanes.next_multiple_of(GROUP);
+        let (states, own) = (States { columns: from, lanes }, &mut marks.0[..lanes]);
+        let outcome = catch(|| match site {
+            Site::Instance(rule) => {
+                let next = Successors { columns: to, lanes };
+                with_narrow_vectors!(isa, |_vectors| self.machine.step_block(rule, states, next, own))
+            }
+            Site::Check(check) => match self.checks[check] {
+                Check::Holds(it) => with_narrow_vectors!(isa, |_vectors| self.machine.holds_block(it, states, own)),
+                Check::After(_) | Check::Formula(_) => false,
+            },
+        });
+        outcome.unwrap_or_else(|_| {
+            marks.0.fill(FAULT);
+            true
+        })
+    }
+
+    /// Runs the plain method in each lane that is not decided. Returns how many those were.
+    fn settle(&self, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> usize {
+        let (mut state, mut settled) = (Vec::new(), 0);
+        for (lane, mark) in marks.0[..lanes].iter_mut().enumerate().filter(|(_, mark)| **mark > YES) {
+            state.clear();
+            state.extend(state_in(from, lane));
+            let answer = match site {
+                Site::Instance(rule) => {
+                    let outcome = self.step(rule, &state);
+                    let next = if let Ok(Some(next)) = &outcome { next } else { &state };
+                    to.iter_mut().zip(next).for_each(|(to, &word)| to.0[lane] = word);
+                    outcome.map(|next| next.is_some())
+                }
+                Site::Check(check) => self.holds(check, &state),
+            };
+            (*mark, settled) = (answer.map_or(FAULT, |yes| if yes { YES } else { NO }), settled + 1);
+        }
+        settled
+    }
+
+    /// Without code for blocks, the plain method stands in for it.
+    #[inline(always)]
+    fn run_as_declared(
+        &self,
+        isa: Isa,
+        site: Site,
+        lanes: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) {
+        if self.runs_lowered(site) {
+            self.run_block(isa, site, lanes, from, to, marks);
+        } else {
+            marks.0.fill(FAULT);
+            self.settle(site, lanes, from, to, marks);
+        }
+    }
+
+    fn run(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        self.run_lowered(isa, site, lanes, from, to, marks);
+        if let Some(tally) = with_narrow_vectors!(isa, |_vectors| Tally::if_decided(&marks.0[..lanes])) {
+            return tally;
+        }
+        let escaped = self.settle(site, lanes, from, to, marks);
+        let count = |wanted| marks.0[..lanes].iter().filter(|&&mark| mark == wanted).count();
+        Tally { yes: count(YES), faulted: count(FAULT) > 0, escaped }
+    }
+}
+
+impl<T: WideMachine> Program for Adapter<T> {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn initial(&self) -> Result<Vec<Vec<u64>>, String> {
+        catch(|| self.machine.initial())?.into_iter().map(|state| self.in_range(state)).collect()
+    }
+
+    fn fire(&self, isa: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        self.run(isa, Site::Instance(i), lanes, from, to, marks)
+    }
+
+    fn test(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
+        self.run(isa, Site::Check(check), lanes, states, &mut [], marks)
+    }
+
+    fn footprints(&self) -> &[Option<Footprint>] {
+        &self.footprints
+    }
+
+    fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {
+        if let Site::Instance(rule) = site {
+            let written = self.footprints[rule].as_ref().map(Footprint::written);
+            for (k, (to, from)) in to.iter_mut().zip(from).enumerate() {
+                if written.is_none_or(|written| written[k] == 0) {
+                    to.0[..lanes].copy_from_slice(&from.0[..lanes]);
+                }
+            }
+        }
+        self.run_as_declared(isa, site, lanes, from, to, marks);
+    }
+
+    fn run_on_footprint(
+        &self,
+        isa: Isa,
+        i: usize,
+        lanes: usize,
+        from: &[Column],
+        to: &mut [Column],
+        marks: &mut Column,
+    ) {
+        self.run_as_declared(isa, Site::Instance(i), lanes, from, to, marks);
+    }
+
+    fn step(&self, rule: usize, state: &[u64]) -> Result<Option<Vec<u64>>, String> {
+        match catch(|| self.machine.step(rule, state))? {
+            Step::Disabled => Ok(None),
+            Step::To(next) => self.in_range(next).map(Some),
+            Step::NoRoom(reason) => Err(reason),
+        }
+    }
+
+    fn holds(&self, check: usize, state: &[u64]) -> Result<bool, String> {
+        catch(|| match self.checks[check] {
+            Check::Holds(property) => self.machine.holds(property, state),
+            Check::After(property) => {
+                let initial = self.initial.get_or_init(|| self.machine.initial().into_iter().collect());
+                self.machine.after(property, state, initial.contains(state))
+            }
+            // The search only looks for faults in it.
+            Check::Formula(property) => {
+                _ = self.machine.formula(property, state);
+                true
+            }
+        })
+    }
+
+    fn formula(&self, check: usize, state: &[u64]) -> Result<Formula, String> {
+        catch(|| self.machine.formula(self.checks[check].property(), state))
+    }
+
+    fn view(&self, state: &[u64]) -> Value {
+        self.machine.view(state)
+    }
+
+    fn has_lowered_code(&self) -> bool {
+        self.has_fast_paths
+    }
+
+    #[inline(always)]
+    fn runs_lowered(&self, site: Site) -> bool {
+        self.has_block_code[self.outline.site_number(site)]
+    }
+
+    fn declared_reads(&self, check: usize) -> Option<&[u64]> {
+        self.reads[self.checks[check].property()].as_deref().filter(|_| !matches!(self.checks[check], Check::After(_)))
+    }
+
+    fn lacks_room(&self, site: Site, state: &[u64]) -> bool {
+        let Site::Instance(rule) = site else { return false };
+        matches!(catch(|| self.machine.step(rule, state)), Ok(Step::NoRoom(_)))
+    }
+
+    fn encoding(&self, number: usize) -> Option<Encoding> {
+        let adapter = Adapter::new(Arc::clone(self.encodings.get(number)?), Vec::new());
+        let program = adapter.map(|adapter| Arc::new(adapter) as Arc<dyn Program>);
+        Some(Encoding { program, is_last: number + 1 == self.encodings.len() })
+    }
+}
