@@ -12,6 +12,7 @@ use clap::Args;
 use super::export::{junit, sarif};
 use super::files::{is_standard_stream, write_whole_with};
 use super::progress::run_watched;
+use super::target::Target;
 use super::{Catalogue, Failure, fail, page, print, write_json};
 use crate::api::{AnyModel, AnyState, Checker};
 use crate::base::Isa;
@@ -47,8 +48,8 @@ type Render<'a> = &'a dyn Fn(&mut dyn Write, &Report<AnyState>) -> io::Result<()
 // The arguments of every command that searches. A doc comment here would replace their descriptions.
 #[derive(Clone, Debug, Args)]
 pub(super) struct Search {
-    /// A name from `models`, with its size if it has one, such as two_phase:9
-    pub(super) model: String,
+    #[command(flatten)]
+    pub(super) target: Target,
     /// Use at most this many threads [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -92,7 +93,7 @@ pub(super) struct Search {
 
 impl Check {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let (name, model) = (&self.search.model, catalogue.find(&self.search.model)?);
+        let (name, model) = (&self.search.target.name, self.search.target.load(catalogue)?);
         let checker = self.search.configure(model.checker()).profile(self.profile);
         #[cfg(feature = "cluster")]
         let checker = self.cluster.configure(checker)?;
@@ -100,7 +101,7 @@ impl Check {
         if self.cluster.is_quiet() {
             return Ok(status_of(run_watched(checker)?.verdict()));
         }
-        let entry = catalogue.location_of(name)?;
+        let entry = catalogue.location_of(name).unwrap_or(std::panic::Location::caller());
         let files: [(_, Render<'_>); 3] = [
             (&self.html, &|out, report| out.write_all(page::report(name, &model, report).as_bytes())),
             (&self.junit, &|out, report| out.write_all(junit::report(name, report).as_bytes())),
@@ -145,7 +146,7 @@ pub(super) fn refuse_unusable(paths: &[&Path]) -> Result<(), String> {
 
 impl Search {
     pub(super) fn run(&self, model: &AnyModel) -> Result<Report<AnyState>, Failure> {
-        Ok(run_watched(self.configure(model.checker()))?.named(&self.model))
+        Ok(run_watched(self.configure(model.checker()))?.named(&self.target.name))
     }
 
     pub(super) fn configure(&self, checker: Checker<AnyState>) -> Checker<AnyState> {
@@ -243,7 +244,7 @@ mod tests {
             ("safe --timeout 0s", 3),
         ] {
             let search = parse(arguments).unwrap().search;
-            let report = search.run(&catalogue.find(&search.model).unwrap()).unwrap();
+            let report = search.run(&search.target.load(&catalogue).unwrap()).unwrap();
             assert_eq!(status_of(report.verdict()), ExitCode::from(expected), "{arguments}");
         }
     }

@@ -13,6 +13,7 @@ use clap::Args;
 use super::check::{parse_size, refuse_unusable, status_of};
 use super::files::{is_standard_stream, write_whole};
 use super::progress::watch;
+use super::target::Target;
 use super::{Catalogue, Failure, fail, print, write_json};
 use crate::api::{AnyState, Checker};
 use crate::base::{Count, Error};
@@ -28,8 +29,8 @@ const PATIENCE: Duration = Duration::from_millis(100);
 /// The arguments of `conform`.
 #[derive(Clone, Debug, Args)]
 pub struct Conform {
-    /// A name from `models`, with its size if it has one, such as two_phase:9
-    model: String,
+    #[command(flatten)]
+    target: Target,
     /// The log; - is stdin
     file: PathBuf,
     /// Let this rule fire any number of times before each line; may be repeated
@@ -63,7 +64,7 @@ pub struct Conform {
 
 impl Conform {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let checker = catalogue.find(&self.model)?.checker();
+        let checker = self.target.load(catalogue)?.checker();
         let checker = if self.properties.is_empty() { checker } else { checker.properties(&self.properties) };
         let checker = self.max_states.into_iter().fold(checker, Checker::max_states);
         let checker = self.max_memory.into_iter().fold(checker, Checker::max_memory);
@@ -76,7 +77,7 @@ impl Conform {
         }
 
         let mut report = watch(checker, describe, |checker, _| self.check(&checker))?;
-        report.findings.model.clone_from(&self.model);
+        report.findings.model.clone_from(&self.target.name);
         let status = status_of(report.verdict());
         let status = match self.json {
             _ if page.is_some_and(is_standard_stream) => Ok(status),

@@ -60,12 +60,12 @@ impl Explore {
         if self.search.checkpoint.is_some() {
             return Err("`explore` keeps no checkpoints: give --checkpoint to `check` or `trace`".into());
         }
-        let model = catalogue.find(&self.search.model)?;
+        let model = self.search.target.load(catalogue)?;
         let checker = self.search.configure(model.checker().timeout(SEARCH_TIME).max_memory(SEARCH_MEMORY));
         let search = Arc::new(Mutex::new(json!({ "progress": "starting" })));
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let id = format!("{}-{}", std::process::id(), started.as_nanos());
-        let site = Site { page: page::explorer(&self.search.model, &id), id, model, search: Arc::clone(&search) };
+        let site = Site { page: page::explorer(&self.search.target.name, &id), id, model, search: Arc::clone(&search) };
 
         let port = self.port;
         let cannot_listen = |error| format!("cannot listen on port {port}: {error}; choose another with --port");

@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum};
 
 use super::export::{Drawing, dot, flowchart};
 use super::progress::run_watched;
+use super::target::Target;
 use super::{Catalogue, Failure, print};
 use crate::api::{AnyModel, AnyState};
 use crate::base::{Count, Error, Limit};
@@ -22,8 +23,8 @@ const COUNTING_MEMORY: u64 = 1 << 30;
 /// The arguments of `graph`.
 #[derive(Clone, Debug, Args)]
 pub struct Graph {
-    /// A name from `models`, with its size if it has one, such as two_phase:2
-    model: String,
+    #[command(flatten)]
+    target: Target,
     /// How to write the graph
     #[arg(long, value_enum, default_value_t = Format::Dot)]
     format: Format,
@@ -45,7 +46,7 @@ enum Format {
 
 impl Graph {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let model = catalogue.find(&self.model)?;
+        let model = self.target.load(catalogue)?;
         let depth = self.max_depth.unwrap_or(u64::MAX);
         let report = self.search(&model, depth)?;
         if report.limit() == Some(Limit::States) {
@@ -53,7 +54,7 @@ impl Graph {
                 Some(depth) => format!("--max-depth {depth} draws its first {}", Count(report.states(), "state")),
                 None => "raise --max-states".into(),
             };
-            let (name, size, limit) = (&self.model, size(&model, depth)?, Count(self.max_states, "state"));
+            let (name, size, limit) = (&self.target.name, size(&model, depth)?, Count(self.max_states, "state"));
             return Err(format!(
                 "`{name}` has {size}, and the limit for a drawing is {limit}: {advice}, or use `explore`"
             )
@@ -61,8 +62,8 @@ impl Graph {
         }
         let drawing = Drawing::new(&model, &report, depth);
         let text = match self.format {
-            Format::Dot => dot::graph(&self.model, &drawing),
-            Format::Mermaid => flowchart::graph(&self.model, &drawing)
+            Format::Dot => dot::graph(&self.target.name, &drawing),
+            Format::Mermaid => flowchart::graph(&self.target.name, &drawing)
                 .map_err(|excess| format!("{excess}: {}", self.advice_on_flowchart(&model, report.depth())))?,
         };
         print(ExitCode::SUCCESS, |out| out.write_all(text.as_bytes()))
@@ -76,7 +77,9 @@ impl Graph {
     fn advice_on_flowchart(&self, model: &AnyModel, too_deep: u64) -> String {
         let states_if_fitting = |depth| {
             let report = self.search(model, depth).ok()?;
-            flowchart::graph(&self.model, &Drawing::new(model, &report, depth)).ok().map(|_| (depth, report.states()))
+            flowchart::graph(&self.target.name, &Drawing::new(model, &report, depth))
+                .ok()
+                .map(|_| (depth, report.states()))
         };
         let depths = Vec::from_iter(0..too_deep);
         let fitting = &depths[..depths.partition_point(|&depth| states_if_fitting(depth).is_some())];

@@ -42,6 +42,7 @@ mod replay;
 mod simulate;
 mod standing;
 mod step;
+mod target;
 mod trace;
 
 use std::fmt::Display;

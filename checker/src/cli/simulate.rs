@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::check::status_of;
 use super::progress::watch;
+use super::target::Target;
 use super::{Catalogue, Failure, print, write_json};
 use crate::api::Checker;
 use crate::base::Count;
@@ -18,8 +19,8 @@ const USUAL_WALKS: u64 = 10_000;
 /// The arguments of `simulate`.
 #[derive(Clone, Debug, Args)]
 pub struct Simulate {
-    /// A name from `models`, with its size if it has one, such as two_phase:9
-    model: String,
+    #[command(flatten)]
+    target: Target,
     /// One seed gives the same walks on any machine and any number of threads
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -55,13 +56,13 @@ pub struct Simulate {
 impl Simulate {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
         let checker =
-            catalogue.find(&self.model)?.checker().keep_going(self.keep_going).plain(self.plain).profile(self.profile);
+            self.target.load(catalogue)?.checker().keep_going(self.keep_going).plain(self.plain).profile(self.profile);
         let checker = if self.properties.is_empty() { checker } else { checker.properties(&self.properties) };
         let checker = self.threads.map(NonZero::get).into_iter().fold(checker, Checker::threads);
         let checker = self.max_depth.into_iter().fold(checker, Checker::max_depth);
         let checker = self.timeout.into_iter().fold(checker, Checker::timeout);
         let walks = self.walks.unwrap_or(if self.timeout.is_some() { u64::MAX } else { USUAL_WALKS });
-        let found = watch(checker, describe, |checker, _| checker.simulate(self.seed, walks))?.named(&self.model);
+        let found = watch(checker, describe, |checker, _| checker.simulate(self.seed, walks))?.named(&self.target.name);
         print(
             status_of(found.verdict()),
             |out| if self.json { write_json(out, &found) } else { write!(out, "{found}") },

@@ -34,7 +34,7 @@ enum Format {
 
 impl ShowTrace {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let (model, report) = (&self.search.model, self.search.run(&catalogue.find(&self.search.model)?)?);
+        let (model, report) = (&self.search.target.name, self.search.run(&self.search.target.load(catalogue)?)?);
         if let Some(left_out) = left_out(&report) {
             note(format_args!("{left_out}."));
         }

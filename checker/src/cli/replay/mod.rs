@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use super::export::json::FORMAT_VERSION;
 use super::files::{decode, read_bounded};
+use super::target::Target;
 use super::{Catalogue, Failure, print, write_json};
 use crate::base::{Count, Escaped};
 use crate::conform::matching::MOST_UNCOMPARED;
@@ -26,8 +27,8 @@ const MOST_BYTES: usize = 256 << 20;
 /// The arguments of `replay`.
 #[derive(Clone, Debug, Args)]
 pub struct Replay {
-    /// A name from `models`, with its size if it has one, such as two_phase:9
-    model: String,
+    #[command(flatten)]
+    target: Target,
     /// What `check --json` or `trace --format json|itf` wrote, or a JSON list of labels; - is stdin
     file: PathBuf,
     /// Print the results as JSON
@@ -68,7 +69,7 @@ enum Fate {
 
 impl Replay {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let model = catalogue.find(&self.model)?;
+        let model = self.target.load(catalogue)?;
         let in_file = |problem: &dyn Display| format!("{}: {problem}", self.file.display());
         let bytes = read_bounded(&self.file).map_err(|error| in_file(&error))?;
         let text = decode(&bytes).map_err(|error| in_file(&error))?;
@@ -83,7 +84,12 @@ impl Replay {
         print(status.into(), |out| match self.json {
             true => write_json(
                 out,
-                &Document { format_version: FORMAT_VERSION, model: &self.model, result: worst, traces: &outcomes },
+                &Document {
+                    format_version: FORMAT_VERSION,
+                    model: &self.target.name,
+                    result: worst,
+                    traces: &outcomes,
+                },
             ),
             false => outcomes.iter().try_for_each(|outcome| outcome.write(out)),
         })
