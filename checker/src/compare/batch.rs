@@ -83,6 +83,17 @@ impl Run {
         fast.program.run_on_footprint(fast.isa, instance, lanes, &self.from, &mut self.to, &mut self.marks);
     }
 
+    /// Takes the states of another run in some lanes, with other bits outside `kept`. `always` has those sure to differ.
+    fn scramble(&mut self, real: &Run, kept: &[u64], (fast, always): (FastPaths, u64), lanes: Range<usize>) {
+        let flips = Vec::from_iter(lanes.clone().map(|lane| mix(lane as u64, real.from[0].0[lane]) | always));
+        for (k, (own, real)) in self.from.iter_mut().zip(&real.from).enumerate() {
+            let unread = !kept[k] & bits::mask(fast.program.outline().bits - 64 * k);
+            for ((own, real), flips) in own.0[lanes.clone()].iter_mut().zip(&real.0[lanes.clone()]).zip(&flips) {
+                *own = real ^ flips & unread;
+            }
+        }
+    }
+
     fn is_decided(&self, lane: usize) -> bool {
         self.marks.0[lane] <= YES
     }
@@ -189,7 +200,10 @@ impl<'a> Comparer<'a> {
         if let Some(lane) = self.first_disagreeing(site, lanes.clone()) {
             return Some((Culprit::Code, lane));
         }
-        let Site::Instance(instance) = site else { return None };
+        let instance = match site {
+            Site::Instance(instance) => instance,
+            Site::Check(check) => return self.first_reading_more(check, lanes).map(|lane| (Culprit::Footprint, lane)),
+        };
         if let Some(Some(footprint)) = self.fast.footprints.get(instance)
             && let Some(lane) = self.first_beyond(footprint, instance, lanes.clone())
         {
@@ -266,6 +280,16 @@ impl<'a> Comparer<'a> {
         }
     }
 
+    /// The first lane in which a check of a machine gives another answer once the bits that it does not declare change.
+    fn first_reading_more(&mut self, check: usize, lanes: Range<usize>) -> Option<usize> {
+        let (fast, lowered) = (self.fast, &self.lowered);
+        let reads = fast.program.declared_reads(check)?;
+        let altered = self.altered.get_or_insert_with(|| Run::new(reads.len()));
+        altered.scramble(lowered, reads, (fast, self.always_altered), lanes.clone());
+        altered.run(fast, Site::Check(check), lanes.end);
+        lowered.first_unlike(altered, &[], lanes)
+    }
+
     /// The first lane in which an instance writes or reads a bit outside its footprint, or does something else when
     /// it is run on that alone.
     fn first_beyond(&mut self, footprint: &Footprint, instance: usize, lanes: Range<usize>) -> Option<usize> {
@@ -273,15 +297,7 @@ impl<'a> Comparer<'a> {
         if let Some(lane) = lowered.first_stray(footprint.written(), lanes.clone()) {
             return Some(lane);
         }
-        let flips = lanes.clone().map(|lane| mix(lane as u64, lowered.from[0].0[lane]) | self.always_altered);
-        let flips = Vec::from_iter(flips);
-        for (k, (altered, from)) in altered.from.iter_mut().zip(&lowered.from).enumerate() {
-            let unread = !footprint.touched()[k] & bits::mask(fast.program.outline().bits - 64 * k);
-            for ((altered, from), flips) in altered.0[lanes.clone()].iter_mut().zip(&from.0[lanes.clone()]).zip(&flips)
-            {
-                *altered = from ^ flips & unread;
-            }
-        }
+        altered.scramble(lowered, footprint.touched(), (fast, self.always_altered), lanes.clone());
         altered.run_on_footprint(fast, instance, lanes.end);
         lowered.first_unlike(altered, footprint.written(), lanes.clone()).or_else(|| {
             let (other, after) = self.neighbour.as_mut()?;

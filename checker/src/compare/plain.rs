@@ -50,10 +50,14 @@ fn describe(model: &dyn Program, Difference { is_probe, culprit, site, state }: 
     };
     let location = annotation.map_or(outline.name.clone(), |at| format!("{}:{}", at.file, at.line));
     let (culprit, made_up, state) = (culprit.name(), if *is_probe { "made-up " } else { "" }, model.view(state));
+    let cause = match outline.layout {
+        Some(_) => "it uses a name from std in a meaning of its own",
+        None => "the machine's declaration or its code for blocks is wrong",
+    };
     let warning = format!(
         "the {culprit} of {kind} `{call}` ({location}) differs from the plain method in the {made_up}state {state}. \
-         The search was repeated with every method as plain Rust. Either the method is not pure, or it uses a name from \
-         std in a meaning of its own, or this is a bug in statepack"
+         The search was repeated with every method as plain Rust. Either the method is not pure, or {cause}, or this is a \
+         bug in statepack"
     );
     let reason = format!("its {culprit} differs from the plain method");
     (Fallback { item: format!("the {kind} `{name}`"), location, reason }, warning)

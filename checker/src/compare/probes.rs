@@ -3,6 +3,8 @@
 //! A search cannot draw an example of an outcome that wrong code never gives, such as a property that is false.
 //! Among made-up states such outcomes are common, and lowered code must be right there too.
 
+use std::ops::Range;
+
 use crate::base::{Column, LANES, mix};
 use crate::program::Outline;
 use crate::state::encoding::{Bounds, Layout, bits};
@@ -19,21 +21,29 @@ pub(crate) struct Probes {
 }
 
 impl Probes {
-    /// A machine built at run time has no layout, and so no probes.
-    pub(crate) fn new(outline: &Outline) -> Option<Self> {
-        let (layout, mut pool) = (outline.layout?, vec![Column::ZERO; outline.words()]);
-        let fields = fields(layout, Bounds::Full, 0);
+    /// A machine built at run time has no layout. Its fields take any bits, and if it declares none, each byte does.
+    pub(crate) fn new(outline: &Outline) -> Self {
+        let typed = outline.layout.map_or(Vec::new(), |layout| fields(layout, Bounds::Full, 0));
+        let untyped = match outline.layout {
+            Some(_) => Vec::new(),
+            None if outline.fields.is_empty() => pieces(&(0..outline.bits), 8).collect(),
+            None => outline.fields.iter().flat_map(|field| pieces(field, 64)).collect(),
+        };
+        let mut pool = vec![Column::ZERO; outline.words()];
         let (mut random, mut states) = (Random(0), vec![0; LANES * pool.len()]);
         for state in states.chunks_mut(pool.len()) {
-            fields.iter().for_each(|&(field, bounds, at)| random.fill(field, bounds, state, at));
+            typed.iter().for_each(|&(field, bounds, at)| random.fill(field, bounds, state, at));
+            for field in &untyped {
+                bits::set_wide(state, field.start, field.len(), random.integer((0, bits::mask(field.len()).into())));
+            }
         }
         Column::load(&mut pool, &states);
-        let masks = |(field, bounds, start): (&Layout, Bounds, usize)| {
-            let end = start + field.width(bounds);
+        let masks = |Range { start, end }: Range<usize>| {
             let mask = |k: usize| (k, bits::mask(end - 64 * k) & !bits::mask(start.saturating_sub(64 * k)));
             (start / 64..end.div_ceil(64)).map(mask).collect()
         };
-        Some(Probes { pool, fields: fields.into_iter().map(masks).collect() })
+        let spans = typed.into_iter().map(|(field, bounds, start)| start..start + field.width(bounds));
+        Probes { pool, fields: spans.chain(untyped).map(masks).collect() }
     }
 
     /// So many states, end to end, each made from one of `real` by giving some of its fields other values.
@@ -83,6 +93,10 @@ fn fields(layout: &'static Layout, bounds: Bounds, at: usize) -> Vec<(&'static L
         }
         _ => vec![(layout, bounds, at)],
     }
+}
+
+fn pieces(field: &Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
+    field.clone().step_by(width).map(move |start| start..field.end.min(start + width))
 }
 
 /// Valid codes from all of a type's values.

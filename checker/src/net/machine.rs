@@ -4,23 +4,28 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::claim::{Claim, Question};
-use super::encoding::Encoding;
+use super::encoding::{Encoding, Plan, Slot};
+use super::firing::Firing;
 use super::structure::Structure;
 use super::test::Test;
-use crate::machine::{Access, States, Step, WideMachine};
+use crate::machine::{Access, States, Step, Successors, WideMachine};
 use crate::{PropertyKind, Value};
 
 pub(super) struct NetMachine {
     net: Arc<Structure>,
     claims: Arc<[Claim]>,
     encoding: Arc<Encoding>,
+    /// For each transition.
+    firings: Vec<Firing>,
+    /// A place that is known to have no bound.
+    unbounded: Option<usize>,
     /// For each claim that is about one marking.
     tests: Vec<Option<Test>>,
 }
 
 impl NetMachine {
     pub(super) fn new(net: &Arc<Structure>, claims: &[Claim]) -> Self {
-        Self::encoded(net, &claims.into(), Encoding::uniform(net, 32))
+        Self::encoded(net, &claims.into(), Encoding::plain(net))
     }
 
     fn encoded(net: &Arc<Structure>, claims: &Arc<[Claim]>, encoding: Encoding) -> Self {
@@ -30,7 +35,8 @@ impl NetMachine {
             Question::NoDeadlock | Question::Runs(_) => None,
         };
         let tests = claims.iter().map(test).collect();
-        NetMachine { net: Arc::clone(net), claims: Arc::clone(claims), encoding, tests }
+        let firings = net.transitions.iter().enumerate().map(|(number, it)| Firing::new(&encoding, number, it)).collect();
+        NetMachine { net: Arc::clone(net), claims: Arc::clone(claims), encoding, firings, unbounded: None, tests }
     }
 }
 
@@ -44,9 +50,7 @@ impl WideMachine for NetMachine {
     }
 
     fn initial(&self) -> Vec<Vec<u64>> {
-        let mut state = vec![0; self.bits().div_ceil(64).max(1)];
-        self.net.places.iter().enumerate().for_each(|(p, it)| _ = self.encoding.add(p, it.tokens.into(), &mut state));
-        vec![state]
+        vec![self.encoding.initial(&self.net)]
     }
 
     fn rules(&self) -> Vec<String> {
@@ -54,15 +58,38 @@ impl WideMachine for NetMachine {
     }
 
     fn step(&self, rule: usize, state: &[u64]) -> Step {
-        let arcs = &self.net.transitions[rule].arcs;
-        if arcs.iter().any(|arcs| self.encoding.tokens(arcs.place, state) < arcs.takes.into()) {
+        let (transition, encoding) = (&self.net.transitions[rule], &self.encoding);
+        if transition.inputs().any(|arcs| encoding.tokens(arcs.place, state) < arcs.takes.into()) {
             return Step::Disabled;
+        } else if !encoding.may_fire(rule) {
+            return Step::NoRoom("the transition was taken to be dead".into());
         }
-        let mut next = state.to_vec();
-        match arcs.iter().find(|arcs| !self.encoding.add(arcs.place, arcs.change(), &mut next)) {
-            Some(full) => Step::NoRoom(format!("place `{}` is full", self.net.places[full.place].name)),
-            None => Step::To(next),
-        }
+        let (mut next, arcs) = (state.to_vec(), transition.arcs.iter());
+        let mut in_turn = arcs.clone().filter(|arcs| arcs.change() < 0).chain(arcs.filter(|arcs| arcs.change() > 0));
+        let Some(full) = in_turn.find(|arcs| !encoding.add(arcs.place, arcs.change(), &mut next)) else {
+            return Step::To(next);
+        };
+        let most = match encoding.slot(full.place) {
+            Slot::Counter(field) => field.most(),
+            Slot::Constant(_) | Slot::Member(..) => encoding.tokens(full.place, state) as u64,
+        };
+        Step::NoRoom(format!("place `{}` would hold more than {most} tokens", self.net.places[full.place].name))
+    }
+
+    #[inline(always)]
+    fn step_block(&self, rule: usize, states: States<'_>, next: Successors<'_>, marks: &mut [u64]) -> bool {
+        self.firings[rule].fire(states, next, marks);
+        true
+    }
+
+    fn fields(&self) -> Vec<Range<usize>> {
+        self.encoding.fields().to_vec()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let name = |place: usize| &self.net.places[place].name;
+        let warning = |place| format!("the net has infinitely many markings, since place `{}` is unbounded", name(place));
+        self.unbounded.map(warning).into_iter().collect()
     }
 
     fn properties(&self) -> Vec<(String, PropertyKind)> {
@@ -96,9 +123,9 @@ impl WideMachine for NetMachine {
     fn access(&self, rule: usize) -> Option<Access> {
         let mut access = Access::new();
         for arcs in &self.net.transitions[rule].arcs {
-            for bits in self.encoding.bits_of(arcs.place) {
+            if let Some(bits) = self.encoding.bits_of(arcs.place) {
                 access = if arcs.takes > 0 { access.tests(bits.clone()) } else { access };
-                access = if arcs.change() != 0 { access.writes(bits) } else { access };
+                access = if arcs.change() != 0 && self.firings[rule].may_be_taken() { access.writes(bits) } else { access };
             }
         }
         Some(access)
@@ -113,8 +140,8 @@ impl WideMachine for NetMachine {
     }
 
     fn encodings(&self) -> Vec<Self> {
-        let most = self.net.places.iter().map(|place| place.tokens).max().unwrap_or(0);
-        let widths = [1, 2, 4, 8, 16, 32].into_iter().filter(|&width| u64::from(most) >> width == 0);
-        widths.map(|width| Self::encoded(&self.net, &self.claims, Encoding::uniform(&self.net, width))).collect()
+        let sought = self.claims.iter().map(|claim| claim.question.largest_constant()).max().unwrap_or(0);
+        let Plan { encodings, unbounded } = Plan::of(&self.net, sought);
+        encodings.into_iter().map(|it| NetMachine { unbounded, ..Self::encoded(&self.net, &self.claims, it) }).collect()
     }
 }

@@ -2,8 +2,10 @@
 
 mod claim;
 mod encoding;
+mod firing;
 mod machine;
 mod read;
+mod meaning;
 mod structure;
 mod test;
 

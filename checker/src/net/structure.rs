@@ -30,6 +30,12 @@ pub(super) struct Arcs {
     pub(super) gives: u32,
 }
 
+impl Transition {
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &Arcs> + Clone {
+        self.arcs.iter().filter(|arcs| arcs.takes > 0)
+    }
+}
+
 impl Arcs {
     pub(super) fn change(self) -> i64 {
         i64::from(self.gives) - i64::from(self.takes)

@@ -5,9 +5,13 @@ use std::time::Instant;
 
 use super::confirm;
 use super::report::Summary;
-use crate::base::{Error, Limit};
+use crate::base::{Error, Limit, mix};
 use crate::engine::options::Options;
 use crate::program::{Encoding, Path, Program};
+
+/// A walk that compares an encoding with its model asks about so many methods, within the least and the most steps.
+const WALKED: usize = 1 << 14;
+const STEPS: (usize, usize) = (16, 256);
 
 /// The result of an attempt on the model itself, or on its encodings in turn if it has any. They share the timeout.
 pub(crate) fn until_room<T>(
@@ -61,7 +65,7 @@ fn replay(model: &dyn Program, encoding: &dyn Program, path: &Path) -> Result<Pa
     Ok(run)
 }
 
-/// Refuses an encoding with other rules or properties.
+/// Refuses an encoding with other rules or properties, or that parts from the model on a seeded walk of both.
 fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Error> {
     let [own, other] = [model, encoding].map(Program::outline);
     if !own
@@ -74,6 +78,32 @@ fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Erro
     }
     if !own.properties.iter().map(|it| (&it.name, it.kind)).eq(other.properties.iter().map(|it| (&it.name, it.kind))) {
         return Err(unlike(model, "its properties"));
+    }
+    let starts = match (model.initial(), encoding.initial()) {
+        (Ok(own), Ok(other)) if own.len() == other.len() => Vec::from_iter(own.into_iter().zip(other)),
+        (Err(_), Err(_)) => return Ok(()),
+        _ => return Err(unlike(model, "its initial states")),
+    };
+    let (mut choices, steps) = (Vec::new(), (WALKED / (1 + own.sites().count() + own.words())).clamp(STEPS.0, STEPS.1));
+    for turn in 0..steps as u64 {
+        let among = if choices.is_empty() { &starts } else { &choices };
+        let Some((state, encoded)) = among.get((mix(turn, 1) >> 32) as usize % among.len().max(1)).cloned() else { break };
+        let differ = |what: &str| unlike(model, &format!("{what} in the state {}", model.view(&state)));
+        if model.view(&state) != encoding.view(&encoded) {
+            return Err(differ("the view"));
+        }
+        if let Some(check) = (0..own.checks()).find(|&it| model.holds(it, &state).ok() != encoding.holds(it, &encoded).ok()) {
+            return Err(differ(&format!("`{}`", own.property_of(check).name)));
+        }
+        let mut next = Vec::new();
+        for rule in 0..own.instances() {
+            match (model.step(rule, &state), encoding.step(rule, &encoded)) {
+                (Ok(Some(own)), Ok(Some(other))) => next.push((own, other)),
+                (Ok(None), Ok(None)) | (Ok(Some(_)) | Err(_), Err(_)) => {}
+                _ => return Err(differ(&format!("`{}`", own.rules[rule].name))),
+            }
+        }
+        choices = next;
     }
     Ok(())
 }

@@ -106,7 +106,7 @@ impl Search<'_> {
         };
         let threads = if expanded < LEAST_STATES { 1 } else { options.threads_for(sample.len() as u64 * COST) };
         if has_doubled && comparisons.probes.is_none() {
-            comparisons.probes = Probes::new(program.outline());
+            comparisons.probes = Some(Probes::new(program.outline()));
         }
         let probes = comparisons.probes.as_ref();
         let mut found = sample.compare(fast, probes.zip(has_doubled.then_some(PROBES)), threads);

@@ -19,7 +19,9 @@ use crate::state::value::Value;
 const GROUP: usize = 8;
 
 pub(crate) fn program(machine: impl WideMachine) -> Result<Arc<dyn Program>, Error> {
-    let encodings = Vec::from_iter(machine.encodings().into_iter().map(Arc::new));
+    let mut encodings = Vec::from_iter(machine.encodings().into_iter().map(Arc::new));
+    // The first stays, to be refused if it is too wide.
+    encodings.truncate(1 + encodings.iter().skip(1).take_while(|it| it.bits() <= MAX_STATE_BITS).count());
     Ok(Arc::new(Adapter::new(Arc::new(machine), encodings)?))
 }
 
@@ -41,7 +43,9 @@ impl<T: WideMachine> Adapter<T> {
     fn new(machine: Arc<T>, encodings: Vec<Arc<T>>) -> Result<Self, Error> {
         let (name, width) = (machine.name(), machine.bits());
         let invalid = |problem: String| Error::InvalidModel(format!("`{name}` {problem}"));
-        if width > MAX_STATE_BITS && encodings.is_empty() {
+        // A machine that is never searched may be very wide, and needs nothing that makes a search faster.
+        let is_searched = encodings.is_empty();
+        if width > MAX_STATE_BITS && is_searched {
             let [width, most] = [width, MAX_STATE_BITS].map(|bits| Digits(bits as u64));
             return Err(invalid(format!("needs {width} bits for a state, and the limit is {most}")));
         }
@@ -57,12 +61,12 @@ impl<T: WideMachine> Adapter<T> {
             return Err(invalid("has fields that overlap, or that are not in order".into()));
         }
         let footprint = |(i, rule): (usize, &crate::program::Rule)| {
-            let footprint = machine.access(i).map(|access| access.footprint(width)).transpose();
+            let footprint = is_searched.then(|| machine.access(i)).flatten().map(|access| access.footprint(width)).transpose();
             footprint.map_err(|bits| beyond(format!("rule `{}`", rule.name), bits))
         };
         let footprints: Vec<_> = outline.rules.iter().enumerate().map(footprint).collect::<Result<_, _>>()?;
         let reads = |(i, (name, _)): (usize, &(String, _))| {
-            let reads = machine.reads(i).map(|ranges| mask(&ranges, width)).transpose();
+            let reads = is_searched.then(|| machine.reads(i)).flatten().map(|ranges| mask(&ranges, width)).transpose();
             reads.map_err(|bits| beyond(format!("property `{name}`"), bits))
         };
         let reads: Vec<_> = properties.iter().enumerate().map(reads).collect::<Result<_, _>>()?;
@@ -72,9 +76,9 @@ impl<T: WideMachine> Adapter<T> {
         let has_fast_paths = footprints.iter().any(Option::is_some) || reads.iter().any(Option::is_some);
         let mut new =
             Adapter { machine, encodings, outline, checks, footprints, reads, has_block_code, has_fast_paths, initial };
-        let (from, mut marks) = (vec![Column::ZERO; new.outline.words()], Column::ZERO);
+        let (from, mut marks) = (vec![Column::ZERO; if is_searched { new.outline.words() } else { 0 }], Column::ZERO);
         let mut to = from.clone();
-        let has_code = |site| new.run_block(Isa::best(), site, 0, &from, &mut to, &mut marks);
+        let has_code = |site| is_searched && new.run_block(Isa::best(), site, 0, &from, &mut to, &mut marks);
         new.has_block_code = new.outline.sites().map(has_code).collect();
         new.has_fast_paths |= new.has_block_code.contains(&true);
         Ok(new)

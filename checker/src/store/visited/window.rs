@@ -28,6 +28,11 @@ impl Window {
 
     /// Windows that split no part of a state that would fit. Half a field puts unrelated values in one leaf.
     pub(crate) fn candidates(outline: &Outline) -> Vec<Window> {
+        if !outline.fields.is_empty() {
+            let mut windows = Window::of_fields(&outline.fields);
+            windows.dedup_by_key(|window| window.start + window.width);
+            return windows;
+        }
         let mut windows = Vec::new();
         Part { layout: outline.layout, bounds: Bounds::Full, width: outline.bits }.list_windows(0, &mut windows);
         windows
