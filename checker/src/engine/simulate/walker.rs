@@ -83,7 +83,7 @@ impl<'a> Walker<'a> {
         }
         if let Some(sampler) = &mut self.expander.sampler {
             let fast = FastPaths::lowered(plan.program, plan.options.isa, plan.properties);
-            let probes = (number == 0).then(|| Probes::new(outline)).flatten();
+            let probes = (number == 0).then(|| Probes::new(outline));
             batch.record.differences = sampler.sample.compare(fast, probes.as_ref().zip(Some(PROBES)), 1);
         }
         (batch.record, is_over)
