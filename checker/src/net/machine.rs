@@ -35,7 +35,8 @@ impl NetMachine {
             Question::NoDeadlock | Question::Runs(_) => None,
         };
         let tests = claims.iter().map(test).collect();
-        let firings = net.transitions.iter().enumerate().map(|(number, it)| Firing::new(&encoding, number, it)).collect();
+        let firings =
+            net.transitions.iter().enumerate().map(|(number, it)| Firing::new(&encoding, number, it)).collect();
         NetMachine { net: Arc::clone(net), claims: Arc::clone(claims), encoding, firings, unbounded: None, tests }
     }
 }
@@ -88,7 +89,8 @@ impl WideMachine for NetMachine {
 
     fn warnings(&self) -> Vec<String> {
         let name = |place: usize| &self.net.places[place].name;
-        let warning = |place| format!("the net has infinitely many markings, since place `{}` is unbounded", name(place));
+        let warning =
+            |place| format!("the net has infinitely many markings, since place `{}` is unbounded", name(place));
         self.unbounded.map(warning).into_iter().collect()
     }
 
@@ -125,7 +127,8 @@ impl WideMachine for NetMachine {
         for arcs in &self.net.transitions[rule].arcs {
             if let Some(bits) = self.encoding.bits_of(arcs.place) {
                 access = if arcs.takes > 0 { access.tests(bits.clone()) } else { access };
-                access = if arcs.change() != 0 && self.firings[rule].may_be_taken() { access.writes(bits) } else { access };
+                access =
+                    if arcs.change() != 0 && self.firings[rule].may_be_taken() { access.writes(bits) } else { access };
             }
         }
         Some(access)

@@ -47,7 +47,9 @@ impl Ltl {
     fn largest_constant(&self) -> u64 {
         let parts = match self {
             Ltl::Now(condition) => return condition.largest_constant(),
-            Ltl::Not(part) | Ltl::Next(part) | Ltl::Finally(part) | Ltl::Globally(part) => std::slice::from_ref(&**part),
+            Ltl::Not(part) | Ltl::Next(part) | Ltl::Finally(part) | Ltl::Globally(part) => {
+                std::slice::from_ref(&**part)
+            }
             Ltl::And(parts) | Ltl::Or(parts) => parts,
             Ltl::Until(parts) => &parts[..],
         };

@@ -4,8 +4,8 @@ mod claim;
 mod encoding;
 mod firing;
 mod machine;
-mod read;
 mod meaning;
+mod read;
 mod structure;
 mod test;
 

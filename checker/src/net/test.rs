@@ -127,7 +127,8 @@ impl Code {
 
     /// Whether all of the parts are true, or else whether any is.
     fn join(wants_all: bool, parts: impl Iterator<Item = Code>) -> Self {
-        let is_constant = |part: &Code, value: bool| matches!(part.operations[..], [Operation::Push(it)] if it == value);
+        let is_constant =
+            |part: &Code, value: bool| matches!(part.operations[..], [Operation::Push(it)] if it == value);
         let mut parts = Vec::from_iter(parts.filter(|part| !is_constant(part, wants_all)));
         if parts.iter().any(|part| is_constant(part, !wants_all)) {
             return Code::single(Operation::Push(!wants_all));

@@ -87,12 +87,16 @@ fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Erro
     let (mut choices, steps) = (Vec::new(), (WALKED / (1 + own.sites().count() + own.words())).clamp(STEPS.0, STEPS.1));
     for turn in 0..steps as u64 {
         let among = if choices.is_empty() { &starts } else { &choices };
-        let Some((state, encoded)) = among.get((mix(turn, 1) >> 32) as usize % among.len().max(1)).cloned() else { break };
+        let Some((state, encoded)) = among.get((mix(turn, 1) >> 32) as usize % among.len().max(1)).cloned() else {
+            break;
+        };
         let differ = |what: &str| unlike(model, &format!("{what} in the state {}", model.view(&state)));
         if model.view(&state) != encoding.view(&encoded) {
             return Err(differ("the view"));
         }
-        if let Some(check) = (0..own.checks()).find(|&it| model.holds(it, &state).ok() != encoding.holds(it, &encoded).ok()) {
+        if let Some(check) =
+            (0..own.checks()).find(|&it| model.holds(it, &state).ok() != encoding.holds(it, &encoded).ok())
+        {
             return Err(differ(&format!("`{}`", own.property_of(check).name)));
         }
         let mut next = Vec::new();

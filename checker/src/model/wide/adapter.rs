@@ -61,7 +61,8 @@ impl<T: WideMachine> Adapter<T> {
             return Err(invalid("has fields that overlap, or that are not in order".into()));
         }
         let footprint = |(i, rule): (usize, &crate::program::Rule)| {
-            let footprint = is_searched.then(|| machine.access(i)).flatten().map(|access| access.footprint(width)).transpose();
+            let footprint =
+                is_searched.then(|| machine.access(i)).flatten().map(|access| access.footprint(width)).transpose();
             footprint.map_err(|bits| beyond(format!("rule `{}`", rule.name), bits))
         };
         let footprints: Vec<_> = outline.rules.iter().enumerate().map(footprint).collect::<Result<_, _>>()?;

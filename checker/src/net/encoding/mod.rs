@@ -101,7 +101,9 @@ impl Encoding {
             fields.push(field.bits());
             match variable {
                 Variable::Counter(place, _) => slots[*place] = Slot::Counter(field),
-                Variable::Group(places) => places.iter().zip(first..).for_each(|(&it, code)| slots[it] = Slot::Member(field, code)),
+                Variable::Group(places) => {
+                    places.iter().zip(first..).for_each(|(&it, code)| slots[it] = Slot::Member(field, code))
+                }
             }
         }
         Encoding { slots, fields, may_fire: may_fire.to_vec() }

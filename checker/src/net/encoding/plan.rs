@@ -34,7 +34,8 @@ impl Plan {
         for (transition, _) in net.transitions.iter().zip(&may_fire).filter(|(_, may_fire)| **may_fire) {
             transition.arcs.iter().for_each(|arcs| changes[arcs.place] |= arcs.change() != 0);
         }
-        let is_safe = |&place: &usize| pairs.as_ref().is_some_and(|it| it.may_be_marked(place) && !it.may_hold_two[place]);
+        let is_safe =
+            |&place: &usize| pairs.as_ref().is_some_and(|it| it.may_be_marked(place) && !it.may_hold_two[place]);
         let (safe, counters): (Vec<_>, Vec<_>) = (0..changes.len()).filter(|&place| changes[place]).partition(is_safe);
 
         let bounds = state_equation::bounds(net, &may_fire, &counters);
@@ -53,7 +54,8 @@ impl Plan {
                 }
             }
         };
-        let counters = counters.iter().map(|place| Variable::Counter(*place, widths(place).map(|it| it.clamp(1, WIDEST))));
+        let counters =
+            counters.iter().map(|place| Variable::Counter(*place, widths(place).map(|it| it.clamp(1, WIDEST))));
         let groups = pairs.as_ref().map_or(Vec::new(), |pairs| groups(pairs, &safe));
         let mut variables = Vec::from_iter(groups.into_iter().map(Variable::Group).chain(counters));
         variables.sort_by_key(|variable| variable.places()[0]);

@@ -59,7 +59,8 @@ impl Tableau {
             };
             let room = |row: usize| (self.rows[row][columns] / -self.rows[row][entering]).max(0.0);
             let falling = (0..self.rows.len()).filter(|&row| self.rows[row][entering] < -EPSILON);
-            let leaving = falling.min_by(|&a, &b| room(a).total_cmp(&room(b)).then(self.basic[a].cmp(&self.basic[b])))?;
+            let leaving =
+                falling.min_by(|&a, &b| room(a).total_cmp(&room(b)).then(self.basic[a].cmp(&self.basic[b])))?;
             self.pivot(leaving, entering);
         }
         None

@@ -45,7 +45,8 @@ impl Walks {
                     (earlier, fallen) = (run.tokens.clone(), 0);
                 }
             }
-            work += 1 + net.places.iter().enumerate().map(|(p, place)| run.set(p, place.tokens.into())).sum::<usize>() / 8;
+            work +=
+                1 + net.places.iter().enumerate().map(|(p, place)| run.set(p, place.tokens.into())).sum::<usize>() / 8;
             if work > MOST_WORK {
                 break;
             }
