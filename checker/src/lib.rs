@@ -52,7 +52,8 @@
 //!
 //! A system that is known only at run time implements [`Machine`], and [`AnyModel`] erases the type of either kind. The
 //! `cli` feature adds the `cli` module, which gives a crate's models a command line. The `logs` feature, which `cli`
-//! implies, adds `Checker::logs` and `Recorder`, to check logs of real code against a model.
+//! implies, adds `Checker::logs` and `Recorder`, to check logs of real code against a model. The `nets` feature, which
+//! `cli` also implies, adds the `net` module, which reads Petri nets from PNML.
 
 #[cfg(test)]
 extern crate self as statepack;
@@ -80,6 +81,9 @@ mod tests;
 mod verdict;
 
 pub use api::{AnyModel, AnyState, Checker};
+#[cfg(feature = "nets")]
+#[doc(hidden)]
+pub use base::input;
 pub use base::{Error, Isa, Limit};
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;

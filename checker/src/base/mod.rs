@@ -3,6 +3,8 @@
 mod column;
 mod error;
 mod hash;
+#[cfg(feature = "nets")]
+pub mod input;
 pub(crate) mod isa;
 mod limit;
 mod lookahead;
@@ -13,6 +15,8 @@ pub(crate) mod stack;
 pub(crate) mod sync;
 mod text;
 pub(crate) mod threads;
+#[cfg(any(feature = "logs", feature = "nets"))]
+pub(crate) mod unicode;
 
 pub use column::{Column, LANES};
 pub(crate) use column::{state_in, with_width};

@@ -137,7 +137,8 @@ impl Catalogue {
 
     fn unknown(&self, name: &str, size: Option<&str>) -> LookupError {
         if std::path::Path::new(name).is_file() {
-            let advice = "a model is compiled in, so put it in a crate whose `main` runs a `statepack::cli::Catalogue`";
+            let advice = "a model is compiled in, so put it in a crate whose `main` runs a `statepack::cli::Catalogue`. \
+                          Only a Petri net is read from a file, whose name ends in .pnml";
             return LookupError(format!("`{name}` is a file, but {advice}"));
         }
         let typed = name.to_lowercase();

@@ -13,7 +13,7 @@ use super::export::{junit, sarif};
 use super::files::{is_standard_stream, write_whole_with};
 use super::progress::run_watched;
 use super::target::Target;
-use super::{Catalogue, Failure, fail, page, print, write_json};
+use super::{Catalogue, Failure, fail, note, page, print, write_json};
 use crate::api::{AnyModel, AnyState, Checker};
 use crate::base::Isa;
 use crate::verdict::{Report, Verdict};
@@ -101,15 +101,16 @@ impl Check {
         if self.cluster.is_quiet() {
             return Ok(status_of(run_watched(checker)?.verdict()));
         }
-        let entry = catalogue.location_of(name).unwrap_or(std::panic::Location::caller());
+        let entry = self.search.target.origin(catalogue)?;
         let files: [(_, Render<'_>); 3] = [
             (&self.html, &|out, report| out.write_all(page::report(name, &model, report).as_bytes())),
             (&self.junit, &|out, report| out.write_all(junit::report(name, report).as_bytes())),
-            (&self.sarif, &|out, report| sarif::write(out, name, &model, entry, report)),
+            (&self.sarif, &|out, report| sarif::write(out, name, &model, entry.clone(), report)),
         ];
         let files: Vec<_> = files.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))).collect();
         let paths: Vec<_> = files.iter().map(|&(path, _)| path).collect();
         refuse_unusable(&paths)?;
+        self.search.target.refuse_overwriting(&paths)?;
 
         let report = run_watched(checker)?.named(name);
         // Whatever cannot be written, the rest is.
@@ -119,6 +120,9 @@ impl Check {
             false => print(status_of(report.verdict()), |out| write!(out, "{report}")),
         }
         .unwrap_or_else(fail);
+        if self.search.target.is_bare_net(catalogue) && !self.json {
+            note("note: --deadlock and --formulas FILE give a net properties to check");
+        }
         for (path, render) in files {
             status = write_whole_with(path, &|out| render(out, &report)).map_or_else(fail, |()| status);
         }

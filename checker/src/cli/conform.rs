@@ -71,6 +71,7 @@ impl Conform {
         let checker = self.timeout.into_iter().fold(checker, Checker::timeout);
         let page = self.html.as_deref();
         refuse_unusable(page.as_slice())?;
+        self.target.refuse_overwriting(page.as_slice())?;
         let log = fs::canonicalize(&self.file).ok();
         if log.is_some() && page.and_then(|page| fs::canonicalize(page).ok()) == log {
             return Err(format!("cannot write {}: it is the log", self.file.display()).into());

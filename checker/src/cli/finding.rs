@@ -122,7 +122,11 @@ pub(super) fn shortfall(report: &Report<AnyState>) -> Option<String> {
         Some(limit) => Some(format!("The {limit} stopped the search, which is exhaustive to depth {}", report.depth())),
         None if report.is_whole() => None,
         None if report.fault().is_some() => Some("The model faults, which hides what lies beyond the fault".into()),
-        None => Some("The search stopped at the first violation, so the counts are of part of the graph".into()),
+        None => {
+            let is_open = report.properties().iter().any(|property| property.verdict() == Verdict::Incomplete);
+            let advice = if is_open { ". With --keep-going, it goes on to decide the other properties" } else { "" };
+            Some(format!("The search stopped at the first violation, so the counts are of part of the graph{advice}"))
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::ops::Not;
 
 use serde::Serialize;
 
@@ -22,6 +23,9 @@ pub(super) struct Step {
     /// If it both receives and sends, the label of the arrow for what it sends: what its collections gain, if anything.
     pub reply: Option<String>,
     pub fields: Vec<Field>,
+    /// Whether those leave out some that are zero, and that the step did not change.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub hides_zeros: bool,
     /// In the trace of a formula its leaves, and in that of a refinement the fields of the image.
     pub derived: Vec<Field>,
     /// Whether the state fails a constraint.
@@ -46,11 +50,12 @@ pub(super) struct Field {
 
 impl Step {
     pub fn initial(program: &dyn Program, state: &[u64]) -> Self {
-        Step { fields: fields(program, state), is_beyond: !program.is_within_constraints(state), ..Step::default() }
+        let (fields, hides_zeros) = shown(program, fields(program, state));
+        Step { fields, hides_zeros, is_beyond: !program.is_within_constraints(state), ..Step::default() }
     }
 
     pub fn taken(program: &dyn Program, instance: usize, before: &[u64], after: &[u64]) -> Self {
-        let fields = mark_changes(fields(program, before), fields(program, after));
+        let (fields, hides_zeros) = shown(program, mark_changes(fields(program, before), fields(program, after)));
         let arguments = panics::catch(|| program.arguments(instance, before)).unwrap_or_default();
         let parties = program.outline().rule_annotation(instance).map(|rule| [rule.actor, rule.from, rule.to]);
         let name = |party: Option<Party>| Some(Escaped(party_name(party?, &arguments)?).to_string());
@@ -72,6 +77,7 @@ impl Step {
             from,
             to,
             fields,
+            hides_zeros,
             derived: Vec::new(),
             is_beyond: !program.is_within_constraints(after),
         }
@@ -119,6 +125,15 @@ impl Field {
 
 pub(super) fn fields(program: &dyn Program, state: &[u64]) -> Vec<Field> {
     program.view(state).leaves().into_iter().map(|(path, value)| Field::of(path, value)).collect()
+}
+
+/// The fields that the model wants shown, and whether any is left out.
+pub(super) fn shown(program: &dyn Program, mut fields: Vec<Field>) -> (Vec<Field>, bool) {
+    let all = fields.len();
+    fields.retain(|field| !program.outline().hides_zeros || field.value != "0" || field.was.is_some());
+    fields.shrink_to_fit();
+    let is_short = fields.len() < all;
+    (fields, is_short)
 }
 
 /// The fields after a step, each with the value that it had if that differs.

@@ -1,5 +1,6 @@
 //! The arguments that name what a command works on: a model of the catalogue, or a net in a file.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -7,6 +8,9 @@ use clap::Args;
 use super::{Catalogue, Failure};
 use crate::api::AnyModel;
 use crate::net::Net;
+
+/// PIPE saves PNML as `.xml`, and TAPAAL as `.tapn`.
+const NET_EXTENSIONS: [&str; 3] = ["pnml", "xml", "tapn"];
 
 // A doc comment here would replace the description of the command.
 #[derive(Clone, Debug, Args)]
@@ -24,7 +28,7 @@ pub(super) struct Target {
 
 impl Target {
     pub(super) fn load(&self, catalogue: &Catalogue) -> Result<AnyModel, Failure> {
-        if self.net_file(catalogue).is_none() {
+        if !self.is_net(catalogue) {
             let model = catalogue.find(&self.name)?;
             let flag = match (self.formulas.is_empty(), self.deadlock) {
                 (true, false) => return Ok(model),
@@ -37,11 +41,36 @@ impl Target {
         Ok(net.deadlock(self.deadlock).model()?)
     }
 
-    /// The file, if this is a net. A name in the catalogue is never one.
-    pub(super) fn net_file(&self, catalogue: &Catalogue) -> Option<&Path> {
-        let path = Path::new(&self.name);
-        let is_xml =
-            path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pnml") || it.eq_ignore_ascii_case("xml"));
-        (is_xml && catalogue.location_of(&self.name).is_err()).then_some(path)
+    /// The file and line that it comes from: the start of a net's file, or where the catalogue lists a model.
+    pub(super) fn origin(&self, catalogue: &Catalogue) -> Result<(String, u32), Failure> {
+        if self.is_net(catalogue) {
+            return Ok((std::path::absolute(&self.name)?.to_string_lossy().into_owned(), 1));
+        }
+        let location = catalogue.location_of(&self.name)?;
+        Ok((location.file().into(), location.line()))
     }
+
+    /// Whether it is a net with nothing to check.
+    pub(super) fn is_bare_net(&self, catalogue: &Catalogue) -> bool {
+        self.is_net(catalogue) && self.formulas.is_empty() && !self.deadlock
+    }
+
+    pub(super) fn refuse_overwriting(&self, outputs: &[&Path]) -> Result<(), String> {
+        let net = Some(Path::new(&self.name)).filter(|path| has_net_extension(path));
+        let inputs = self.formulas.iter().map(PathBuf::as_path).chain(net);
+        let inputs: Vec<_> = inputs.flat_map(fs::canonicalize).collect();
+        match outputs.iter().find(|output| fs::canonicalize(output).is_ok_and(|it| inputs.contains(&it))) {
+            Some(output) => Err(format!("cannot write {}: it is the net or a file of its formulas", output.display())),
+            None => Ok(()),
+        }
+    }
+
+    /// A name in the catalogue is never taken for a file.
+    fn is_net(&self, catalogue: &Catalogue) -> bool {
+        has_net_extension(Path::new(&self.name)) && catalogue.location_of(&self.name).is_err()
+    }
+}
+
+fn has_net_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| NET_EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it)))
 }

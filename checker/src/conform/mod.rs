@@ -2,8 +2,6 @@
 
 pub(crate) mod driven;
 #[cfg(feature = "logs")]
-pub(crate) mod encoding;
-#[cfg(feature = "logs")]
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the commands use the rest"))]
 pub mod json_text;
 #[cfg(feature = "logs")]

@@ -29,6 +29,7 @@ impl Identity {
         let [shape, rules, starts, checks] = parts.map(|part| hash(xxh64(part.bytes(), 0)));
         let names: Vec<_> = properties.iter().map(|property| property.name.as_str()).collect();
         let (member, division) = options.peers.partition.as_ref().map(|part| part.identity()).unzip();
+        let source = if outline.layout.is_none() && outline.source_hash != 0 { "definition" } else { "source code" };
         let mut facts = vec![
             ("model", member.map_or(outline.name.clone(), |member| format!("{} in {member}", outline.name))),
             ("width of a state", format!("{} bits", outline.bits)),
@@ -36,7 +37,7 @@ impl Identity {
             ("list of rules", rules),
             ("list of properties", format!("[{}]", names.join(", "))),
             ("kind or number of checks", checks),
-            ("source code", hash(outline.source_hash)),
+            (source, hash(outline.source_hash)),
             ("list of initial states", starts),
             ("symmetry option", switch(options.reductions.symmetry.is_some())),
             ("keep-going option", switch(options.keep_going)),

@@ -1,12 +1,12 @@
 //! What may be asked of a net.
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(super) struct Claim {
     pub(super) name: String,
     pub(super) question: Question,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(super) enum Question {
     /// Every reachable marking meets it.
     Always(Condition),
@@ -39,7 +39,7 @@ pub(super) struct Sum {
 }
 
 /// A statement about a run. A part with no temporal operator is one `Now`.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(super) enum Ltl {
     Now(Condition),
     Not(Box<Ltl>),

@@ -46,6 +46,14 @@ impl WideMachine for NetMachine {
         self.net.name.clone()
     }
 
+    fn fingerprint(&self) -> u64 {
+        super::fingerprint::of(&self.net, &self.claims)
+    }
+
+    fn hides_zeros(&self) -> bool {
+        true
+    }
+
     fn bits(&self) -> usize {
         self.encoding.bits()
     }

@@ -2,6 +2,7 @@
 
 mod claim;
 mod encoding;
+mod fingerprint;
 mod firing;
 mod machine;
 mod meaning;
@@ -10,6 +11,7 @@ mod structure;
 mod test;
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -24,6 +26,22 @@ const NO_DEADLOCK: &str = "no_deadlock";
 /// A place/transition net, and what is to be checked of it.
 ///
 /// A file that is malformed, beyond a limit, or about another kind of net gives [`Error::InvalidModel`].
+///
+/// ```
+/// use statepack::{Verdict, net::Net};
+///
+/// let net = Net::parse(
+///     r#"<pnml><net id="countdown">
+///          <place id="left"><initialMarking><text>3</text></initialMarking></place>
+///          <transition id="tick"/>
+///          <arc id="a" source="left" target="tick"/>
+///        </net></pnml>"#,
+/// )?;
+/// let report = net.deadlock(true).model()?.checker().run()?;
+/// assert_eq!(report.verdict(), Verdict::Violated);
+/// assert_eq!(report.trace("no_deadlock").unwrap().labels(), ["tick"; 3]);
+/// # Ok::<(), statepack::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Net {
     structure: Arc<Structure>,
@@ -33,7 +51,7 @@ pub struct Net {
 }
 
 impl Net {
-    /// Reads a PNML file.
+    /// Reads a PNML file, or standard input for `-`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         from_file(path.as_ref(), Self::parse)
     }
@@ -74,6 +92,6 @@ impl Net {
 }
 
 fn from_file(path: &Path, parse: impl FnOnce(&str) -> Result<Net, Error>) -> Result<Net, Error> {
-    let net = read::text_of_file(path).and_then(|text| parse(&text).map_err(|error| error.to_string()));
-    net.map_err(|problem| Error::InvalidModel(format!("{}: {problem}", path.display())))
+    let in_file = |problem: &dyn Display| Error::InvalidModel(format!("{}: {problem}", path.display()));
+    parse(&read::text_of_file(path).map_err(|error| in_file(&error))?).map_err(|error| in_file(&error))
 }

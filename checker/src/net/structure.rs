@@ -1,20 +1,20 @@
 //! The places and transitions of a net.
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Structure {
     pub(super) name: String,
     pub(super) places: Vec<Place>,
     pub(super) transitions: Vec<Transition>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(super) struct Place {
     /// What traces call it. No other place has the same.
     pub(super) name: String,
     pub(super) tokens: u32,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(super) struct Transition {
     /// What traces call it. No other transition has the same.
     pub(super) name: String,
@@ -23,7 +23,7 @@ pub(super) struct Transition {
 }
 
 /// The weights between a transition and one place, of which at least one is not zero.
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Arcs {
     pub(super) place: usize,
     pub(super) takes: u32,

@@ -20,6 +20,8 @@ pub struct Outline {
     pub layout: Option<&'static Layout>,
     /// For such a machine, the bits of each variable, if it declares them.
     pub(crate) fields: Vec<Range<usize>>,
+    /// Whether people are shown only the fields that are not zero.
+    pub(crate) hides_zeros: bool,
     /// The rules in source order. Their instances are numbered from zero, without gaps.
     pub rules: Vec<Rule>,
     /// The properties in source order. Their checks are numbered from zero, without gaps.

@@ -109,8 +109,14 @@ impl<M> Trace<M> {
         let width = (first..=self.steps()).map(|step| number(step).len()).max().unwrap_or(0) + 2;
         let mut before = program.view(from);
         writeln!(f, "{:>width$}  {}", number(first), if is_initial { "initial state" } else { "the state by then" })?;
-        for (path, value) in before.leaves().into_iter().filter(|_| shows_state) {
+        let is_hidden = |(_, value): &(_, &Value)| program.outline().hides_zeros && **value == Value::Int(0);
+        let (hidden, shown): (Vec<_>, Vec<_>) =
+            before.leaves().into_iter().filter(|_| shows_state).partition(is_hidden);
+        for (path, value) in &shown {
             writeln!(f, "{:width$}    {} = {}", "", Escaped(path), Escaped(value))?;
+        }
+        if !hidden.is_empty() {
+            writeln!(f, "{:width$}    ({} is 0)", "", if shown.is_empty() { "everything" } else { "everything else" })?;
         }
         if let Some(start) = self.loop_start().filter(|&start| start < first) {
             writeln!(f, "{:width$}  -- the steps after step {start} repeat for ever --", "")?;

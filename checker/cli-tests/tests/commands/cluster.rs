@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use super::{Ran, command, run};
 
 /// A hosts file of free ports.
-struct Hosts {
+pub(crate) struct Hosts {
     addresses: Vec<String>,
     file: PathBuf,
 }
@@ -20,7 +20,7 @@ struct Hosts {
 struct Member(Option<Child>);
 
 impl Hosts {
-    fn new(count: usize) -> Self {
+    pub(crate) fn new(count: usize) -> Self {
         static FILES: AtomicU8 = AtomicU8::new(1);
         let (number, [.., high, low]) = (FILES.fetch_add(1, Relaxed), std::process::id().to_be_bytes());
         // Where all of 127/8 is loopback, an address of its own keeps these ports free until the members bind them.
@@ -42,7 +42,7 @@ impl Hosts {
     }
 
     /// What process 0 printed. The others must print nothing, and end with the same status.
-    fn check(&self, arguments: &str) -> Ran {
+    pub(crate) fn check(&self, arguments: &str) -> Ran {
         let mut all: Vec<_> = self.start_all(arguments).into_iter().map(Member::wait).collect();
         for other in &all[1..] {
             assert_eq!((other.status, &*other.out, &*other.err), (all[0].status, "", ""));
@@ -94,7 +94,7 @@ impl Drop for Member {
     }
 }
 
-fn without_measurements(ran: &Ran) -> (i32, Json) {
+pub(crate) fn without_measurements(ran: &Ran) -> (i32, Json) {
     let mut report = ran.json();
     report.as_object_mut().unwrap().retain(|key, _| !["seconds", "peak_memory", "members"].contains(&&**key));
     (ran.status, report)

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use crate::command;
 
-struct Explorer(Child, String);
+pub(crate) struct Explorer(Child, String);
 
 impl Explorer {
-    fn start(model: &str) -> Self {
+    pub(crate) fn start(model: &str) -> Self {
         let mut child = command(&format!("explore {model} --port 0")).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Explorer(child, line.split('/').nth(2).unwrap().to_owned())
     }
 
-    fn ask(&self, request: &str, host: &str, body: &str) -> String {
+    pub(crate) fn ask(&self, request: &str, host: &str, body: &str) -> String {
         let mut stream = TcpStream::connect(&self.1).unwrap();
         // A server that never answers must fail the test, and not hang it.
         stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();

@@ -11,6 +11,7 @@ mod formats;
 mod kinds;
 #[cfg(target_os = "linux")]
 mod memory;
+mod nets;
 mod replay;
 mod simulate;
 mod snapshots;

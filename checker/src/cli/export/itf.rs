@@ -3,6 +3,8 @@
 //! An enum or an `Option` is `{"tag": .., "value": ..}`, an integer is a `#bigint`, and a lasso has a `loop`.
 //! The `itf` crate takes only strings for keys of a `#meta` that it does not know.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
@@ -29,12 +31,9 @@ pub(in crate::cli) fn trace(model: &str, finding: &Finding<'_>) -> impl Serializ
         }
         None => {}
     }
-    let mut vars = Vec::new();
-    for (name, _) in finding.trace.values().flat_map(variables) {
-        if !vars.contains(&name) {
-            vars.push(name);
-        }
-    }
+    let mut seen = HashSet::new();
+    let names = finding.trace.values().flat_map(variables).map(|(name, _)| name);
+    let vars: Vec<_> = names.filter(|name| seen.insert(name.clone())).collect();
     let mut document = json!({ "#meta": meta, "vars": vars, "states": [] });
     if let Some(start) = finding.trace.loop_start() {
         document["loop"] = start.into();

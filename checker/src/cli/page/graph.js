@@ -69,6 +69,7 @@ function graphPanel({ nodes, edges }, number, follow) {
   return [
     el("h3", {}, `State ${number} `, node.problems.map((problem) => badge(problem, "violated")), standing),
     stateTable(node.fields),
+    zerosNote(node),
     el("div", { class: "choices" }, edges.filter((edge) => edge.from === number).map(exit)),
   ];
 }

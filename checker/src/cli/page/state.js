@@ -23,6 +23,8 @@ function stateTable(fields) {
   return el("table", { class: "state", style: `--name: ${longest}ch` }, el("tbody", {}, fields.map(row)));
 }
 
+const zerosNote = ({ hides_zeros }) => hides_zeros && el("p", { class: "muted zeros" }, "Fields that are 0 are left out.");
+
 const fieldList = (fields) =>
   el("span", { class: "fields" }, fields.map((field) => el("span", {}, fieldName(field.path), ": ", fieldValue(field))));
 
@@ -68,6 +70,7 @@ function statePane(go) {
       !filter.value && extras,
       others.length > 0 && [(step.label || extras.length > 0) && el("h3", {}, step.label ? "Unchanged" : "Fields"), stateTable(others)],
       fields.length === 0 && filter.value && note("No field matches the filter."),
+      zerosNote(step),
     );
     body.scrollTop = 0;
   }

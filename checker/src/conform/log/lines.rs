@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
-use crate::conform::encoding::Encoding;
+use crate::base::unicode::Encoding;
 
 const LONGEST_MIB: usize = 16;
 const LONGEST: usize = LONGEST_MIB << 20;

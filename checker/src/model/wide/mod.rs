@@ -124,6 +124,11 @@ pub trait WideMachine: Send + Sync + Sized + 'static {
         Value::Array(state.iter().map(|&word| Value::Int(word.into())).collect())
     }
 
+    /// Whether text, pages and drawings leave out the fields that are zero, as suits a view in which most are.
+    fn hides_zeros(&self) -> bool {
+        false
+    }
+
     /// What every report must warn of.
     fn warnings(&self) -> Vec<String> {
         Vec::new()

@@ -10,6 +10,7 @@ const MOST_DEPTH: usize = 200;
 /// Operators, constants, places and transitions.
 const MOST_TERMS: usize = 1_000_000;
 const MOST_TERMS_IN_A_FILE: usize = 10_000_000;
+const MOST_PROPERTIES: usize = 10_000;
 /// The constants of a whole formula then add up to well within 64 bits.
 const LARGEST_CONSTANT: i64 = 1_000_000_000_000;
 
@@ -24,7 +25,10 @@ pub(in crate::net) fn claims(text: &str, net: &Structure, directory: &Directory)
         if tag(property) != "property" {
             return Err(at(property, format!("expected <property>, but found {}", describe(property))));
         }
-        let name = xml::text(required(property, "id")?);
+        if claims.len() == MOST_PROPERTIES {
+            return Err(at(property, format!("the file has more than the limit of {MOST_PROPERTIES} properties")));
+        }
+        let name = xml::text(required(property, "id")?).into_owned();
         if name.is_empty() {
             return Err(at(property, "the <id> of this property is empty"));
         }
@@ -48,11 +52,19 @@ struct Reader<'a> {
 }
 
 /// An integer expression.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Linear {
     added: Vec<usize>,
     subtracted: Vec<usize>,
     constant: i64,
+}
+
+impl Linear {
+    fn plus(mut self, other: Linear) -> Self {
+        self.added.extend(other.added);
+        self.subtracted.extend(other.subtracted);
+        Linear { constant: self.constant + other.constant, ..self }
+    }
 }
 
 impl Reader<'_> {
@@ -73,7 +85,9 @@ impl Reader<'_> {
             "possibility" => (Ltl::Globally(not(self.formula(only(top)?, 0)?).into()), !is_negated),
             _ => (self.formula(formula, 0)?, false),
         };
-        let ctl = || at(top, "this asks for a run with more than a reachable marking, which is CTL and not supported");
+        let ctl = || {
+            at(top, "a claim that some run exists is CTL, which is not supported, unless it asks to reach a marking")
+        };
         match (runs, is_denied) {
             (Ltl::Globally(part), _) => match (*part, is_denied) {
                 (Ltl::Now(condition), false) => Ok(Question::Always(condition)),
@@ -148,16 +162,16 @@ impl Reader<'_> {
         match tag(element) {
             "integer-constant" => total.constant = constant(element)?,
             "tokens-count" => total.added = self.nodes(element, "place", &self.directory.places)?,
-            name @ ("integer-sum" | "integer-difference") => {
-                for (position, part) in several(element)?.enumerate() {
-                    let mut part = self.integer(part, depth + 1)?;
-                    if position > 0 && name == "integer-difference" {
-                        part = Linear { added: part.subtracted, subtracted: part.added, constant: -part.constant };
-                    }
-                    total.added.append(&mut part.added);
-                    total.subtracted.append(&mut part.subtracted);
-                    total.constant += part.constant;
+            "integer-sum" => {
+                for part in several(element)? {
+                    total = total.plus(self.integer(part, depth + 1)?);
                 }
+            }
+            "integer-difference" => {
+                let [left, right] = exactly(element)?;
+                let (left, right) = (self.integer(left, depth + 1)?, self.integer(right, depth + 1)?);
+                total =
+                    left.plus(Linear { added: right.subtracted, subtracted: right.added, constant: -right.constant });
             }
             _ => return Err(unsupported(element, "an integer")),
         }

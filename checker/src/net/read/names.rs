@@ -1,8 +1,12 @@
 //! What traces and formulas call places and transitions.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::xml::quote;
+
+/// The Informal Trace Format keeps this key of a state for itself.
+const RESERVED: &str = "#meta";
 
 /// How formulas find the nodes of a net.
 #[derive(Debug, Default)]
@@ -22,15 +26,17 @@ pub(super) struct Names {
 
 impl Names {
     /// Takes the id and the name of each node, and also returns what traces call each.
-    pub(super) fn new(nodes: Vec<(&str, String)>) -> (Self, Vec<String>) {
+    pub(super) fn new(nodes: Vec<(&str, Cow<'_, str>)>) -> (Self, Vec<String>) {
+        let nodes: Vec<_> = nodes.into_iter().map(|(id, name)| (id, on_one_line(&name))).collect();
         let by_id: HashMap<_, _> = nodes.iter().enumerate().map(|(index, &(id, _))| (id.to_owned(), index)).collect();
         let mut by_name = HashMap::with_capacity(nodes.len());
-        for (index, (_, name)) in nodes.iter().enumerate().filter(|(_, (_, name))| !name.is_empty()) {
+        for (index, (_, name)) in nodes.iter().enumerate().filter(|(_, (_, name))| !name.is_empty() && name != RESERVED)
+        {
             by_name.entry(name.clone()).and_modify(|owner| *owner = None).or_insert(Some(index));
         }
         let is_owned = |name: &str| by_name.get(name).is_some_and(Option::is_some);
         let is_free = |it: &String| !is_owned(it) && !by_id.contains_key(it);
-        let shown = nodes.into_iter().map(|(id, name)| match (is_owned(&name), is_owned(id)) {
+        let shown = nodes.into_iter().map(|(id, name)| match (is_owned(&name), is_owned(id) || id == RESERVED) {
             (true, _) => name,
             (false, false) => id.to_owned(),
             // Its id is the name of another node.
@@ -42,10 +48,15 @@ impl Names {
 
     /// The node with this id, or else the only one with this name.
     pub(super) fn find(&self, kind: &str, word: &str) -> Result<usize, String> {
-        match self.by_id.get(word).map(|&index| Some(index)).or_else(|| self.by_name.get(word).copied()) {
+        match self.by_id.get(word).map(|&index| Some(index)).or_else(|| self.by_name.get(&on_one_line(word)).copied()) {
             Some(Some(index)) => Ok(index),
             Some(None) => Err(format!("several {kind}s are named {}: give the id of one", quote(word))),
             None => Err(format!("the net has no {kind} {}", quote(word))),
         }
     }
+}
+
+/// An editor may wrap a long name.
+fn on_one_line(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
 }

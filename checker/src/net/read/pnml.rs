@@ -1,5 +1,6 @@
 //! The places, transitions and arcs of a PNML file.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::extensions;
@@ -11,11 +12,14 @@ use crate::net::structure::{Arcs, Place, Structure, Transition};
 const MOST_PLACES: usize = 65_536;
 const MOST_TRANSITIONS: usize = 500_000;
 const MOST_ARCS: usize = 4_000_000;
+/// Each state of a saved trace repeats every name.
+const LONGEST_NAME: usize = 1000;
 
 pub(in crate::net) fn net(text: &str) -> Result<(Structure, Directory), String> {
     let document = xml::parse(text)?;
     let net = only_net(document.root_element())?;
     let objects = Objects::of(net)?;
+    extensions::refuse_priorities(&objects.transitions)?;
     let (places, place_names) = names(&objects.places)?;
     let (transitions, transition_names) = names(&objects.transitions)?;
     let mut directory = Directory { places, transitions };
@@ -26,7 +30,7 @@ pub(in crate::net) fn net(text: &str) -> Result<(Structure, Directory), String> 
     let places = place_names.into_iter().zip(&objects.places).map(place).collect::<Result<_, String>>()?;
     let mut transitions: Vec<_> = transition_names.into_iter().map(|name| Transition { name, arcs: vec![] }).collect();
     connect(&objects.arcs, &directory, &mut transitions)?;
-    let name = label(net, "name")?.unwrap_or(net.attribute("id").unwrap_or("net").into());
+    let name = xml::shorten(&label(net, "name")?.unwrap_or(net.attribute("id").unwrap_or("net").into()));
     Ok((Structure { name, places, transitions }, directory))
 }
 
@@ -59,6 +63,7 @@ impl<'a> Objects<'a> {
         while let Some(element) = waiting.pop() {
             let (list, most) = match tag(element) {
                 "net" | "page" => {
+                    extensions::refuse(element)?;
                     waiting.extend(children(element).rev());
                     continue;
                 }
@@ -86,7 +91,15 @@ impl<'a> Objects<'a> {
 }
 
 fn names(nodes: &[Element<'_>]) -> Result<(Names, Vec<String>), String> {
-    let named = |&node| Ok((attribute(node, "id")?, label(node, "name")?.unwrap_or_default()));
+    let named = |&node| {
+        let (id, name) = (attribute(node, "id")?, label(node, "name")?.unwrap_or_default());
+        match id.len().max(name.len()) > LONGEST_NAME {
+            true => {
+                Err(at(node, format!("{} has an id or name beyond the limit of {LONGEST_NAME} bytes", describe(node))))
+            }
+            false => Ok((id, name)),
+        }
+    };
     Ok(Names::new(nodes.iter().map(named).collect::<Result<_, String>>()?))
 }
 
@@ -131,7 +144,7 @@ fn connect(arcs: &[Element<'_>], directory: &Directory, transitions: &mut [Trans
             let end = place.or_else(|| directory.transitions.by_id.get(id).map(|&it| End::Transition(it)));
             end.ok_or_else(|| problem(&format!("has the {side} {}, which is no place or transition", quote(id))))
         };
-        let weight = number(arc, "inscription")?.unwrap_or(1);
+        let weight = weight(arc)?;
         weights.push(match (end("source")?, end("target")?) {
             (End::Place(place), End::Transition(it)) => (it, Arcs { place, takes: weight, gives: 0 }, arc),
             (End::Transition(it), End::Place(place)) => (it, Arcs { place, takes: 0, gives: weight }, arc),
@@ -140,7 +153,15 @@ fn connect(arcs: &[Element<'_>], directory: &Directory, transitions: &mut [Trans
         });
     }
     weights.retain(|(_, arcs, _)| arcs.takes > 0 || arcs.gives > 0);
-    weights.sort_by_key(|(_, arcs, _)| arcs.place);
+    let ends = |&(transition, arcs, _): &(usize, Arcs, _)| (transition, arcs.place, arcs.gives > 0);
+    weights.sort_by(|a, b| ends(a).cmp(&ends(b)).then_with(|| a.2.attribute("id").cmp(&b.2.attribute("id"))));
+    for [first, second] in weights.windows(2).map(|pair| [pair[0], pair[1]]) {
+        if ends(&first) == ends(&second)
+            && first.2.attribute("id").is_some_and(|id| second.2.attribute("id") == Some(id))
+        {
+            return Err(at(second.2, format!("{} has the id and the ends of an earlier arc", describe(second.2))));
+        }
+    }
     for (transition, new, arc) in weights {
         let known = &mut transitions[transition].arcs;
         let Some(old) = known.last_mut().filter(|old| old.place == new.place) else {
@@ -159,16 +180,39 @@ fn attribute<'a>(element: Element<'a>, name: &str) -> Result<&'a str, String> {
     value.ok_or_else(|| at(element, format!("{} has no `{name}`", describe(element))))
 }
 
-fn label(owner: Element<'_>, name: &str) -> Result<Option<String>, String> {
-    let Some(label) = child(owner, name)? else { return Ok(None) };
-    let holder = child(label, "text")?.or(child(label, "value")?).unwrap_or(label);
-    Ok(Some(xml::text(holder)).filter(|text| !text.is_empty()))
+/// A label is a child in the standard, and an attribute in TAPAAL.
+fn label<'a>(owner: Element<'a>, name: &str) -> Result<Option<Cow<'a, str>>, String> {
+    let value = child(owner, name)?.map(xml::value).or_else(|| Some(owner.attribute(name)?.trim().into()));
+    Ok(value.filter(|value| !value.is_empty()))
+}
+
+fn weight(arc: Element<'_>) -> Result<u32, String> {
+    // TAPAAL has the weight apart, and may have an interval of time for an inscription.
+    let is_interval = label(arc, "inscription")?.is_some_and(|it| it.starts_with('['));
+    Ok(match number(arc, "weight")? {
+        Some(weight) => weight,
+        None if is_interval => 1,
+        None => number(arc, "inscription")?.unwrap_or(1),
+    })
 }
 
 fn number(owner: Element<'_>, name: &str) -> Result<Option<u32>, String> {
+    let problem = |problem: String| at(owner, format!("the {name} of {} {problem}", describe(owner)));
+    let mut parts = child(owner, name)?.into_iter().flat_map(children);
+    if let Some(other) = parts.find(|&it| !matches!(tag(it), "text" | "value" | "graphics" | "toolspecific")) {
+        return Err(problem(format!("has {}, and not a plain number", describe(other))));
+    }
     let Some(text) = label(owner, name)? else { return Ok(None) };
-    text.parse().map(Some).map_err(|_| {
-        let (owner_name, text) = (describe(owner), quote(&text));
-        at(owner, format!("the {name} of {owner_name} is {text}, and not a whole number from 0 to {}", u32::MAX))
-    })
+    // PIPE lists each colour with its count, as in `Default,2,Red,0`.
+    let words = || text.split(',').map(str::trim);
+    let is_by_colour = text.contains(',') && words().count() % 2 == 0 && text.starts_with(char::is_alphabetic);
+    let mut used = words().step_by(2).zip(words().skip(1).step_by(2)).filter(|&(_, count)| count != "0");
+    let count = match is_by_colour.then(|| (used.next(), used.next())) {
+        None => &text,
+        Some((None, _)) => "0",
+        Some((Some(("Default", count)), None)) => count,
+        Some(_) => return Err(problem(format!("is {}, and {}", quote(&text), extensions::UNFOLD))),
+    };
+    let no_number = |_| problem(format!("is {}, and not a whole number from 0 to {}", quote(&text), u32::MAX));
+    count.parse().map(Some).map_err(no_number)
 }

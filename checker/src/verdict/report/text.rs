@@ -34,6 +34,9 @@ impl<M> Display for Report<M> {
             }
             None if !self.summary.is_whole && self.fault.is_none() => {
                 writeln!(f, "The search stopped at the first violation, so the counts are of part of the graph.")?;
+                if self.properties.iter().any(|property| property.verdict() == Verdict::Incomplete) {
+                    writeln!(f, "With --keep-going, it goes on to decide the other properties.")?;
+                }
             }
             None => {}
         }
@@ -98,7 +101,8 @@ fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
         )?;
     }
     if report.summary.program.outline().claims().next().is_none() && report.verdict() == Verdict::Holds {
-        writeln!(f, "No property was checked, so this shows only that nothing faults. #[always] marks one.")?;
+        let advice = if report.summary.program.outline().layout.is_some() { " #[always] marks one." } else { "" };
+        writeln!(f, "No property was checked, so this shows only that nothing faults.{advice}")?;
     }
     Ok(())
 }

@@ -7,6 +7,8 @@
 mod numbering;
 mod walk;
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use crate::api::{AnyModel, AnyState};
@@ -34,6 +36,8 @@ pub(in crate::cli) struct Node {
     /// Zero for an initial state.
     pub depth: u64,
     pub fields: Vec<Field>,
+    /// Whether those leave out some that are zero.
+    pub hides_zeros: bool,
     /// What goes wrong in this state.
     pub problems: Vec<String>,
     /// Whether it is among the report's states.
@@ -79,21 +83,20 @@ impl Drawing {
         let differences = differences(report, &nodes, &transitions);
         let caption = failures.iter().flat_map(|it| [it.headline.clone()].into_iter().chain(it.remarks()));
         let caption = caption.chain(shortfall(report)).chain(cut_off(report)).chain(differences.iter().cloned());
-        let caption = caption.chain(doubts(report).into_iter().map(|doubt| doubt.message)).collect();
+        let zeros = nodes.iter().any(|node| node.hides_zeros).then(|| "Fields that are 0 are left out".to_owned());
+        let caption = caption.chain(zeros).chain(doubts(report).into_iter().map(|doubt| doubt.message)).collect();
         Drawing { nodes, edges, transitions: transitions.drawn, differences, caption }
     }
 
     /// The lines of each node: its fields, less those that are the same in every node, and then its problems.
     pub fn node_lines(&self) -> impl Iterator<Item = (&Node, Vec<String>)> {
-        let first = self.nodes.first().map_or(&[][..], |node| &node.fields);
-        let is_constant = |(index, field): (usize, &Field)| {
-            let is_same = |other: &Field| other.path == field.path && other.value == field.value;
-            self.nodes.len() > 1 && self.nodes.iter().all(|node| node.fields.get(index).is_some_and(is_same))
-        };
-        let constant: Vec<_> = first.iter().enumerate().map(is_constant).collect();
+        let mut counts = HashMap::<_, usize>::new();
+        for field in self.nodes.iter().flat_map(|node| &node.fields) {
+            *counts.entry((&field.path, &field.value)).or_default() += 1;
+        }
         self.nodes.iter().map(move |node| {
-            let shown = node.fields.iter().enumerate().filter(|(index, _)| constant.get(*index) != Some(&true));
-            let fields = shown.map(|(_, field)| format!("{} = {}", field.path, field.value));
+            let shown = node.fields.iter().filter(|it| counts[&(&it.path, &it.value)] < self.nodes.len().max(2));
+            let fields = shown.map(|field| format!("{} = {}", field.path, field.value));
             let why = if node.is_beyond { "(beyond a constraint)" } else { "(not counted)" };
             let fields = fields.chain((!node.is_counted).then(|| why.into()));
             (node, fields.chain(node.problems.iter().map(|problem| format!("✗ {problem}"))).collect())

@@ -8,7 +8,7 @@ use crate::api::AnyState;
 use crate::base::Escaped;
 use crate::cli::finding::Finding;
 use crate::cli::standing::{Arrival, Standing};
-use crate::cli::step::fields;
+use crate::cli::step::{fields, shown};
 use crate::program::{Evidence, Program, Property, Scope, label};
 use crate::verdict::Report;
 
@@ -113,7 +113,8 @@ impl Walk<'_> {
             let role = self.roles.get(&(from, to)).copied().unwrap_or(Role::None);
             self.edges.push(Edge { from, to, labels: labels.collect(), role });
         }
-        Node { depth, fields: fields(program, &state), problems: abridged(problems), is_counted, is_cut, is_beyond }
+        let (fields, hides_zeros) = shown(program, fields(program, &state));
+        Node { depth, fields, hides_zeros, problems: abridged(problems), is_counted, is_cut, is_beyond }
     }
 
     fn problems(&self, arrival: Arrival<'_>, is_asked: impl Fn(Scope) -> bool) -> Vec<String> {

@@ -4,7 +4,6 @@ mod rules;
 mod sources;
 
 use std::io::{self, Write};
-use std::panic::Location;
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
@@ -23,12 +22,12 @@ use sources::Sources;
 const MOST_LOCATIONS: usize = 10_000;
 const MOST_RESULTS: usize = 25_000;
 
-/// `entry` is where the catalogue lists the model.
+/// `entry` is the file and line where the model comes from.
 pub(in crate::cli) fn write(
     out: &mut dyn Write,
     name: &str,
     model: &AnyModel,
-    entry: &'static Location<'static>,
+    entry: (String, u32),
     report: &Report<AnyState>,
 ) -> io::Result<()> {
     let (outline, sources) = (model.program.outline(), Sources::new(entry));

@@ -6,7 +6,6 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::env;
-use std::panic::Location;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
@@ -14,20 +13,20 @@ use serde_json::{Value as Json, json};
 use crate::program::Annotation;
 
 pub(super) struct Sources {
-    /// Where the catalogue lists the model, which is all the source that a machine built at run time has.
-    entry: &'static Location<'static>,
-    uris: RefCell<HashMap<&'static str, String>>,
+    /// The file and line where the model comes from, which is all the source that a machine built at run time has.
+    entry: (String, u32),
+    uris: RefCell<HashMap<String, String>>,
 }
 
 impl Sources {
-    pub fn new(entry: &'static Location<'static>) -> Self {
+    pub fn new(entry: (String, u32)) -> Self {
         Sources { entry, uris: RefCell::default() }
     }
 
     pub fn location(&self, place: Option<&Annotation>) -> Json {
-        let (file, line) = place.map_or((self.entry.file(), self.entry.line()), |it| (it.file, it.line));
+        let (file, line) = place.map_or((&*self.entry.0, self.entry.1), |it| (it.file, it.line));
         let mut uris = self.uris.borrow_mut();
-        let uri = uris.entry(file).or_insert_with(|| {
+        let uri = uris.entry(file.into()).or_insert_with(|| {
             // `cargo run` names the package.
             let package = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
             let nearby = [package, env::current_exe().ok(), env::current_dir().ok()];

@@ -1,4 +1,4 @@
-//! The Unicode encodings of a JSON file.
+//! The Unicode encodings of a JSON or XML file.
 
 use std::borrow::Cow;
 use std::char::REPLACEMENT_CHARACTER;
@@ -11,7 +11,7 @@ pub(crate) enum Encoding {
 }
 
 impl Encoding {
-    /// With or without a byte-order mark: JSON starts with ASCII, so the zeros in its first four bytes tell which.
+    /// With or without a byte-order mark: such a file starts with ASCII, so the zeros in its first four bytes tell which.
     pub(crate) fn of(start: &[u8]) -> Self {
         match start {
             [0xff, 0xfe, 0, 0, ..] | [1..=255, 0, 0, 0, ..] => Encoding::Utf32(u32::from_le_bytes),
@@ -23,6 +23,7 @@ impl Encoding {
     }
 
     /// The bytes in a code unit.
+    #[cfg(feature = "logs")]
     pub(crate) fn unit(self) -> usize {
         match self {
             Encoding::Utf8 => 1,
@@ -32,6 +33,7 @@ impl Encoding {
     }
 
     /// Whether the last whole code unit is a line feed.
+    #[cfg(feature = "logs")]
     pub(crate) fn ends_line(self, bytes: &[u8]) -> bool {
         match self {
             Encoding::Utf8 => bytes.ends_with(b"\n"),
