@@ -36,11 +36,11 @@ class Crate:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
 
-    def build(self, kind: str, name: str, source: str) -> tuple[str, float]:
+    def build(self, kind: str, name: str, source: str, limit: float | None = None) -> tuple[str, float]:
         """Builds an `example` or a `test`, even if it is unchanged. Returns the program and the time that it took."""
         self.write(f"{kind}s/{name}.rs", source)
         command = cargo_build(f"--{kind}", name, "--message-format", "json-render-diagnostics")
-        output, seconds = tools.step(command, self.folder)
+        output, seconds = tools.step(["timeout", "-v", str(limit), *command] if limit else command, self.folder)
         messages = map(json.loads, output.splitlines())
         return next(message["executable"] for message in messages if message.get("executable")), seconds
 

@@ -4,6 +4,7 @@ import statistics
 import sys
 
 import tools
+from peers import settings
 from report import OURS, Row
 from tools import SHORT_RUNS, Command, Graph, Refusal
 
@@ -36,7 +37,7 @@ def compare(graph: Graph, small: Graph, thread_counts: list[int], peers: list[st
     for threads in thread_counts:
         best = []
         for tool in peers:
-            builders = tools.settings(threads)[tool]
+            builders = settings(threads)[tool]
             trials = [measure(small, few, tool, name, threads, b(small, few, threads)) for name, b in builders.items()]
             best.append(min(trials, key=lambda trial: trial.seconds))
         rows += [measure(small, few, OURS, "default", threads, tools.statepack(small, threads), SHORT_RUNS), *best]
@@ -46,6 +47,6 @@ def compare(graph: Graph, small: Graph, thread_counts: list[int], peers: list[st
         fastest = min(row.seconds for row in rows if row.graph == str(small) and row.tool != OURS)
         for trial in best:
             if trial.seconds <= margin * fastest:
-                command = tools.settings(threads)[trial.tool][trial.setting](graph, states, threads)
+                command = settings(threads)[trial.tool][trial.setting](graph, states, threads)
                 rows.append(measure(graph, states, trial.tool, trial.setting, threads, command))
     return rows

@@ -1,114 +1,206 @@
-"""statepack against SPIN on Petri nets that other people wrote, on one thread."""
+"""statepack against SPIN on a folder of Petri nets, on one thread."""
 
 import re
-import statistics
 import sys
 from dataclasses import dataclass
+from functools import cached_property
+from html import escape
 from pathlib import Path
 
+import contest
+import figures
+import plot
 import pnml
 import report
+import spin
 import tools
-from contest import Entry
+from check import Checker, Report
 from crate import Crate
+from figures import Column, Figure, Figures, bold, seconds
+from report import OURS
+from saved import digest
 from tools import Refusal, Run
 
-COLUMNS = {
-    "statepack": "{:.3g} s",
-    "SPIN": "{:.3g} s",
-    "SPIN / statepack": "**{:.1f}**",
-    "Bytes a state": "{:.1f}",
-    "SPIN's": "{:.0f}",
-    "Build": "{:.1f} s",
-    "SPIN's build": "{:.1f} s",
-}
-"""The heading and the format of each of `Result.figures`."""
+COLUMNS = [
+    Column(OURS, seconds),
+    Column("SPIN", seconds),
+    Column(f"SPIN / {OURS}", bold, worst_is_least=True),
+    Column("Million states a second", worst_is_least=True),
+    Column("SPIN's", worst_is_least=True, bound="under"),
+    Column("Bytes a state"),
+    Column("SPIN's"),
+    Column("SPIN's build", seconds),
+]
+COMPILED_COLUMNS = [Column("Compiled", seconds), Column(f"{OURS} / compiled", bold), Column("Its build", seconds)]
+
+BUILD_LIMIT = 600
+"""The seconds in which a net must compile as a `#[protocol]` model."""
+
+WIDEST = 31
+"""The bits of SPIN's widest bit field."""
+
+BOUND = """\
+<property-set xmlns="http://mcc.lip6.fr/"><property><id>bound</id><formula><all-paths><globally><conjunction>
+{}
+</conjunction></globally></all-paths></formula></property></property-set>
+"""
+AT_MOST = (
+    "<integer-le><tokens-count><place>{}</place></tokens-count><integer-constant>{}</integer-constant></integer-le>"
+)
 
 
-@dataclass
-class Side:
-    run: Run
-    build_seconds: float
+class Mismatch(Exception):
+    """Two counts of one graph differ."""
 
 
 @dataclass
 class Result:
-    entry: Entry
-    bits: int
-    ours: Side
-    spin: Side
+    name: str
+    ours: Run
+    spin: Run
+    compiled: Run | None
 
-    def figures(self) -> list[float]:
-        sides = self.ours, self.spin
+    def rate(self, run: Run) -> Figure:
+        return Figure(self.ours.states / run.seconds / 1e6, run.limit is not None)
+
+    def size(self, run: Run) -> Figure | None:
+        return None if run.limit else Figure(run.peak_bytes / self.ours.states)
+
+    def figures(self) -> Figures:
+        ours, theirs, is_bound = self.ours, self.spin, self.spin.limit is not None
+        times = [
+            Figure(ours.seconds),
+            Figure(theirs.seconds, is_bound),
+            Figure(theirs.seconds / ours.seconds, is_bound),
+        ]
+        sizes = [self.size(ours), self.size(theirs)]
+        return [*times, self.rate(ours), self.rate(theirs), *sizes, Figure(theirs.build_seconds), *self.as_compiled()]
+
+    def as_compiled(self) -> Figures:
+        if not (run := self.compiled):
+            return [None] * len(COMPILED_COLUMNS)
+        return [Figure(run.seconds), Figure(self.ours.seconds / run.seconds), Figure(run.build_seconds)]
+
+    def bars(self) -> list[plot.Bars]:
         return [
-            *(side.run.seconds for side in sides),
-            self.spin.run.seconds / self.ours.run.seconds,
-            *(side.run.peak_bytes / self.entry.states for side in sides),
-            *(side.build_seconds for side in sides),
+            plot.Bars(tool, [self.rate(run), self.size(run)], tool == OURS)
+            for tool, run in ((OURS, self.ours), ("SPIN", self.spin))
         ]
 
-    def cells(self) -> list[str]:
-        return [self.entry.name, f"{self.entry.states:,}", f"{self.bits:,}", *formatted(self.figures())]
+
+@dataclass
+class Comparison:
+    checker: Checker
+    megabytes: int
+    """SPIN's cap."""
+    least_states: int
+    """A smaller net is left out."""
+    compiled_places: float
+    """A net with up to this many places is also compiled."""
+    tries_all: bool
+    """Both of SPIN's modes run, even where the faster is known."""
+
+    def __post_init__(self) -> None:
+        self.notes: list[str] = []
+        self.columns = COLUMNS + COMPILED_COLUMNS if self.compiled_places else COLUMNS
+
+    def run(self, paths: dict[str, Path]) -> tuple[str, str]:
+        """The table and the plot."""
+        results = []
+        for name, path in paths.items():
+            try:
+                if result := self.measure(name, path):
+                    results.append(result)
+                    report.progress(self.cells(result))
+            except Refusal as refusal:
+                self.note(name, f"is left out: {report.plain(str(refusal))}")
+            except Mismatch as mismatch:
+                raise Refusal(f"in {name}, {mismatch}") from None
+        if not results:
+            raise Refusal("no net was measured")
+        rows = [*map(self.cells, results), *figures.totals(self.columns, [each.figures() for each in results], 1)]
+        table = report.markdown(["Net", "States", *(column.heading for column in self.columns)], rows)
+        panels = [plot.RATE, plot.Panel("Bytes a state", "{:,.0f}")]
+        return report.with_notes(table, self.notes), plot.svg(panels, {each.name: each.bars() for each in results})
+
+    def cells(self, result: Result) -> list[str]:
+        shown = figures.cells(self.columns, result.figures()[: len(self.columns)])
+        return [report.plain(result.name), f"{result.ours.states:,}", *shown]
+
+    def note(self, name: str, text: str) -> None:
+        self.notes.append(f"{report.plain(name)} {text}")
+        print(self.notes[-1], file=sys.stderr)
+
+    def measure(self, name: str, path: Path) -> Result | None:
+        entry, ours = contest.BY_NAME.get(name), self.checker.time(path)
+        if ours.run.limit:
+            raise Refusal(f"statepack stopped at {ours.run.states:,} states, at a limit ({ours.run.limit}).")
+        if entry:
+            check(ours, "the contest", entry.states, entry.transitions)
+        if ours.run.states < self.least_states:
+            return None
+        net = pnml.read(path)
+        most_tokens = entry.most_tokens if entry else self.find_bound(name, path, net)
+        theirs = self.measure_spin(name, ours, net, most_tokens)
+        compiles = len(net.marking) <= self.compiled_places
+        return Result(name, ours.run, theirs, self.measure_compiled(name, ours, net, most_tokens) if compiles else None)
+
+    def find_bound(self, name: str, path: Path, net: pnml.PetriNet) -> int:
+        """The least `2^n - 1` that statepack proves to bound every place. SPIN's count then confirms it."""
+        for bits in range(max(1, *net.marking).bit_length(), WIDEST + 1):
+            bound = (1 << bits) - 1
+            # A conjunction needs two operands.
+            claims = "\n".join(AT_MOST.format(escape(place), bound) for place in [*net.places, net.places[0]])
+            formula = tools.save(BOUND.format(claims), f"bound {digest(path)} {bits}", "xml")
+            holds = self.checker.check(path, "--formulas", formula).verdicts.get("bound")
+            if holds is None:
+                raise Refusal("statepack found no bound on its tokens within the limits.")
+            if holds:
+                return bound
+        raise Refusal(f"a place needs more than the {WIDEST} bits that SPIN has.")
+
+    def measure_spin(self, name: str, ours: Report, net: pnml.PetriNet, most_tokens: int) -> Run:
+        # SPIN's default has room for 1,024 bytes, of which it needs a few itself.
+        defines = ("NOREDUCE", f"VECTORSZ={max(1024, net.state_bytes(most_tokens) + 64)}")
+        search = spin.Search(net.promela(most_tokens), ours.run.states, defines, self.checker.limit, self.megabytes)
+        if (entry := contest.BY_NAME.get(name)) and not self.tries_all:
+            search.mode, search.depth = entry.spin_mode, entry.spin_depth
+        run = self.checker.saved.run([search], search.fastest)
+        if run.limit:
+            cap = f"{self.checker.limit} s" if run.limit == "time" else f"{self.megabytes:,} MB"
+            checked = "" if entry else " Nothing confirms statepack's count."
+            self.note(name, f"is beyond SPIN's limit of {cap}, so SPIN's time for it is a lower bound.{checked}")
+        elif run.states != ours.run.states or not spin.has_transitions(run, ours.transitions):
+            raise Mismatch(f"statepack counts {counts(ours.run.states, ours.transitions)}, but SPIN:\n{run.output}")
+        return run
+
+    @cached_property
+    def crate(self) -> Crate:
+        return Crate("ours", tools.ROOT)
+
+    def measure_compiled(self, name: str, ours: Report, net: pnml.PetriNet, most_tokens: int) -> Run | None:
+        source = net.rust(most_tokens)
+
+        def search() -> Run:
+            program, build_seconds = self.crate.build("example", "net", source, BUILD_LIMIT)
+            return tools.median_run(tools.Command([program], r"states=(\d+)", build_seconds))
+
+        try:
+            # The program stands for the library, which is built from the same checkout.
+            run = self.checker.saved.run([self.checker.program, source], search)
+        except Refusal as refusal:
+            print(refusal, file=sys.stderr)
+            self.note(name, f"failed as a compiled model, or took over {BUILD_LIMIT} s to build.")
+            return None
+        check(ours, "the compiled model", run.states, int(re.findall(r"transitions=(\d+)", run.output)[-1]))
+        return run
 
 
-def formatted(figures: list[float]) -> list[str]:
-    return [pattern.format(figure) for pattern, figure in zip(COLUMNS.values(), figures, strict=True)]
+def counts(states: int, transitions: int) -> str:
+    return f"{states} states and {transitions} transitions"
 
 
-def read_all(folder: Path, entries: list[Entry]) -> list[pnml.PetriNet]:
-    paths = {entry.name: folder / entry.name / "model.pnml" for entry in entries}
-    advice = "Each net of the Model Checking Contest must be unpacked there, as NAME/model.pnml."
-    if not folder.is_dir():
-        raise Refusal(f"there is no folder {folder}. {advice}")
-    if missing := [name for name, path in paths.items() if not path.is_file()]:
-        raise Refusal(f"{folder} lacks {', '.join(missing)}. {advice}")
-    return [pnml.read(path) for path in paths.values()]
-
-
-def check(entry: Entry, tool: str, what: str, counted: int, published: int) -> None:
-    if counted != published:
-        raise Refusal(f"{tool} counts {counted} {what} in {entry.name}, and the contest {published}")
-
-
-def printed(run: Run, name: str) -> int:
-    return int(re.findall(rf"{name}=(\d+)", run.output)[-1])
-
-
-def measure_ours(crate: Crate, entry: Entry, net: pnml.PetriNet) -> Side:
-    program, seconds = crate.build("example", "net", net.rust(entry.most_tokens))
-    run = tools.median_run(tools.Command([program], r"states=(\d+)", seconds))
-    check(entry, report.OURS, "states", run.states, entry.states)
-    check(entry, report.OURS, "transitions", printed(run, "transitions"), entry.transitions)
-    return Side(run, seconds)
-
-
-def measure_spin(entry: Entry, net: pnml.PetriNet, mode: str) -> Side:
-    model = tools.save(net.promela(entry.most_tokens), f"{entry.name} {mode}", "pml")
-    depth = entry.spin_depth if mode == entry.spin_mode else entry.states
-    command = tools.pan(model, tools.SPIN_MODES[mode], entry.states, depth)
-    run = tools.median_run(command)
-    check(entry, "SPIN", "states", run.states, entry.states)
-    return Side(run, command.compile_seconds)
-
-
-def measure(crate: Crate, entry: Entry, net: pnml.PetriNet, tries_all: bool) -> Result:
-    ours = measure_ours(crate, entry, net)
-    modes = list(tools.SPIN_MODES) if tries_all or not entry.spin_mode else [entry.spin_mode]
-    spin = min((measure_spin(entry, net, mode) for mode in modes), key=lambda side: side.run.seconds)
-    result = Result(entry, printed(ours.run, "bits"), ours, spin)
-    print(report.line(result.cells()), file=sys.stderr)
-    return result
-
-
-def table(folder: Path, entries: list[Entry], tries_all: bool) -> str:
-    nets = read_all(folder, entries)
-    crate = Crate("ours", tools.ROOT)
-    results = [measure(crate, entry, net, tries_all) for entry, net in zip(entries, nets, strict=True)]
-    columns = list(zip(*(result.figures() for result in results), strict=True))
-    worst = [min(column) if " / " in name else max(column) for name, column in zip(COLUMNS, columns, strict=True)]
-    rows = [
-        *(result.cells() for result in results),
-        ["**Geometric mean**", "", "", *formatted([statistics.geometric_mean(column) for column in columns])],
-        ["**Worst of each column**", "", "", *formatted(worst)],
-    ]
-    return report.markdown(["Net", "States", "Bits", *COLUMNS], rows)
+def check(ours: Report, source: str, states: int, transitions: int) -> None:
+    if (ours.run.states, ours.transitions) != (states, transitions):
+        counted = counts(ours.run.states, ours.transitions)
+        raise Mismatch(f"statepack counts {counted}, but {source} {counts(states, transitions)}")

@@ -1,21 +1,20 @@
-"""The tables and the plot of a comparison, and their places in docs/."""
+"""The tables of a comparison, and their places in docs/."""
 
 import os
 import platform
 import re
+import sys
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+import plot
 import tools
+from figures import Figure
 from tools import Refusal
 
 OURS = "statepack"
 DOCS = tools.ROOT / "docs"
-MARKER = "<!-- written by benches/compare -->"
-SCALING_MARKER = "<!-- written by benches/compare: scaling -->"
-NETS_MARKER = "<!-- written by benches/compare: nets -->"
-SPECS_MARKER = "<!-- written by benches/compare: specs -->"
 
 
 @dataclass
@@ -31,6 +30,19 @@ class Row:
 
 def line(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
+
+
+def plain(name: str) -> str:
+    """A file's name, or a message, as text in a table or a list."""
+    return re.sub(r"[\\`*|<>\[\]]", r"\\\g<0>", " ".join(name.split()))
+
+
+def progress(cells: list[str]) -> None:
+    print(line(cells), file=sys.stderr)
+
+
+def with_notes(table: str, notes: list[str]) -> str:
+    return "\n".join([table, "", *(f"- {note}" for note in notes)]).rstrip()
 
 
 def markdown(heading: list[str], rows: list[list[str]]) -> str:
@@ -67,25 +79,14 @@ def in_order(rows: list[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (graphs.index(row.graph), row.threads, row.tool != OURS, row.seconds))
 
 
-def plot(rows: list[Row]) -> str:
-    """Bars of states a second, on one linear scale."""
-    rows = in_order(rows)
-    scale = 460 / max(row.states / row.seconds for row in rows)
-    parts, y = ['<text x="10" y="22" font-weight="bold">Million states a second</text>'], 32
-    for (graph, threads), group in groupby(rows, key=lambda row: (row.graph, row.threads)):
-        y += 8
-        parts.append(f'<text x="10" y="{y + 11}">{graph}, {threads} thread{"s" * (threads > 1)}</text>')
-        for row in group:
-            rate, colour = row.states / row.seconds, "#0b6bcb" if row.tool == OURS else "#8b949e"
-            parts += [
-                f'<text x="254" y="{y + 11}" text-anchor="end">{row.tool}</text>',
-                f'<rect x="260" y="{y}" width="{rate * scale:.1f}" height="13" fill="{colour}"/>',
-                f'<text x="{266 + rate * scale:.1f}" y="{y + 11}">{rate / 1e6:.2f}</text>',
-            ]
-            y += 16
-    font = 'font-family="sans-serif" font-size="12"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{y + 10}" {font}>'
-    return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>\n"])
+def chart(rows: list[Row]) -> str:
+    groups = {
+        f"{graph}, {threads} thread{'s' * (threads > 1)}": [
+            plot.Bars(row.tool, [Figure(row.states / row.seconds / 1e6)], row.tool == OURS) for row in group
+        ]
+        for (graph, threads), group in groupby(in_order(rows), key=lambda row: (row.graph, row.threads))
+    }
+    return plot.svg([plot.RATE], groups)
 
 
 def caption(flags: list[str]) -> str:
@@ -97,7 +98,10 @@ def caption(flags: list[str]) -> str:
     return f"From `{command}`, with Rust {rust} on {os.cpu_count()} cores of {(*models, platform.machine())[0]}."
 
 
-def fill(marker: str, text: str) -> None:
+def fill(name: str, text: str) -> None:
+    marker = (
+        "<!-- written by benches/compare -->" if name == "graphs" else f"<!-- written by benches/compare: {name} -->"
+    )
     page = DOCS / "performance.md"
     parts = page.read_text(encoding="utf-8").split(marker)
     if len(parts) != 3:
@@ -105,6 +109,5 @@ def fill(marker: str, text: str) -> None:
     page.write_text(marker.join([parts[0], f"\n{text}\n", parts[2]]), encoding="utf-8")
 
 
-def draw(rows: list[Row]) -> None:
-    (DOCS / "images").mkdir(exist_ok=True)
-    (DOCS / "images" / "comparison.svg").write_text(plot(rows))
+def draw(name: str, picture: str) -> None:
+    (DOCS / "images" / f"{name}.svg").write_text(picture, encoding="utf-8")

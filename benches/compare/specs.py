@@ -4,7 +4,6 @@ import re
 import statistics
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import report
@@ -21,12 +20,6 @@ PATIENCE = 60
 """The seconds that the other checkout gets for one search."""
 
 
-@dataclass
-class Search:
-    run: Run
-    build_seconds: float
-
-
 def names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.rs") if not path.stem.endswith(TWIN))
 
@@ -40,12 +33,11 @@ def commands(crate: Crate, name: str) -> dict[str, Command]:
     return {test: Command([program, test, *options], r"states=(\d+)", seconds) for test in sorted(tests, key=len)}
 
 
-def measure(crate: Crate, name: str) -> dict[str, Search]:
-    found = commands(crate, name).items()
-    return {test: Search(tools.median_run(command), command.compile_seconds) for test, command in found}
+def measure(crate: Crate, name: str) -> dict[str, Run]:
+    return {test: tools.median_run(command) for test, command in commands(crate, name).items()}
 
 
-def against_baseline(baseline: Crate, name: str, ours: dict[str, Search]) -> dict[str, list[str]]:
+def against_baseline(baseline: Crate, name: str, ours: dict[str, Run]) -> dict[str, list[str]]:
     """The baseline's time and its ratio to ours, from one run. An old checkout may lack what a spec needs."""
     cells = {test: ["fails", ""] for test in ours}
     try:
@@ -54,15 +46,14 @@ def against_baseline(baseline: Crate, name: str, ours: dict[str, Search]) -> dic
                 seconds, bound = tools.run(command, PATIENCE).seconds, ""
             except subprocess.TimeoutExpired:
                 seconds, bound = PATIENCE, "over "
-            cells[test] = [f"{bound}{seconds:.3g} s", f"{bound}**{report.ratio(seconds / ours[test].run.seconds)}**"]
+            cells[test] = [f"{bound}{seconds:.3g} s", f"{bound}**{report.ratio(seconds / ours[test].seconds)}**"]
     except Refusal as refusal:
         print(f"{name} fails on the baseline: {refusal}", file=sys.stderr)
     return cells
 
 
-def figures(search: Search) -> list[float]:
-    run = search.run
-    return [run.seconds, 1e6 * run.seconds / run.states, run.peak_bytes / 2**20, search.build_seconds]
+def figures(run: Run) -> list[float]:
+    return [run.seconds, 1e6 * run.seconds / run.states, run.peak_bytes / 2**20, run.build_seconds]
 
 
 def formatted(values: list[float]) -> list[str]:
@@ -70,26 +61,26 @@ def formatted(values: list[float]) -> list[str]:
     return [f"{seconds:.3g} s", f"{microseconds:.2f}", f"{mebibytes:.0f} MiB", f"{build_seconds:.1f} s"]
 
 
-def rows(crate: Crate, baseline: Crate | None, name: str) -> list[tuple[Search, list[str]]]:
+def rows(crate: Crate, baseline: Crate | None, name: str) -> list[tuple[Run, list[str]]]:
     ours = measure(crate, name)
     twins = measure(crate, name + TWIN) if (FOLDER / f"{name}{TWIN}.rs").is_file() else {}
     earlier = against_baseline(baseline, name, ours) if baseline else {}
     found = []
-    for test, search in ours.items():
-        run, twin = search.run, twins.get(test)
-        if twin and twin.run.states != run.states:
-            raise Refusal(f"{name} has {run.states} states, and its twin {twin.run.states}")
+    for test, run in ours.items():
+        twin = twins.get(test)
+        if twin and twin.states != run.states:
+            raise Refusal(f"{name} has {run.states} states, and its twin {twin.states}")
         variant = test.removesuffix(TEST).replace("_", " ").strip()
         cells = [
             f"`{name}`, {variant}" if variant else f"`{name}`",
             f"{run.states:,}",
-            *formatted(figures(search)),
-            f"{twin.run.seconds:.3g} s" if twin else "",
-            f"**{report.ratio(run.seconds / twin.run.seconds)}**" if twin else "",
+            *formatted(figures(run)),
+            f"{twin.seconds:.3g} s" if twin else "",
+            f"**{report.ratio(run.seconds / twin.seconds)}**" if twin else "",
             *earlier.get(test, []),
         ]
-        print(report.line(cells), file=sys.stderr)
-        found.append((search, cells))
+        report.progress(cells)
+        found.append((run, cells))
     return found
 
 
@@ -107,7 +98,7 @@ def table(chosen: list[str], checkout: Path | None) -> str:
         heading += [label, f"{label} / time"]
     crate = Crate("ours", tools.ROOT)
     found = [row for name in chosen for row in rows(crate, baseline, name)]
-    columns = list(zip(*(figures(search) for search, _ in found), strict=True))
+    columns = list(zip(*(figures(run) for run, _ in found), strict=True))
     totals = [
         ["**Geometric mean**", "", *formatted([statistics.geometric_mean(column) for column in columns])],
         ["**Worst of each column**", "", *formatted([max(column) for column in columns])],
