@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::guard_diagrams::first_mispredicted;
+use super::leaves;
 use crate::base::{Column, LANES, LaneSet, Portable, mix};
 use crate::program::{Footprint, NO, Picked, PlainRunner, Site, Unpacked, YES};
 use crate::reduce::Predictor;
@@ -202,7 +203,10 @@ impl<'a> Comparer<'a> {
         }
         let instance = match site {
             Site::Instance(instance) => instance,
-            Site::Check(check) => return self.first_reading_more(check, lanes).map(|lane| (Culprit::Footprint, lane)),
+            Site::Check(check) => {
+                let wrong = leaves::first_wrong(self.fast, check, &self.lowered.from, lanes.clone());
+                return wrong.or_else(|| self.first_reading_more(check, lanes).map(|lane| (Culprit::Footprint, lane)));
+            }
         };
         if let Some(Some(footprint)) = self.fast.footprints.get(instance)
             && let Some(lane) = self.first_beyond(footprint, instance, lanes.clone())

@@ -87,6 +87,10 @@ impl Differences {
         Error::Disagreement("lowered code differs from the plain methods".into())
     }
 
+    pub(crate) fn has_any(&self) -> bool {
+        !lock(&self.0).differences.is_empty()
+    }
+
     pub(crate) fn take(&self) -> Distrust {
         std::mem::take(&mut lock(&self.0))
     }

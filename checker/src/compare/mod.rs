@@ -18,6 +18,7 @@
 mod batch;
 mod difference;
 mod guard_diagrams;
+mod leaves;
 pub(crate) mod plain;
 mod probes;
 mod sample;

@@ -245,6 +245,10 @@ impl Program for Dispatcher {
         self.run(isa, Site::Check(check), (lanes, states), &mut [], marks)
     }
 
+    fn leaves(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], leaves: &mut Column) -> bool {
+        self.model.leaves(isa, check, lanes, states, leaves)
+    }
+
     fn footprints(&self) -> &[Option<Footprint>] {
         self.model.footprints()
     }

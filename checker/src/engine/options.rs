@@ -122,7 +122,7 @@ pub(crate) fn time_until(deadline: Option<Instant>) -> Option<Duration> {
     deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
 }
 
-/// Thresholds that change speed but never a result. Tests lower them to take every path on small graphs.
+/// Thresholds that change speed but never what a whole graph shows. Tests lower them to take every path on small graphs.
 #[derive(Clone, Debug)]
 pub(crate) struct Tuning {
     /// A level gets a thread for every so many states, so a small model or a long chain never starts one.
@@ -144,6 +144,8 @@ pub(crate) struct Tuning {
     pub(crate) later_history: usize,
     /// Whether a liveness check settles and sweeps states while that pays, or goes straight on to its components.
     pub(crate) repeats_sweeps: bool,
+    /// The states of the part of a graph on which a formula is tried first, where runs never pause.
+    pub(crate) probed_states: u64,
     pub(crate) forms: Forms,
 }
 
@@ -159,6 +161,7 @@ impl Default for Tuning {
             first_history: 3 << 20,
             later_history: usize::MAX,
             repeats_sweeps: true,
+            probed_states: 1 << 16,
             forms: Forms::default(),
         }
     }

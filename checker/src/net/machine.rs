@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::claim::{Claim, Question};
 use super::encoding::{Encoding, Plan, Slot};
 use super::firing::Firing;
+use super::ltl::LtlTest;
 use super::structure::Structure;
 use super::test::Test;
 use crate::machine::{Access, States, Step, Successors, WideMachine};
+use crate::temporal::Formula;
 use crate::{PropertyKind, Value};
 
 pub(super) struct NetMachine {
@@ -21,6 +23,8 @@ pub(super) struct NetMachine {
     unbounded: Option<usize>,
     /// For each claim that is about one marking.
     tests: Vec<Option<Test>>,
+    /// For each claim that is about runs.
+    formulas: Vec<Option<LtlTest>>,
 }
 
 impl NetMachine {
@@ -35,9 +39,18 @@ impl NetMachine {
             Question::NoDeadlock | Question::Runs(_) => None,
         };
         let tests = claims.iter().map(test).collect();
+        let formulas = claims.iter().map(|claim| LtlTest::of(net, &encoding, claim)).collect();
         let firings =
             net.transitions.iter().enumerate().map(|(number, it)| Firing::new(&encoding, number, it)).collect();
-        NetMachine { net: Arc::clone(net), claims: Arc::clone(claims), encoding, firings, unbounded: None, tests }
+        NetMachine {
+            net: Arc::clone(net),
+            claims: Arc::clone(claims),
+            encoding,
+            firings,
+            unbounded: None,
+            tests,
+            formulas,
+        }
     }
 }
 
@@ -125,6 +138,25 @@ impl WideMachine for NetMachine {
         true
     }
 
+    fn may_pause(&self) -> bool {
+        false
+    }
+
+    fn formula(&self, property: usize, state: &[u64]) -> Formula {
+        self.formulas[property].as_ref().expect("the claim is about runs").formula(state)
+    }
+
+    #[inline(always)]
+    fn leaves_block(&self, property: usize, states: States<'_>, leaves: &mut [u64]) -> bool {
+        let Some(formula) = &self.formulas[property] else { return false };
+        formula.leaves_block(states, leaves);
+        true
+    }
+
+    fn leaf_names(&self, property: usize) -> Vec<String> {
+        self.formulas[property].iter().flat_map(|formula| formula.leaf_names(&self.net)).collect()
+    }
+
     fn view(&self, state: &[u64]) -> Value {
         let tokens = |place| Value::Int(self.encoding.tokens(place, state).into());
         Value::Record(self.net.places.iter().enumerate().map(|(p, place)| (place.name.clone(), tokens(p))).collect())
@@ -146,7 +178,7 @@ impl WideMachine for NetMachine {
         match (&self.tests[property], &self.claims[property].question) {
             (Some(test), _) => Some(test.reads()),
             (None, Question::NoDeadlock) => Some(Vec::new()),
-            (None, _) => None,
+            (None, _) => self.formulas[property].as_ref().map(LtlTest::reads),
         }
     }
 

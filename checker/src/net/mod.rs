@@ -4,6 +4,7 @@ mod claim;
 mod encoding;
 mod fingerprint;
 mod firing;
+mod ltl;
 mod machine;
 mod meaning;
 mod read;

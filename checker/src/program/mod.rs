@@ -200,6 +200,16 @@ pub trait Program: Send + Sync {
         unreachable!("this program has no formulas");
     }
 
+    /// The leaves of that formula on a block, with a bit for each. Returns whether the program has code for that.
+    fn leaves(&self, _: Isa, _check: usize, _lanes: usize, _states: &[Column], _leaves: &mut Column) -> bool {
+        false
+    }
+
+    /// What a machine calls those leaves, from the left.
+    fn leaf_names(&self, _check: usize) -> Vec<String> {
+        Vec::new()
+    }
+
     /// `step` and `holds`, for many calls on a few states that lie end to end.
     fn plain_runner<'a>(&'a self, states: &'a [u64]) -> PlainRunner<'a> {
         let words = self.outline().words();
@@ -305,6 +315,10 @@ macro_rules! forward_plain_methods {
 
         fn formula(&self, check: usize, state: &[u64]) -> Result<$crate::program::temporal::Formula, String> {
             self.$field.formula(check, state)
+        }
+
+        fn leaf_names(&self, check: usize) -> Vec<String> {
+            self.$field.leaf_names(check)
         }
 
         fn arguments(&self, instance: usize, state: &[u64]) -> Vec<$crate::state::value::Value> {

@@ -26,6 +26,8 @@ pub struct Outline {
     pub rules: Vec<Rule>,
     /// The properties in source order. Their checks are numbered from zero, without gaps.
     pub properties: Vec<Property>,
+    /// Whether each step of a run fires a rule, even one that changes nothing, and only a dead end repeats for ever.
+    pub(crate) never_pauses: bool,
     /// Every place where plain Rust runs in place of lowered code.
     pub fallbacks: Vec<Fallback>,
     /// Every cause of those, each with the first site of its rule or property.

@@ -7,7 +7,7 @@ use super::report::{FaultResult, PropertyResult, Summary, Verdict};
 use super::start::Start;
 use super::{confirm, retry, vacuity};
 use crate::base::{Error, Limit, threads};
-use crate::engine::liveness::Found;
+use crate::engine::liveness::{Found, Probe};
 use crate::engine::options::Options;
 use crate::engine::search::{Findings, Outcome};
 use crate::engine::{automaton, liveness, search};
@@ -102,7 +102,8 @@ impl Case<'_> {
     /// Also returns what remains of the timeout.
     fn decide(self) -> Result<(Summary, Option<Duration>), Error> {
         let program = &**self.program;
-        let mut outcome = search::search(program, self.initial, self.options, self.properties)?;
+        let mut probe = Probe::run(program, self.initial, self.options, self.properties)?;
+        let mut outcome = probe.then(self.options, |it| search::search(program, self.initial, it, self.properties))?;
         let mut findings = std::mem::take(&mut outcome.findings);
         if let Some((place, site)) = &findings.asymmetry {
             self.options.compare_trace(program, self.properties, &place.state)?;
@@ -135,7 +136,11 @@ impl Case<'_> {
                 }
             })
             .collect();
-        let idle = if is_whole { self.decide_by_paths(&mut outcome, &mut decided)? } else { Vec::new() };
+        if !probe.is_outdone_by(&outcome) {
+            self.decide_by_probe(&mut probe, &mut decided);
+        }
+        let idle = if is_whole { self.decide_by_paths(&mut outcome, &mut decided, &probe)? } else { Vec::new() };
+        self.decide_by_probe(&mut probe, &mut decided);
         let (properties, fault) = self.with_traces(&mut outcome, decided, &findings)?;
 
         let Outcome {
@@ -176,11 +181,21 @@ impl Case<'_> {
         Ok((summary, outcome.time_left))
     }
 
+    /// Gives its lasso to each formula that has none. A violation outranks a limit.
+    fn decide_by_probe(self, probe: &mut Probe, decided: &mut [(Verdict, Option<Witness>)]) {
+        for (property, decision) in self.properties.iter().zip(decided).filter(|(_, (_, witness))| witness.is_none()) {
+            if let Some(lasso) = probe.take_lasso(property) {
+                *decision = (Verdict::Violated, Some(lasso));
+            }
+        }
+    }
+
     /// Decides the liveness properties that are still open. Returns the positions of those whose premises are never true.
     fn decide_by_paths(
         self,
         outcome: &mut Outcome,
         decided: &mut [(Verdict, Option<Witness>)],
+        probe: &Probe,
     ) -> Result<Vec<usize>, Error> {
         let is_open = |&(position, it): &(usize, &Property)| {
             it.meaning().is_liveness()
@@ -190,7 +205,7 @@ impl Case<'_> {
         let (positions, properties): (Vec<_>, Vec<_>) = self.properties.iter().enumerate().filter(is_open).unzip();
         let (program, mut idle) = (&**self.program, Vec::new());
         for (position, found) in
-            positions.into_iter().zip(liveness::search(program, self.options, outcome, &properties)?)
+            positions.into_iter().zip(liveness::search(program, self.options, outcome, &properties, probe)?)
         {
             let Found { nearest, is_complete, seen } = found;
             if nearest.is_none()

@@ -79,6 +79,9 @@ fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Erro
     if !own.properties.iter().map(|it| (&it.name, it.kind)).eq(other.properties.iter().map(|it| (&it.name, it.kind))) {
         return Err(unlike(model, "its properties"));
     }
+    if own.never_pauses != other.never_pauses {
+        return Err(unlike(model, "whether its runs may pause"));
+    }
     let starts = match (model.initial(), encoding.initial()) {
         (Ok(own), Ok(other)) if own.len() == other.len() => Vec::from_iter(own.into_iter().zip(other)),
         (Err(_), Err(_)) => return Ok(()),
@@ -94,9 +97,7 @@ fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Erro
         if model.view(&state) != encoding.view(&encoded) {
             return Err(differ("the view"));
         }
-        if let Some(check) =
-            (0..own.checks()).find(|&it| model.holds(it, &state).ok() != encoding.holds(it, &encoded).ok())
-        {
+        if let Some(check) = (0..own.checks()).find(|&it| answer(model, it, &state) != answer(encoding, it, &encoded)) {
             return Err(differ(&format!("`{}`", own.property_of(check).name)));
         }
         let mut next = Vec::new();
@@ -110,6 +111,14 @@ fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Erro
         choices = next;
     }
     Ok(())
+}
+
+/// Whether a check is true in a state, or the leaves of its formula, unless it faults.
+fn answer(program: &dyn Program, check: usize, state: &[u64]) -> Option<u64> {
+    match program.outline().property_of(check).meaning().has_formula() {
+        true => program.formula(check, state).ok().map(|formula| formula.values()),
+        false => program.holds(check, state).ok().map(u64::from),
+    }
 }
 
 fn unlike(model: &dyn Program, what: &str) -> Error {

@@ -145,7 +145,8 @@ impl<M> Trace<M> {
             (from, before) = (to, after);
         }
         if self.loop_start() == Some(self.steps()) {
-            writeln!(f, "{:width$}  -- the run stays here for ever, since no `fair` rule can move it on --", "")?;
+            let why = if program.outline().never_pauses { "rule is enabled" } else { "`fair` rule can move it on" };
+            writeln!(f, "{:width$}  -- the run stays here for ever, since no {why} --", "")?;
         }
         Ok(())
     }

@@ -53,7 +53,7 @@ fn is_idle(shape: &Shape, seen: Seen) -> bool {
     match shape {
         Shape::Constant(value) => *value,
         Shape::Leaf(_) | Shape::Not(_) => false,
-        Shape::Always(a) | Shape::Eventually(a) => is_idle(a),
+        Shape::Next(a) | Shape::Always(a) | Shape::Eventually(a) => is_idle(a),
         Shape::And(both) => both.iter().all(is_idle),
         Shape::Or(both) => both.iter().any(is_idle),
         Shape::Until(both) => is_idle(&both[1]),
@@ -73,7 +73,7 @@ fn constant(shape: &Shape, seen: Seen) -> Option<bool> {
             (ever_true != ever_false).then_some(ever_true)
         }
         Shape::Not(a) => not(of(a)),
-        Shape::Always(a) | Shape::Eventually(a) => of(a),
+        Shape::Next(a) | Shape::Always(a) | Shape::Eventually(a) => of(a),
         Shape::And(both) => not(or(not(of(&both[0])), not(of(&both[1])))),
         Shape::Or(both) => or(of(&both[0]), of(&both[1])),
         Shape::Until(both) => of(&both[1]),

@@ -45,7 +45,6 @@ impl<T: Pod> List<T> {
         self.len = 0;
     }
 
-    #[cfg(feature = "logs")]
     pub(crate) fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }

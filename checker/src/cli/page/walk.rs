@@ -16,7 +16,7 @@ use crate::cli::messages::drawn_once;
 use crate::cli::standing::{Arrival, Standing};
 use crate::cli::step::Step;
 use crate::program::{Path, Program, Property, check_label};
-use crate::verdict::confirm::liveness::unfair_to;
+use crate::verdict::confirm::liveness::{WRONG_PAUSE, pauses_wrongly, unfair_to};
 use crate::verdict::{Report, Verdict};
 
 /// An answer has this many steps on each side of the current one.
@@ -91,6 +91,9 @@ fn loop_problem(program: &dyn Program, states: &[Vec<u64>], instances: &[usize],
         return Some("the path ends beyond a constraint".into());
     }
     let lasso = Path { states: states.concat(), instances: instances.to_vec(), loop_start: Some(start) };
+    if pauses_wrongly(program, &lasso) {
+        return Some(WRONG_PAUSE.into());
+    }
     unfair_to(program, &lasso).map(|action| format!("it is unfair, as it never takes `{}`", Escaped(action)))
 }
 

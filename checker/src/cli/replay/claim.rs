@@ -10,7 +10,7 @@ use crate::base::Count;
 use crate::cli::standing::{Arrival, Standing};
 use crate::conform::matching::excerpt;
 use crate::program::{Evidence, Path, Program, Property, Scope, Site, check_label, label};
-use crate::verdict::confirm::liveness::{is_fair, is_fair_failure, unfair_to};
+use crate::verdict::confirm::liveness::{WRONG_PAUSE, is_fair, is_fair_failure, pauses_wrongly, unfair_to};
 use crate::verdict::confirm::{self, confirm_witness, formula};
 
 /// A trap is searched on the plain methods, to this many states.
@@ -23,6 +23,8 @@ pub(super) fn judge(program: &dyn Program, claim: &Claim<'_>, run: &Path) -> Jud
     let last = run.last(words);
     if let Some(start) = run.loop_start.filter(|&start| run.states[start * words..][..words] != *last) {
         return (Fate::Diverges, format!("the loop does not return to state {start}"));
+    } else if pauses_wrongly(program, run) {
+        return (Fate::Diverges, WRONG_PAUSE.into());
     }
     match claim {
         Claim::Nothing => (Fate::Replays, "every step is one that the model can take".into()),
@@ -127,7 +129,7 @@ fn judge_run(program: &dyn Program, property: &Property, check: usize, name: &st
     } else if confirm_witness(program, property, check..check + 1, run).is_ok() {
         return (Fate::Replays, format!("`{name}` is still false of a fair run that loops"));
     } else if property.meaning().has_formula() && formula::leaves_along(program, check, &run.states).is_none() {
-        format!("`{name}` faults on the run, changes its shape, or is too large")
+        format!("`{name}` faults on the run, changes its shape, or is refused by `check`")
     } else {
         format!("`{name}` is no longer false of the run")
     };

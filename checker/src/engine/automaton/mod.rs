@@ -13,12 +13,14 @@ mod simplify;
 mod tableau;
 mod terms;
 
-pub(crate) use monitor::{Evaluator, Monitor, Seen, check_size};
+pub(crate) use condition::Seen;
+pub(crate) use monitor::{Evaluator, Monitor, check_size};
 
 use crate::program::temporal::Shape;
 use condition::{Condition, Cube};
 
 /// State 0 is the initial one. There is none if no run can violate the formula.
+#[derive(Clone)]
 pub(crate) struct Automaton {
     states: Vec<State>,
     all_marks: u32,
@@ -38,6 +40,14 @@ impl Automaton {
         let mut terms = terms::Terms::default();
         let root = terms.of(shape, false);
         Ok(simplify::simplified(tableau::build(&terms, root)?))
+    }
+
+    /// A smaller one, which accepts the same runs among those whose leaves have only these values.
+    pub(crate) fn given(&self, seen: Seen) -> Self {
+        let mut automaton = self.clone();
+        automaton.recurring.retain(|(_, condition)| condition.may_be_met(seen));
+        automaton.states.iter_mut().for_each(|state| state.transitions.retain(|it| it.guard.may_be_met(seen)));
+        simplify::simplified(automaton)
     }
 
     pub(crate) fn states(&self) -> usize {
@@ -73,6 +83,7 @@ impl Automaton {
     }
 }
 
+#[derive(Clone)]
 struct State {
     /// Sorted, so that those to one state lie together.
     transitions: Vec<Transition>,

@@ -1,7 +1,9 @@
 //! One check of a `#[temporal]` property: its automaton, and the leaves that this reads in each state.
 
-use super::Automaton;
+use super::{Automaton, Seen};
 use crate::base::{Column, Error, home, mix, state_in};
+use crate::compare::{Culprit, Difference};
+use crate::engine::options::Options;
 use crate::program::temporal::Formula;
 use crate::program::{Program, Property, Site, check_label};
 
@@ -33,6 +35,14 @@ pub(crate) struct Monitor {
 impl Monitor {
     pub(crate) fn new(program: &dyn Program, check: usize, initial: &[u64]) -> Result<Self, Error> {
         let formula = formula_in(program, check, initial)?;
+        if formula.has_next() && !program.outline().never_pauses {
+            return Err(Error::InvalidModel(format!(
+                "the formula of `{}` uses `next`, but a run of {} may pause, so its next state can always be the same \
+                 one: use a `#[step]` property, or a `WideMachine` whose `may_pause` is false",
+                check_label(program, check),
+                program.outline().name
+            )));
+        }
         let automaton = formula.shape().and_then(|shape| Automaton::of_violations(&shape)).map_err(|excess| {
             Error::InvalidModel(format!(
                 "the formula of `{}` {excess}: split it into several properties, give it parameters, or state its \
@@ -43,28 +53,18 @@ impl Monitor {
         Ok(Monitor { check, initial: initial.to_vec(), formula, automaton })
     }
 
+    pub(crate) fn check(&self) -> usize {
+        self.check
+    }
+
     pub(crate) fn automaton(&self) -> &Automaton {
         &self.automaton
     }
 
     /// Each thread needs its own.
-    pub(crate) fn evaluator<'a>(&'a self, program: &'a dyn Program) -> Evaluator<'a> {
+    pub(crate) fn evaluator<'a>(&'a self, program: &'a dyn Program, options: &'a Options) -> Evaluator<'a> {
         let memo = program.plain_footprint(Site::Check(self.check)).map(|footprint| Memo::new(footprint.touched()));
-        Evaluator { monitor: self, program, memo, state: Vec::new(), seen: Seen::default() }
-    }
-}
-
-/// Which values each leaf has had.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Seen {
-    pub(crate) ever_true: u64,
-    pub(crate) ever_false: u64,
-}
-
-impl Seen {
-    #[must_use]
-    pub(crate) fn merge(self, other: Seen) -> Seen {
-        Seen { ever_true: self.ever_true | other.ever_true, ever_false: self.ever_false | other.ever_false }
+        Evaluator { monitor: self, program, options, memo, state: Vec::new(), seen: Seen::default() }
     }
 }
 
@@ -72,6 +72,7 @@ impl Seen {
 pub(crate) struct Evaluator<'a> {
     monitor: &'a Monitor,
     program: &'a dyn Program,
+    options: &'a Options,
     memo: Option<Memo>,
     /// Room for one state.
     state: Vec<u64>,
@@ -80,6 +81,9 @@ pub(crate) struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     pub(crate) fn block(&mut self, lanes: usize, states: &[Column], leaves: &mut Column) -> Result<(), Error> {
+        if self.program.leaves(self.options.isa, self.monitor.check, lanes, states, leaves) {
+            return self.compare_new_values(states, &leaves.0[..lanes]);
+        }
         let (mut memo, mut state) = (self.memo.take(), std::mem::take(&mut self.state));
         for (lane, leaves) in leaves.0[..lanes].iter_mut().enumerate() {
             let mut work_out = || {
@@ -96,6 +100,23 @@ impl Evaluator<'_> {
         Ok(())
     }
 
+    /// A sample would miss a leaf that is rarely true, so the first state with each value of each leaf is compared.
+    fn compare_new_values(&mut self, states: &[Column], leaves: &[u64]) -> Result<(), Error> {
+        if leaves.iter().fold(self.seen, |seen, &leaves| seen.merge(Seen::of(leaves))) == self.seen {
+            return Ok(());
+        }
+        for (lane, &leaves) in leaves.iter().enumerate() {
+            if self.seen.merge(Seen::of(leaves)) != self.seen {
+                let (site, state) = (Site::Check(self.monitor.check), Vec::from_iter(state_in(states, lane)));
+                if self.one(&state)? != leaves {
+                    let difference = Difference { is_probe: false, culprit: Culprit::Code, site, state };
+                    self.options.report(self.program.outline(), vec![difference])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The plain twin of `block`.
     pub(crate) fn one(&mut self, state: &[u64]) -> Result<u64, Error> {
         let (program, Monitor { check, initial, formula: first, .. }) = (self.program, self.monitor);
@@ -109,7 +130,7 @@ impl Evaluator<'_> {
                 program.view(state)
             )));
         }
-        self.seen = self.seen.merge(Seen { ever_true: formula.values(), ever_false: !formula.values() });
+        self.seen = self.seen.merge(Seen::of(formula.values()));
         Ok(formula.values())
     }
 

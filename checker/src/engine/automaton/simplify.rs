@@ -8,8 +8,8 @@ pub(super) fn simplified(mut automaton: Automaton) -> Automaton {
     let reach = find_components(&mut automaton);
     let can_accept =
         |from: usize| (reach[from].iter().zip(&automaton.states)).any(|(&is, to)| is && to.component.is_some());
-    let mut numbers = 0..;
-    let useful: Vec<_> = (0..reach.len()).map(|state| can_accept(state).then(|| numbers.next())?).collect();
+    let (is_useful, mut numbers) = (|state: usize| (state == 0 || reach[0][state]) && can_accept(state), 0..);
+    let useful: Vec<_> = (0..reach.len()).map(|state| is_useful(state).then(|| numbers.next())?).collect();
     automaton.states = renumbered(automaton.states, &useful);
     let classes = bisimilar(&automaton.states);
     automaton.states = renumbered(automaton.states, &classes);

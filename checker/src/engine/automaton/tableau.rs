@@ -90,6 +90,7 @@ impl Tableau<'_> {
                 branches.extend(again(Cube::default(), mark));
             }
             (&Term::Leaf(leaf, value), _) => branches.push(Branch { now: Cube::of(leaf, value), ..Branch::default() }),
+            (&Term::Next(then), _) => branches.push(Branch { later: terms.conjuncts(then), ..Branch::default() }),
             (Term::All(parts), _) => branches = self.all(parts)?,
             (Term::Any(parts), _) => {
                 for &part in parts {

@@ -19,6 +19,8 @@ pub(super) enum Term {
     All(Vec<TermId>),
     /// With no parts, it is false.
     Any(Vec<TermId>),
+    /// It is true of the run without its first state.
+    Next(TermId),
     /// The second becomes true, and the first is true before. `<>b` is `true` until `b`.
     Until(TermId, TermId),
     /// The second is true up to and in the first state where the first is. `[]b` is `false` releases `b`.
@@ -59,6 +61,11 @@ impl Terms {
             Shape::Constant(constant) => self.join(if *constant { every } else { some }, &[]),
             Shape::Leaf(leaf) => self.add(Term::Leaf(*leaf, value)),
             Shape::Not(a) => self.of(a, !value),
+            // Every run is endless, so there is a next state in which `a` has one value or the other.
+            Shape::Next(a) => {
+                let a = self.of(a, value);
+                self.add(Term::Next(a))
+            }
             Shape::Always(a) | Shape::Eventually(a) => {
                 let a = self.of(a, value);
                 self.unary(if matches!(shape, Shape::Always(_)) { every } else { some }, a)
@@ -97,7 +104,7 @@ impl Terms {
             &Term::Leaf(leaf, value) => Condition::Cube(Cube::of(leaf, value)),
             Term::All(parts) => Condition::All(each(parts)),
             Term::Any(parts) => Condition::Any(each(parts)),
-            &Term::Until(_, b) | &Term::Release(_, b) => self.when_staying(b),
+            &Term::Next(b) | &Term::Until(_, b) | &Term::Release(_, b) => self.when_staying(b),
         }
     }
 
@@ -145,7 +152,7 @@ impl Terms {
         match self.get(id) {
             Term::Leaf(..) => true,
             Term::All(parts) | Term::Any(parts) => parts.iter().all(|&part| self.is_about_one_state(part)),
-            Term::Until(..) | Term::Release(..) => false,
+            Term::Next(_) | Term::Until(..) | Term::Release(..) => false,
         }
     }
 
@@ -153,6 +160,7 @@ impl Terms {
     fn absorbs(&self, side: Side, id: TermId) -> bool {
         match self.get(id) {
             Term::Leaf(..) => false,
+            &Term::Next(a) => self.absorbs(side, a),
             Term::All(parts) | Term::Any(parts) => parts.iter().all(|&part| self.absorbs(side, part)),
             _ => {
                 self.operand(side, id).is_some() || self.operand(side.dual(), id).is_some_and(|b| self.absorbs(side, b))

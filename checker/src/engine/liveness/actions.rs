@@ -44,13 +44,15 @@ pub(super) struct Actions<'a> {
     /// For each rule, whether all the instances of its group were known at the start.
     is_fixed: Vec<bool>,
     named: Mutex<HashMap<(usize, Vec<Value>), Action>>,
+    may_pause: bool,
 }
 
 impl<'a> Actions<'a> {
     /// It takes any state of the model.
     pub(super) fn new(program: &'a dyn Program, state: &[u64]) -> Self {
         let outline = program.outline();
-        let mut actions = Actions { program, known: Vec::new(), is_fixed: Vec::new(), named: Mutex::default() };
+        let (named, may_pause) = (Mutex::default(), !outline.never_pauses);
+        let mut actions = Actions { program, known: Vec::new(), is_fixed: Vec::new(), named, may_pause };
         let mut is_open = vec![false; outline.rules.len()];
         for (number, rule) in outline.rules.iter().enumerate() {
             let first = outline.first_of_group(number);
@@ -90,10 +92,11 @@ impl<'a> Actions<'a> {
         self.is_fixed[self.program.outline().rule_number(instance)].then(|| self.known(instance))
     }
 
-    /// Whether a fair run may stay in a node of the graph, because no fair rule can leave it.
+    /// Whether a fair run may stay in a node of the graph, because no fair rule can leave it. One that never
+    /// pauses may only if no rule is enabled.
     #[inline(always)]
     pub(super) fn may_stutter(&self, graph: &Graph, node: Node) -> bool {
-        graph.steps(node).all(|(instance, _)| self.known(instance.into()) == Action::UNFAIR)
+        graph.steps(node).all(|(instance, _)| self.may_pause && self.known(instance.into()) == Action::UNFAIR)
     }
 
     #[inline(always)]

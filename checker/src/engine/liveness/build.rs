@@ -10,6 +10,9 @@ use super::select::Selection;
 use super::steps::Stepper;
 use crate::base::{LANES, List, Vectors, lock, unpoisoned, with_vectors};
 
+/// A step is compared with so many of the steps before it, to see whether one of them has the same target.
+const RECENT_STEPS: usize = 32;
+
 /// What the properties need to know of the steps.
 #[derive(Clone, Copy)]
 pub(super) struct Needs {
@@ -90,8 +93,11 @@ impl<'a> Worker<'a> {
     fn add_edges(&mut self, job: &Job, block: usize, states: &[u64]) -> Result<(), Stop> {
         self.stepper.block.load(states);
         let lanes = self.stepper.block.lanes;
-        let degrees = self.stepper.fire(job.context);
-        let ends = with_vectors!(job.context.options.isa, |vectors| self.look_up(vectors, job, degrees));
+        let degrees = self.stepper.fire(job.context, states);
+        let mut ends = with_vectors!(job.context.options.isa, |vectors| self.look_up(vectors, job, degrees));
+        if job.context.never_pauses() {
+            with_vectors!(job.context.options.isa, |_vectors| self.drop_parallel(&mut ends[..lanes]));
+        }
         let mut edges = lock(job.edges);
         edges.block_starts[block] = edges.targets.len() as u64;
         edges.ends[block * LANES..][..lanes].copy_from_slice(&ends[..lanes]);
@@ -117,11 +123,29 @@ impl<'a> Worker<'a> {
                 job.finder.request(later.key);
             }
             let cursor = &mut cursors[usize::from(step.lane)];
-            let target = self.stepper.target(vectors, k, job.finder, job.states);
+            let target = self.stepper.target(vectors, k, job.finder, job.states).filter(|_| !step.is_cut_off);
             targets[*cursor as usize] = target.unwrap_or(outside + Node::from(step.is_cut_off));
             instances[*cursor as usize] = step.instance;
             *cursor += 1;
         }
         cursors
+    }
+
+    /// Without fairness, only the first step from one state to another is needed.
+    #[inline(always)]
+    fn drop_parallel(&mut self, ends: &mut [u32]) {
+        let (targets, instances, mut start, mut kept) = (&mut self.targets[..], &mut self.instances[..], 0, 0_usize);
+        for end in ends {
+            let first = kept;
+            for k in std::mem::replace(&mut start, *end as usize)..*end as usize {
+                let (target, recent) = (targets[k], &targets[first.max(kept.saturating_sub(RECENT_STEPS))..kept]);
+                let is_repeat = recent.iter().fold(false, |is_repeat, &other| is_repeat | (other == target));
+                (targets[kept], instances[kept]) = (target, instances[k]);
+                kept += usize::from(!is_repeat);
+            }
+            *end = kept as u32;
+        }
+        self.targets.truncate(kept);
+        self.instances.truncate(kept);
     }
 }

@@ -20,6 +20,10 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
+    pub(super) fn never_pauses(&self) -> bool {
+        self.program.outline().never_pauses
+    }
+
     pub(super) fn check(&self) -> Result<(), Stop> {
         if self.options.must_stop(self.deadline) { Err(Stop::Limit(self.options.hooks.interruption())) } else { Ok(()) }
     }

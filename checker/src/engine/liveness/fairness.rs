@@ -20,7 +20,7 @@ const WORTH_A_COUNT: usize = 16;
 pub(super) struct Ends {
     /// The nodes in which it may stay for ever.
     pub(super) stays: NodeSet,
-    /// The largest strongly connected sets of two or more nodes that it may go round for ever, end to end.
+    /// The largest strongly connected sets of nodes that it may go round for ever, end to end.
     members: List<Node>,
     set_ends: List<u32>,
 }
@@ -47,7 +47,8 @@ impl Ends {
 
     fn find_loops(&mut self, product: &Product, actions: &Actions, mut nodes: NodeSet) -> Result<(), Stop> {
         let context = product.graph.context;
-        let mut judge = Judge { product, actions, inside: nodes.emptied()?, counts: vec![Obligations::default()] };
+        let (inside, counts) = (nodes.emptied()?, vec![Obligations::default()]);
+        let mut judge = Judge { product, actions, has_self_loops: context.never_pauses(), inside, counts };
         while !nodes.is_empty() {
             let leads_nowhere = |node, left: &NodeSet| !product.any_successor(node, |target| left.contains(target));
             sweeps::eliminate(context, &mut nodes, (Start::Deepest, 0), leads_nowhere)?;
@@ -114,6 +115,7 @@ enum Judgement {
 struct Judge<'a> {
     product: &'a Product<'a>,
     actions: &'a Actions<'a>,
+    has_self_loops: bool,
     /// It is empty between two components.
     inside: NodeSet,
     /// One for each thread.
@@ -122,7 +124,10 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn judge(&mut self, component: &mut [Node]) -> Result<Judgement, Stop> {
-        if component.len() == 1 {
+        // Only where runs never pause does a graph have steps from a node to itself.
+        if let [only] = *component
+            && !(self.has_self_loops && self.product.any_successor(only, |target| target == only))
+        {
             return Ok(Judgement::Open(0));
         }
         self.inside.extend(component.iter().copied());
@@ -152,7 +157,7 @@ impl Judge<'_> {
 
     /// Leaves in the first count what a run owes that takes every edge among the members.
     fn count(&mut self, members: &[Node]) -> Result<(), Stop> {
-        let Judge { product, actions, inside, counts } = self;
+        let Judge { product, actions, inside, counts, .. } = self;
         let context = product.graph.context;
         let visit = |count: &mut Obligations, members: &[Node]| {
             for (k, &member) in members.iter().enumerate() {
@@ -174,7 +179,7 @@ impl Judge<'_> {
 
     /// Removes the members that enable an action which is starved, and returns how many are left at the front.
     fn remove_enabling(&mut self, members: &mut [Node]) -> Result<usize, Stop> {
-        let (Judge { product, actions, inside, counts }, mut left) = (&*self, 0);
+        let (Judge { product, actions, inside, counts, .. }, mut left) = (&*self, 0);
         let (graph, context) = (&product.graph, product.graph.context);
         let visit = |(): &mut (), members: &[Node]| {
             for (k, &member) in members.iter().enumerate() {

@@ -7,20 +7,41 @@ use super::runs::{Answer, Question, Runs};
 use crate::base::Column;
 use crate::engine::automaton::{Evaluator, Monitor, Seen};
 
-/// A fair run that violates the formula. With `Holds` or `Broken` come the values of the leaves in all the `levels`.
-pub(super) fn violate(runs: &Runs, check: usize, levels: &[&[u64]]) -> Result<(Answer, Seen), Stop> {
-    let (graph, context) = (&runs.graph, runs.graph.context);
+pub(super) fn monitor(context: &Context, check: usize, initial: &[u64]) -> Result<Monitor, Stop> {
     // The first state of a level depends on the threads, and an error shows the state that gave the shape.
-    let initial = levels[0].chunks(context.words).min().expect("a whole graph has an initial state");
-    let monitor = Monitor::new(context.program, check, initial)?;
+    let first = initial.chunks(context.words).min().expect("a graph has an initial state");
+    Ok(Monitor::new(context.program, check, first)?)
+}
+
+/// The values that the leaves of each of some formulas have in all the levels.
+pub(super) fn seen(context: &Context, monitors: &[Monitor], levels: &[&[u64]]) -> Result<Vec<Seen>, Stop> {
+    let evaluators = || Vec::from_iter(monitors.iter().map(|it| it.evaluator(context.program, context.options)));
     let states = levels.iter().map(|level| level.len() / context.words).sum();
-    let mut readers = context.workers(states, || Reader::new(context, &monitor));
+    let mut workers = context.workers(states, || (evaluators(), vec![Column::ZERO; context.words], Column::ZERO));
+    let blocks = levels.iter().flat_map(|level| context.blocks(level));
+    context.share(&mut workers, blocks, |(evaluators, block, leaves), states| {
+        let lanes = Column::load(block, states);
+        Ok(evaluators.iter_mut().try_for_each(|evaluator| evaluator.block(lanes, block, leaves))?)
+    })?;
+    let merged =
+        |k: usize| workers.iter().fold(Seen::default(), |seen, (evaluators, ..)| seen.merge(evaluators[k].seen()));
+    Ok((0..monitors.len()).map(merged).collect())
+}
+
+/// A fair run that violates the formula. With `Holds` or `Broken` come the values of the leaves in all the `levels`.
+pub(super) fn violate(runs: &Runs, monitor: &Monitor, levels: &[&[u64]]) -> Result<(Answer, Seen), Stop> {
+    let (graph, context) = (&runs.graph, runs.graph.context);
+    let states = levels.iter().map(|level| level.len() / context.words).sum();
+    let mut readers = context.workers(states, || Reader::new(context, monitor));
     let Interned { numbers, values } = intern(graph, 1, &mut readers, |reader, _, states, letters| {
         letters.extend(reader.read(states)?);
         Ok(())
     })?;
 
-    let automaton = monitor.automaton();
+    let seen = |readers: &[Reader]| readers.iter().fold(Seen::default(), |seen, it| seen.merge(it.evaluator.seen()));
+    // A smaller automaton may give another lasso, and those of models that pause are kept as they have been.
+    let smaller = context.never_pauses().then(|| monitor.automaton().given(seen(&readers)));
+    let automaton = smaller.as_ref().unwrap_or(monitor.automaton());
     let mut answer = Answer::Holds;
     if automaton.states() > 0 {
         let read = |letter: usize, state| {
@@ -31,13 +52,14 @@ pub(super) fn violate(runs: &Runs, check: usize, levels: &[&[u64]]) -> Result<(A
         let (product, sources, within) =
             (Product::new(*graph, &numbers, &moves), graph.initial_nodes()?, graph.all_nodes()?);
         let may_loop = &|state| automaton.component(state).is_some();
-        answer = runs.answer(check, &Question { product, sources: Some(&sources), within: &within, may_loop })?;
+        let question = Question { product, sources: Some(&sources), within: &within, may_loop };
+        answer = runs.answer(monitor.check(), &question)?;
     }
     if graph.len() < states && !matches!(answer, Answer::Open) {
         let blocks = levels.iter().flat_map(|level| context.blocks(level));
         context.share(&mut readers, blocks, |reader, states| reader.read(states).map(drop))?;
     }
-    Ok((answer, readers.iter().fold(Seen::default(), |seen, reader| seen.merge(reader.evaluator.seen()))))
+    Ok((answer, seen(&readers)))
 }
 
 struct Reader<'a> {
@@ -49,7 +71,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(context: &Context<'a>, monitor: &'a Monitor) -> Self {
         let block = vec![Column::ZERO; context.words];
-        Reader { evaluator: monitor.evaluator(context.program), block, leaves: Column::ZERO }
+        Reader { evaluator: monitor.evaluator(context.program, context.options), block, leaves: Column::ZERO }
     }
 
     /// The leaves in each state of a block.

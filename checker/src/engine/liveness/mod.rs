@@ -11,6 +11,9 @@
 //! 5. `sweeps` remove the nodes that lead nowhere, and find the largest strongly connected component, on all threads.
 //!    Tarjan's algorithm splits what they leave, on one. `fairness` judges each component.
 //!
+//! Where runs never pause, a step that changes nothing is an edge, and a run stays only in a dead end. Before the
+//! search, `probe` then takes steps 3 to 5 on a small part of the graph, which decides most formulas.
+//!
 //! Nothing recurses on the graph. Its nodes have 32-bit numbers, and so do those of a product.
 
 mod actions;
@@ -26,6 +29,7 @@ mod interner;
 mod lasso;
 mod nodes;
 mod obligations;
+mod probe;
 mod product;
 mod projection;
 mod refinement;
@@ -35,11 +39,13 @@ mod steps;
 mod sweeps;
 mod trap;
 
+pub(crate) use probe::Probe;
+
 use super::automaton::Seen;
 use super::options::{Options, deadline_after, time_until};
 use super::search::Outcome;
 use crate::base::{Error, LaneSet, OutOfMemory};
-use crate::program::{Outline, Program, Property, Witness};
+use crate::program::{Fairness, Outline, Program, Property, Witness};
 use actions::Actions;
 use build::{Needs, Store};
 use context::{Context, Stop};
@@ -60,10 +66,17 @@ pub(crate) struct Found {
     pub(crate) seen: Vec<Seen>,
 }
 
-/// Refuses, before any search, a model whose steps the graph could not label.
+/// Refuses, before any search, a model whose steps the graph could not label, or whose fairness has no meaning.
 pub(crate) fn check_size(outline: &Outline, properties: &[Property]) -> Result<(), Error> {
     let most = usize::from(Instance::MAX) + 1;
     for property in properties.iter().filter(|property| property.meaning().needs_fairness()) {
+        if let Some(rule) = outline.rules.iter().find(|it| outline.never_pauses && it.fairness != Fairness::Unfair) {
+            return Err(Error::InvalidModel(format!(
+                "rule `{}` of {} is fair, but fairness is defined only for runs that may pause, in which a step that \
+                 changes nothing is no step: state it as a premise of a formula",
+                rule.name, outline.name
+            )));
+        }
         let target = property.relation.as_ref().and_then(|relation| relation.target.as_ref());
         if let Some(large) = [outline].into_iter().chain(target.map(|it| it.outline())).find(|it| it.instances() > most)
         {
@@ -83,11 +96,12 @@ pub(crate) fn search(
     options: &Options,
     outcome: &mut Outcome,
     properties: &[&Property],
+    probe: &Probe,
 ) -> Result<Vec<Found>, Error> {
     let (words, deadline) = (program.outline().words(), deadline_after(outcome.time_left));
     let context = Context { program, options, words, budget: &outcome.budget, deadline };
     let mut tasks: Vec<_> = properties.iter().map(|property| Task::new(property)).collect();
-    let result = if properties.is_empty() { Ok(()) } else { find_all(&context, outcome, &mut tasks) };
+    let result = if properties.is_empty() { Ok(()) } else { find_all(&context, outcome, &mut tasks, probe) };
     outcome.time_left = time_until(deadline);
     outcome.limit = match result {
         Ok(()) => None,
@@ -97,10 +111,13 @@ pub(crate) fn search(
     Ok(tasks.into_iter().map(Task::into_found).collect())
 }
 
-fn find_all(context: &Context, outcome: &Outcome, tasks: &mut [Task]) -> Result<(), Stop> {
+fn find_all(context: &Context, outcome: &Outcome, tasks: &mut [Task], probe: &Probe) -> Result<(), Stop> {
     let edges_a_state = outcome.fired.iter().sum::<u64>().div_ceil(outcome.states) as usize;
     let levels = &outcome.history.levels(context.words).ok_or(OutOfMemory)?;
     let actions = &Actions::new(context.program, &levels[0][..context.words]);
+    if context.never_pauses() && tasks.iter().any(|task| task.property.meaning().has_formula()) {
+        settle_by_leaves(context, levels, tasks, |check| probe.has_proved(check, outcome))?;
+    }
 
     let mut fair: Vec<_> = tasks.iter_mut().filter(|task| task.needs_fairness()).collect();
     let goals = goals_of(fair.iter().map(|task| &**task));
@@ -126,6 +143,27 @@ fn find_all(context: &Context, outcome: &Outcome, tasks: &mut [Task]) -> Result<
     let recurring = recurring.transpose()?;
     let runs = Runs { graph, actions, recurring: recurring.as_ref(), has_paths: true };
     tasks.iter_mut().try_for_each(|task| task.work(&runs, levels))
+}
+
+/// Closes the formulas that need no edges: those that are proved, and those that their constant leaves make true.
+fn settle_by_leaves(
+    context: &Context,
+    levels: &[&[u64]],
+    tasks: &mut [Task],
+    is_proved: impl Fn(usize) -> bool,
+) -> Result<(), Stop> {
+    let formulas = tasks.iter().filter(|task| task.property.meaning().has_formula());
+    let monitors = formulas.flat_map(|task| &task.open).map(|&check| formula::monitor(context, check, levels[0]));
+    let monitors = monitors.collect::<Result<Vec<_>, _>>()?;
+    for (monitor, seen) in monitors.iter().zip(formula::seen(context, &monitors, levels)?) {
+        let check = monitor.check();
+        if is_proved(check) || monitor.automaton().given(seen).states() == 0 {
+            let task = tasks.iter_mut().find(|task| task.open.contains(&check)).expect("the check is open");
+            task.open.retain(|&open| open != check);
+            task.found.seen[check - task.property.checks.start] = seen;
+        }
+    }
+    Ok(())
 }
 
 /// The open checks, if each is a goal, so that it is concerned only with the states in which it is false.
@@ -159,8 +197,9 @@ impl<'a> Task<'a> {
             let answer = if let Some(relation) = &property.relation {
                 refinement::starve(runs, check, relation)?
             } else if property.meaning().has_formula() {
-                let answer;
-                (answer, found.seen[check - property.checks.start]) = formula::violate(runs, check, levels)?;
+                let (monitor, answer);
+                monitor = formula::monitor(runs.graph.context, check, levels[0])?;
+                (answer, found.seen[check - property.checks.start]) = formula::violate(runs, &monitor, levels)?;
                 answer
             } else if property.meaning().needs_fairness() {
                 runs.miss_goal(check, property.after(check))?

@@ -1,7 +1,7 @@
 //! Chooses the states that the graph needs, from the deepest level up.
 //!
 //! A state is *settled*, and left out, if every goal is true in it, or if its steps to the settled states of the next
-//! level decide all the properties: any one step for `recoverable`; all of them, one being fair, for `eventually`.
+//! level decide all the properties: any one step for `recoverable`; all of them, one being forced, for `eventually`.
 //! That needs a table of one level, which caches hold far better than one of all states, and stores no edge.
 
 use std::sync::Mutex;
@@ -14,7 +14,7 @@ use super::nodes::Node;
 use super::projection::Recurring;
 use super::steps::Stepper;
 use crate::base::{Column, LANES, LaneSet, List, OutOfMemory, Vectors, lock, with_vectors};
-use crate::program::Fairness;
+use crate::program::{Fairness, Rule};
 
 /// Trying to settle states stops paying once one state in this many is kept, and a level keeps more than it settles.
 const PATIENCE: usize = 64;
@@ -39,8 +39,8 @@ pub(super) fn select(context: &Context, levels: &[&[u64]], goals: Goals, wanted:
     let (words, budget) = (context.words, context.budget);
     let total: usize = levels.iter().map(|level| level.len()).sum();
     let rules = context.program.outline().rules.iter();
-    let is_fair: Vec<_> =
-        rules.flat_map(|rule| rule.instances.clone().map(|_| rule.fairness != Fairness::Unfair)).collect();
+    let forces = |rule: &Rule| rule.fairness != Fairness::Unfair || context.never_pauses();
+    let is_forced: Vec<_> = rules.flat_map(|rule| rule.instances.clone().map(|_| forces(rule))).collect();
     let mut sorted =
         Sorted { kept: List::with_capacity(total / 64, budget)?, settled: List::with_capacity(0, budget)? };
     let (mut deeper, mut index) = (List::with_capacity(0, budget)?, Index::new(context, &[])?);
@@ -52,7 +52,7 @@ pub(super) fn select(context: &Context, levels: &[&[u64]], goals: Goals, wanted:
         workers.resize_with(threads.max(workers.len()), || Worker::new(context));
         let finder = tries_steps.then(|| index.finder());
         let shared = Mutex::new(&mut sorted);
-        let job = Job { context, goals, wanted, is_fair: &is_fair, deeper: &deeper, finder, sorted: shared };
+        let job = Job { context, goals, wanted, is_forced: &is_forced, deeper: &deeper, finder, sorted: shared };
         context.share(&mut workers[..threads], context.blocks(level), |worker, block| worker.sort(&job, block))?;
 
         Node::try_from(span_of(sorted.kept.len() / words)).map_err(|_| OutOfMemory)?;
@@ -80,8 +80,8 @@ struct Job<'a> {
     context: &'a Context<'a>,
     goals: Goals<'a>,
     wanted: Wanted<'a>,
-    /// For each instance.
-    is_fair: &'a [bool],
+    /// For each instance, whether a run must move on from a state that enables it.
+    is_forced: &'a [bool],
     /// The settled states of the next level.
     deeper: &'a [u64],
     /// Their index, while steps are tried.
@@ -104,7 +104,7 @@ impl<'a> Worker<'a> {
     fn sort(&mut self, job: &Job, states: &[u64]) -> Result<(), Stop> {
         self.stepper.block.load(states);
         let (lanes, words, mut list) = (self.stepper.block.lanes, job.context.words, [0; LANES + 8]);
-        let kept = with_vectors!(job.context.options.isa, |vectors| self.unsettled(vectors, job, lanes));
+        let kept = with_vectors!(job.context.options.isa, |vectors| self.unsettled(vectors, job, states));
         let state = |lane: &u8| &states[usize::from(*lane) * words..][..words];
         self.kept.clear();
         self.settled.clear();
@@ -122,8 +122,8 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    fn unsettled(&mut self, vectors: impl Vectors, job: &Job, lanes: usize) -> LaneSet {
-        let states = self.stepper.block.states(job.context.words);
+    fn unsettled(&mut self, vectors: impl Vectors, job: &Job, block: &[u64]) -> LaneSet {
+        let (lanes, states) = (self.stepper.block.lanes, self.stepper.block.states(job.context.words));
         let mut kept = job.goals.unmet(job.context, lanes, states, &mut self.marks);
         let needs_all_steps = match job.wanted {
             Wanted::Recurring(recurring) => return recurring.among(kept, states),
@@ -131,7 +131,7 @@ impl<'a> Worker<'a> {
         };
         if let Some(finder) = job.finder.filter(|_| !kept.is_empty()) {
             let mut is_settled = [false; LANES];
-            self.stepper.fire(job.context);
+            self.stepper.fire(job.context, block);
             let (steps, mut strays) = (&self.stepper.steps[..], [false; LANES]);
             steps.iter().take(AHEAD).for_each(|step| finder.request(step.key));
             for (k, step) in steps.iter().enumerate() {
@@ -142,7 +142,7 @@ impl<'a> Worker<'a> {
                 if is_open(step.lane) {
                     let (lane, is_found) =
                         (usize::from(step.lane), self.stepper.target(vectors, k, finder, job.deeper).is_some());
-                    is_settled[lane] |= is_found && (!needs_all_steps || job.is_fair[usize::from(step.instance)]);
+                    is_settled[lane] |= is_found && (!needs_all_steps || job.is_forced[usize::from(step.instance)]);
                     strays[lane] |= !is_found && needs_all_steps;
                 }
             }

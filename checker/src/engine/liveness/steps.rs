@@ -8,7 +8,7 @@ use super::index::{self, Finder};
 use super::nodes::Node;
 use crate::base::{Column, LANES, LaneSet, Portable, Vectors, state_in, with_narrow_vectors};
 use crate::expand::Expander;
-use crate::program::YES;
+use crate::program::{NO, Site, Tally, YES};
 use crate::store::Block;
 
 /// A step from a state of a block, whose target is yet to be looked up.
@@ -17,7 +17,7 @@ pub(super) struct Step {
     pub(super) key: u64,
     pub(super) instance: Instance,
     pub(super) lane: u8,
-    /// Whether its target is known to fail a constraint.
+    /// Whether its target is known to fail a constraint, or it faults.
     pub(super) is_cut_off: bool,
 }
 
@@ -27,11 +27,14 @@ pub(super) struct Stepper<'a> {
     words: usize,
     /// In the order of their instances.
     pub(super) steps: Vec<Step>,
-    /// The target of each step, for states that are wider than a key.
+    /// The target of each step, for states that are wider than a key, and wherever runs never pause.
     wide_targets: Vec<u64>,
     /// The checks that targets are put to.
     constraints: Vec<usize>,
     marks: Column,
+    /// Where runs never pause: room for successors, and the words that each instance writes if it can run on those.
+    to: Vec<Column>,
+    written: Vec<Option<Vec<usize>>>,
 }
 
 impl<'a> Stepper<'a> {
@@ -39,7 +42,18 @@ impl<'a> Stepper<'a> {
         let Context { program, options, words, .. } = *context;
         let expander = Expander::new(program, options.isa, &options.reductions);
         let (steps, wide_targets, constraints, marks) = (Vec::new(), Vec::new(), Vec::new(), Column::ZERO);
-        Stepper { block: Block::scratch(words), expander, words, steps, wide_targets, constraints, marks }
+        let (block, to, written) = (Block::scratch(words), Vec::new(), Vec::new());
+        let mut stepper = Stepper { block, expander, words, steps, wide_targets, constraints, marks, to, written };
+        if context.never_pauses() {
+            let written = |instance: usize| {
+                let footprint = program.footprints().get(instance)?.as_ref()?;
+                let words = (0..words).filter(|&word| footprint.written()[word] != 0);
+                program.runs_lowered(Site::Instance(instance)).then(|| words.collect())
+            };
+            stepper.written = (0..program.outline().instances()).map(written).collect();
+            stepper.to = vec![Column::ZERO; words];
+        }
+        stepper
     }
 
     /// One that tells which steps are cut off. To any other, their targets are just states that are not found.
@@ -47,12 +61,47 @@ impl<'a> Stepper<'a> {
         Stepper { constraints: context.program.outline().constraints().collect(), ..Self::new(context) }
     }
 
-    /// Collects the steps that change a state of the block, and returns how many leave each lane.
-    pub(super) fn fire(&mut self, context: &Context) -> [u32; LANES] {
+    /// Collects the steps that runs take from the block, which holds these states. Returns how many leave each lane.
+    pub(super) fn fire(&mut self, context: &Context, states: &[u64]) -> [u32; LANES] {
+        self.steps.clear();
+        self.wide_targets.clear();
+        if context.never_pauses() { self.fire_all(context, states) } else { self.fire_changing(context) }
+    }
+
+    /// A step that changes nothing counts, and one that faults leads out of the graph. Such a machine has no
+    /// constraints or symmetry, but may have thousands of rules that each write a word or two of a wide state.
+    fn fire_all(&mut self, context: &Context, states: &[u64]) -> [u32; LANES] {
+        let (Stepper { block, words, steps, wide_targets, marks, to, written, .. }, mut degrees) = (self, [0; LANES]);
+        let (program, isa, words) = (context.program, context.options.isa, *words);
+        let (from, lanes, all_words) = (block.states(words), block.lanes, Vec::from_iter(0..words));
+        for (instance, written) in written.iter().enumerate() {
+            let on_footprint = written.as_ref().and_then(|written| {
+                program.run_on_footprint(isa, instance, lanes, from, to, marks);
+                Some((with_narrow_vectors!(isa, |_vectors| Tally::if_decided(&marks.0[..lanes]))?, written))
+            });
+            let (tally, written) =
+                on_footprint.unwrap_or_else(|| (program.fire(isa, instance, lanes, from, to, marks), &all_words));
+            if tally.yes == 0 && !tally.faulted {
+                continue;
+            }
+            let disabled = with_narrow_vectors!(isa, |vectors| LaneSet::holding(vectors, lanes, marks, NO));
+            for &lane in &*LaneSet::first(lanes).without(disabled).list(&mut [0; LANES + 8]) {
+                let (at, start) = (usize::from(lane), wide_targets.len());
+                wide_targets.extend_from_slice(&states[at * words..][..words]);
+                let target = &mut wide_targets[start..];
+                written.iter().for_each(|&word| target[word] = to[word].0[at]);
+                let key = index::key(target.iter().copied());
+                steps.push(Step { key, instance: instance as Instance, lane, is_cut_off: marks.0[at] != YES });
+                degrees[at] += 1;
+            }
+        }
+        degrees
+    }
+
+    /// Only a step that changes its state counts.
+    fn fire_changing(&mut self, context: &Context) -> [u32; LANES] {
         let (Stepper { block, expander, steps, wide_targets, constraints, marks, .. }, mut degrees) =
             (self, [0; LANES]);
-        steps.clear();
-        wide_targets.clear();
         // No guard diagrams: the search never compared them on the levels that came before they were made.
         expander.for_each(block, 0..context.program.outline().instances(), |mut fired| {
             let mut list = [0; LANES + 8];
@@ -77,6 +126,11 @@ impl<'a> Stepper<'a> {
             ControlFlow::Continue(())
         });
         degrees
+    }
+
+    /// The state that a step leads to, where runs never pause.
+    pub(super) fn successor(&self, step: usize) -> &[u64] {
+        &self.wide_targets[step * self.words..][..self.words]
     }
 
     /// The position of the target of a step among the states that `finder` indexes.

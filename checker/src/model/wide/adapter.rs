@@ -74,6 +74,8 @@ impl<T: WideMachine> Adapter<T> {
         let outline = Outline { fields, warnings: machine.warnings(), source_hash: machine.fingerprint(), ..outline };
         let outline = Outline { hides_zeros: machine.hides_zeros(), ..outline };
 
+        let outline = Outline { never_pauses: !machine.may_pause(), ..outline };
+
         let (has_block_code, initial) = (Vec::new(), OnceLock::new());
         let has_fast_paths = footprints.iter().any(Option::is_some) || reads.iter().any(Option::is_some);
         let mut new =
@@ -117,7 +119,12 @@ impl<T: WideMachine> Adapter<T> {
             }
             Site::Check(check) => match self.checks[check] {
                 Check::Holds(it) => with_narrow_vectors!(isa, |_vectors| self.machine.holds_block(it, states, own)),
-                Check::After(_) | Check::Formula(_) => false,
+                // A search only looks for faults in a formula, and one that has code for blocks has none.
+                Check::Formula(it) => {
+                    own.fill(YES);
+                    lanes > 0 || self.machine.leaves_block(it, states, own)
+                }
+                Check::After(_) => false,
             },
         });
         outcome.unwrap_or_else(|_| {
@@ -246,6 +253,17 @@ impl<T: WideMachine> Program for Adapter<T> {
 
     fn formula(&self, check: usize, state: &[u64]) -> Result<Formula, String> {
         catch(|| self.machine.formula(self.checks[check].property(), state))
+    }
+
+    fn leaves(&self, isa: Isa, check: usize, lanes: usize, states: &[Column], leaves: &mut Column) -> bool {
+        let Check::Formula(it) = self.checks[check] else { return false };
+        let states = States { columns: states, lanes: lanes.next_multiple_of(GROUP) };
+        let leaves = &mut leaves.0[..states.lanes];
+        catch(|| with_narrow_vectors!(isa, |_vectors| self.machine.leaves_block(it, states, leaves))).unwrap_or(false)
+    }
+
+    fn leaf_names(&self, check: usize) -> Vec<String> {
+        catch(|| self.machine.leaf_names(self.checks[check].property())).unwrap_or_default()
     }
 
     fn view(&self, state: &[u64]) -> Value {

@@ -104,6 +104,19 @@ pub trait WideMachine: Send + Sync + Sized + 'static {
         unimplemented!("the machine has a temporal property {property}, but no `formula`")
     }
 
+    /// What reports call the leaves of that formula, from the left.
+    fn leaf_names(&self, _property: usize) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether a run may stay in a state for as long as fairness allows, as those of a `#[protocol]` model may.
+    ///
+    /// If not, each step fires a rule, even one that leaves the state as it was, and only a state with no enabled rule
+    /// repeats for ever. Its formulas may then use [`next`](crate::temporal::next), and its rules cannot be fair.
+    fn may_pause(&self) -> bool {
+        true
+    }
+
     /// What runs owe to the rule with this index.
     fn fairness(&self, _rule: usize) -> Fairness {
         Fairness::Unfair
@@ -167,6 +180,13 @@ pub trait WideMachine: Send + Sync + Sized + 'static {
     /// `holds` on a block in the same way, with the mark 0 for false and 1 for true.
     #[inline(always)]
     fn holds_block(&self, _property: usize, _states: States<'_>, _marks: &mut [u64]) -> bool {
+        false
+    }
+
+    /// The leaves of `formula` on a block, with the leftmost in the lowest bit of each lane. Returns whether the machine
+    /// has such code for this property. It must decide every lane, so it is only for a formula that cannot panic.
+    #[inline(always)]
+    fn leaves_block(&self, _property: usize, _states: States<'_>, _leaves: &mut [u64]) -> bool {
         false
     }
 

@@ -36,6 +36,15 @@ pub fn eventually(claim: impl Into<Formula>) -> Formula {
     claim.into().under(Operator::Eventually)
 }
 
+/// `claim` is true after one step, or now if no rule is enabled.
+///
+/// It is only for a machine whose runs [never pause](crate::machine::WideMachine::may_pause). Any other run may repeat
+/// a state at will, so the next state tells nothing, and such a formula is refused.
+#[track_caller]
+pub fn next(claim: impl Into<Formula>) -> Formula {
+    claim.into().under(Operator::Next)
+}
+
 /// `goal` is true now or later, and `meanwhile` is true in every state before that.
 #[track_caller]
 pub fn until(meanwhile: impl Into<Formula>, goal: impl Into<Formula>) -> Formula {
@@ -74,6 +83,10 @@ impl Formula {
 
     pub(crate) fn leaves(&self) -> usize {
         self.leaves as usize
+    }
+
+    pub(crate) fn has_next(&self) -> bool {
+        self.nodes.iter().any(|node| node.operator == Operator::Next)
     }
 
     pub(crate) fn has_shape_of(&self, other: &Formula) -> bool {
@@ -187,6 +200,7 @@ enum Operator {
     False,
     Leaf,
     Not,
+    Next,
     Always,
     Eventually,
     And,
@@ -200,7 +214,7 @@ impl Operator {
     fn arity(self) -> usize {
         match self {
             Operator::True | Operator::False | Operator::Leaf => 0,
-            Operator::Not | Operator::Always | Operator::Eventually => 1,
+            Operator::Not | Operator::Next | Operator::Always | Operator::Eventually => 1,
             Operator::And | Operator::Or | Operator::Implies | Operator::Until | Operator::LeadsTo => 2,
         }
     }

@@ -8,15 +8,17 @@ use super::{Formula, Node, Operator};
 type Written<'a> = (u32, u32, &'a [&'a str]);
 
 impl Formula {
-    /// A distinct name for each leaf: its text if that is among `texts`, and else where it was written.
-    pub(crate) fn leaf_names(&self, texts: &[Written<'_>]) -> Vec<String> {
+    /// A distinct name for each leaf: the one that is `given`, its text among `texts`, or else where it was written.
+    pub(crate) fn leaf_names(&self, given: &[String], texts: &[Written<'_>]) -> Vec<String> {
         let parents = self.parents();
         let leaves = (0..self.nodes.len()).filter(|&node| self.nodes[node].operator == Operator::Leaf);
         let names: Vec<_> = leaves
-            .map(|leaf| {
+            .enumerate()
+            .map(|(position, leaf)| {
                 let at = self.nodes[leaf].written_at;
                 let file = Path::new(at.file()).file_name().unwrap_or_default().to_string_lossy();
-                self.text_of(leaf, &parents, texts).map_or(format!("leaf at {file}:{}", at.line()), str::to_owned)
+                let text = given.get(position).map(String::as_str).or_else(|| self.text_of(leaf, &parents, texts));
+                text.map_or(format!("leaf at {file}:{}", at.line()), str::to_owned)
             })
             .collect();
         let repeats = |name: &String, among: &[String]| among.iter().filter(|other| *other == name).count();
@@ -69,6 +71,7 @@ impl Operator {
         match self {
             Operator::True | Operator::False | Operator::Not => &[],
             Operator::Leaf => &["from", "into"],
+            Operator::Next => &["next"],
             Operator::Always => &["always"],
             Operator::Eventually => &["eventually"],
             Operator::And | Operator::Or => &["&", "|"],

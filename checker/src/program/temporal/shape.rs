@@ -13,6 +13,7 @@ pub(crate) enum Shape {
     /// Its position among the leaves.
     Leaf(usize),
     Not(Box<Shape>),
+    Next(Box<Shape>),
     Always(Box<Shape>),
     Eventually(Box<Shape>),
     And(Box<[Shape; 2]>),
@@ -40,6 +41,7 @@ impl Formula {
                 Operator::False => Shape::Constant(false),
                 Operator::Leaf => Shape::Leaf(leaves.next().expect("the range has no end")),
                 Operator::Not => Shape::Not(Box::new(next())),
+                Operator::Next => Shape::Next(Box::new(next())),
                 Operator::Always => Shape::Always(Box::new(next())),
                 Operator::Eventually => Shape::Eventually(Box::new(next())),
                 Operator::And => Shape::And(Box::new([next(), next()])),
@@ -65,6 +67,7 @@ impl Shape {
             Shape::Constant(value) => value.to_string(),
             Shape::Leaf(position) => leaf(*position),
             Shape::Not(a) => format!("!{}", operand(a)),
+            Shape::Next(a) => format!("next({})", a.text(leaf)),
             Shape::Always(a) => format!("always({})", a.text(leaf)),
             Shape::Eventually(a) => format!("eventually({})", a.text(leaf)),
             Shape::And(both) => format!("{} & {}", operand(&both[0]), operand(&both[1])),

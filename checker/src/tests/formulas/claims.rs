@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::program::temporal::{Formula, always, eventually, leads_to, until};
+use crate::program::temporal::{Formula, always, eventually, leads_to, next, until};
 
 /// A state has one bit for each.
 pub(super) const FACTS: usize = 3;
@@ -11,6 +11,7 @@ pub(super) const FACTS: usize = 3;
 pub(super) enum Claim {
     Fact(usize),
     Not(Box<Claim>),
+    Next(Box<Claim>),
     Always(Box<Claim>),
     Eventually(Box<Claim>),
     All(Vec<Claim>),
@@ -44,10 +45,30 @@ impl Claim {
         }
     }
 
+    /// The same, with "next" before some of its parts.
+    pub(super) fn with_next(self, random: &mut Rng) -> Claim {
+        let mut part = |claim: Box<Claim>| Box::new(claim.with_next(random));
+        let mut claim = match self {
+            Claim::Fact(_) | Claim::Next(_) => self,
+            Claim::Not(a) => Claim::Not(part(a)),
+            Claim::Always(a) => Claim::Always(part(a)),
+            Claim::Eventually(a) => Claim::Eventually(part(a)),
+            Claim::All(parts) => Claim::All(parts.into_iter().map(|it| it.with_next(random)).collect()),
+            Claim::Any(parts) => Claim::Any(parts.into_iter().map(|it| it.with_next(random)).collect()),
+            Claim::Implies(a, b) => Claim::Implies(part(a), part(b)),
+            Claim::Until(a, b) => Claim::Until(part(a), part(b)),
+            Claim::LeadsTo(a, b) => Claim::LeadsTo(part(a), part(b)),
+        };
+        while random.u8(..4) == 0 {
+            claim = Claim::Next(Box::new(claim));
+        }
+        claim
+    }
+
     pub(super) fn parts(&self) -> Vec<&Claim> {
         match self {
             Claim::Fact(_) => vec![],
-            Claim::Not(a) | Claim::Always(a) | Claim::Eventually(a) => vec![a],
+            Claim::Not(a) | Claim::Next(a) | Claim::Always(a) | Claim::Eventually(a) => vec![a],
             Claim::All(parts) | Claim::Any(parts) => parts.iter().collect(),
             Claim::Implies(a, b) | Claim::Until(a, b) | Claim::LeadsTo(a, b) => vec![a, b],
         }
@@ -59,6 +80,7 @@ impl Claim {
         match self {
             Claim::Fact(fact) => Formula::from(facts >> fact & 1 == 1),
             Claim::Not(a) => !of(a),
+            Claim::Next(a) => next(of(a)),
             Claim::Always(a) => always(of(a)),
             Claim::Eventually(a) => eventually(of(a)),
             Claim::All(parts) => Formula::all(parts.iter().map(of)),

@@ -21,7 +21,7 @@ pub(super) struct Graph {
     /// For each state.
     pub(super) facts: Vec<u8>,
     /// For each state, where each instance leads.
-    targets: Vec<Vec<Option<usize>>>,
+    pub(super) targets: Vec<Vec<Option<usize>>>,
     /// For each instance.
     actions: Vec<Action>,
     /// For each state, whether it passes the constraint.
@@ -39,7 +39,12 @@ pub(super) struct Action {
 
 impl Graph {
     pub(super) fn random(random: &mut Rng, claims: Vec<Claim>) -> Self {
-        let (states, density) = (random.usize(2..=7), random.u8(2..6));
+        Self::of_size(random.usize(2..=7), random, claims)
+    }
+
+    /// With more than eight states, it can be checked only as a machine.
+    pub(super) fn of_size(states: usize, random: &mut Rng, claims: Vec<Claim>) -> Self {
+        let density = random.u8(2..6);
         let mut row =
             || (0..RULES * INSTANCES).map(|_| (random.u8(..16) < density).then(|| random.usize(..states))).collect();
         let targets = (0..states).map(|_| row()).collect();
@@ -74,6 +79,17 @@ impl Graph {
         self
     }
 
+    /// With no fairness, and runs that never pause.
+    pub(super) fn never_pausing(self) -> Self {
+        let mut graph = Graph { initial: self.initial.clone(), ..self.with_one_action(false) };
+        graph.outline.never_pauses = true;
+        graph
+    }
+
+    pub(super) fn may_stay(&self, state: usize) -> bool {
+        !self.outline.never_pauses || self.moves(state).next().is_none()
+    }
+
     /// With a constraint that cuts off the last state, unless that is initial.
     pub(super) fn constrained(mut self) -> Self {
         let (last, check) = (self.facts.len() - 1, self.claims.len());
@@ -90,7 +106,7 @@ impl Graph {
         self.actions.iter().copied()
     }
 
-    /// The steps that change a state, and keep within the constraint.
+    /// The steps that count, and keep within the constraint.
     pub(super) fn steps(&self, state: usize) -> impl Iterator<Item = (Action, usize)> {
         self.moves(state).filter(|&(_, to)| self.is_within[to])
     }
@@ -103,7 +119,7 @@ impl Graph {
     fn moves(&self, state: usize) -> impl Iterator<Item = (Action, usize)> {
         self.actions()
             .zip(&self.targets[state])
-            .filter_map(move |(action, to)| Some((action, to.filter(|&to| to != state)?)))
+            .filter_map(move |(action, to)| Some((action, to.filter(|&to| to != state || self.outline.never_pauses)?)))
     }
 
     fn add_rule(&mut self, (fairness, grouping): (Fairness, Grouping)) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::base::{Column, LANES, mix};
 use crate::engine::automaton::Monitor;
+use crate::engine::options::Options;
 use crate::program::temporal::{Formula, always};
 use crate::program::{Footprint, Outline, Program, Property, Site, footprint};
 use crate::state::encoding::bits;
@@ -54,7 +55,8 @@ fn memoised_leaves_are_those_of_the_plain_method() {
         let model =
             Reader(Outline { properties, ..Outline::new("reader".into(), 64 * WORDS) }, start..start + seed as usize);
         let monitor = Monitor::new(&model, 0, &[0; WORDS]).unwrap();
-        let (mut fast, mut plain) = (monitor.evaluator(&model), monitor.evaluator(&model));
+        let options = &Options::default();
+        let (mut fast, mut plain) = (monitor.evaluator(&model, options), monitor.evaluator(&model, options));
         let (mut block, mut leaves) = (vec![Column::ZERO; WORDS], Column::ZERO);
         for _ in 0..20 {
             let states: Vec<_> = (0..WORDS * random.usize(1..=LANES)).map(|_| random.u64(..)).collect();

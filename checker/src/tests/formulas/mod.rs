@@ -3,6 +3,8 @@
 mod claims;
 mod graphs;
 mod leaves;
+mod machines;
+mod never_pausing;
 mod oracle;
 mod runs;
 mod spin;

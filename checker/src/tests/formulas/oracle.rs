@@ -1,7 +1,7 @@
 //! Decides a formula on a small graph straight from the definitions.
 //!
 //! It guesses, in each state, which "until"s are true there. A run of such guesses is right if each agrees with the
-//! next, and no goal is put off for ever. Every state may also stutter.
+//! next, and no goal is put off for ever. A "next" is guessed in the same way.
 
 use std::collections::BTreeSet;
 
@@ -20,8 +20,8 @@ pub(super) fn is_violated(graph: &Graph, claim: &Claim) -> Option<bool> {
     let nodes: Vec<_> = nodes.map(|(state, guesses)| (state, Guess::of(claim, graph.facts[state], guesses))).collect();
     let successors = |(state, (_, now)): &(usize, (bool, Vec<Guess>))| {
         let follows = |(next, (_, then)): &(usize, (bool, Vec<Guess>))| {
-            (next == state || graph.steps(*state).any(|(_, to)| to == *next))
-                && now.iter().zip(then).all(|(now, then)| now.is_true == (now.goal || now.meanwhile && then.is_true))
+            (next == state && graph.may_stay(*state) || graph.steps(*state).any(|(_, to)| to == *next))
+                && now.iter().zip(then).all(|(now, then)| now.agrees_with(then))
         };
         (0..nodes.len()).filter(|&next| follows(&nodes[next])).collect()
     };
@@ -43,7 +43,7 @@ pub(super) fn is_violated(graph: &Graph, claim: &Claim) -> Option<bool> {
             let inner = cycle.iter().flat_map(|&from| edges[from].iter().map(move |&to| (from, to)));
             let steps: Vec<_> =
                 inner.filter(|(_, to)| cycle.contains(to)).map(|(a, b)| (nodes[a].0, nodes[b].0)).collect();
-            let is_met = |k: usize| cycle.iter().map(|&node| &nodes[node].1.1[k]).any(|it| it.goal || !it.is_true);
+            let is_met = |k: usize| cycle.iter().map(|&node| &nodes[node].1.1[k]).any(Guess::owes_nothing);
             if steps.is_empty() || !(0..untils).all(is_met) {
                 continue;
             }
@@ -74,8 +74,9 @@ pub(super) fn starved(graph: &Graph, steps: &[(usize, usize)]) -> Option<Action>
     })
 }
 
-/// One "until" in one state.
+/// One "until" in one state, or one "next", whose operand is the goal.
 struct Guess {
+    is_next: bool,
     meanwhile: bool,
     goal: bool,
     is_true: bool,
@@ -86,6 +87,14 @@ impl Guess {
     fn of(claim: &Claim, facts: u8, guesses: u64) -> (bool, Vec<Guess>) {
         let mut guesser = Guesser { facts, guesses, made: Vec::new() };
         (guesser.value(claim), guesser.made)
+    }
+
+    fn agrees_with(&self, then: &Guess) -> bool {
+        self.is_true == if self.is_next { then.goal } else { self.goal || self.meanwhile && then.is_true }
+    }
+
+    fn owes_nothing(&self) -> bool {
+        self.is_next || self.goal || !self.is_true
     }
 }
 
@@ -104,6 +113,7 @@ impl Guesser {
             Claim::All(_) => !values.contains(&false),
             Claim::Any(_) => values.contains(&true),
             Claim::Implies(..) => !values[0] || values[1],
+            Claim::Next(_) => self.guess(true, true, values[0]),
             Claim::Until(..) => self.until(values[0], values[1]),
             Claim::Eventually(_) => self.until(true, values[0]),
             Claim::Always(_) => !self.until(true, !values[0]),
@@ -115,8 +125,12 @@ impl Guesser {
     }
 
     fn until(&mut self, meanwhile: bool, goal: bool) -> bool {
+        self.guess(false, meanwhile, goal)
+    }
+
+    fn guess(&mut self, is_next: bool, meanwhile: bool, goal: bool) -> bool {
         let is_true = self.guesses >> self.made.len() & 1 == 1;
-        self.made.push(Guess { meanwhile, goal, is_true });
+        self.made.push(Guess { is_next, meanwhile, goal, is_true });
         is_true
     }
 }

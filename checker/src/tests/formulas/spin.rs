@@ -66,6 +66,7 @@ fn ltl(claim: &Claim) -> String {
     match claim {
         Claim::Fact(fact) => format!("p{fact}"),
         Claim::Not(_) => format!("! {}", parts[0]),
+        Claim::Next(_) => unreachable!("these runs may pause"),
         Claim::Always(_) => format!("[] {}", parts[0]),
         Claim::Eventually(_) => format!("<> {}", parts[0]),
         Claim::All(_) if parts.is_empty() => "s < 255".into(),

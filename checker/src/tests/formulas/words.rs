@@ -1,7 +1,7 @@
 //! An automaton accepts just the looping words of which its formula is false.
 
 use super::claims::Claim;
-use crate::engine::automaton::Automaton;
+use crate::engine::automaton::{Automaton, Seen};
 use crate::program::temporal::{Formula, always, eventually, leads_to, until};
 use crate::tests::seeded;
 use crate::verdict::confirm::formula::is_true;
@@ -34,6 +34,7 @@ fn an_automaton_accepts_the_words_that_violate_its_formula() {
     let mut outcomes = [0, 0];
     for (seed, mut random) in seeded(0..4000) {
         let claim = Claim::random(&mut random, 1 + seed as usize % 9);
+        let claim = if seed % 2 == 0 { claim.with_next(&mut random) } else { claim };
         let shape = claim.formula(0).shape().unwrap();
         let automaton = Automaton::of_violations(&shape).unwrap();
         for _ in 0..12 {
@@ -41,6 +42,9 @@ fn an_automaton_accepts_the_words_that_violate_its_formula() {
             let loop_start = random.usize(..word.len());
             let is_violated = !is_true(&shape, &word, loop_start);
             assert_eq!(accepts(&automaton, &word, loop_start), is_violated, "{claim:?} on {word:x?} from {loop_start}");
+            let seen =
+                Seen { ever_true: word.iter().fold(0, |a, b| a | b), ever_false: word.iter().fold(0, |a, b| a | !b) };
+            assert_eq!(accepts(&automaton.given(seen), &word, loop_start), is_violated, "{claim:?} on {word:x?}");
             let stays = automaton.states() > 0 && automaton.accepts_staying(0, word[0]);
             assert_eq!(stays, !is_true(&shape, &word[..1], 0), "{claim:?} on {:x}", word[0]);
             outcomes[usize::from(is_violated)] += 1;

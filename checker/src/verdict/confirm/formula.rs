@@ -12,7 +12,9 @@ use crate::program::{Path, Program};
 pub(crate) fn fails_on(program: &dyn Program, check: usize, lasso: &Path) -> bool {
     let Some((shape, formulas)) = along(program, check, &lasso.states) else { return false };
     let Some(start) = lasso.loop_start else { return false };
-    !is_true(&shape, &formulas.iter().map(Formula::values).collect::<Vec<_>>(), start)
+    // The last state repeats the first of the loop, unless the loop has no step.
+    let distinct = &formulas[..lasso.instances.len().max(start + 1)];
+    !is_true(&shape, &distinct.iter().map(Formula::values).collect::<Vec<_>>(), start)
 }
 
 /// A formula, and what its leaves are along a path.
@@ -53,7 +55,7 @@ impl fmt::Display for Leaves {
 /// `None` unless the check gives a formula of one shape in all these states, which lie end to end.
 pub(crate) fn leaves_along(program: &dyn Program, check: usize, states: &[u64]) -> Option<Leaves> {
     let (shape, formulas) = along(program, check, states)?;
-    let names = formulas[0].leaf_names(program.outline().property_of(check).leaf_texts);
+    let names = formulas[0].leaf_names(&program.leaf_names(check), program.outline().property_of(check).leaf_texts);
     let values = |leaf: usize| formulas.iter().map(|formula| formula.values() >> leaf & 1 == 1).collect();
     let formula = shape.text(&|leaf| names[leaf].clone());
     let leaves = names.into_iter().enumerate().map(|(leaf, text)| Leaf { text, values: values(leaf) }).collect();
@@ -68,11 +70,11 @@ pub(crate) fn is_true(shape: &Shape, leaves: &[u64], loop_start: usize) -> bool 
 fn along(program: &dyn Program, check: usize, states: &[u64]) -> Option<(Shape, Vec<Formula>)> {
     let formulas = states.chunks(program.outline().words()).map(|state| program.formula(check, state).ok());
     let formulas: Vec<_> = formulas.collect::<Option<_>>()?;
-    let shape = formulas.first()?.shape().ok()?;
+    let shape = formulas.first().filter(|first| program.outline().never_pauses || !first.has_next())?.shape().ok()?;
     formulas.iter().all(|formula| formula.has_shape_of(&formulas[0])).then_some((shape, formulas))
 }
 
-/// The last state of a lasso repeats the first of its loop, which no formula can notice, since none has a "next".
+/// After its last position comes `loop_start`.
 struct Run<'a> {
     leaves: &'a [u64],
     loop_start: usize,
@@ -92,6 +94,10 @@ impl Run<'_> {
             Shape::Constant(value) => constant(*value),
             Shape::Leaf(leaf) => self.leaves.iter().map(|leaves| leaves >> leaf & 1 == 1).collect(),
             Shape::Not(a) => not(self.values(a)),
+            Shape::Next(a) => {
+                let values = self.values(a);
+                values[1..].iter().copied().chain([values[self.loop_start]]).collect()
+            }
             Shape::Always(a) => always(self.values(a)),
             Shape::Eventually(a) => eventually(self.values(a)),
             Shape::And(both) => pairwise(self.values(&both[0]), self.values(&both[1]), |a, b| a && b),

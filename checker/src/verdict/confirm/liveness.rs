@@ -38,8 +38,19 @@ pub(crate) fn is_fair_failure(program: &dyn Program, check: usize, lasso: &Path)
 pub(crate) fn is_fair(program: &dyn Program, lasso: &Path) -> bool {
     let mut states = lasso.states.chunks(program.outline().words());
     loop_of(program, lasso).is_some_and(|states| starved(program, &states).is_none())
+        && !pauses_wrongly(program, lasso)
         && states.all(|state| program.is_within_constraints(state))
 }
+
+/// Whether a lasso stays in a state that enables a rule, although runs never pause.
+pub(crate) fn pauses_wrongly(program: &dyn Program, lasso: &Path) -> bool {
+    let (outline, stays) = (program.outline(), lasso.loop_start == Some(lasso.instances.len()));
+    outline.never_pauses && stays && program.moves(lasso.last(outline.words())).next().is_some()
+}
+
+/// What to say of such a lasso.
+#[cfg(feature = "cli")]
+pub(crate) const WRONG_PAUSE: &str = "a rule is enabled in the last state, and runs of this model never pause";
 
 /// The label of a fair action of the refined model to which the image of a lasso is unfair.
 pub(crate) fn starved_action(program: &dyn Program, check: usize, lasso: &Path) -> Option<String> {

@@ -40,7 +40,8 @@ impl Recurring {
     ) -> Result<Option<Self>, Stop> {
         let (tuning, states) =
             (&context.options.tuning, levels.iter().map(|it| it.len() / context.words).sum::<usize>());
-        if !tuning.repeats_sweeps || (states as u64) < tuning.states_for_diagrams {
+        // Runs that never pause have no fairness to rule states out, and may loop on a step that no view shows.
+        if context.never_pauses() || !tuning.repeats_sweeps || (states as u64) < tuning.states_for_diagrams {
             return Ok(None);
         }
         let Some(plan) = Plan::new(context.program, actions) else { return Ok(None) };
