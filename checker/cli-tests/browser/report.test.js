@@ -1,8 +1,11 @@
 // The page of `check --html`.
 
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
-import { DESKTOP, MARKUP, PHONE, focused, inView, layoutFaults, report, resize, retype, shows, texts } from "./browser.js";
+import { DESKTOP, MARKUP, PHONE, explore, focused, inView, layoutFaults, report, resize, retype, shows, texts } from "./browser.js";
 
 test("the report steps through a trace and highlights what changed", async (t) => {
   const page = await report(t, "transfer --keep-going");
@@ -115,4 +118,18 @@ test("the report draws a small graph, and its names stay text", async (t) => {
   assert.deepEqual(await texts(page, "#trace-0 .label"), ["initial state", `rule ${MARKUP}`, "end"]);
   assert.ok((await texts(page, "#trace-0 h2"))[0].includes(`property ${MARKUP}`));
   assert.equal(await page.$("img"), null);
+});
+
+test("the pages of a large net show the places with tokens, and few of the idle transitions", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "net-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const link = (_, i) =>
+    `<place id="p${i}" initialMarking="${Number(i === 299)}"/><transition id="t${i}"/>` +
+    `<arc source="p${i}" target="t${i}"/><arc source="t${i}" target="p${i + 1}"/>`;
+  const file = join(folder, "chain.pnml");
+  writeFileSync(file, `<pnml><net>${Array.from({ length: 300 }, link).join("")}<place id="p300" name="&lt;b>end"/></net></pnml>`);
+  const page = await report(t, `${file} --deadlock --keep-going`);
+  assert.deepEqual(await texts(page, "#trace-0 .state tr, #trace-0 .zeros"), ["p2991 → 0", "<b>end0 → 1", "Fields that are 0 are left out."]);
+  assert.equal((await texts(page, ".doubts li"))[19], "t19 is never enabled, nor 279 more");
+  await shows(await explore(t, file), "#choices", "t49 and 249 more");
 });

@@ -5,8 +5,11 @@ use serde::Serialize;
 use super::commentary::Commentary;
 use super::step::Step;
 use crate::api::AnyState;
-use crate::base::{Count, Escaped};
+use crate::base::{Count, Digits, Escaped};
 use crate::verdict::{Fault, PropertyReport, Report, Trace, Verdict};
+
+/// Of the rules that are never enabled, and of the fields that never change.
+const MOST_NAMED: usize = 20;
 
 /// A trace, and what it shows.
 pub(super) struct Finding<'a> {
@@ -92,6 +95,15 @@ pub(super) enum About<'a> {
 
 /// Vacuity, gaps in coverage, and the model's warnings.
 pub(super) fn doubts(report: &Report<AnyState>) -> Vec<Doubt<'_>> {
+    doubts_naming(usize::MAX, report)
+}
+
+/// The same for a page or a drawing, which has no room for every idle transition of a net.
+pub(super) fn brief_doubts(report: &Report<AnyState>) -> Vec<String> {
+    doubts_naming(MOST_NAMED, report).into_iter().map(|doubt| doubt.message).collect()
+}
+
+fn doubts_naming(most: usize, report: &Report<AnyState>) -> Vec<Doubt<'_>> {
     let doubt = |about, message: String| Doubt { about, message: Escaped(message).to_string() };
     let vacuous = report.properties().iter().filter(|property| property.is_vacuous()).map(|property| {
         let name = property.name();
@@ -100,11 +112,18 @@ pub(super) fn doubts(report: &Report<AnyState>) -> Vec<Doubt<'_>> {
             format!("`{name}` is vacuous: no step changes what it reads, or its `after` or its premise is never true"),
         )
     });
-    let idle =
-        report.never_enabled().map(|name| doubt(About::RuleNeverEnabled(name), format!("`{name}` is never enabled")));
-    let unchanging = Some(report.unchanging_fields())
-        .filter(|fields| !fields.is_empty())
-        .map(|fields| doubt(About::UnchangingFields, format!("No step changes `{}`", fields.join("`, `"))));
+    let and_more = |count: usize| match count.saturating_sub(most) {
+        0 => String::new(),
+        more => format!(", nor {} more", Digits(more as u64)),
+    };
+    let idle = report.never_enabled().take(most).zip(1..).map(|(name, position)| {
+        let more = if position == most { and_more(report.never_enabled().count()) } else { String::new() };
+        doubt(About::RuleNeverEnabled(name), format!("`{name}` is never enabled{more}"))
+    });
+    let unchanging = Some(report.unchanging_fields()).filter(|fields| !fields.is_empty()).map(|fields| {
+        let named = fields[..fields.len().min(most)].join("`, `");
+        doubt(About::UnchangingFields, format!("No step changes `{named}`{}", and_more(fields.len())))
+    });
     let warnings = report.warnings().iter().map(|warning| doubt(About::Warning, warning.clone()));
     vacuous.chain(idle).chain(unchanging).chain(warnings).collect()
 }

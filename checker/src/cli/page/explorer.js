@@ -141,6 +141,12 @@ function choiceView({ number, fingerprint, title, parties, badges, step, fault }
   );
 }
 
+function disabledNote(names) {
+  const MOST_NAMES = 50;
+  const more = names.length > MOST_NAMES && `and ${grouped(names.length - MOST_NAMES)} more`;
+  return el("p", { class: "muted" }, "Not enabled: ", names.slice(0, MOST_NAMES).map((name) => [el("code", {}, name), " "]), more);
+}
+
 function showChoices(answer) {
   const focused = choices.contains(document.activeElement) && document.activeElement;
   const hidden = answer.matching - answer.choices.length;
@@ -152,7 +158,7 @@ function showChoices(answer) {
     el("div", { class: "choices" }, answer.choices.map((choice) => choiceView(choice, answer.fingerprints ?? []))),
     answer.matching === 0 && el("p", { class: "muted" }, answer.enabled ? "Nothing matches the filter." : end),
     hidden > 0 && el("p", { class: "muted" }, `And ${grouped(hidden)} more: use the filter.`),
-    answer.disabled.length > 0 && el("p", { class: "muted" }, "Not enabled: ", answer.disabled.map((name) => [el("code", {}, name), " "])),
+    answer.disabled.length > 0 && disabledNote(answer.disabled),
   ).scrollTop = scrolled;
   if (focused) (choices.querySelector(`[data-number="${focused.dataset.number}"]`) ?? choices.querySelector("a") ?? choices).focus();
 }

@@ -7,7 +7,7 @@ use crate::api::{AnyModel, AnyState};
 use crate::base::Escaped;
 use crate::cli::commentary::Commentary;
 use crate::cli::export::lazy::{LazyList, splice};
-use crate::cli::finding::{Finding, cut_off, doubts, headline, shortfall};
+use crate::cli::finding::{Finding, brief_doubts, cut_off, headline, shortfall};
 use crate::cli::messages::drawn_once;
 use crate::verdict::Report;
 
@@ -45,7 +45,7 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
         "traces": [],
         "rules": rules.collect::<Json>(),
         "levels": report.levels(),
-        "doubts": doubts(report).into_iter().map(|doubt| doubt.message).collect::<Json>(),
+        "doubts": brief_doubts(report),
         "notes": notes.collect::<Json>(),
         "graph": graph,
     });

@@ -11,7 +11,7 @@ use super::route::{MOST_STEPS, follow, initial_states, start_fingerprint, step_f
 use crate::api::AnyState;
 use crate::base::{Count, Escaped};
 use crate::cli::commentary::Commentary;
-use crate::cli::finding::{Finding, cut_off, doubts, headline, shortfall};
+use crate::cli::finding::{Finding, brief_doubts, cut_off, headline, shortfall};
 use crate::cli::messages::drawn_once;
 use crate::cli::standing::{Arrival, Standing};
 use crate::cli::step::Step;
@@ -135,7 +135,7 @@ pub(in crate::cli) fn findings(report: &Report<AnyState>) -> Json {
         "checked": report.properties().len(),
         "left_out": super::report::left_out(report),
         "findings": traced.chain(untraced).collect::<Json>(),
-        "doubts": doubts(report).into_iter().map(|doubt| doubt.message).collect::<Json>(),
+        "doubts": brief_doubts(report),
     })
 }
 

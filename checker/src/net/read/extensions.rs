@@ -32,6 +32,7 @@ const ON_AN_ARC: &[&str] = &["inscription", "weight", "arcpath", "tagged", "type
 const OF_COLOURED_NETS: &[&str] = &["declaration", "hlinitialMarking", "hlinscription", "condition"];
 /// Parts of the `type` of a net.
 const COLOURED_TYPES: [&str; 6] = ["symmetricnet", "highlevelnet", "hlpn", "hlcore", "colored", "coloured"];
+const SPECIAL_ARCS: &str = "inhibitor, reset, read and other special arcs";
 pub(super) const UNFOLD: &str = "coloured nets are not supported: unfold it into a place/transition net";
 
 /// Refuses a net, a page, a node or an arc that means more than its kind does in a place/transition net.
@@ -125,10 +126,12 @@ impl Setting<'_> {
         };
         let is_type = ["type", "arctype", "kind"].iter().any(|it| it.eq_ignore_ascii_case(self.key));
         let (extension, is_harmless) = match (owner, self.key) {
-            ("arc", _) if is_type => (
-                "inhibitor, reset, read and other special arcs",
-                is_one_of(&["normal", "regular", "ordinary", "timed"]),
+            // A tool may also mean the way that it draws the arc.
+            ("arc", _) if is_type && self.is_for_one_tool => (
+                SPECIAL_ARCS,
+                !["inhib", "reset", "read", "test"].iter().any(|it| self.value.to_lowercase().contains(it)),
             ),
+            ("arc", _) if is_type => (SPECIAL_ARCS, is_one_of(&["normal", "regular", "ordinary", "timed"])),
             ("arc", "inhibitor" | "reset") => ("inhibitor and reset arcs", self.value.eq_ignore_ascii_case("false")),
             ("arc", "inscription") if self.value.starts_with(['[', '(']) => ("timed arcs", is_one_of(&["[0,inf)"])),
             ("place", "capacity") => ("capacities", is_one_of(&["0", "-1", "inf", "infinity"])),

@@ -7,8 +7,8 @@ use crate::base::{Count, Digits, Escaped};
 use crate::program::Scope;
 
 const LINE_WIDTH: usize = 100;
-/// A wide state may have thousands of fields that never change.
-const MOST_FIELDS: usize = 100;
+/// A model may have thousands of rules, or of fields that never change.
+const MOST_LISTED: usize = 100;
 
 impl<M> Display for Report<M> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -81,7 +81,9 @@ pub(super) fn write_notes<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::
 }
 
 pub(super) fn write_firings<M>(f: &mut Formatter<'_>, heading: &str, report: &Report<M>) -> fmt::Result {
-    write_list(f, heading, report.firings().map(|(name, fired)| format!("{name} ({})", Digits(fired))).collect())
+    let is_short = report.firings().count() <= MOST_LISTED;
+    let firings = report.firings().filter(|&(_, fired)| is_short || fired > 0);
+    write_list(f, heading, abridged(firings.map(|(name, fired)| format!("{name} ({})", Digits(fired))).collect()))
 }
 
 fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
@@ -89,11 +91,8 @@ fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
         writeln!(f)?;
         write_firings(f, "Rules fired:", report)?;
     }
-    write_list(f, "Never enabled:", report.never_enabled().map(str::to_owned).collect())?;
-    let fields = report.unchanging_fields();
-    let more =
-        (fields.len() > MOST_FIELDS).then(|| format!("and {} more", Digits((fields.len() - MOST_FIELDS) as u64)));
-    write_list(f, "Never changed:", fields.iter().take(MOST_FIELDS).cloned().chain(more).collect())?;
+    write_list(f, "Never enabled:", abridged(report.never_enabled().map(str::to_owned).collect()))?;
+    write_list(f, "Never changed:", abridged(report.unchanging_fields().to_vec()))?;
     if report.properties.iter().any(PropertyReport::is_vacuous) {
         writeln!(
             f,
@@ -105,6 +104,13 @@ fn write_coverage<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::Result {
         writeln!(f, "No property was checked, so this shows only that nothing faults.{advice}")?;
     }
     Ok(())
+}
+
+fn abridged(mut items: Vec<String>) -> Vec<String> {
+    if let more @ 1.. = items.len().saturating_sub(MOST_LISTED) {
+        items.splice(MOST_LISTED.., [format!("and {} more", Digits(more as u64))]);
+    }
+    items
 }
 
 /// Writes nothing for an empty list, and wraps a long one.

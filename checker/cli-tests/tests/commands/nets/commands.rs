@@ -39,6 +39,26 @@ fn a_report_says_how_to_get_the_verdicts_that_it_lacks() {
 }
 
 #[test]
+fn a_report_on_hundreds_of_idle_nodes_stays_short() {
+    let link = |i: usize| {
+        let [here, fire, next] = [format!("p{i}"), format!("t{i}"), format!("p{}", i + 1)];
+        format!(
+            "{}<transition id='{fire}'/>{}{}",
+            place(&here, (i == 298).into()),
+            arc(&here, &fire, 1),
+            arc(&fire, &next, 1)
+        )
+    };
+    let folder = Folder::new();
+    folder.write("chain.pnml", pnml(&((0..300).map(link).collect::<String>() + &place("p300", 0))));
+    let text = folder.run("check chain.pnml --deadlock --keep-going").out;
+    assert!(text.contains("Rules fired: t298 (1), t299 (1)\n") && text.contains("and 198 more\n"), "{text}");
+    assert!(text.lines().count() < 40, "{text}");
+    let dot = folder.run("graph chain.pnml").out;
+    assert!(dot.contains("`t19` is never enabled, nor 278 more") && !dot.contains("`t20`"), "{dot}");
+}
+
+#[test]
 fn a_misuse_exits_with_two_and_names_the_cause() {
     let folder = Folder::new();
     folder.write("clash.xml", formula_file(&[("no_deadlock", "invariant(true)")]));

@@ -55,7 +55,7 @@ fn a_net_reads_the_same_as_each_editor_saves_it() {
         <transition id="n4"><name><text>return</text></name>
           <toolspecific tool="WoPeD"><time>0</time><operator id="n4" type="104"/></toolspecific></transition>
         <arc id="a" source="n1" target="n3"><name><text>2</text></name><inscription><text>2</text></inscription>
-          <arctype><text>normal</text></arctype></arc>
+          <arctype><text>normal</text></arctype><toolspecific tool="any"><type>curved</type></toolspecific></arc>
         <arc id="b" source="n3" target="n2"/><arc id="b" source="n2" target="n4"/><arc id="d" source="n4" target="n1"/>
         <toolspecific tool="nupn"><place id="ghost"/></toolspecific></page>
         <finalmarkings><marking><place idref="n2"><text>1</text></place></marking></finalmarkings></net></pnml>"#;

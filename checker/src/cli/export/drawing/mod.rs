@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::api::{AnyModel, AnyState};
 use crate::base::Count;
-use crate::cli::finding::{Finding, cut_off, doubts, shortfall};
+use crate::cli::finding::{Finding, brief_doubts, cut_off, shortfall};
 use crate::cli::step::Field;
 use crate::verdict::Report;
 
@@ -84,7 +84,7 @@ impl Drawing {
         let caption = failures.iter().flat_map(|it| [it.headline.clone()].into_iter().chain(it.remarks()));
         let caption = caption.chain(shortfall(report)).chain(cut_off(report)).chain(differences.iter().cloned());
         let zeros = nodes.iter().any(|node| node.hides_zeros).then(|| "Fields that are 0 are left out".to_owned());
-        let caption = caption.chain(zeros).chain(doubts(report).into_iter().map(|doubt| doubt.message)).collect();
+        let caption = caption.chain(zeros).chain(brief_doubts(report)).collect();
         Drawing { nodes, edges, transitions: transitions.drawn, differences, caption }
     }
 
