@@ -1,6 +1,6 @@
 //! The contest's formula files. The net's markings, as coins and cups, are (3, 0), (1, 1), (2, 0), (0, 1) and (1, 0).
 
-use statepack::PropertyKind::{self, Always, Sometimes};
+use statepack::PropertyKind::{self, Always, Sometimes, Temporal};
 use statepack::Verdict;
 use statepack::net::Net;
 
@@ -65,6 +65,20 @@ fn each_condition_is_true_in_just_the_markings_where_it_should_be() {
             if decide(cups(), &format!("exists-path(finally({there}))")).1 { '+' } else { '-' }
         };
         assert_eq!(String::from_iter(markings.map(sign)), expected, "{condition}");
+    }
+}
+
+#[test]
+fn any_other_claim_about_all_runs_is_temporal() {
+    for (formula, holds) in [
+        ("all-paths(finally(globally(deadlock)))", true),
+        ("all-paths(globally(finally(is-fireable(transition(buy)))))", false),
+        ("all-paths(next(integer-eq(#cups, 1)))", true),
+        ("all-paths(until(before(integer-le(1, #coins)), reach(integer-le(#coins, 0))))", true),
+        ("all-paths(until(reach(deadlock), before(integer-le(1, #coins)), strength(strong)))", false),
+        ("negation(exists-path(globally(negation(deadlock))))", true),
+    ] {
+        assert_eq!(decide(cups(), formula), (Temporal, holds), "{formula}");
     }
 }
 
