@@ -193,7 +193,7 @@ pub use statepack_macros::protocol;
 
 /// Machines built at run time that get the whole engine. Start with [`WideMachine`](machine::WideMachine).
 pub mod machine {
-    pub use crate::model::wide::{Access, States, Step, Successors, WideMachine};
+    pub use crate::model::wide::{Access, Condition, Dependence, States, Step, Successors, WideMachine};
 }
 
 /// What a model and its tests need.

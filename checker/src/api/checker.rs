@@ -108,6 +108,17 @@ impl<M> Checker<M> {
         self
     }
 
+    /// Applies partial-order reduction, which leaves out orders of independent steps. Verdicts stay, counts may fall, and
+    /// traces may be longer.
+    ///
+    /// It keeps faults, `always`, `sometimes` and `terminal`. It is an error with any other property, with
+    /// [`symmetry`](Self::symmetry) and with [`plain`](Self::plain). If a short trial shows that it would save little, every
+    /// state is searched and the report warns of that. [`Report::is_order_reduced`] tells which it was.
+    pub fn reduce(mut self, reduce: bool) -> Self {
+        self.options.wants_stubborn_sets = reduce;
+        self
+    }
+
     /// Searches with the plain methods alone: no lowered code, footprints, memo tables, guard diagrams or skipping.
     ///
     /// The report is the same, and takes tens of times as long. Without this, a search compares its fast paths with the
@@ -247,6 +258,8 @@ impl<M> Checker<M> {
         }
         if self.symmetry || self.options.checkpoints.directory.is_some() || self.options.max_states != u64::MAX {
             return Err(Error::InvalidOption("a simulation takes no symmetry, checkpoint or limit on states".into()));
+        } else if self.options.wants_stubborn_sets {
+            return Err(Error::InvalidOption("a simulation stores no states, so it takes no reduction".into()));
         }
         let (summary, walks) = self
             .attempt(&|program, options| simulate::simulate(program, options, self.chosen.as_deref(), (seed, walks)))?;
@@ -273,6 +286,8 @@ impl<M> Checker<M> {
             return Err(Error::InvalidOption(format!(
                 "{job} takes no symmetry, since real code may tell parties apart"
             )));
+        } else if self.options.wants_stubborn_sets {
+            return Err(Error::InvalidOption(format!("{job} takes no reduction, since real code may tell orders apart")));
         } else if self.options.checkpoints.directory.is_some() {
             return Err(Error::InvalidOption(format!("{job} keeps no checkpoints")));
         }

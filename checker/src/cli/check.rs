@@ -23,6 +23,9 @@ use crate::verdict::{Report, Verdict};
 pub struct Check {
     #[command(flatten)]
     search: Search,
+    /// Leave out orders of independent steps that cannot change a verdict
+    #[arg(long)]
+    reduce: bool,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -94,7 +97,7 @@ pub(super) struct Search {
 impl Check {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
         let (name, model) = (&self.search.target.name, self.search.target.load(catalogue)?);
-        let checker = self.search.configure(model.checker()).profile(self.profile);
+        let checker = self.search.configure(model.checker()).profile(self.profile).reduce(self.reduce);
         #[cfg(feature = "cluster")]
         let checker = self.cluster.configure(checker)?;
         #[cfg(feature = "cluster")]

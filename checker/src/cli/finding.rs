@@ -138,6 +138,7 @@ pub(super) fn shortfall(report: &Report<AnyState>) -> Option<String> {
     match report.limit() {
         Some(limit) if report.states() == 0 => Some(format!("The {limit} stopped the search in its first level")),
         Some(limit) if report.is_whole() => Some(format!("The {limit} left a property undecided")),
+        Some(limit) if report.is_order_reduced() => Some(format!("The {limit} stopped the search")),
         Some(limit) => Some(format!("The {limit} stopped the search, which is exhaustive to depth {}", report.depth())),
         None if report.is_whole() => None,
         None if report.fault().is_some() => Some("The model faults, which hides what lies beyond the fault".into()),

@@ -24,7 +24,7 @@ use crate::verdict::decide;
 use crate::verdict::report::Summary;
 
 /// Raise it with any change to what members send each other.
-const PROTOCOL: u32 = 4;
+const PROTOCOL: u32 = 5;
 /// However many members there are, each may send another this fraction of the whole window.
 const MOST_WINDOWS: usize = 8;
 
@@ -83,6 +83,7 @@ impl Cluster {
         terms.extend(identity.into_facts());
         terms.extend([
             ("use of symmetry", switch(symmetry)),
+            ("reduce option", switch(options.wants_stubborn_sets)),
             ("plain option", switch(options.is_plain)),
             ("limit on states", limit(options.max_states)),
             ("limit on depth", limit(options.max_depth)),

@@ -22,10 +22,11 @@ pub(crate) enum Culprit {
     GuardDiagram = 2,
     Memo = 3,
     Compression = 4,
+    Dependence = 5,
 }
 
 impl Culprit {
-    const ALL: [Culprit; 5] = [Self::Code, Self::Footprint, Self::GuardDiagram, Self::Memo, Self::Compression];
+    const ALL: [Culprit; 6] = [Self::Code, Self::Footprint, Self::GuardDiagram, Self::Memo, Self::Compression, Self::Dependence];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -34,6 +35,7 @@ impl Culprit {
             Culprit::GuardDiagram => "guard diagram",
             Culprit::Memo => "memo table",
             Culprit::Compression => "compressed successor",
+            Culprit::Dependence => "dependence",
         }
     }
 }

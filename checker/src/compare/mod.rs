@@ -10,6 +10,7 @@
 //! - A guard diagram must predict what the lowered code does, and its successors too if it has offsets.
 //! - Where plain code runs in place of lowered code, its memo tables and reused values must give the answer of a fresh
 //!   call. So must a state that has another's bits outside that code's footprint.
+//! - What stubborn sets assume of guards, conflicts and checks must be true of every plain step.
 //!
 //! A compressed search also checks its roots and looks up plain successors: see `engine/search/comparing.rs`.
 //!
@@ -27,11 +28,12 @@ pub(crate) use difference::{Culprit, Difference, Differences, Distrust};
 pub(crate) use probes::{Probes, random_states};
 pub(crate) use sample::{FULLY_COMPARED, Rate, Sampler};
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use crate::base::{Isa, LANES, lock, threads, unpoisoned};
 use crate::program::{Footprint, Program, Property};
 use crate::reduce::GuardDiagram;
+use crate::reduce::stubborn::{self, Plan};
 
 /// Everything that a search uses in place of the plain methods.
 #[derive(Clone, Copy)]
@@ -43,18 +45,27 @@ pub(crate) struct FastPaths<'a> {
     pub(crate) footprints: &'a [Option<Footprint>],
     /// One for each instance, or none.
     pub(crate) diagrams: &'a [Option<GuardDiagram>],
+    pub(crate) plan: Option<&'a Arc<Plan>>,
 }
 
 impl<'a> FastPaths<'a> {
     /// The lowered code alone.
     pub(crate) fn lowered(program: &'a dyn Program, isa: Isa, properties: &'a [Property]) -> Self {
-        FastPaths { program, isa, properties, footprints: &[], diagrams: &[] }
+        FastPaths { program, isa, properties, footprints: &[], diagrams: &[], plan: None }
     }
 
     /// Compares every instance and check on some states that lie end to end.
     pub(crate) fn compare(self, states: &[u64]) -> Vec<Difference> {
         let batches = batch::Batch::of_all_sites(states, self.program.outline().words(), true);
         self.share(1, batches.collect(), |batch| batch.compare(self))
+    }
+
+    /// Tests the plan of stubborn sets on up to so many of some reachable states, which lie end to end.
+    pub(crate) fn test_plan(self, states: &[u64], most: usize) -> Option<Difference> {
+        let (plan, states) = (self.plan?, states.chunks(self.program.outline().words()));
+        let some = Vec::from_iter(states.clone().step_by(states.len().div_ceil(most).max(1)).flatten().copied());
+        let (site, state) = stubborn::first_contradiction(plan, self.program, self.isa, &some)?;
+        Some(Difference { is_probe: false, culprit: Culprit::Dependence, site, state })
     }
 
     /// Tests the guard diagrams on so many made-up states. Those that are not wanted get only one block of them.

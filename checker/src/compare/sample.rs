@@ -16,6 +16,8 @@ const DRAWS_A_LEVEL: f64 = 8.0;
 const EVEN_DEPTH: f64 = 64.0;
 /// So many examples of the rarest outcomes are compared at every site, and so are the states that they lead to.
 const RAREST: usize = 4;
+/// The plan of stubborn sets is tested on up to so many states, and as many examples.
+const STATES_FOR_A_PLAN: usize = 128;
 
 /// The share of some states that is drawn, as the number of 32-bit hashes that are.
 #[derive(Clone, Copy, Default)]
@@ -114,7 +116,9 @@ impl Sample {
             .chain(Batch::of_all_sites(&made_up, words, false))
             .chain(Batch::of_examples(&examples, words, &sites))
             .collect();
-        fast.share(threads, batches, |batch| batch.compare(fast))
+        let mut found = fast.share(threads, batches, |batch| batch.compare(fast));
+        found.extend([&states, &examples].into_iter().find_map(|states| fast.test_plan(states, STATES_FOR_A_PLAN)));
+        found
     }
 
     fn take_examples(&mut self) -> Vec<(Site, Example)> {

@@ -8,6 +8,8 @@ use crate::state::encoding::{Bounds, Layout, Variant};
 use crate::store::checkpoint::{Decoder, Encoder, Unusable};
 
 const DIVISION: &str = "division among processes";
+/// Only a search that is reduced has this fact.
+const REDUCTION: &str = "partial-order reduction";
 
 /// Facts with names. Both are part of the format, and a value that starts with `#` is a hash.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +44,7 @@ impl Identity {
             ("symmetry option", switch(options.reductions.symmetry.is_some())),
             ("keep-going option", switch(options.keep_going)),
         ];
+        facts.extend(options.reductions.stubborn.as_ref().map(|_| (REDUCTION, switch(true))));
         let spell = |words: Vec<u64>| words.iter().map(|word| format!("{word:x}")).collect::<Vec<_>>().join(" ");
         facts.extend(division.map(|division| (DIVISION, spell(division))));
         Identity(facts)
@@ -55,10 +58,7 @@ impl Identity {
     /// How the states were divided, if a saved identity is that of a member of a cluster.
     #[cfg(feature = "cluster")]
     pub(crate) fn division(saved: &[u8]) -> Option<Vec<u64>> {
-        let mut saved = Decoder(saved);
-        let mut facts = (0..saved.number().ok()?).map_while(|_| saved.text().ok().zip(saved.text().ok()));
-        let (_, words) = facts.find(|(name, _)| *name == DIVISION)?;
-        words.split(' ').map(|word| u64::from_str_radix(word, 16).ok()).collect()
+        fact(saved, DIVISION)?.split(' ').map(|word| u64::from_str_radix(word, 16).ok()).collect()
     }
 
     pub(crate) fn encode(&self) -> Encoder {
@@ -70,16 +70,29 @@ impl Identity {
 
     /// Refuses a saved identity that differs from this one, naming the first difference.
     pub(crate) fn confirm(&self, saved: &[u8]) -> Result<(), Unusable> {
-        let mut saved = Decoder(saved);
+        let (was_reduced, mut saved) = (fact(saved, REDUCTION).is_some(), Decoder(saved));
         let count = saved.number()?;
-        self.0.iter().try_for_each(|(name, now)| match (saved.text()?, saved.text()?) {
+        let is_shared = was_reduced == self.0.iter().any(|(name, _)| *name == REDUCTION);
+        let mut facts = self.0.iter().take_while(|(name, _)| is_shared || ![REDUCTION, DIVISION].contains(name));
+        facts.try_for_each(|(name, now)| match (saved.text()?, saved.text()?) {
             (other, _) if other != *name => Err(Unusable::malformed()),
             (_, then) if then == now => Ok(()),
             _ if now.starts_with('#') => Err(Unusable::Refused(format!("the model's {name} has changed"))),
             (_, then) => Err(Unusable::Refused(format!("the {name} was {then}, and is now {now}"))),
         })?;
+        if !is_shared {
+            let (then, now) = if was_reduced { ("on", "off") } else { ("off", "on") };
+            return Err(Unusable::Refused(format!("{REDUCTION} was {then}, and is now {now}")));
+        }
         if count == self.0.len() as u64 { Ok(()) } else { Err(Unusable::malformed()) }
     }
+}
+
+/// The value of one fact of a saved identity.
+fn fact(saved: &[u8], wanted: &str) -> Option<String> {
+    let mut saved = Decoder(saved);
+    let mut facts = (0..saved.number().ok()?).map_while(|_| saved.text().ok().zip(saved.text().ok()));
+    facts.find(|(name, _)| *name == wanted).map(|(_, value)| value.to_owned())
 }
 
 /// Everything about a type that decides what its bits mean.

@@ -13,6 +13,7 @@ use crate::compare::{Difference, Differences};
 use crate::dispatch::{self, Dispatcher, Preference};
 use crate::program::{Program, Site};
 use crate::reduce::Reductions;
+use crate::reduce::stubborn::Plan;
 use crate::store::Forms;
 use crate::store::checkpoint::Settings;
 
@@ -31,6 +32,8 @@ pub(crate) struct Options {
     /// In a cluster, what gives each state an owner.
     pub(crate) divider: Option<Arc<dyn Divider>>,
     pub(crate) reductions: Reductions,
+    /// Whether the user asked for partial-order reduction. `reductions` says whether it is used.
+    pub(crate) wants_stubborn_sets: bool,
     /// Whether the model has lowered code, of which none runs.
     pub(crate) is_plain: bool,
     /// Whether the program is an encoding that gives way to a wider one at any fault.
@@ -73,6 +76,7 @@ impl Default for Options {
             peers: Peers::default(),
             divider: None,
             reductions: Reductions::default(),
+            wants_stubborn_sets: false,
             is_plain: false,
             can_widen: false,
             compares: true,
@@ -122,7 +126,7 @@ pub(crate) fn time_until(deadline: Option<Instant>) -> Option<Duration> {
     deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
 }
 
-/// Thresholds that change speed but never what a whole graph shows. Tests lower them to take every path on small graphs.
+/// Thresholds that change speed but never a verdict. Tests lower them to take every path on small graphs.
 #[derive(Clone, Debug)]
 pub(crate) struct Tuning {
     /// A level gets a thread for every so many states, so a small model or a long chain never starts one.
@@ -134,6 +138,10 @@ pub(crate) struct Tuning {
     pub(crate) states_for_diagrams: u64,
     /// Whether they are made and used even where that cannot pay.
     pub(crate) forces_diagrams: bool,
+    /// Whether stubborn sets are used even where they save little.
+    pub(crate) forces_stubborn_sets: bool,
+    /// Lets a test plant a mistake in their plan.
+    pub(crate) alter_plan: fn(Plan) -> Plan,
     /// A batch for one shard has this many rows, divided by one more than the words in a state.
     pub(crate) batch_words: usize,
     /// Once a worker has filled this many blocks of a level, it takes more from huge pages.
@@ -156,6 +164,8 @@ impl Default for Tuning {
             states_to_skip: 64,
             states_for_diagrams: 1 << 15,
             forces_diagrams: false,
+            forces_stubborn_sets: false,
+            alter_plan: std::convert::identity,
             batch_words: 768,
             blocks_to_pool: 128,
             first_history: 3 << 20,

@@ -16,6 +16,7 @@ pub(crate) use visitor::{Fired, Successors, Visitor};
 use crate::base::{Column, Isa, LANES, LaneSet, Portable, Vectors, with_narrow_vectors};
 use crate::compare::Sampler;
 use crate::program::{FAULT, NO, Program, Property, Scope, Site, Tally, YES};
+use crate::reduce::stubborn::Selector;
 use crate::reduce::{GuardDiagram, GuardDiagrams, Prediction, Predictor, Reducer, Reductions, keeps_to_footprint};
 use crate::state::encoding::bits;
 use crate::store::{Block, Subtree};
@@ -40,6 +41,8 @@ pub(crate) struct Expander<'a> {
     /// Draws the states in which lowered code is compared with the plain methods.
     pub(crate) sampler: Option<Box<Sampler>>,
     pub(crate) reducer: Option<Reducer>,
+    /// Set if each state fires only a stubborn set.
+    pub(crate) selector: Option<Box<Selector<'a>>>,
     /// Made when guard diagrams are first used.
     predictor: Option<Box<Predictor>>,
     /// A bit for each instance that must be tried on the block.
@@ -65,6 +68,7 @@ impl<'a> Expander<'a> {
             changed: Vec::new(),
             sampler: None,
             reducer: reductions.reducer(program, isa),
+            selector: None,
             predictor: None,
             sifted: Vec::new(),
             picked: Block::scratch(0),
@@ -79,6 +83,11 @@ impl<'a> Expander<'a> {
         let sampler = is_compared.then(|| Sampler::new(self.program.outline()));
         let cutter = Cutter::new(self.program);
         Expander { properties, needs_dead_ends, sampler, cutter, ..self.checking_steps(properties, is_compared) }
+    }
+
+    /// One that expands each state by a stubborn set, if there is a plan for them.
+    pub(crate) fn selecting(self, reductions: &Reductions) -> Self {
+        Expander { selector: reductions.stubborn.as_ref().map(|plan| Selector::new(plan, self.program, self.isa)), ..self }
     }
 
     /// One that finds out whether those of the properties that are about steps hold, and tells no visitor.
@@ -140,6 +149,9 @@ impl<'a> Expander<'a> {
         let (diagrams, mut sifted) = (diagrams.filter(|it| it.pay_on(block.lanes)), std::mem::take(&mut self.sifted));
         self.sift(block, diagrams, &mut sifted);
         self.program.sift((block.lanes, block.states(self.to.len())), &mut sifted);
+        if let Some(selector) = &mut self.selector {
+            selector.sift((block.lanes, block.states(self.to.len())), &mut sifted);
+        }
         let instances = bits::positions(&sifted);
         if self.steps.is_some() {
             self.start_steps(block);
@@ -244,8 +256,12 @@ impl<'a> Expander<'a> {
                     || self.cutter.as_ref().is_some_and(|cutter| cutter.watches(instance)));
             let subtree = subtrees.get(instance).and_then(Option::as_ref).filter(|_| !is_watched);
             let (mut sampler, mut tally) = (self.sampler.as_mut(), None);
-            if let (Some(Some(diagram)), Some(predictor)) = (diagrams.get(instance), &mut self.predictor) {
-                let Prediction { passing, doubtful } = predictor.predict_folded(diagram, all);
+            let kept = self.selector.as_ref().map(|selector| selector.kept(instance));
+            let prediction = match (diagrams.get(instance), &mut self.predictor) {
+                (Some(Some(diagram)), Some(predictor)) => Some(predictor.predict_folded(diagram, kept.unwrap_or(all))),
+                _ => kept.map(|kept| Prediction { passing: kept, doubtful: kept }),
+            };
+            if let Some(Prediction { passing, doubtful }) = prediction {
                 let count = passing.len();
                 if let Some(sampler) = sampler.take().filter(|it| it.wants(site, count, whole.lanes)) {
                     sampler.note(site, whole.states(words), all, passing);
@@ -254,7 +270,7 @@ impl<'a> Expander<'a> {
                     dead_ends = dead_ends.without(passing);
                     continue;
                 }
-                if 2 * count <= whole.lanes {
+                if 2 * count <= whole.lanes || self.selector.as_ref().is_some_and(|it| it.leaves_out(instance)) {
                     picked = Some(&*passing.list(&mut list));
                 }
             }

@@ -16,7 +16,7 @@ use crate::base::panics::catch;
 use crate::base::{Column, Isa, stack};
 use crate::program::temporal::Formula;
 use crate::program::{
-    FAULT, Footprint, NO, Outline, Picked, PlainRunner, Program, Relation, Site, Tally, Unpacked, YES,
+    Anatomy, FAULT, Footprint, NO, Outline, Picked, PlainRunner, Program, Relation, Site, Tally, Unpacked, YES,
 };
 use crate::state::encoding::{Full, Range, bits};
 use crate::state::value::Value;
@@ -228,6 +228,20 @@ impl Program for Compiled {
         _ = self
             .with_stack(|| catch(|| self.methods.inspect(*method, &mut Call::filtering(arguments.codes, &mut passes))));
         Some(places::footprint(self.outline().layout?, if passes { *places } else { [""; 2] }, arguments))
+    }
+
+    fn anatomy(&self, site: Site) -> Option<Anatomy> {
+        let ((Routine { instances, kernel, .. }, number), is_lowered) = (self.routine(site), self.runs_lowered(site));
+        let record = || Anatomy::record(|| _ = kernel.footprint(instances.codes(number)));
+        let mut anatomy = (is_lowered || matches!(site, Site::Instance(_))).then(record)?;
+        // Plain code may do anything else with a queue.
+        anatomy.calls.retain(|_| is_lowered);
+        Some(anatomy)
+    }
+
+    fn failed_condition(&self, instance: usize, words: &[u64]) -> Option<usize> {
+        let Routine { instances, kernel, .. } = self.routine(Site::Instance(instance)).0;
+        kernel.failed_condition(instances.codes(instance), words)
     }
 
     fn run_plain(&self, site: Site, unpacked: &mut Unpacked, block: Picked<'_>) {

@@ -71,6 +71,11 @@ pub(super) trait Kernel: Send + Sync {
     /// Of a guard or body that gives up, it has what is read before that, and perhaps more. No mark depends on the rest.
     fn footprint(&self, codes: &[u64]) -> Footprint;
 
+    /// The position of a condition of the guard that rules these words out.
+    fn failed_condition(&self, _codes: &[u64], _words: &[u64]) -> Option<usize> {
+        None
+    }
+
     /// Returns the sum of the marks.
     fn run(&self, isa: Isa, codes: &[u64], block: Operands<'_>) -> u64;
 
@@ -279,6 +284,13 @@ impl<const V: usize, const P: usize> Lowered<V, P> {
 impl<const V: usize, const P: usize> Kernel for Lowered<V, P> {
     fn footprint(&self, codes: &[u64]) -> Footprint {
         self.record(Codes::new(one_each(codes)))
+    }
+
+    fn failed_condition(&self, codes: &[u64], words: &[u64]) -> Option<usize> {
+        STATE.with_borrow_mut(|state| {
+            state[..words.len()].copy_from_slice(words);
+            (self.alone)(Mode::GuardAlone, state, &mut Codes::new(one_each(codes))).failed_condition()
+        })
     }
 
     fn run(&self, isa: Isa, codes: &[u64], mut block: Operands<'_>) -> u64 {

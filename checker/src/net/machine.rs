@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::claim::{Claim, Question};
+use super::dependence::dependence;
 use super::encoding::{Encoding, Plan, Slot};
 use super::firing::Firing;
 use super::ltl::LtlTest;
 use super::structure::Structure;
 use super::test::Test;
-use crate::machine::{Access, States, Step, Successors, WideMachine};
+use crate::machine::{Access, Dependence, States, Step, Successors, WideMachine};
 use crate::temporal::Formula;
 use crate::{PropertyKind, Value};
 
@@ -180,6 +181,10 @@ impl WideMachine for NetMachine {
             (None, Question::NoDeadlock) => Some(Vec::new()),
             (None, _) => self.formulas[property].as_ref().map(LtlTest::reads),
         }
+    }
+
+    fn dependence(&self) -> Option<Dependence> {
+        Some(dependence(&self.net, &self.encoding, &self.claims))
     }
 
     fn encodings(&self) -> Vec<Self> {

@@ -1,6 +1,7 @@
 //! Place/transition nets, as machines built at run time.
 
 mod claim;
+mod dependence;
 mod encoding;
 mod fingerprint;
 mod firing;

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use super::anatomy;
 use crate::state::encoding::bits;
 
 /// The more bits that it takes to rule an instance out, the less often they are all zero.
@@ -93,6 +94,7 @@ impl Footprint {
 #[cold]
 #[inline(never)]
 pub(crate) fn note(span: Range<usize>, is_written: bool) {
+    anatomy::note_span(span.clone());
     RECORDING.with_borrow_mut(|Footprint { touched, written, .. }| {
         for (first, len) in bits::runs(span.len()) {
             bits::set(touched, span.start + first, len, bits::mask(len));

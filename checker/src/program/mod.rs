@@ -2,8 +2,10 @@
 //!
 //! A state is `Outline::words()` words, least significant first, and its bits above `Outline::bits` are zero.
 
+pub(crate) mod anatomy;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read annotations"))]
 pub(crate) mod annotation;
+mod facts;
 pub(crate) mod footprint;
 mod label;
 mod outline;
@@ -16,7 +18,11 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub use anatomy::Anatomy;
+pub(crate) use anatomy::{Queue, QueueCall};
 pub use annotation::Annotation;
+pub use facts::Facts;
+pub(crate) use facts::{BlockTest, Fact};
 pub use footprint::Footprint;
 pub(crate) use label::{call as call_label, check_label, label};
 pub(crate) use outline::Domain;
@@ -268,6 +274,21 @@ pub trait Program: Send + Sync {
 
     /// The bits that a check reads, if a machine says so. Nothing but a comparison shows whether that is true.
     fn declared_reads(&self, _check: usize) -> Option<&[u64]> {
+        None
+    }
+
+    /// How its instances depend on one another, if a machine says so.
+    fn facts(&self) -> Option<Result<Facts, Error>> {
+        None
+    }
+
+    /// What the guard of an instance reads and how the instance uses queues, or all that a check reads, if it is known.
+    fn anatomy(&self, _: Site) -> Option<Anatomy> {
+        None
+    }
+
+    /// The position of a condition in that anatomy which rules an instance out. The words need not be a state.
+    fn failed_condition(&self, _instance: usize, _words: &[u64]) -> Option<usize> {
         None
     }
 

@@ -3,6 +3,7 @@
 mod guard_diagram;
 mod precedence;
 mod soundness;
+pub(crate) mod stubborn;
 pub(crate) mod symmetry;
 
 pub(crate) use guard_diagram::{Folding, GuardDiagram, GuardDiagrams, Prediction, Predictor};

@@ -3,24 +3,28 @@
 //! | Reduction | It assumes | It is ruled out by |
 //! |---|---|---|
 //! | symmetry | that no code tells parties apart | such code, and fairness |
+//! | stubborn sets | that only dead ends, faults and single states matter, and that each successor is stored as it is | properties of steps and runs, symmetry, and a plain search |
 //! | guard diagrams | that an instance reads only its footprint | nothing: a lane that escapes is fired anyway |
 //! | guard diagrams that assume constant bits | that rules run only on stored states | symmetry, whose test renames them |
-//! | skipping successors that commute | that each successor is stored as it is, and expanded | symmetry, escapes, and for some instances constraints |
+//! | skipping successors that commute | that each successor is stored as it is, and expanded | symmetry, stubborn sets, escapes, and for some instances constraints |
 //! | using footprints to find owners, predecessors and roots | that each successor is stored as it is | symmetry, and escapes |
 //!
 //! Code that relies on one of these assumptions asks here, and does not look at the other reductions itself.
 
 use std::sync::Arc;
 
+use super::stubborn::Plan;
 use super::symmetry::{Group, Reducer};
 use crate::base::{Error, Isa};
-use crate::program::{Footprint, Outline, Program, Property, Tally};
+use crate::program::{Footprint, Outline, Program, Property, Scope, Tally};
 
 /// The reductions that one search may use.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reductions {
     /// The renamings under which states count as one.
     pub(crate) symmetry: Option<Arc<Group>>,
+    /// How to choose the instances that each state fires, unless it fires all.
+    pub(crate) stubborn: Option<Arc<Plan>>,
 }
 
 impl Reductions {
@@ -44,7 +48,24 @@ impl Reductions {
                 return Err(Error::NotSymmetric(format!("{what} `{name}` tells parties apart by {bias}")));
             }
         }
-        Ok(Reductions { symmetry: Some(Arc::new(group)) })
+        Ok(Reductions { symmetry: Some(Arc::new(group)), stubborn: None })
+    }
+
+    /// It is an error if stubborn sets could give a wrong verdict with these properties and options.
+    pub(crate) fn allow_stubborn_sets(properties: &[Property], has_symmetry: bool, is_plain: bool) -> Result<(), Error> {
+        let is_lost = |property: &&Property| property.meaning().is_liveness() || property.meaning().scope == Scope::Steps;
+        let reason = if let Some(property) = properties.iter().find(is_lost) {
+            let (name, kind) = (&property.name, property.kind.with_article());
+            let lost = if property.meaning().scope == Scope::Steps { "steps" } else { "runs" };
+            format!("`{name}` is {kind}, and the reduction leaves out {lost} that may break it: choose the other properties")
+        } else if has_symmetry {
+            "symmetry renames states, which could hide a cycle that ignores a rule: choose one of the two".into()
+        } else if is_plain {
+            "it rests on what lowered code and declarations say, and a plain search trusts neither".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::InvalidOption(format!("partial-order reduction cannot be used: {reason}")))
     }
 
     /// Whether a stored state may be a renaming of the successor that a step gave.
@@ -64,12 +85,12 @@ impl Reductions {
 
     /// The reductions for one of those searches, which keeps only some renamings.
     pub(crate) fn with_symmetry(&self, group: Group) -> Self {
-        Reductions { symmetry: Some(Arc::new(group)) }
+        Reductions { symmetry: Some(Arc::new(group)), ..self.clone() }
     }
 
     /// Whether a successor may be dropped because two steps in the other order also lead to it.
     pub(crate) fn may_skip_commuting(&self) -> bool {
-        !self.renames_states()
+        !self.renames_states() && self.stubborn.is_none()
     }
 
     /// Whether guard diagrams may take for granted the bits that are the same in all stored states.

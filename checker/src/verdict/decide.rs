@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::partial_order::{self, Decision};
 use super::report::{FaultResult, PropertyResult, Summary, Verdict};
 use super::start::Start;
 use super::{confirm, retry, vacuity};
@@ -45,12 +46,21 @@ fn attempt(
 ) -> Result<Summary, Error> {
     let properties = &choose(program.outline(), chosen)?;
     liveness::check_size(program.outline(), properties)?;
-    let options =
-        &Options { reductions: Reductions::choose(program.outline(), properties, symmetry)?, ..options.clone() };
-    let dispatcher = options.dispatcher(program);
+    if options.wants_stubborn_sets {
+        Reductions::allow_stubborn_sets(properties, symmetry, options.is_plain && options.distrust.is_none())?;
+    }
+    let mut reductions = Reductions::choose(program.outline(), properties, symmetry)?;
+    let (model, dispatcher) = (&**program, options.dispatcher(program));
     let program = &(Arc::clone(&dispatcher) as Arc<dyn Program>);
     let start = Start::of(&**program, properties)?;
     let mut summary = Summary::unsearched(program, properties);
+    let mut unreduced = None;
+    match partial_order::decide(model, &**program, options, (&start.states, properties))? {
+        Decision::Reduce(plan) => reductions.stubborn = Some(plan),
+        Decision::SearchAll(reason) => unreduced = reason,
+        Decision::Widen => return Ok(Summary { limit: Some(Limit::Width), ..summary }),
+    }
+    let options = &Options { reductions, ..options.clone() };
     if let Some(first) = start.states.first() {
         automaton::check_size(&**program, properties, first)?;
         // As any violation does, one in an initial state makes its level the last.
@@ -66,6 +76,8 @@ fn attempt(
     warn_of_constraints(&mut summary);
     summary.profile = dispatcher.finish(&program.outline().with_constraints(properties));
     summary.is_reduced = options.reductions.renames_states();
+    summary.is_order_reduced = options.reductions.stubborn.is_some();
+    summary.warnings.extend(unreduced.map(|reason| format!("partial-order reduction was not used, since {reason}")));
     summary.warnings.extend(options.reductions.symmetry.as_ref().and_then(|group| group.warning()));
     Ok(summary)
 }
@@ -174,7 +186,8 @@ impl Case<'_> {
                     self.decide_each_check(property, max_depth, &mut summary, &mut outcome.time_left)?;
             }
         }
-        if is_whole {
+        // A step that is left out may change any field.
+        if is_whole && self.options.reductions.stubborn.is_none() {
             vacuity::find(&mut summary, self.properties, self.initial, &changed, &findings);
             idle.into_iter().for_each(|position| summary.properties[position].is_vacuous = true);
         }

@@ -3,6 +3,7 @@
 pub(crate) mod confirm;
 pub(crate) mod decide;
 pub(crate) mod encodings;
+mod partial_order;
 pub(crate) mod refinement;
 pub(crate) mod report;
 mod retry;

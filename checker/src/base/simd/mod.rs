@@ -196,6 +196,11 @@ impl LaneSet {
     }
 
     #[inline(always)]
+    pub(crate) fn or(self, other: Self) -> Self {
+        LaneSet(std::array::from_fn(|i| self.0[i] | other.0[i]))
+    }
+
+    #[inline(always)]
     pub(crate) fn without(self, other: Self) -> Self {
         LaneSet(std::array::from_fn(|i| self.0[i] & !other.0[i]))
     }

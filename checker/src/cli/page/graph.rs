@@ -26,7 +26,9 @@ fn drawing(model: &AnyModel, report: &Report<AnyState>) -> Result<Drawing, Strin
         let (count, most) = (Count(count, noun), Count(most, noun));
         format!("It has {count}, too many to draw here, where the limit is {most}. The `explore` command walks it.")
     };
-    if report.states() > MOST_STATES {
+    if report.is_order_reduced() {
+        return Err("Partial-order reduction left out part of it. The `explore` command walks all of it.".into());
+    } else if report.states() > MOST_STATES {
         return Err(too_many(report.states(), MOST_STATES, "state"));
     }
     let drawing = Drawing::new(model, report, u64::MAX);

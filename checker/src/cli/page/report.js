@@ -14,6 +14,8 @@ function summary() {
       figure(data.memory, "memory"),
     ),
     data.is_reduced && el("p", { class: "muted" }, "The counts are up to symmetry."),
+    data.is_order_reduced &&
+      el("p", { class: "muted" }, "The counts are of what partial-order reduction kept, and a trace may not be the shortest."),
     data.cut_off && el("p", { class: "muted cut-off" }, `${data.cut_off}.`),
     data.shortfall && el("p", { class: "muted" }, `${data.shortfall}.`),
     leftOutNote(data.left_out),
@@ -44,13 +46,14 @@ function traceCard(trace, index) {
 
 function coverage() {
   const most = data.rules.reduce((most, rule) => Math.max(most, rule.fired), 1);
+  const unfired = data.shortfall ? "not yet" : data.is_order_reduced ? "not fired" : "never enabled";
   const row = ({ name, fired }) =>
     el(
       "tr",
       {},
       el("th", {}, el("code", {}, name)),
       el("td", { class: "count" }, grouped(fired)),
-      el("td", { class: "meter" }, fired ? el("span", { class: "bar", style: `width: ${(100 * fired) / most}%` }) : badge(data.shortfall ? "not yet" : "never enabled", "vacuous")),
+      el("td", { class: "meter" }, fired ? el("span", { class: "bar", style: `width: ${(100 * fired) / most}%` }) : badge(unfired, "vacuous")),
     );
   return card("coverage", "How often each rule fired", el("table", { class: "coverage" }, el("tbody", {}, data.rules.map(row))));
 }

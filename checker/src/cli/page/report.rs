@@ -34,6 +34,7 @@ pub(in crate::cli) fn report(name: &str, model: &AnyModel, report: &Report<AnySt
         "verdict": report.verdict(),
         "states": report.states(),
         "is_reduced": report.is_reduced(),
+        "is_order_reduced": report.is_order_reduced(),
         "transitions": report.transitions(),
         "depth": report.depth(),
         "elapsed": format!("{:.1?}", report.elapsed()),

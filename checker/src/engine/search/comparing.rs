@@ -69,7 +69,13 @@ impl Search<'_> {
                 .filter(|state| program.is_within_constraints(state))
             {
                 let (mut plain, mut instances, mut stored) = (program.plain_runner(state), Vec::new(), Vec::new());
-                for instance in 0..program.outline().instances() {
+                let selector = worker.expander.selector.as_mut().map(|selector| {
+                    let mut columns = vec![Column::ZERO; shared.words];
+                    selector.choose(Column::load(&mut columns, state), &columns);
+                    &*selector
+                });
+                let is_fired = |&instance: &usize| selector.is_none_or(|it| it.kept(instance).contains(0));
+                for instance in (0..program.outline().instances()).filter(is_fired) {
                     let Ok(Some(next)) = plain(Site::Instance(instance), 0) else { continue };
                     let next = worker.expander.reducer.as_mut().map_or(&next[..], |reducer| reducer.canonical(&next));
                     if is_kept_here(shared, next) {
@@ -98,10 +104,12 @@ impl Search<'_> {
         let (program, options, expanded) = (shared.program, shared.options, outcome.expanded);
         let last = std::mem::replace(&mut comparisons.expanded, expanded);
         let has_doubled = expanded > FULLY_COMPARED && (last <= FULLY_COMPARED || expanded.ilog2() > last.ilog2());
+        let plan = options.reductions.stubborn.as_ref();
         let fast = FastPaths {
             // A smaller search does not use them.
-            footprints: if expanded >= options.tuning.states_to_skip { program.footprints() } else { &[] },
+            footprints: if expanded >= options.tuning.states_to_skip || plan.is_some() { program.footprints() } else { &[] },
             diagrams: shared.diagrams.all(),
+            plan,
             ..FastPaths::lowered(program, options.isa, shared.properties)
         };
         let threads = if expanded < LEAST_STATES { 1 } else { options.threads_for(sample.len() as u64 * COST) };

@@ -45,7 +45,7 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub(super) fn new(shared: &Shared<'a>, budget: &Arc<Budget>) -> Self {
         let Shared { program, options, properties, is_checking, words, .. } = *shared;
-        let expander = Expander::new(program, options.isa, &options.reductions);
+        let expander = Expander::new(program, options.isa, &options.reductions).selecting(&options.reductions);
         let tested = options.reductions.symmetry.as_deref().filter(|_| is_checking);
         Worker {
             expander: expander.checking(properties, is_checking && options.differences.is_some()),

@@ -5,6 +5,7 @@
 
 use super::nest::unroll_within;
 use super::{Cx, Nest, Offset, Place, Val};
+use crate::program::QueueCall;
 use crate::state::collections::{Bag, Fifo, Map, Seq, SparseSet};
 use crate::state::encoding::{Full, Packed, Range, Times, UpTo, width};
 
@@ -37,6 +38,24 @@ impl<T: Packed, R: Range, const CAP: usize> Channel<T, R, CAP> {
     #[inline(always)]
     pub fn at(offset: Offset) -> Self {
         Self { items: Place::at(offset), len: offset.plus(CAP * width::<T, R>()) }
+    }
+
+    /// Starts a call that keeps to one end of a queue.
+    #[inline(always)]
+    pub fn begin(self, call: QueueCall) -> Self {
+        self.note_call(Some(call));
+        self
+    }
+
+    /// Ends that call.
+    #[inline(always)]
+    pub fn end(self) {
+        self.note_call(None);
+    }
+
+    #[inline(always)]
+    fn note_call(&self, call: Option<QueueCall>) {
+        self.items.offset.note_call([CAP * width::<T, R>(), width::<usize, UpTo<CAP>>()], CAP, call);
     }
 
     #[inline(always)]

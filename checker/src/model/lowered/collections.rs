@@ -2,6 +2,7 @@
 
 use super::methods::twins;
 use super::{Argument, Cx, Nest, Offset, Pair, Place, Val};
+use crate::program::QueueCall;
 use crate::state::collections::{Bag, Fifo, Map, Seq, SparseSet};
 use crate::state::encoding::{Full, Packed, Range, UpTo};
 
@@ -14,10 +15,16 @@ macro_rules! bounded {
                 Val::from_word(this.channel().len(words))
             }
             fn __lowered_twin_of_is_empty() -> (bool, Full) {
-                cx.boolean(this.channel().len(words) == 0)
+                let queue = this.channel().begin(QueueCall::IsEmpty);
+                let result = cx.boolean(queue.len(words) == 0);
+                queue.end();
+                result
             }
             fn __lowered_twin_of_is_full() -> (bool, Full) {
-                cx.boolean(this.channel().len(words) == CAP as u64)
+                let queue = this.channel().begin(QueueCall::IsFull);
+                let result = cx.boolean(queue.len(words) == CAP as u64);
+                queue.end();
+                result
             }
             fn __lowered_twin_of_clear() -> ((), Full) {
                 let live = cx.live;
@@ -52,7 +59,9 @@ macro_rules! indexed {
 
             fn __lowered_twin_of_push(item: T) -> ((), Full) {
                 let item = item.narrowed::<R>(cx);
-                this.channel().push(cx, words, item);
+                let queue = this.channel().begin(QueueCall::Push);
+                queue.push(cx, words, item);
+                queue.end();
                 cx.unit()
             }
             fn __lowered_twin_of_get(position: usize) -> (Option<T>, R) {
@@ -92,13 +101,19 @@ twins! {
     impl[T: Packed, const CAP: usize] Fifo<T, CAP>, |this, cx, words, nest|;
 
     fn __lowered_twin_of_pop() -> (Option<T>, R) {
-        this.channel().remove_at(cx, words, nest, 0)
+        let queue = this.channel().begin(QueueCall::Pop);
+        let result = queue.remove_at(cx, words, nest, 0);
+        queue.end();
+        result
     }
     fn __lowered_twin_of_remove(position: usize) -> (Option<T>, R) {
         this.channel().remove_at(cx, words, nest, position.words[0])
     }
     fn __lowered_twin_of_peek() -> (Option<T>, R) {
-        this.channel().items.slot(0).load(cx, words).some_if(cx, this.channel().len(words) != 0)
+        let queue = this.channel().begin(QueueCall::Peek);
+        let result = queue.items.slot(0).load(cx, words).some_if(cx, queue.len(words) != 0);
+        queue.end();
+        result
     }
 }
 

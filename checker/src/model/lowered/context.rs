@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::{Lost, survey};
-use crate::program::footprint;
+use crate::program::{anatomy, footprint};
 use crate::state::encoding::{Bounds, Layout, Times, unroll};
 use crate::state::parties;
 
@@ -35,6 +35,9 @@ pub struct Cx<const V: usize> {
     escaped: bool,
     /// Whether a part of the guard was false before anything gave up.
     is_ruled_out: bool,
+    /// Whether that was also before anything escaped, and how many parts came before it.
+    is_refused: bool,
+    passed: u8,
     has_given_up: bool,
     nesting: u8,
     is_recursive: bool,
@@ -56,6 +59,8 @@ impl<const V: usize> Cx<V> {
             escaped_in_guard: false,
             escaped: false,
             is_ruled_out: false,
+            is_refused: false,
+            passed: 0,
             has_given_up: false,
             nesting: 0,
             is_recursive: false,
@@ -147,7 +152,17 @@ impl<const V: usize> Cx<V> {
         if self.is_survey() && is_ruled_out && !self.is_ruled_out && !self.escaped {
             footprint::note_ruled_out();
         }
+        if self.is_survey() {
+            anatomy::note_end_of_condition();
+        }
         self.is_ruled_out |= is_ruled_out;
+        self.is_refused |= is_ruled_out & !self.escaped & (self.passed < u8::MAX);
+        self.passed = self.passed.saturating_add(u8::from(!self.is_refused));
+    }
+
+    /// The position of the part of the guard that rules the instance out, whatever the later parts read.
+    pub(crate) fn failed_condition(&self) -> Option<usize> {
+        self.is_refused.then_some(self.passed.into())
     }
 
     /// Sends every state that is not yet ruled out to the plain method, even on a dead path: nothing is then trusted of
@@ -173,9 +188,9 @@ impl<const V: usize> Cx<V> {
     /// Ends the guard of a rule, or all of a property, with its result. Returns whether the body should run.
     #[inline(always)]
     pub fn end_guard(&mut self, holds: bool) -> bool {
-        let Cx { escaped: escaped_in_guard, has_given_up, mode, has_id_loop, .. } = *self;
+        let Cx { escaped: escaped_in_guard, has_given_up, mode, has_id_loop, is_refused, passed, .. } = *self;
         let enabled = holds & !has_given_up;
-        *self = Cx { enabled, escaped_in_guard, has_id_loop, ..Self::new(mode) };
+        *self = Cx { enabled, escaped_in_guard, has_id_loop, is_refused, passed, ..Self::new(mode) };
         if self.is_survey() {
             survey::note_end_of_guard();
             return true;

@@ -2,7 +2,7 @@
 //!
 //! A build that will not vectorise leaves the accesses as calls, which compiles faster.
 
-use crate::program::footprint;
+use crate::program::{Queue, QueueCall, anatomy, footprint};
 use crate::state::encoding::bits;
 
 /// The most words in a state. Code that runs one state at a time gets this many, and finds a word by its index. Code for
@@ -79,6 +79,15 @@ impl Offset {
                 first..bits::select(self.is_fixed, self.actual, self.most as u64) as usize + width,
                 is_written,
             );
+        }
+    }
+
+    /// Notes the start of a call on the queue here, whose items and length have these widths, or else its end.
+    #[inline(always)]
+    pub(super) fn note_call(self, [items, len]: [usize; 2], capacity: usize, call: Option<QueueCall>) {
+        if self.is_watched && self.is_fixed {
+            let (start, end) = (self.actual as usize, self.actual as usize + items + len);
+            anatomy::note_call(call.map(|call| (Queue { bits: start..end, len: end - len..end, capacity }, call)));
         }
     }
 

@@ -11,7 +11,7 @@ use crate::base::{Column, Digits, Error, Isa, state_in, with_narrow_vectors};
 use crate::model::declarations::MAX_STATE_BITS;
 use crate::model::machine::{Check, outline};
 use crate::program::temporal::Formula;
-use crate::program::{Encoding, FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
+use crate::program::{Anatomy, Facts, Encoding, FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
 use crate::state::encoding::bits;
 use crate::state::value::Value;
 
@@ -85,6 +85,7 @@ impl<T: WideMachine> Adapter<T> {
         let has_code = |site| is_searched && new.run_block(Isa::best(), site, 0, &from, &mut to, &mut marks);
         new.has_block_code = new.outline.sites().map(has_code).collect();
         new.has_fast_paths |= new.has_block_code.contains(&true);
+        new.has_fast_paths = new.has_fast_paths || new.machine.dependence().is_some();
         Ok(new)
     }
 
@@ -281,6 +282,21 @@ impl<T: WideMachine> Program for Adapter<T> {
 
     fn declared_reads(&self, check: usize) -> Option<&[u64]> {
         self.reads[self.checks[check].property()].as_deref().filter(|_| !matches!(self.checks[check], Check::After(_)))
+    }
+
+    fn facts(&self) -> Option<Result<Facts, Error>> {
+        let name = &self.outline.name;
+        let unknown = |noun| Error::InvalidModel(format!("the dependence of `{name}` names a {noun} that it lacks"));
+        Some(self.machine.dependence()?.into_facts(&self.outline).map_err(unknown))
+    }
+
+    fn anatomy(&self, site: Site) -> Option<Anatomy> {
+        let Site::Instance(rule) = site else { return None };
+        Some(Anatomy::of_guard(bits::positions(self.footprints[rule].as_ref()?.guard())))
+    }
+
+    fn failed_condition(&self, rule: usize, words: &[u64]) -> Option<usize> {
+        (self.step(rule, words) == Ok(None)).then_some(0)
     }
 
     fn lacks_room(&self, site: Site, state: &[u64]) -> bool {

@@ -3,12 +3,14 @@
 mod access;
 mod adapter;
 mod block;
+mod dependence;
 
 use std::ops::Range;
 
 pub use access::Access;
 pub(crate) use adapter::program;
 pub use block::{States, Successors};
+pub use dependence::{Condition, Dependence};
 
 use crate::program::temporal::Formula;
 use crate::program::{Fairness, PropertyKind};
@@ -164,6 +166,11 @@ pub trait WideMachine: Send + Sync + Sized + 'static {
 
     /// The bits that a property, with its `after` or its formula, may read in any state.
     fn reads(&self, _property: usize) -> Option<Vec<Range<usize>>> {
+        None
+    }
+
+    /// How the rules depend on one another, for [`reduce`](crate::Checker::reduce). By default, `access` tells.
+    fn dependence(&self) -> Option<Dependence> {
         None
     }
 

@@ -21,12 +21,12 @@ mod truth_table;
 
 pub(crate) use folding::Folding;
 pub(crate) use offsets::Offsets;
+pub(super) use planes::Planes;
 pub(crate) use schedule::GuardDiagrams;
 
 use crate::base::{Column, Isa, LANES, LaneSet};
 use crate::program::{Footprint, NO, Program, YES};
 use crate::state::encoding::bits;
-use planes::Planes;
 use product::{Product, Sieve};
 use truth_table::TruthTables;
 

@@ -29,7 +29,7 @@ impl Planes {
     }
 
     #[inline(always)]
-    pub(super) fn having(&self, bit: usize) -> LaneSet {
+    pub(crate) fn having(&self, bit: usize) -> LaneSet {
         self.0[bit]
     }
 }

@@ -21,6 +21,8 @@ struct Document<'a, M> {
     verdict: Verdict,
     bits: usize,
     symmetry: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    partial_order: bool,
     states: u64,
     transitions: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,6 +118,7 @@ impl<M> Serialize for Report<M> {
             verdict: self.verdict(),
             bits: self.bits(),
             symmetry: self.is_reduced(),
+            partial_order: self.is_order_reduced(),
             states: self.states(),
             transitions: self.transitions(),
             cut_off: self.summary.program.outline().constraints().next().map(|_| self.cut_off()),

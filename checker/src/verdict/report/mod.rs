@@ -125,6 +125,12 @@ impl<M> Report<M> {
         self.summary.is_reduced
     }
 
+    /// Whether [partial-order reduction](crate::Checker::reduce) was used. The counts are then of the states and steps that
+    /// it kept, a trace may not be the shortest, and nothing is reported as vacuous, unchanging or never enabled.
+    pub fn is_order_reduced(&self) -> bool {
+        self.summary.is_order_reduced
+    }
+
     /// The enabled instances in those states, self-loops included.
     pub fn transitions(&self) -> u64 {
         self.summary.fired.iter().sum()
@@ -187,7 +193,7 @@ impl<M> Report<M> {
         self.fault.as_ref()
     }
 
-    /// Whether every reachable state was checked, and none faulted.
+    /// Whether every reachable state was checked, or every one that a reduction kept, and none faulted.
     pub fn is_whole(&self) -> bool {
         self.summary.is_whole
     }
@@ -205,7 +211,8 @@ impl<M> Report<M> {
 
     /// The rules that no reachable state enables, in source order. Empty unless the whole graph was searched.
     pub fn never_enabled(&self) -> impl Iterator<Item = &str> {
-        self.firings().filter(|&(_, fired)| fired == 0 && self.summary.is_whole).map(|(name, _)| name)
+        let is_known = self.summary.is_whole && !self.summary.is_order_reduced;
+        self.firings().filter(move |&(_, fired)| fired == 0 && is_known).map(|(name, _)| name)
     }
 
     /// The fields that no step changes, as [`Value::leaves`](crate::Value::leaves) names them, such as

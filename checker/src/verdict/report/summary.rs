@@ -23,6 +23,8 @@ pub(crate) struct Summary {
     pub(crate) warnings: Vec<String>,
     /// Whether the counts are of states up to renaming.
     pub(crate) is_reduced: bool,
+    /// Whether they are of the states and steps that stubborn sets kept.
+    pub(crate) is_order_reduced: bool,
     /// Whether every reachable state was checked, and none faulted.
     pub(crate) is_whole: bool,
     pub(crate) was_compressed: bool,
@@ -79,6 +81,7 @@ impl Summary {
             unchanging: Vec::new(),
             warnings: outline.warnings.clone(),
             is_reduced: false,
+            is_order_reduced: false,
             is_whole: false,
             was_compressed: false,
             limit: None,

@@ -17,6 +17,9 @@ impl<M> Display for Report<M> {
         let reduced = if self.is_reduced() { " up to symmetry" } else { "" };
         let (depth, elapsed, bits) = (self.depth(), self.elapsed(), Count(self.bits() as u64, "bit"));
         writeln!(f, "{states}{reduced}, {transitions}, depth {depth}, in {elapsed:.1?}, at {bits} a state")?;
+        if self.is_order_reduced() {
+            writeln!(f, "The counts are of what partial-order reduction kept, and a trace may not be the shortest.")?;
+        }
         if self.summary.program.outline().constraints().next().is_some() {
             writeln!(
                 f,
@@ -29,6 +32,7 @@ impl<M> Display for Report<M> {
             Some(limit) if self.summary.is_whole => {
                 writeln!(f, "Every state was reached, but the {limit} left a property undecided.")?;
             }
+            Some(limit) if self.is_order_reduced() => writeln!(f, "The {limit} stopped the search.")?,
             Some(limit) => {
                 writeln!(f, "The {limit} stopped the search. It is exhaustive to depth {}.", self.depth())?;
             }
