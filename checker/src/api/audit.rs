@@ -49,6 +49,12 @@ pub fn uncompared<M>(mut checker: Checker<M>) -> Checker<M> {
     checker
 }
 
+/// The same search with partial-order reduction, even where that saves little.
+pub fn reducing<M>(mut checker: Checker<M>) -> Checker<M> {
+    checker.options.tuning.forces_stubborn_sets = true;
+    checker.reduce(true)
+}
+
 /// Every cause of the model's fallbacks.
 pub fn causes(model: &AnyModel) -> Vec<Fallback> {
     model.program.outline().causes.iter().map(|(_, cause)| cause.clone()).collect()

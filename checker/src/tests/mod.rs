@@ -26,6 +26,7 @@ mod oracle;
 mod parties;
 mod plain_rust;
 mod planted;
+mod reducing;
 mod resuming;
 mod simulating;
 mod steps;

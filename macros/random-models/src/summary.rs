@@ -51,13 +51,14 @@ impl fmt::Display for Summary {
         let (Some(narrowest), Some(widest)) = (self.each("bits").min(), self.each("bits").max()) else { return Ok(()) };
         let [states, transitions, whole, faulty, methods, lowered, ran] =
             ["states", "transitions", "whole", "faulty", "methods", "lowered", "ran"].map(|name| self.total(name));
-        let [compressed, cut_off, runs] = ["compressed", "cut_off", "runs"].map(|name| self.total(name));
+        let [compressed, cut_off, runs, reduced] = ["compressed", "cut_off", "runs", "reduced"].map(|name| self.total(name));
         let (models, large) = (self.0.len(), self.large_graphs());
         writeln!(
             f,
             "{models} models of {narrowest} to {widest} bits agree on {states} states and {transitions} transitions.\n\
              {whole} were searched whole, {large} were large enough for guard diagrams, and {faulty} reach a fault.\n\
              {compressed} were stored in a tree, {cut_off} steps cut off, and {runs} liveness properties decided.\n\
+             Partial-order reduction left out steps in {reduced} searches.\n\
              Of their {methods} rules and properties, {lowered} were lowered, and {ran} fired or held somewhere."
         )
     }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use statepack::__private::{Full, Packed, audit};
 use statepack::{AnyModel, AnyState, Checker, Isa, Model, Verdict};
 
-use crate::faults;
+use crate::{faults, reduced};
 use crate::naive::{Naive, Search};
 use crate::outcome::{Limits, Outcome, is_about_runs};
 
@@ -55,7 +55,7 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
     compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
     let stopped = Search::<M>::run(hasty).outcome();
     compare_search("the search up to a violation", audit::uncompared(model.checker()), hasty, &stopped);
-    print_figures::<M>(&model, &expected, &audited, was_compressed);
+    print_figures::<M>(&model, &expected, &audited, was_compressed, reduced::compare(&model, large.states as u64));
 }
 
 fn pack<M: Model + Packed + Debug>(model: &AnyModel, state: M) -> Vec<u64> {
@@ -81,6 +81,7 @@ fn print_figures<M: Naive>(
     outcome: &Outcome,
     [reachable, random]: &[Vec<audit::Outcomes>; 2],
     was_compressed: bool,
+    reduced: u64,
 ) {
     let verdicts = M::PROPERTIES.iter().zip(&outcome.properties);
     let runs = verdicts.filter(|&(&kind, &(verdict, _))| is_about_runs(kind) && verdict != Verdict::Incomplete);
@@ -94,6 +95,7 @@ fn print_figures<M: Naive>(
         ("whole", outcome.is_whole.into()),
         ("faulty", outcome.fault.is_some().into()),
         ("compressed", was_compressed.into()),
+        ("reduced", reduced),
         ("cut_off", outcome.cut_off),
         ("runs", runs.count() as u64),
         ("methods", random.len() as u64),

@@ -6,6 +6,7 @@ mod domain;
 mod faults;
 mod naive;
 mod outcome;
+mod reduced;
 mod runs;
 
 pub use compare::compare;

@@ -1,0 +1,44 @@
+//! Partial-order reduction changes no verdict, and its reports depend on nothing but the model.
+
+mod channels;
+mod machines;
+#[cfg(feature = "nets")]
+mod nets;
+mod options;
+
+use crate::{AnyModel, Checker, Report, Verdict};
+
+type Check = Checker<Vec<u64>>;
+
+fn checker_of(model: &AnyModel) -> Check {
+    Checker::of_program(Ok(model.program.clone()), <[u64]>::to_vec).keep_going(true).threads(1)
+}
+
+/// It reduces even where that saves little, and nothing mends a wrong result.
+fn trusting(checker: &Check) -> Check {
+    let mut checker = checker.clone().reduce(true);
+    (checker.options.tuning.forces_stubborn_sets, checker.options.compares) = (true, false);
+    checker
+}
+
+/// The same, but it tests what it assumes.
+fn testing(checker: &Check) -> Check {
+    let mut checker = trusting(checker);
+    checker.options.compares = true;
+    checker
+}
+
+/// The verdict on each property, and whether anything faults.
+fn verdicts(report: &Report<Vec<u64>>) -> (Vec<Verdict>, bool) {
+    (report.properties().iter().map(|property| property.verdict()).collect(), report.fault().is_some())
+}
+
+/// Returns whether the reduction saved any states.
+#[track_caller]
+fn assert_keeps_verdicts(checker: &Check, reducing: fn(&Check) -> Check) -> bool {
+    let [whole, reduced] = [checker.run().unwrap(), reducing(checker).run().unwrap()];
+    assert_eq!(verdicts(&reduced), verdicts(&whole));
+    assert_eq!((reduced.warnings(), reduced.is_order_reduced()), (whole.warnings(), true));
+    assert!(reduced.states() <= whole.states());
+    reduced.states() < whole.states()
+}
