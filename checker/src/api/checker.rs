@@ -287,7 +287,9 @@ impl<M> Checker<M> {
                 "{job} takes no symmetry, since real code may tell parties apart"
             )));
         } else if self.options.wants_stubborn_sets {
-            return Err(Error::InvalidOption(format!("{job} takes no reduction, since real code may tell orders apart")));
+            return Err(Error::InvalidOption(format!(
+                "{job} takes no reduction, since real code may tell orders apart"
+            )));
         } else if self.options.checkpoints.directory.is_some() {
             return Err(Error::InvalidOption(format!("{job} keeps no checkpoints")));
         }

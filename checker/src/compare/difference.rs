@@ -26,7 +26,8 @@ pub(crate) enum Culprit {
 }
 
 impl Culprit {
-    const ALL: [Culprit; 6] = [Self::Code, Self::Footprint, Self::GuardDiagram, Self::Memo, Self::Compression, Self::Dependence];
+    const ALL: [Culprit; 6] =
+        [Self::Code, Self::Footprint, Self::GuardDiagram, Self::Memo, Self::Compression, Self::Dependence];
 
     pub(crate) fn name(self) -> &'static str {
         match self {

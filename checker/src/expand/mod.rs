@@ -87,7 +87,10 @@ impl<'a> Expander<'a> {
 
     /// One that expands each state by a stubborn set, if there is a plan for them.
     pub(crate) fn selecting(self, reductions: &Reductions) -> Self {
-        Expander { selector: reductions.stubborn.as_ref().map(|plan| Selector::new(plan, self.program, self.isa)), ..self }
+        Expander {
+            selector: reductions.stubborn.as_ref().map(|plan| Selector::new(plan, self.program, self.isa)),
+            ..self
+        }
     }
 
     /// One that finds out whether those of the properties that are about steps hold, and tells no visitor.

@@ -52,12 +52,19 @@ impl Reductions {
     }
 
     /// It is an error if stubborn sets could give a wrong verdict with these properties and options.
-    pub(crate) fn allow_stubborn_sets(properties: &[Property], has_symmetry: bool, is_plain: bool) -> Result<(), Error> {
-        let is_lost = |property: &&Property| property.meaning().is_liveness() || property.meaning().scope == Scope::Steps;
+    pub(crate) fn allow_stubborn_sets(
+        properties: &[Property],
+        has_symmetry: bool,
+        is_plain: bool,
+    ) -> Result<(), Error> {
+        let is_lost =
+            |property: &&Property| property.meaning().is_liveness() || property.meaning().scope == Scope::Steps;
         let reason = if let Some(property) = properties.iter().find(is_lost) {
             let (name, kind) = (&property.name, property.kind.with_article());
             let lost = if property.meaning().scope == Scope::Steps { "steps" } else { "runs" };
-            format!("`{name}` is {kind}, and the reduction leaves out {lost} that may break it: choose the other properties")
+            format!(
+                "`{name}` is {kind}, and the reduction leaves out {lost} that may break it: choose the other properties"
+            )
         } else if has_symmetry {
             "symmetry renames states, which could hide a cycle that ignores a rule: choose one of the two".into()
         } else if is_plain {

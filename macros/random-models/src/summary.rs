@@ -51,7 +51,8 @@ impl fmt::Display for Summary {
         let (Some(narrowest), Some(widest)) = (self.each("bits").min(), self.each("bits").max()) else { return Ok(()) };
         let [states, transitions, whole, faulty, methods, lowered, ran] =
             ["states", "transitions", "whole", "faulty", "methods", "lowered", "ran"].map(|name| self.total(name));
-        let [compressed, cut_off, runs, reduced] = ["compressed", "cut_off", "runs", "reduced"].map(|name| self.total(name));
+        let [compressed, cut_off, runs, reduced] =
+            ["compressed", "cut_off", "runs", "reduced"].map(|name| self.total(name));
         let (models, large) = (self.0.len(), self.large_graphs());
         writeln!(
             f,

@@ -107,7 +107,11 @@ impl Search<'_> {
         let plan = options.reductions.stubborn.as_ref();
         let fast = FastPaths {
             // A smaller search does not use them.
-            footprints: if expanded >= options.tuning.states_to_skip || plan.is_some() { program.footprints() } else { &[] },
+            footprints: if expanded >= options.tuning.states_to_skip || plan.is_some() {
+                program.footprints()
+            } else {
+                &[]
+            },
             diagrams: shared.diagrams.all(),
             plan,
             ..FastPaths::lowered(program, options.isa, shared.properties)

@@ -15,6 +15,9 @@ pub struct Offset {
     actual: u64,
     least: usize,
     most: usize,
+    /// The least that `actual` is in any state with these arguments, and by how much it may be more.
+    base: u64,
+    slack: u64,
     /// Whether `actual` is the same in every state.
     is_fixed: bool,
     /// Whether the bits here are.
@@ -24,8 +27,16 @@ pub struct Offset {
 
 impl Offset {
     /// The start of the words.
-    pub const ZERO: Offset =
-        Offset { actual: 0, least: 0, most: 0, is_fixed: true, holds_fixed: false, is_watched: false };
+    pub const ZERO: Offset = Offset {
+        actual: 0,
+        least: 0,
+        most: 0,
+        base: 0,
+        slack: 0,
+        is_fixed: true,
+        holds_fixed: false,
+        is_watched: false,
+    };
 
     /// The start of the state. What is done through a watched offset goes into the [`Footprint`](super::Footprint).
     /// Unless it `is_fixed`, every index but a literal stands there for all the items.
@@ -52,6 +63,7 @@ impl Offset {
             actual: self.actual.wrapping_add(bits as u64),
             least: self.least + bits,
             most: self.most + bits,
+            base: self.base.wrapping_add(bits as u64),
             ..self
         }
     }
@@ -61,8 +73,10 @@ impl Offset {
     pub(super) fn indexed(self, index: u64, is_fixed: bool, len: usize, stride: usize) -> Offset {
         let actual = self.actual.wrapping_add(index.wrapping_mul(stride as u64));
         let is_fixed = self.is_fixed & is_fixed & (index < len as u64);
-        let most = self.most + len.saturating_sub(1) * stride;
-        Offset { actual, most, is_fixed, holds_fixed: self.holds_fixed & is_fixed, ..self }
+        let to_last = len.saturating_sub(1) * stride;
+        let (most, base) = (self.most + to_last, bits::select(is_fixed, actual, self.base));
+        let slack = self.slack.wrapping_add(bits::select(is_fixed, 0, to_last as u64));
+        Offset { actual, most, base, slack, is_fixed, holds_fixed: self.holds_fixed & is_fixed, ..self }
     }
 
     /// Whether a run of `width` bits here ends within `W` words.
@@ -74,11 +88,7 @@ impl Offset {
     #[inline(always)]
     fn note(self, width: usize, is_written: bool) {
         if self.is_watched {
-            let first = bits::select(self.is_fixed, self.actual, self.least as u64) as usize;
-            footprint::note(
-                first..bits::select(self.is_fixed, self.actual, self.most as u64) as usize + width,
-                is_written,
-            );
+            footprint::note(self.base as usize..(self.base + self.slack) as usize + width, is_written);
         }
     }
 

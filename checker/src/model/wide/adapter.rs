@@ -11,7 +11,7 @@ use crate::base::{Column, Digits, Error, Isa, state_in, with_narrow_vectors};
 use crate::model::declarations::MAX_STATE_BITS;
 use crate::model::machine::{Check, outline};
 use crate::program::temporal::Formula;
-use crate::program::{Anatomy, Facts, Encoding, FAULT, Footprint, NO, Outline, Program, Site, Tally, YES};
+use crate::program::{Anatomy, Encoding, FAULT, Facts, Footprint, NO, Outline, Program, Site, Tally, YES};
 use crate::state::encoding::bits;
 use crate::state::value::Value;
 

@@ -90,7 +90,10 @@ impl Audit<'_> {
             Vec::from_iter(steps.iter().flat_map(|step| states[step.state]).copied()),
             Vec::from_iter(steps.iter().flat_map(|step| &step.next).copied()),
         ];
-        selectors.iter_mut().zip(&ends).for_each(|(selector, states)| selector.load(Column::load(block, states), block));
+        selectors
+            .iter_mut()
+            .zip(&ends)
+            .for_each(|(selector, states)| selector.load(Column::load(block, states), block));
         let [before, after] = &*selectors;
         let only_by = |lanes: LaneSet, is_known: &dyn Fn(usize) -> bool| {
             let stranger = bits::positions(&lanes.0).map(|lane| &steps[lane]).find(|step| !is_known(step.instance));
@@ -112,7 +115,9 @@ impl Audit<'_> {
         let [mut earlier, mut later] = [&ends[0], &ends[1]].map(|states| program.plain_runner(states));
         for (lane, step) in steps.iter().enumerate() {
             // One check for each step keeps the cost down.
-            let Some(&(check, group)) = writers.get((mix(0, lane as u64) >> 32) as usize % writers.len().max(1)) else { break };
+            let Some(&(check, group)) = writers.get((mix(0, lane as u64) >> 32) as usize % writers.len().max(1)) else {
+                break;
+            };
             let site = Site::Check(check);
             if !graph.is_among(step.instance, &[group]) && earlier(site, lane) != later(site, lane) {
                 return Err((site, step.state));
@@ -131,7 +136,8 @@ impl Audit<'_> {
         for (k, step) in steps.iter().enumerate() {
             let turn = (mix(step.state as u64, k as u64) >> 32) as usize % steps.len();
             let commutes = |other: &&Step| {
-                other.instance != step.instance && !graph.is_among(other.instance, &graph.nodes[step.instance].conflicts)
+                other.instance != step.instance
+                    && !graph.is_among(other.instance, &graph.nodes[step.instance].conflicts)
             };
             for other in steps[turn..].iter().chain(&steps[..turn]).filter(commutes).take(PARTNERS) {
                 if then(step, other).zip(then(other, step)).is_some_and(|(a, b)| a != b || !matches!(a, Ok(Some(_)))) {

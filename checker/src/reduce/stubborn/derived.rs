@@ -60,11 +60,14 @@ pub(super) fn plan(model: &dyn Program, properties: &[Property]) -> Option<Plan>
     Some(Plan { graph: builder.graph.finish(), conditions: builder.conditions, source, needs_key: true })
 }
 
-/// Lowered code tells more finely than the places that a check names.
+/// Lowered code and the places that a check names each bound what it reads.
 fn reads(model: &dyn Program, check: usize) -> Vec<u64> {
-    let Some(anatomy) = model.anatomy(Site::Check(check)) else { return model.reads(check) };
-    let mut reads = vec![0; model.outline().words()];
-    anatomy.spans.iter().for_each(|(span, _)| set_all(&mut reads, span));
+    let mut reads = model.reads(check);
+    if let Some(anatomy) = model.anatomy(Site::Check(check)) {
+        let mut loaded = vec![0; reads.len()];
+        anatomy.spans.iter().for_each(|(span, _)| set_all(&mut loaded, span));
+        reads.iter_mut().zip(loaded).for_each(|(reads, loaded)| *reads &= loaded);
+    }
     reads
 }
 
@@ -74,7 +77,8 @@ impl Builder {
         queues.sort_unstable_by_key(|queue| (queue.bits.start, queue.bits.end, queue.capacity));
         queues.dedup();
         // The variants of an enum share their bits.
-        let is_alone = |queue: &&Queue| queues.iter().all(|other| other == *queue || !overlap(&other.bits, &queue.bits));
+        let is_alone =
+            |queue: &&Queue| queues.iter().all(|other| other == *queue || !overlap(&other.bits, &queue.bits));
         let queues = Vec::from_iter(queues.iter().filter(is_alone).cloned());
         let uses = |instance: usize| {
             let (footprint, guard) = (footprints[instance], &guards[instance]);
@@ -133,7 +137,8 @@ impl Builder {
     }
 
     fn writers_of(&self, bits: &[u64]) -> Vec<usize> {
-        let mut writers = Vec::from_iter(self.classes_of(bits).iter().flat_map(|&it| &self.classes[it].writers).copied());
+        let mut writers =
+            Vec::from_iter(self.classes_of(bits).iter().flat_map(|&it| &self.classes[it].writers).copied());
         writers.sort_unstable();
         writers.dedup();
         writers
@@ -151,7 +156,10 @@ impl Builder {
         let mut parts = BTreeMap::<_, Vec<usize>>::new();
         for &bit in &guard.bits {
             let writers = self.group_of_writers(self.class_of_bit[bit]);
-            parts.entry((writers, self.queues.iter().position(|queue| queue.len.contains(&bit)))).or_default().push(bit);
+            parts
+                .entry((writers, self.queues.iter().position(|queue| queue.len.contains(&bit))))
+                .or_default()
+                .push(bit);
         }
         let mut conditions = Vec::new();
         for ((writers, _), bits) in parts {

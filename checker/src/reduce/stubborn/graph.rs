@@ -3,6 +3,7 @@
 //! A node is *out* in a state if it may happen before any member of the set has fired: an instance may fire, or a
 //! condition may be true. The first nodes are the instances.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 pub(super) type NodeId = u32;
@@ -64,7 +65,8 @@ impl Graph {
         for id in 0..self.nodes.len() as NodeId {
             let Node { inputs, needs_all, conflicts, .. } = &self.nodes[id as usize];
             let has_others = |group: &NodeId| self.nodes[*group as usize].inputs.iter().any(|&member| member != id);
-            let (inputs, conflicts) = (in_order(inputs.clone()), in_order(conflicts.iter().copied().filter(has_others)));
+            let (inputs, conflicts) =
+                (in_order(inputs.clone()), in_order(conflicts.iter().copied().filter(has_others)));
             let needs_all = *needs_all;
             for &input in &inputs {
                 let input = &mut self.nodes[input as usize];
@@ -74,13 +76,10 @@ impl Graph {
             (self.nodes[id as usize].inputs, self.nodes[id as usize].conflicts) = (inputs, conflicts);
         }
         // What is left out last is kept, and an instance with few conflicts tends to need few others.
-        let rivals = |&id: &NodeId| -> i64 {
-            let n: i64 = self.nodes[id as usize].conflicts.iter().map(|&group| self.nodes[group as usize].inputs.len() as i64).sum();
-            let id = i64::from(id);
-            match std::env::var("SP_ORDER").as_deref() { Ok("1") => id, Ok("2") => -id, Ok("3") => n * 100000 - id, _ => n * 100000 + id }
-        };
+        let size = |&group: &NodeId| self.nodes[group as usize].inputs.len();
+        let rivals = |id: NodeId| self.nodes[id as usize].conflicts.iter().map(size).sum::<usize>();
         let mut order = Vec::from_iter(0..self.instances as NodeId);
-        order.sort_by_cached_key(|id| std::cmp::Reverse(rivals(id)));
+        order.sort_by_cached_key(|&id| Reverse((rivals(id), id)));
         Graph { order, ..self }
     }
 

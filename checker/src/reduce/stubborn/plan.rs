@@ -17,7 +17,11 @@ pub(crate) struct Plan {
 pub(super) enum Test {
     Declared(BlockTest),
     /// True if these bits hold one of the values, or else if they hold none.
-    Bits { bits: Vec<usize>, values: Vec<u32>, is_negated: bool },
+    Bits {
+        bits: Vec<usize>,
+        values: Vec<u32>,
+        is_negated: bool,
+    },
     /// Its inputs decide.
     Parts,
 }

@@ -158,7 +158,9 @@ impl<'a> Selector<'a> {
             let (enabled, keys) = match &plan.source {
                 Source::Declared { .. } => (all_out(nodes, guard, all), all),
                 // The last condition stands for the rest of the guard, and has no test.
-                Source::Footprints { .. } if all_out(nodes, &guard[..guard.len() - 1], all).is_empty() => Default::default(),
+                Source::Footprints { .. } if all_out(nodes, &guard[..guard.len() - 1], all).is_empty() => {
+                    Default::default()
+                }
                 Source::Footprints { digits, has_proviso, .. } => {
                     if program.fire(*isa, instance, lanes, states, to, marks).faulted {
                         *faulting = faulting.or(LaneSet::holding(vectors, lanes, marks, FAULT));

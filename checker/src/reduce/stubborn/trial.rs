@@ -13,8 +13,8 @@ use crate::program::{Program, Site};
 /// So many random walks through the whole graph give the states, with so many steps each.
 const WALKS: usize = 8;
 const STEPS: u64 = 96;
-/// A plan must leave out one step in so many. A state is saved only if all the steps to it are left out.
-const LEAST_SHARE: usize = 5;
+/// A plan must leave out one step in so many.
+const LEAST_SHARE: usize = 20;
 /// The most states of a graph that is searched to see whether it needs the proviso.
 const MOST_STATES: usize = 1 << 12;
 
@@ -38,7 +38,8 @@ impl Trial {
                 if seen.insert(state.clone()) {
                     states.extend(&*state);
                 }
-                let enabled = selector.enabled().filter(|(_, lanes)| lanes.contains(lane)).map(|(instance, _)| instance);
+                let enabled =
+                    selector.enabled().filter(|(_, lanes)| lanes.contains(lane)).map(|(instance, _)| instance);
                 let draw = mix(mix(lane.into(), 0), step);
                 let next = enabled.min_by_key(|&instance| mix(draw, instance as u64)).and_then(|instance| {
                     let next = program.step(instance, state);
@@ -54,10 +55,6 @@ impl Trial {
             for (instance, lanes) in selector.enabled() {
                 (enabled, kept) = (enabled + lanes.len(), kept + selector.kept(instance).len());
             }
-        }
-        if std::env::var_os("SP_FORCE").is_some() {
-            eprintln!("share {:.2}", kept as f64 / enabled as f64);
-            kept = 0;
         }
         Trial { states, pays: kept < enabled && LEAST_SHARE * (enabled - kept) >= enabled, lacks_room }
     }
@@ -91,7 +88,8 @@ fn may_ignore(selector: &mut Selector, program: &dyn Program, initial: &[Vec<u64
         for states in states.chunks(LANES) {
             selector.choose(Column::load(&mut block, &states.concat()), &block);
             for (lane, state) in (0..=u8::MAX).zip(states) {
-                let enabled = selector.enabled().filter(|(_, lanes)| lanes.contains(lane)).map(|(instance, _)| instance);
+                let enabled =
+                    selector.enabled().filter(|(_, lanes)| lanes.contains(lane)).map(|(instance, _)| instance);
                 let (kept, left_out): (Vec<_>, Vec<_>) = enabled.partition(|&it| selector.kept(it).contains(lane));
                 for next in kept.into_iter().filter_map(|instance| program.step(instance, state).ok().flatten()) {
                     if !seen.contains(&next) {

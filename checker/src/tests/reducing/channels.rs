@@ -111,7 +111,7 @@ impl<const HOW: usize> Ends<HOW> {
         self.has_sent = true;
     }
 
-    #[rule(when = HOW < 4 && !self.has_received && self.queue.peek() == Some(true))]
+    #[rule(when = HOW < 4 && !self.has_received && self.queue.peek() == Some(&true))]
     fn receive(&mut self) {
         self.queue.pop();
         self.has_received = true;

@@ -50,7 +50,8 @@ impl Processes {
         let (fields, may_fault) = (SHARED + processes, !is_declared && random.u8(..3) == 0);
         let rule = |(counter, from): (usize, u64), random: &mut Rng| {
             let to = if random.u8(..4) == 0 { random.u64(..4) } else { (from + 1) % 4 };
-            let mut rule = Rule { guard: vec![(counter, 1 << from)], writes: vec![(counter, [to; 4])], faults_if: None };
+            let mut rule =
+                Rule { guard: vec![(counter, 1 << from)], writes: vec![(counter, [to; 4])], faults_if: None };
             rule.guard.extend((random.u8(..5) == 0).then(|| (random.usize(..SHARED), random.u8(1..15))));
             let table = std::array::from_fn(|_| random.u64(..4));
             rule.writes.extend((random.u8(..3) == 0).then(|| (random.usize(..SHARED), table)));
@@ -88,7 +89,8 @@ impl Processes {
     fn condition(&self, dependence: &mut Dependence, (field, values): Test) -> Condition {
         let passes = move |value: u64| values >> value & 1 == 1;
         let making = |wanted: bool, lie: Lie| {
-            let turns = |table: &[u64; 4]| (0..4).any(|it| passes(it) != wanted && passes(table[it as usize]) == wanted);
+            let turns =
+                |table: &[u64; 4]| (0..4).any(|it| passes(it) != wanted && passes(table[it as usize]) == wanted);
             let may_turn = |rule: &usize| self.rules[*rule].writes.iter().any(|it| it.0 == field && turns(&it.1));
             (0..self.rules.len()).filter(may_turn).filter(|_| self.lie != Some(lie) || field >= SHARED).collect()
         };
@@ -167,7 +169,8 @@ impl WideMachine for Processes {
         }
         let flip = if self.lie == Some(Lie::EvidenceIsOpposite) { 15 } else { 0 };
         for (property, (_, tests)) in self.properties.iter().enumerate() {
-            let parts = Vec::from_iter(tests.iter().map(|test| self.condition(&mut dependence, (test.0, test.1 ^ flip))));
+            let parts =
+                Vec::from_iter(tests.iter().map(|test| self.condition(&mut dependence, (test.0, test.1 ^ flip))));
             let evidence = dependence.all(parts);
             dependence.evidence(property, evidence);
         }
@@ -183,7 +186,10 @@ fn small(is_declared: bool, random: &mut Rng) -> Processes {
 fn reduction_keeps_the_verdicts_and_faults_of_random_processes() {
     for is_declared in [false, true] {
         let is_smaller = |(seed, mut random): (u64, Rng)| {
-            assert_keeps_verdicts(&small(is_declared, &mut random).checker(), if seed % 4 == 0 { testing } else { trusting })
+            assert_keeps_verdicts(
+                &small(is_declared, &mut random).checker(),
+                if seed % 4 == 0 { testing } else { trusting },
+            )
         };
         let smaller = seeded(0..1000).map(is_smaller).filter(|&it| it).count();
         assert!(smaller > 500, "{smaller}");
@@ -211,7 +217,8 @@ fn a_wrong_declaration_that_would_change_a_verdict_is_caught() {
     for lie in declared.into_iter().chain([NoSharedTest, PropertiesReadNothing]) {
         let harmful = seeded(0..3000).filter_map(|(_, mut random)| {
             let honest = small(declared.contains(&lie), &mut random);
-            let (lying, truth) = (Processes { lie: Some(lie), ..honest.clone() }.checker(), honest.checker().run().unwrap());
+            let (lying, truth) =
+                (Processes { lie: Some(lie), ..honest.clone() }.checker(), honest.checker().run().unwrap());
             (verdicts(&trusting(&lying).run().unwrap()) != verdicts(&truth)).then_some((lying, truth))
         });
         let harmful = Vec::from_iter(harmful.take(3));

@@ -51,7 +51,7 @@ fn a_resumed_search_gives_the_report_of_an_unbroken_one() {
 fn a_checkpoint_of_a_whole_search_is_not_resumed_with_reduction() {
     let directory = tempdir().unwrap();
     let checker = Checker::<Pipeline>::new().checkpoint(directory.path()).resume(true).max_states(20);
-    checker.run().unwrap();
+    assert_eq!(checker.run().unwrap().limit(), Some(Limit::States));
     let refusal = checker.reduce(true).run().unwrap_err().to_string();
     assert!(refusal.contains("partial-order reduction was off, and is now on"), "{refusal}");
 }

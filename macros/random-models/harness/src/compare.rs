@@ -6,9 +6,9 @@ use fastrand::Rng;
 use statepack::__private::{Full, Packed, audit};
 use statepack::{AnyModel, AnyState, Checker, Isa, Model, Verdict};
 
-use crate::{faults, reduced};
 use crate::naive::{Naive, Search};
 use crate::outcome::{Limits, Outcome, is_about_runs};
+use crate::{faults, reduced};
 
 /// The reachable states, and the random ones, on which lowered code is compared lane by lane.
 const AUDITED_STATES: usize = 250;

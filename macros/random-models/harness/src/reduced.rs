@@ -22,7 +22,8 @@ fn compare_one(model: &AnyModel, property: Option<&str>, most_states: u64) -> bo
     assert_eq!(reduced.warnings(), whole.warnings(), "the reduced search of {property:?} has doubts");
     assert_eq!(Outcome::of(&again), Outcome::of(&reduced), "two reduced searches of {property:?} differ");
     assert!(whole.limit().is_some() || reduced.limit().is_none(), "the reduced graph of {property:?} is larger");
-    for (complete, other) in [(&whole, &reduced), (&reduced, &whole)].into_iter().filter(|(it, _)| it.limit().is_none()) {
+    for (complete, other) in [(&whole, &reduced), (&reduced, &whole)].into_iter().filter(|(it, _)| it.limit().is_none())
+    {
         assert!(explains(complete, other), "reduction changes the verdict on {property:?}\n{whole}\n{reduced}");
     }
     reduced.transitions() != whole.transitions()
