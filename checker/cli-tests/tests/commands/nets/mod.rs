@@ -3,6 +3,7 @@
 mod commands;
 mod formulas;
 mod pnml;
+mod runs;
 
 use std::fs;
 
