@@ -7,6 +7,7 @@ use super::report::{FaultResult, PropertyResult, Summary, Verdict};
 use super::start::Start;
 use super::{confirm, decide, retry};
 use crate::base::{Error, Limit};
+use crate::engine::automaton;
 use crate::engine::options::Options;
 use crate::engine::simulate::{Plan, Record, Sighting};
 use crate::program::{Path, Program, Property, Site};
@@ -50,7 +51,8 @@ fn attempt(
     let program: &dyn Program = &*dispatcher;
     let mut record = Record::new(program.outline());
     let start = Start::of(program, properties)?;
-    if !start.states.is_empty() {
+    if let Some(first) = start.states.first() {
+        automaton::check_next(program, properties, first)?;
         let plan = Plan { program, initial: &start.states, options, properties, seed, walks, steps };
         (record, summary.limit) = plan.walk_all()?;
         summary.properties = properties.iter().map(|it| result_of(&plan, it, &record)).collect::<Result<_, _>>()?;

@@ -56,6 +56,10 @@ impl<M> Trace<M> {
         (&*self.program, &self.path)
     }
 
+    pub(crate) fn never_pauses(&self) -> bool {
+        self.program.outline().never_pauses
+    }
+
     pub(crate) fn each_label(&self) -> impl Iterator<Item = String> {
         self.path.instances.iter().zip(self.packed()).map(|(&i, state)| label(&*self.program, i, state))
     }

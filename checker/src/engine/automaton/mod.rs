@@ -14,7 +14,7 @@ mod tableau;
 mod terms;
 
 pub(crate) use condition::Seen;
-pub(crate) use monitor::{Evaluator, Monitor, check_size};
+pub(crate) use monitor::{Evaluator, Monitor, check_next, check_size};
 
 use crate::program::temporal::Shape;
 use condition::{Condition, Cube};

@@ -24,6 +24,24 @@ pub(crate) fn check_size(program: &dyn Program, properties: &[Property], initial
     Ok(())
 }
 
+/// Refuses `next` where runs may pause. It is for walks, which need no automaton.
+pub(crate) fn check_next(program: &dyn Program, properties: &[Property], initial: &[u64]) -> Result<(), Error> {
+    let mut checks = properties.iter().filter(|it| it.meaning().has_formula()).flat_map(|it| it.checks.clone());
+    checks.try_for_each(|check| program.formula(check, initial).map_or(Ok(()), |it| check_next_of(program, check, &it)))
+}
+
+fn check_next_of(program: &dyn Program, check: usize, formula: &Formula) -> Result<(), Error> {
+    if formula.has_next() && !program.outline().never_pauses {
+        return Err(Error::InvalidModel(format!(
+            "the formula of `{}` uses `next`, but a run of {} may pause, so its next state can always be the same \
+                 one: use a `#[step]` property, or a `WideMachine` whose `may_pause` is false",
+            check_label(program, check),
+            program.outline().name
+        )));
+    }
+    Ok(())
+}
+
 pub(crate) struct Monitor {
     check: usize,
     /// The state that gave the shape, and its formula.
@@ -35,14 +53,7 @@ pub(crate) struct Monitor {
 impl Monitor {
     pub(crate) fn new(program: &dyn Program, check: usize, initial: &[u64]) -> Result<Self, Error> {
         let formula = formula_in(program, check, initial)?;
-        if formula.has_next() && !program.outline().never_pauses {
-            return Err(Error::InvalidModel(format!(
-                "the formula of `{}` uses `next`, but a run of {} may pause, so its next state can always be the same \
-                 one: use a `#[step]` property, or a `WideMachine` whose `may_pause` is false",
-                check_label(program, check),
-                program.outline().name
-            )));
-        }
+        check_next_of(program, check, &formula)?;
         let automaton = formula.shape().and_then(|shape| Automaton::of_violations(&shape)).map_err(|excess| {
             Error::InvalidModel(format!(
                 "the formula of `{}` {excess}: split it into several properties, give it parameters, or state its \

@@ -72,9 +72,7 @@ impl<T: WideMachine> Adapter<T> {
         };
         let reads: Vec<_> = properties.iter().enumerate().map(reads).collect::<Result<_, _>>()?;
         let outline = Outline { fields, warnings: machine.warnings(), source_hash: machine.fingerprint(), ..outline };
-        let outline = Outline { hides_zeros: machine.hides_zeros(), ..outline };
-
-        let outline = Outline { never_pauses: !machine.may_pause(), ..outline };
+        let outline = Outline { hides_zeros: machine.hides_zeros(), never_pauses: !machine.may_pause(), ..outline };
 
         let (has_block_code, initial) = (Vec::new(), OnceLock::new());
         let has_fast_paths = footprints.iter().any(Option::is_some) || reads.iter().any(Option::is_some);

@@ -161,6 +161,7 @@ fn next_is_refused_where_runs_may_pause_and_fairness_where_they_may_not() {
     for checker in [graph.checker(), GraphMachine::new(graph).checker(0)] {
         let error = checker.run().err().unwrap().to_string();
         assert!(error.contains("`f0` uses `next`") && error.contains("may pause"), "{error}");
+        assert_eq!(checker.simulate(0, 1).err().unwrap().to_string(), error);
     }
     let fair = GraphMachine { fairness: Fairness::Weak, ..chain(2, None, Claim::Fact(0)) };
     let error = fair.checker(0).run().err().unwrap().to_string();

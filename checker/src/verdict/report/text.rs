@@ -141,6 +141,7 @@ impl<M> PropertyReport<M> {
         };
         let finding = match trace.loop_start().and(self.refinement()) {
             Some(_) => "is false of a fair run that closes its loop",
+            None if trace.never_pauses() && meaning.needs_fairness() => "is false of a run that closes its loop",
             None => meaning.finding,
         };
         Some(format!("`{label}` {finding} after {}", Count(trace.steps() as u64, "step")))

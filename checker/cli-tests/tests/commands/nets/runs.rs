@@ -40,6 +40,7 @@ fn each_step_fires_a_transition_and_only_a_dead_marking_repeats() {
 fn a_lasso_names_its_conditions_as_the_net_does() {
     let formula = "finally(disjunction(_, negation(is-fireable(transition(light), transition(wait)))))";
     let out = folder_with(&lamp(true), formula).run("check net.pnml --formulas f.xml").out;
+    assert!(out.contains("`f` is false of a run that closes its loop after 1 step"), "{out}");
     assert!(out.contains("repeat for ever --\n  1  wait\n"), "{out}");
     assert!(out.contains(". .  1 <= lit || !fireable(light, wait)\n"), "{out}");
 }
