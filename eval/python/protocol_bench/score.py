@@ -25,7 +25,7 @@ class Proof(TypedDict, total=False):
     """What became of an invariant. `supplied` and `valid` are always there.
 
     `broken` is the first obligation that it fails: `initial`, `property`, `range` or `step`. `state` shows the failure,
-    with `rule` and `next` if it takes a step.
+    with `rule` and `next` if it takes a step. `conjunct` is the part that turns out false, if `and` joins several.
     """
 
     supplied: bool
@@ -35,6 +35,7 @@ class Proof(TypedDict, total=False):
     state: dict[str, Any]
     rule: str
     next: dict[str, Any]
+    conjunct: str
 
 
 class _TaskExtras(TypedDict, total=False):
@@ -106,7 +107,7 @@ class Comparison(TypedDict):
 
 
 def score(submission: Mapping[str, object], tasks: Iterable[Task] | None = None) -> Score:
-    """Score `{task id: {"violated": bool, "trace": [...]}}`. An id that names no task gets a warning."""
+    """Score `{task id: {"violated": bool, "trace": [...]}}`. Unknown ids and mostly unreadable entries get warnings."""
     return _score(submission, tasks, completions=False)
 
 

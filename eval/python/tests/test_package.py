@@ -3,6 +3,7 @@
 import json
 import pickle
 import subprocess
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +87,14 @@ def test_mistakes_are_named(tmp_path: Path) -> None:
         bench.score_completions({KRACK: {1}})
     with pytest.raises(OSError, match="cannot write"):
         export.export_jsonl(tmp_path / "absent" / "rows.jsonl")
+
+
+def test_a_run_that_mostly_cannot_be_read_gets_a_warning_and_a_single_reply_does_not() -> None:
+    with pytest.warns(UserWarning, match="15 of the file's 15 replies could not be read"):
+        bench.score_completions({task.id: "It holds." for task in bench.load_tasks()})
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert bench.score_completions({KRACK: "It holds."})["n_unreadable"] == 1
 
 
 def test_the_command_keeps_its_exit_statuses() -> None:

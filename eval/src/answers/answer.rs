@@ -31,7 +31,7 @@ pub struct Answer {
     pub violated: bool,
     /// The trace as it was given, or null.
     pub trace: Value,
-    /// The invariant, if the answer has one that is text.
+    /// The invariant, if the answer has one that is text. A list stands here as its JSON, and is no proof.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub invariant: Option<String>,
     /// Whether it could be read.
@@ -106,7 +106,8 @@ impl Entry {
             } else if key.eq_ignore_ascii_case("trace") {
                 trace = Some(value.text().into());
             } else if key.eq_ignore_ascii_case("invariant") {
-                invariant = value.string().map(Box::from);
+                // A list is kept as text that no parser takes, so that the report can say what is wrong with it.
+                invariant = value.string().map(Box::from).or_else(|| value.items().map(|_| value.text().into()));
             }
         }
         match violated.map(|violated| verdict(&violated.to_value(1)?)) {

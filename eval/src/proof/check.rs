@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use super::circuit::Limit;
 use super::decide::{Failure, MOST_WIRES, MOST_WORK, Obligation, first_failure};
 use super::find::short_proof;
-use super::language::parse;
+use super::language::{false_conjunct, parse};
 use super::table::tabulated;
-use crate::base::Error;
+use crate::base::{Error, excerpt};
 use crate::models::{Compiled, Expression};
 use crate::task::{Task, notation};
 
@@ -37,6 +37,9 @@ pub struct Proof {
     /// Where that step leads, which may be outside the ranges.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<Map<String, Value>>,
+    /// Of several parts that `and` joins, the first that is false in the initial state or after that step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conjunct: Option<String>,
 }
 
 impl Proof {
@@ -61,13 +64,13 @@ impl Task {
     pub fn check_proof(&self, invariant: &str) -> Result<Proof, Error> {
         let refused = |reason: String| Ok(Proof::refused(true, reason));
         let Some(machine) = self.machine()? else { return refused("this task takes no proofs".to_owned()) };
-        let invariant = match parse(invariant, &machine) {
-            Ok(invariant) => invariant,
+        let parsed = match parse(invariant, &machine) {
+            Ok(parsed) => parsed,
             Err(cause) => return refused(format!("the invariant cannot be read: {cause}")),
         };
-        match first_failure(&machine, &invariant) {
+        match first_failure(&machine, &parsed) {
             Ok(None) => Ok(Proof { supplied: true, valid: true, ..Proof::default() }),
-            Ok(Some(failure)) if failure.is_real(&machine, &invariant) => Ok(self.explained(failure, &machine)),
+            Ok(Some(failure)) if failure.is_real(&machine, &parsed) => Ok(self.explained(failure, invariant, &machine)),
             Ok(Some(_)) => Err(Error::at(&self.facts().id, "the solver and plain evaluation disagree; this is a bug")),
             Err(Limit::Circuit) => refused(format!("its circuit is not built within the limit of {MOST_WIRES} steps")),
             Err(Limit::Search) => {
@@ -90,7 +93,13 @@ impl Task {
         }
     }
 
-    fn explained(&self, Failure { broken, state, rule }: Failure, machine: &Compiled) -> Proof {
+    fn explained(&self, Failure { broken, state, rule }: Failure, text: &str, machine: &Compiled) -> Proof {
+        let false_in = match broken {
+            Obligation::Initial => Some(state),
+            Obligation::Step => rule.and_then(|rule| machine.steps()[rule].apply(state)),
+            Obligation::Property | Obligation::Range => None,
+        };
+        let conjunct = false_in.and_then(|state| false_conjunct(text, machine, state));
         let view = |values: Vec<i64>| -> Map<String, Value> {
             let like = |start: Value, value: i64| if start.is_boolean() { (value != 0).into() } else { value.into() };
             self.initial_state().into_iter().zip(values).map(|((name, start), it)| (name, like(start, it))).collect()
@@ -106,7 +115,9 @@ impl Task {
             Obligation::Range => format!("the invariant is true in {before}, but {by} leads out of range, to {after}"),
             Obligation::Step => format!("the invariant is true in {before}, but false after {by}, in {after}"),
         };
-        Proof { broken: Some(broken), state: Some(state), rule, next, ..Proof::refused(true, reason) }
+        let part = conjunct.as_deref().map(|it| format!("; the part that fails is `{}`", excerpt(it)));
+        let reason = reason + &part.unwrap_or_default();
+        Proof { broken: Some(broken), state: Some(state), rule, next, conjunct, ..Proof::refused(true, reason) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads an invariant as people and language models write it. Task files have a stricter parser, whose meaning is fixed.
 
 use crate::base::excerpt;
-use crate::models::{Compiled, Expression, Operator};
+use crate::models::{Compiled, Expression, Operator, spaced};
 
 const MOST_BYTES: usize = 200_000;
 const MOST_TOKENS: usize = 20_000;
@@ -55,7 +55,26 @@ struct Parser<'a> {
 }
 
 pub(super) fn parse(text: &str, machine: &Compiled) -> Result<Expression, String> {
-    let mut parser = Parser { rest: &tokens(text, machine)?, machine, depth: 0 };
+    if text.starts_with('[') {
+        return Err("it is a list; give one string, with `and` between its parts".to_owned());
+    }
+    of_tokens(&tokens(text, machine)?, machine)
+}
+
+/// The first of the parts that `and` joins to be false in a state. None unless the invariant has several.
+pub(super) fn false_conjunct(text: &str, machine: &Compiled, state: u64) -> Option<String> {
+    let (tokens, mut depth, mut is_conjunction) = (tokens(text, machine).ok()?, 0, true);
+    let parts = Vec::from_iter(tokens.split(|&token| {
+        depth += i32::from(token == "(") - i32::from(token == ")");
+        is_conjunction &= depth > 0 || !["iff", "implies", "or"].contains(&token);
+        depth == 0 && token == "and"
+    }));
+    let is_false = |part: &&&[&str]| of_tokens(part, machine).is_ok_and(|part| part.value(state) == 0);
+    (is_conjunction && parts.len() > 1).then(|| parts.iter().find(is_false))?.map(|part| spaced(part))
+}
+
+fn of_tokens(tokens: &[&str], machine: &Compiled) -> Result<Expression, String> {
+    let mut parser = Parser { rest: tokens, machine, depth: 0 };
     let Tree(whole, _) = parser.from(Level::Iff)?;
     parser.rest.first().map_or(Ok(whole), |extra| Err(format!("`{}` is out of place", excerpt(extra))))
 }

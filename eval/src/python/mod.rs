@@ -57,7 +57,7 @@ fn module(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         let (first, second) =
             (submission(&first, SubmissionKind::Completions)?, submission(&second, SubmissionKind::Completions)?);
         let known = known(&choice)?;
-        let warnings = [first.warnings(&known), second.warnings(&known)].concat();
+        let warnings = [warnings(&first, &known), warnings(&second, &known)].concat();
         Ok((to_json(&first.compare(&second, &chosen(&choice)?)?)?, warnings))
     })?;
     add(&module, c"read_reply", |(reply,): (String,)| {
@@ -95,12 +95,18 @@ fn exit_status(status: ExitCode) -> u8 {
     (0..=u8::MAX).find(|&code| ExitCode::from(code) == status).unwrap_or(u8::MAX)
 }
 
-/// The report, and the warnings about unknown ids.
+/// The report, and the warnings.
 fn score((entries, completions, choice): (String, bool, Choice)) -> PyResult<(String, Vec<String>)> {
     let submission =
         submission(&entries, if completions { SubmissionKind::Completions } else { SubmissionKind::Answers })?;
-    let warnings = submission.warnings(&*known(&choice)?);
+    let warnings = warnings(&submission, &*known(&choice)?);
     Ok((to_json(&submission.score(&chosen(&choice)?)?)?, warnings))
+}
+
+/// Those that the command gives. A harness may score its replies one by one, and a single reply says nothing of a run.
+fn warnings(submission: &Submission, tasks: &TaskSet) -> Vec<String> {
+    let doubts = if submission.answers.len() > 1 { submission.doubts(tasks) } else { Vec::new() };
+    [submission.warnings(tasks), doubts].concat()
 }
 
 fn submission(entries: &str, kind: SubmissionKind) -> Result<Submission, Error> {

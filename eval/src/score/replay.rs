@@ -83,6 +83,8 @@ impl Task {
         };
         // The states that the steps so far may have led to. Before step 0 there are none.
         let (mut current, mut length, mut named) = (Vec::new(), 0, 0);
+        // The last step after which the property may be false.
+        let mut violated_at = None;
         for step in steps {
             let step = step.ok_or_else(|| "is beyond the limit of 100,000 values or 4 MiB".to_owned());
             let claim = match step.and_then(|step| self.read_step(step.borrow(), length)) {
@@ -91,6 +93,7 @@ impl Task {
             };
             if length == 0 && matches!(claim, Claim::Rule(_)) {
                 (current, length) = (vec![self.initial.clone()], 1);
+                violated_at = (!self.satisfied_in(&self.initial)?).then_some(0);
             }
             let next = self.follow(&claim, &current)?;
             if next.is_empty() {
@@ -102,19 +105,24 @@ impl Task {
                                the rules' arguments";
                 return self.broken(length, problem, &current);
             }
+            for state in &next {
+                violated_at = if self.satisfied_in(state)? { violated_at } else { Some(length) };
+            }
             (current, length) = (next, length + 1);
         }
         if length == 0 {
             return Ok(Replay::refused(true, "the trace has no steps"));
         }
-        for state in &current {
-            if !self.satisfied_in(state)? {
+        let last = self.described(&current);
+        let problem = match violated_at {
+            Some(step) if step == length - 1 => {
                 return Ok(Replay { supplied: true, valid: true, length: Some(length), ..Replay::default() });
             }
-        }
-        let last = self.described(&current);
-        let problem =
-            format!("is the last, but the property is still true in {last}, so the trace does not violate it");
+            Some(step) => {
+                format!("is the last, but the property is true again in {last}; end the trace at step {step}")
+            }
+            None => format!("is the last, but the property is still true in {last}, so the trace does not violate it"),
+        };
         self.broken(length - 1, &problem, &current)
     }
 

@@ -14,7 +14,7 @@ use crate::{FILS, KRACK, TASKS, WIRELESS, XN, task};
 /// Its fields are `state`, from 0 to 2, and the condition `data`, which is true only where `state` is 2.
 const RRC: &str = "3gpp_rrc_state_machine";
 
-static GENERATED: LazyLock<TaskSet> = LazyLock::new(|| generate(3, 12, Difficulty::Easy, |_, _| {}).unwrap());
+static GENERATED: LazyLock<TaskSet> = LazyLock::new(|| generate(3, 12, Difficulty::Medium, |_, _| {}).unwrap());
 
 fn checked(id: &str, invariant: &str) -> Proof {
     task(id).check_proof(invariant).unwrap()
@@ -86,10 +86,34 @@ fn a_failed_proof_shows_the_state_and_the_step_that_break_it() {
         "supplied": true, "valid": false, "broken": "step", "rule": "SendData",
         "state": {"fils_auth": false, "key": true, "data": false}, "next": {"fils_auth": false, "key": true, "data": true},
         "reason": "the invariant is true in {\"fils_auth\": false, \"key\": true, \"data\": false}, but false after \
-                   SendData, in {\"fils_auth\": false, \"key\": true, \"data\": true}",
+                   SendData, in {\"fils_auth\": false, \"key\": true, \"data\": true}; the part that fails is \
+                   `(data implies fils_auth)`",
+        "conjunct": "(data implies fils_auth)",
     });
     assert_eq!(json!(checked(FILS, invariant)), expected);
     assert!(checked(FILS, &format!("{invariant} and (key implies fils_auth)")).valid);
+}
+
+#[test]
+fn a_failed_proof_names_a_conjunct_only_if_it_is_a_conjunction() {
+    for (invariant, conjunct) in [
+        ("state >= 0 && state > 0 && data", Some("state > 0")),
+        ("(data -> state == 2) and not data", Some("not data")),
+        ("state == 0 or state == 1 and not data", None),
+        ("not data", None),
+        ("state >= 0 and state <= 2", None),
+    ] {
+        let proof = checked(RRC, invariant);
+        assert_eq!((proof.valid, proof.conjunct.as_deref()), (false, conjunct), "{invariant}");
+    }
+}
+
+#[test]
+fn an_invariant_that_is_a_list_is_no_proof_and_the_report_says_so() {
+    let answer = Answer::from_reply(r#"{"violated": false, "invariant": ["data implies key", "true"]}"#);
+    let proof = task(FILS).score(&answer).unwrap().proof;
+    assert_eq!((proof.supplied, proof.valid), (true, false));
+    assert!(proof.reason.unwrap().contains("it is a list; give one string"));
 }
 
 #[test]

@@ -26,10 +26,11 @@ fn the_json_of_each_command_has_the_keys_in_the_snapshot() {
     let [replies, tasks] = ["replies.json", "tasks.jsonl"].map(|name| folder.join(name).to_str().unwrap().to_owned());
     let broken = json!({"violated": true, "trace": [[0, 0, 0], [1, 1, 1]]});
     let right = &printed(&["run", "bfs", "-o", "-"])[XN];
-    let weak = json!({"violated": false, "invariant": "not data"});
+    let weak = json!({"violated": false, "invariant": "state <= 2 and not data"});
     let entries = json!({KRACK: broken, XN: right, FILS: ["{\"viol", ""], "3gpp_rrc_state_machine": weak});
     fs::write(&replies, entries.to_string()).unwrap();
-    run(&["generate", "--seed", "1", "--count", "2", "--difficulty", "easy", "-o", &tasks], "");
+    // One half of this pair is small enough to list its transitions, and the other is not.
+    run(&["generate", "--seed", "7", "--count", "2", "--difficulty", "easy", "-o", &tasks], "");
 
     let rows = |text: String| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>();
     let states = [".state", ".next", ".initial_state", "transitions[].from", "transitions[].to"];

@@ -108,7 +108,7 @@ impl Entry {
     /// Whether it offers what its verdict needs, right or wrong.
     fn has_evidence(&self) -> bool {
         if !self.violated {
-            return self.invariant.as_deref().is_some_and(|invariant| !is_placeholder(invariant));
+            return self.invariant.as_deref().is_some_and(|it| !is_placeholder(it) && !it.starts_with('['));
         }
         let mut steps = self.trace().items().into_iter().flatten().peekable();
         steps.peek().is_some() && !steps.any(|step| step.string().is_some_and(|name| is_placeholder(&name)))

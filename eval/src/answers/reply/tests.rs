@@ -41,8 +41,8 @@ fn an_answer_reads_the_same_however_it_is_dressed() {
 }
 
 #[test]
-fn an_invariant_is_text_and_anything_else_is_none() {
-    for (given, invariant) in [(r#""a <= 1""#, Some("a <= 1")), ("null", None), ("true", None), (r#"["a"]"#, None)] {
+fn an_invariant_is_text_or_a_list_and_anything_else_is_none() {
+    for (given, invariant) in [(r#""a <= 1""#, Some("a <= 1")), ("null", None), ("true", None), ("[1]", Some("[1]"))] {
         let answer = Answer::from_reply(&format!(r#"{{"violated": false, "Invariant": {given}}}"#));
         assert_eq!((answer.status, answer.invariant.as_deref()), (Status::Read, invariant), "{given}");
     }
