@@ -137,7 +137,7 @@ fn check_names(source: &Rules) -> Result<(), String> {
 }
 
 impl Step {
-    fn new(rule: &Rule, slot: &dyn Fn(&str) -> Option<Slot>) -> Result<Self, String> {
+    pub fn new(rule: &Rule, slot: &dyn Fn(&str) -> Option<Slot>) -> Result<Self, String> {
         if rule.when.is_empty() || rule.then.is_empty() {
             return Err(format!("the rule `{}` needs a guard and an assignment", rule.name));
         }

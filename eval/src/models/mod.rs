@@ -8,7 +8,7 @@ mod rules;
 mod source;
 mod walk;
 
-pub(crate) use compiled::Compiled;
+pub(crate) use compiled::{Compiled, Step};
 pub(crate) use expression::{Expression, Operator, Slot, spaced, tokens};
 pub(crate) use graph::{Graph, Move, Packed, Space};
 pub(crate) use rules::{Counter, Property, Rule, Rules};

@@ -1,6 +1,8 @@
 use std::fs;
 
-use protocol_bench::{Baseline, Difficulty, Generator, Label, Mode, Submission, SubmissionKind, TaskSet, generate};
+use protocol_bench::{
+    Baseline, Difficulty, Generator, Label, Mode, Submission, SubmissionKind, Task, TaskSet, generate,
+};
 use serde_json::{Value, json};
 
 use crate::command::{printed, run, scratch};
@@ -145,9 +147,59 @@ fn a_stream_has_the_tasks_of_a_file_and_keeps_to_its_families_and_depth() {
 
     let held_out = generator.families(&["held-out"]).unwrap().depth(5..=5).unwrap();
     let violated = held_out.stream().take(6).map(Result::unwrap).filter(|task| task.is_violated());
-    let found =
+    let mut found =
         Vec::from_iter(violated.map(|task| (task.family().to_owned(), task.counterexample().unwrap().len() - 1)));
-    assert_eq!(found, ["paging", "dual_connectivity", "admission"].map(|family| (family.to_owned(), 5)));
+    found.sort();
+    assert_eq!(found, ["admission", "dual_connectivity", "paging"].map(|family| (family.to_owned(), 5)));
+}
+
+#[test]
+fn every_nth_pair_is_of_several_families_and_each_round_has_them_all() {
+    let generator = Generator::new(1, Difficulty::Medium).families(&["key_handshake", "association"]).unwrap();
+    let families = Vec::from_iter((0..8).map(|number| generator.pair(number).unwrap()[0].family().to_owned()));
+    assert!(families.chunks(2).all(|round| round[0] != round[1]));
+    assert!(families.iter().step_by(2).any(|family| *family != families[0]));
+}
+
+#[test]
+fn the_halves_of_a_pair_differ_in_two_rules_and_share_their_property() {
+    let rows = Vec::from_iter(VERSION_2.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    for pair in 0..2 {
+        let halves = rows.iter().map(|row| &row["generator"]).filter(|it| it["pair"] == pair).map(|it| &it["machine"]);
+        let [first, second] = Vec::from_iter(halves).try_into().unwrap();
+        let rules = first["rules"].as_array().unwrap().iter().zip(second["rules"].as_array().unwrap());
+        assert_eq!((rules.filter(|(a, b)| a != b).count(), &first["property"]), (2, &second["property"]));
+    }
+}
+
+#[test]
+fn a_description_names_the_messages_and_every_field_of_its_own_protocol() {
+    let generator = Generator::new(4, Difficulty::Medium).families(&["all"]).unwrap();
+    for number in 0..11 {
+        let [first, second] = generator.pair(number).unwrap();
+        let (setting, prompt) = (&first.facts().setting, first.prompt(Mode::Rules).unwrap());
+        assert_eq!(*setting, second.facts().setting);
+        let words = Vec::from_iter(setting.split([' ', ',', '.', '(', ')']));
+        let is_told = |name: &str| words.iter().any(|it| *it == name || it.starts_with('_') && name.ends_with(it));
+        assert!(first.facts().fields.iter().all(|field| is_told(&field.name)), "{prompt}");
+        let rules = prompt.split_once("A state has").unwrap().1;
+        assert!(words.iter().filter(|word| word.contains('_')).all(|name| rules.contains(name)), "{prompt}");
+    }
+}
+
+#[test]
+fn a_trace_that_passes_through_the_violation_is_told_where_to_end() {
+    let told = |task: &Task| {
+        let mut names = Vec::from_iter(task.counterexample()?.iter().filter_map(|step| step.label.clone()));
+        let advice = format!("end the trace at step {}", names.len());
+        names.push(String::new());
+        task.model().rules().find_map(|rule| {
+            *names.last_mut()? = rule.to_string();
+            let reason = task.replay(&json!(names)).unwrap().reason.filter(|it| it.contains("is the last"))?;
+            Some(reason.contains("the property is true again") && reason.ends_with(&advice))
+        })
+    };
+    assert_eq!(parse(VERSION_2).unwrap().iter().find_map(told), Some(true));
 }
 
 #[test]

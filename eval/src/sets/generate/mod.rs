@@ -10,6 +10,7 @@ use crate::base::{Error, Random, excerpt, hash, map_in_order};
 use crate::models::Rules;
 use crate::task::{Difficulty, Record, Task, TaskSet};
 use compose::{FAMILIES, Family};
+use search::{Pair, Scale};
 pub(crate) use version_1::without_synonyms;
 
 /// The most tasks in a set, whose file must stay small enough to read.
@@ -63,7 +64,7 @@ impl Generator {
         Generator { version: Record::VERSION, seed, difficulty, families: None, depth: None }
     }
 
-    /// Takes these families in turn. A name may also be a group: `training`, `held-out` or `all`.
+    /// Takes these families equally often. A name may also be a group: `training`, `held-out` or `all`.
     pub fn families(self, names: &[impl AsRef<str>]) -> Result<Self, Error> {
         let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
         let is_unknown = |name: &&&str| !FAMILIES.iter().any(|family| family.answers_to(name));
@@ -138,7 +139,10 @@ impl Generator {
         if version == 1 {
             return version_1::pair(seed, difficulty, count, number);
         }
-        let families = self.families.clone().unwrap_or_else(|| Family::named(&["training"]));
+        let mut families = self.families.clone().unwrap_or_else(|| Family::named(&["training"]));
+        // Each round of pairs has every family, in an order of its own, so that every n-th pair is of no one family.
+        Random::named(&format!("{version} {seed} {difficulty} round {}", number / families.len()))
+            .shuffle(&mut families);
         let family = families[number % families.len()];
         let record = Record {
             version,
@@ -148,21 +152,19 @@ impl Generator {
             count,
             pair: number,
             family: family.name.to_owned(),
-            setting: family.setting.to_owned(),
+            setting: String::new(),
             machine: Default::default(),
         };
         // Each pair has its own random numbers, so that threads cannot change a result.
         let random = &mut Random::named(&record.pair_name());
-        let steps = self.depth.clone().unwrap_or(difficulty.steps());
-        let [safe, violated] = search::pair(family, difficulty, &steps, random).ok_or_else(|| {
-            Error::new(format_args!(
-                "no {difficulty} {} pair was found; try a wider depth or another seed",
-                family.name
-            ))
+        let scale = &Scale::of(difficulty, self.depth.clone());
+        let Pair { halves: [safe, violated], setting } = search::pair(family, scale, random).map_err(|drawn| {
+            let cause = format!("no {difficulty} {} pair was found in {drawn} protocols", family.name);
+            Error::new(format_args!("{cause}; try a wider depth or another seed"))
         })?;
         let mut labelled = |machine: Rules| {
             let id = format!("gen_{:016x}", hash(&format!("{} {}", random.word(), machine.text())));
-            Task::of_record(Record { machine, ..record.clone() }, id)
+            Task::of_record(Record { machine, setting: setting.clone(), ..record.clone() }, id)
         };
         Ok([labelled(safe)?, labelled(violated)?])
     }

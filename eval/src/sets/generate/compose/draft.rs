@@ -6,6 +6,8 @@ use crate::models::{Counter, Rule, Rules, tokens};
 #[derive(Clone, Debug, Default)]
 pub(in crate::sets::generate) struct Draft {
     pub fields: Vec<Counter>,
+    /// Sentences that say what is modelled, and what the fields mean.
+    pub notes: Vec<String>,
     rules: Vec<String>,
     choices: Vec<Choice>,
     /// What a property may assume, each as `field comparison field-or-number`.
@@ -40,11 +42,18 @@ pub(in crate::sets::generate) struct Edit {
 impl Draft {
     /// The machine, with no property yet.
     pub fn machine(&self, edit: Option<Edit>) -> Rules {
-        let empty = |name: &String| Rule { name: name.clone(), when: Vec::new(), then: Vec::new() };
-        let mut rules: Vec<Rule> = self.rules.iter().map(empty).collect();
-        for (position, choice) in self.choices.iter().enumerate() {
+        let rules = (0..self.rules.len()).map(|rule| self.written(rule, edit)).collect();
+        let mut machine = Rules { fields: self.fields.clone(), rules, ..Rules::default() };
+        (machine.property.name, machine.property.whenever, machine.property.require) =
+            ("undecided".to_owned(), "1".to_owned(), "1".to_owned());
+        machine
+    }
+
+    /// One rule of the machine.
+    pub fn written(&self, number: usize, edit: Option<Edit>) -> Rule {
+        let mut rule = Rule { name: self.rules[number].clone(), when: Vec::new(), then: Vec::new() };
+        for (position, choice) in self.choices.iter().enumerate().filter(|(_, choice)| choice.rule == number) {
             let option = edit.filter(|edit| edit.choice == position).map_or(choice.taken, |edit| edit.option);
-            let rule = &mut rules[choice.rule];
             let clauses = if choice.is_guard { &mut rule.when } else { &mut rule.then };
             for clause in choice.options[option].split('&').map(str::trim) {
                 if !clause.is_empty() && !clauses.iter().any(|earlier| earlier == clause) {
@@ -53,14 +62,11 @@ impl Draft {
             }
         }
         // A machine's rule needs a guard. Only the tick can lack one, and it has no effect while no timer runs.
-        for rule in rules.iter_mut().filter(|rule| rule.when.is_empty()) {
+        if rule.when.is_empty() {
             let running = rule.then.iter().map(|assignment| format!("{} > 0", tokens(assignment)[0]));
             rule.when.push(running.collect::<Vec<_>>().join(" or "));
         }
-        let mut machine = Rules { fields: self.fields.clone(), rules, ..Rules::default() };
-        (machine.property.name, machine.property.whenever, machine.property.require) =
-            ("undecided".to_owned(), "1".to_owned(), "1".to_owned());
-        machine
+        rule
     }
 
     /// Every option that was not taken.
@@ -75,14 +81,21 @@ impl Draft {
         others.collect()
     }
 
-    /// How close a field is to an edit: 3 in the clauses that it changes, 1 elsewhere in its rule, and else 0.
-    pub fn closeness(&self, edit: Edit, field: &str) -> isize {
-        let has = |choice: &Choice, option: usize| choice.options[option].split([' ', '(', ',']).any(|it| it == field);
-        let edited = &self.choices[edit.choice];
-        if has(edited, edited.taken) || has(edited, edit.option) {
-            return 3;
-        }
-        self.choices.iter().any(|choice| choice.rule == edit.rule && has(choice, choice.taken)).into()
+    /// The fields that a text names, as a bit for each.
+    pub fn fields_in(&self, text: &str) -> u64 {
+        let position = |word| self.fields.iter().position(|field| field.name == word);
+        text.split([' ', '(', ')', ',']).filter_map(position).fold(0, |fields, at| fields | 1 << at)
+    }
+
+    /// The fields that an edit's rule names, before the edit or after it.
+    pub fn fields_around(&self, edit: Edit) -> u64 {
+        let added = self.fields_in(&self.choices[edit.choice].options[edit.option]);
+        let choices = self.choices.iter().filter(|choice| choice.rule == edit.rule);
+        choices.fold(added, |fields, choice| fields | self.fields_in(&choice.options[choice.taken]))
+    }
+
+    pub(super) fn rule_name(&self, rule: usize) -> &str {
+        &self.rules[rule]
     }
 
     /// Adds a field that starts at 0. None if the name is taken, which means that the part is already there.
@@ -100,13 +113,13 @@ impl Draft {
     }
 
     /// Adds `guards -> assignments` to a rule. `;` parts the choices, `|` the options of a choice, and `&` the clauses
-    /// of an option. The first option is the careful one, and is taken three times in four.
+    /// of an option. The first option is the careful one, and is taken two times in three.
     pub(super) fn extend(&mut self, rule: usize, clauses: &str, random: &mut Random) {
         let (guards, assignments) = clauses.split_once("->").expect("an arrow parts guards from assignments");
         for (side, is_guard) in [(guards, true), (assignments, false)] {
             for choice in side.split(';') {
                 let options: Vec<String> = choice.split('|').map(|option| option.trim().to_owned()).collect();
-                let is_careful = options.len() == 1 || random.below(4) > 0;
+                let is_careful = options.len() == 1 || random.below(3) > 0;
                 let taken = if is_careful { 0 } else { 1 + random.below(options.len() - 1) };
                 self.choices.push(Choice { rule, is_guard, options, taken });
             }

@@ -27,7 +27,8 @@ pub(super) const COMMON_PARTS: [Part; 12] =
 #[derive(Debug)]
 pub(in crate::sets::generate) struct Family {
     pub name: &'static str,
-    pub setting: &'static str,
+    /// The procedure whose messages it borrows.
+    pub(super) topic: &'static str,
     /// The part that each of its protocols has. That of a held-out family is in no other family.
     pub(super) part: Part,
     /// What tells one run of the procedure from the next.
@@ -55,8 +56,7 @@ impl Family {
 pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     Family {
         name: "key_handshake",
-        setting: "A station and an access point agree on keys, again and again. A message field holds the replay \
-                  counter of its run, or 0 when it is empty.",
+        topic: "an 802.11 key handshake",
         part: Attacker,
         number: "counter",
         asset: "key",
@@ -67,8 +67,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "registration",
-        setting: "A device registers with a core network and takes a new security context. A message field holds the \
-                  key set identifier of its run, or 0 when it is empty.",
+        topic: "a 5G registration",
         part: Retry,
         number: "ksi",
         asset: "key",
@@ -79,8 +78,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "xn_handover",
-        setting: "A device is handed over from a source cell to a target cell. A message field holds the number of its \
-                  attempt, or 0 when it is empty.",
+        topic: "a 5G handover between cells",
         part: Timer,
         number: "attempt",
         asset: "context",
@@ -91,8 +89,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "block_ack",
-        setting: "A station and an access point set up, use and renew a block acknowledgement agreement. A message \
-                  field holds the dialog token of its run, or 0 when it is empty.",
+        topic: "an 802.11 block acknowledgement agreement",
         part: Window,
         number: "token",
         asset: "session",
@@ -103,8 +100,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "fast_transition",
-        setting: "A station moves from one access point to another, with keys that are prepared in advance. A message \
-                  field holds the nonce of its run, or 0 when it is empty.",
+        topic: "an 802.11 fast transition between access points",
         part: Detour,
         number: "nonce",
         asset: "key",
@@ -115,8 +111,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "session_setup",
-        setting: "A core network sets up and modifies a device's data session. A message field holds the transaction \
-                  identity of its run, or 0 when it is empty.",
+        topic: "the setup of a 5G data session",
         part: Traffic,
         number: "pti",
         asset: "tunnel",
@@ -127,8 +122,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "rrc_resume",
-        setting: "An inactive device resumes its connection at a cell, which fetches its context from the anchor. A \
-                  message field holds the chaining count of its run, or 0 when it is empty.",
+        topic: "the resumption of a 5G radio connection",
         part: Lifetime,
         number: "ncc",
         asset: "context",
@@ -139,8 +133,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "association",
-        setting: "A station authenticates and associates with an access point, more than once. A message field holds \
-                  the number of its attempt, or 0 when it is empty.",
+        topic: "an 802.11 association",
         part: Cancel,
         number: "attempt",
         asset: "pmk",
@@ -150,8 +143,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "paging",
-        setting: "A network reaches a device that sleeps, and restores its bearer. A message field holds the number of \
-                  its run, or 0 when it is empty.",
+        topic: "the paging of an LTE device",
         part: Sleep,
         number: "cycle",
         asset: "bearer",
@@ -162,8 +154,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "dual_connectivity",
-        setting: "A master node adds and modifies a secondary node for a device, and a party may restart. A message \
-                  field holds the version of its configuration, or 0 when it is empty.",
+        topic: "the setup of dual connectivity in 5G",
         part: Restart,
         number: "version",
         asset: "config",
@@ -173,8 +164,7 @@ pub(in crate::sets::generate) static FAMILIES: [Family; 11] = [
     },
     Family {
         name: "admission",
-        setting: "A station asks for traffic streams, which are admitted from a limited quota. A message field holds \
-                  the stream identifier of its run, or 0 when it is empty.",
+        topic: "802.11 admission control",
         part: Quota,
         number: "tsid",
         asset: "stream",

@@ -45,13 +45,24 @@ pub(super) struct Step {
 }
 
 impl Procedure {
-    /// A procedure of this many messages, with no parts yet. None if the family seems to have none.
-    pub fn draw(family: &'static Family, messages: usize, runs: u8, random: &mut Random) -> Option<Self> {
+    /// A procedure of this many messages, with no parts yet. Each step may heed so many other messages. None if
+    /// the family seems to have none.
+    pub fn draw(
+        family: &'static Family,
+        messages: usize,
+        runs: u8,
+        heeded: usize,
+        random: &mut Random,
+    ) -> Option<Self> {
         let (steps, messages) = arranged(&some_messages(family, messages, random)?, random);
         let (draft, installs) = (Draft::default(), Vec::new());
         let mut procedure = Procedure { draft, parts: 0, family, runs, messages, steps, installs, tick: None };
         procedure.declare();
-        procedure.steps.clone().into_iter().for_each(|step| procedure.write(step, random));
+        for step in procedure.steps.clone() {
+            procedure.write(step, random);
+            (0..heeded).for_each(|_| procedure.heed_another_message(step, random));
+        }
+        procedure.describe();
         for message in 0..procedure.messages.len() {
             if random.below(5) < if procedure.messages[message].is_over_the_air() { 3 } else { 1 } {
                 procedure.make_lossy(message, random);
@@ -120,10 +131,13 @@ impl Procedure {
                 self.draft.may_demand(&format!("{party}_idle"), &format!("{party}_state == 0"));
                 for state in (1..=last).filter(|_| last > 1) {
                     self.draft.may_demand(&format!("{party}_in_step"), &format!("{party}_state != {state}"));
+                    let comparison = if state == 1 { ">=" } else { "<" };
+                    self.draft.may_assume(&format!("{party}_state {comparison} {state}"));
                 }
             }
             let number = self.number(party);
             self.draft.field(number.clone(), self.runs);
+            (1..=self.runs).for_each(|run| self.draft.may_assume(&format!("{number} == {run}")));
             for earlier in &parties[..position] {
                 let (name, other) = (self.family.number, self.number(earlier));
                 self.draft.may_assume(&format!("{number} == {other}; {number} < {other}"));
@@ -137,6 +151,12 @@ impl Procedure {
             let (sender, receiver) = (self.number(sent.party), self.number(received.party));
             self.draft.field(name.to_owned(), self.runs);
             self.draft.may_assume(&format!("{name} > 0; {name} == 0"));
+            self.draft.may_assume(&format!("{name} == {receiver}; {name} > {receiver}; {name} == {sender}"));
+
+            self.draft.may_demand(&format!("no_{name}"), &format!("{name} == 0"));
+            self.draft.may_demand(&format!("{name}_in_flight"), &format!("{name} > 0"));
+            self.draft
+                .may_demand(&format!("{name}_in_window"), &format!("{name} <= {receiver} + 1; {sender} <= {name} + 1"));
             self.draft.may_demand(&format!("{name}_current"), &format!("{name} == {sender}; {name} >= {receiver}"));
             self.draft.may_demand(&format!("{name}_expected"), &format!("{name} <= {receiver}"));
         }
@@ -179,6 +199,53 @@ impl Procedure {
             // A sender waits for its last copy to leave the channel, or replaces it.
             let room = if random.coin() { format!("{message} == 0 |") } else { format!("| {message} == 0") };
             self.draft.extend(rule, &format!("{room} -> {message} = {run} {echo}"), random);
+        }
+    }
+
+    /// A step may wait for another of its party's messages to leave the channel, compare it, or flush it.
+    fn heed_another_message(&mut self, step: Step, random: &mut Random) {
+        let is_other = |it: &Message| {
+            let ends = [it.sent, it.received];
+            !ends.contains(&step) && ends.iter().any(|end| end.party == step.party)
+        };
+        let Some(other) = self.some_message(random, is_other) else { return };
+        let (other, number) = (self.messages[other].name, self.number(step.party));
+        let own = step.receives.filter(|_| random.coin()).unwrap_or(&number);
+        let mut options = match random.below(3) {
+            0 => vec![format!("{other} = 0")],
+            _ => ["<", "<=", "!="]
+                .map(|it| format!("{other} {it} {own}"))
+                .into_iter()
+                .chain([format!("{other} == 0")])
+                .collect(),
+        };
+        random.shuffle(&mut options);
+        options.truncate(2);
+        let is_guard = options.len() > 1;
+        // The first option is the likeliest, and most often it is to do nothing.
+        options.insert(usize::from(random.below(4) == 0), String::new());
+        let options = options.join("|");
+        self.draft.extend(step.rule, &if is_guard { format!("{options} ->") } else { format!("-> {options}") }, random);
+    }
+
+    /// Says what the messages are, and what each value of a party's state means.
+    fn describe(&mut self) {
+        let Family { topic, number, .. } = self.family;
+        let route = |it: &Message| format!("{} ({} to {})", it.name, it.sent.party, it.received.party);
+        let routes = Vec::from_iter(self.messages.iter().map(route)).join(", ");
+        let (first, runs) = (self.steps[0].party, self.runs);
+        self.draft.notes.push(format!(
+            "A procedure with some of the messages of {topic}: {routes}. {first} starts it again and again, and numbers \
+             the runs from 1 to {runs}. A message's field holds the number that it carries, or 0 when none is in flight. \
+             A party's _{number} field holds the number of the run that it is in."
+        ));
+        for party in self.parties() {
+            let steps = self.steps.iter().filter(|step| step.party == party && step.after > 0);
+            let value = |step: &Step| format!("{} after {}", step.after, self.draft.rule_name(step.rule));
+            let values = Vec::from_iter(steps.map(value)).join(", ");
+            if !values.is_empty() {
+                self.draft.notes.push(format!("{party}_state is {values}, and 0 between runs."));
+            }
         }
     }
 }

@@ -1,10 +1,8 @@
 //! The whole graph of a candidate machine, with its shortest paths.
 
-use statepack::Machine;
-
 use super::states::States;
 use super::tabled::Tabled;
-use crate::models::{Compiled, Graph};
+use crate::models::{Compiled, Graph, Rules, Step};
 
 /// A whole graph, numbered breadth first.
 pub(super) struct Explored {
@@ -15,7 +13,8 @@ pub(super) struct Explored {
 
 impl Explored {
     /// None if the machine is malformed, faults, has too many states, or has a rule that never changes one.
-    pub fn new(machine: Compiled, most_states: usize) -> Option<Self> {
+    pub fn new(machine: Rules, most_states: usize) -> Option<Self> {
+        let machine = Compiled::new(machine).ok()?;
         let mut has_fired = vec![false; machine.steps().len()];
         let mut graph = Graph::new(Tabled::new(machine)?, most_states / 2);
         let (mut parents, mut state) = (vec![(0, 0)], 0);
@@ -52,16 +51,23 @@ impl Explored {
     }
 
     /// The states of this graph that a machine with one rule changed reaches without leaving it.
-    pub fn kept_by(&mut self, edited: &Compiled, rule: usize) -> States {
-        let (mut is_kept, mut open) = (vec![false; self.size()], vec![0]);
+    pub fn kept_by(&mut self, edited: &Step, rule: usize) -> States {
+        let (mut is_kept, mut queue) = (vec![false; self.size()], vec![0; self.size() + 1]);
+        let (mut taken, mut queued) = (0, 1);
         is_kept[0] = true;
-        while let Some(state) = open.pop() {
-            let changed = edited.step(rule, self.graph.states()[state]).and_then(|next| self.graph.number(&next));
-            let moves = self.graph.moves(state).expect("the graph is known").iter();
-            for next in moves.filter(|step| usize::from(step.rule) != rule).map(|step| step.to).chain(changed) {
-                if !std::mem::replace(&mut is_kept[next as usize], true) {
-                    open.push(next as usize);
-                }
+        while taken < queued {
+            let state = queue[taken] as usize;
+            taken += 1;
+            // No branch here depends on the graph, as the processor could not predict one.
+            let mut reach = |next: u32, is_step: bool| {
+                queue[queued] = next;
+                queued += usize::from(is_step & !is_kept[next as usize]);
+                is_kept[next as usize] |= is_step;
+            };
+            let changed = edited.apply(self.graph.states()[state]).and_then(|next| self.graph.number(&next));
+            reach(changed.unwrap_or(0), true);
+            for step in self.graph.moves(state).expect("the graph is known") {
+                reach(step.to, usize::from(step.rule) != rule);
             }
         }
         States::of(self.size(), |state| is_kept[state])

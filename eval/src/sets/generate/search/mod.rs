@@ -2,125 +2,109 @@
 //!
 //! A protocol is repaired in two ways, each by one edit. The two variants make a pair only if each keeps a property that the other
 //! breaks. A coin then picks one of those properties for both. So the same rules are as likely to be safe as violated,
-//! and so is the same property: only the way in which they meet decides.
+//! and so is the same property. The two properties also have the same contact with the edits, so a careful
+//! clause beside a property's fields is no sign of safety.
 
+mod contact;
 mod explored;
+mod scale;
 mod states;
 mod survey;
 mod tabled;
 
-use std::ops::RangeInclusive;
-
-use statepack::Machine;
-
-use super::compose::{Draft, Edit, Family, Procedure};
+use super::compose::{Draft, Edit, Family};
 use crate::base::Random;
-use crate::models::{Compiled, Rules};
-use crate::task::Difficulty;
+use crate::models::{Compiled, Rules, Step};
+use contact::Contacts;
 use explored::Explored;
+pub(super) use scale::Scale;
 use survey::{Claim, Survey};
 
-/// How many protocols are drawn for a pair, how many parts are tried on each, and how many of its flaws.
+/// How many protocols are drawn for a pair, and how many in a row may have too few flaws of the depth that is wanted.
 const DRAWS: usize = 20_000;
-const PARTS: usize = 20;
-const FLAWS: usize = 600;
+const DRAWS_WITHOUT_FLAWS: usize = 1_000;
+/// How many of a protocol's flawed claims are tried.
+const CLAIMS: usize = 2_000;
 /// Where the first walks miss less of a graph than this, the rest leave few flaws.
 const HIDDEN_PERCENT: usize = 72;
-/// How much closer two claims may be to the edits that do not repair them than to those that do.
-const MOST_IMBALANCE: isize = 3;
-
-/// What the protocols of one difficulty are like.
-struct Scale {
-    messages: RangeInclusive<u8>,
-    runs: RangeInclusive<u8>,
-    fewest_parts: usize,
-    states: RangeInclusive<usize>,
-    /// A protocol with fewer flaws is not worth editing.
-    fewest_flaws: usize,
-    /// A flaw escapes walks of this many steps in all.
-    walked_steps: usize,
-}
 
 /// The search among the variants of one protocol.
 struct Search<'a> {
     draft: &'a Draft,
     scale: &'a Scale,
-    steps: &'a RangeInclusive<usize>,
+    unedited: Survey,
+    contacts: Contacts,
 }
 
-/// A claim that a protocol breaks, and the rules that lead there.
+/// A path, and the claims that a protocol first breaks at its end.
 struct Flaw {
-    claim: Claim,
     rules: Vec<usize>,
+    claims: Vec<Claim>,
 }
 
-/// A protocol with one edit, and the claims that the edit repairs.
+/// A protocol with one edit.
 struct Variant {
     edit: Edit,
-    survey: Survey,
+    /// The fields of the edited rule, before and after the edit.
+    fields: u64,
+    /// The claims that the edit may repair, in order. Once there is a survey, it does repair them.
     repaired: Vec<Claim>,
+    survey: Option<Survey>,
 }
 
-/// The safe half and the violated half, whose shortest counterexample has a length in `steps`.
-pub(super) fn pair(
-    family: &'static Family,
-    difficulty: Difficulty,
-    steps: &RangeInclusive<usize>,
-    random: &mut Random,
-) -> Option<[Rules; 2]> {
-    let scale = &Scale::of(difficulty);
-    (0..DRAWS).find_map(|_| {
-        let (draft, unedited) = scale.protocol(family, random)?;
-        Search { draft: &draft, scale, steps }.pair(unedited, random)
-    })
+/// The safe half and the violated half, and what their fields mean.
+pub(super) struct Pair {
+    pub halves: [Rules; 2],
+    pub setting: String,
 }
 
-impl Scale {
-    fn of(difficulty: Difficulty) -> Self {
-        let (messages, runs, fewest_parts, states, fewest_flaws, walked_steps) = match difficulty {
-            Difficulty::Easy => (3..=4, 2..=2, 1, 30..=1_000, 2, 0),
-            Difficulty::Medium => (4..=6, 2..=3, 2, 300..=4_000, 2, 0),
-            Difficulty::Hard => (7..=9, 2..=3, 2, 10_000..=32_000, 10, 500_000),
-        };
-        Scale { messages, runs, fewest_parts, states, fewest_flaws, walked_steps }
-    }
-
-    /// Gives a procedure parts until it has enough states, with some to spare for an edit to remove.
-    fn protocol(&self, family: &'static Family, random: &mut Random) -> Option<(Draft, Explored)> {
-        let (messages, runs) = (random.within(self.messages.clone()), random.within(self.runs.clone()));
-        let mut procedure = Procedure::draw(family, messages.into(), runs, random)?;
-        let (fewest, most) = (self.states.start() * 5 / 4, *self.states.end());
-        let (mut size, mut misfits) = (1, 0);
-        for _ in 0..PARTS {
-            let Some(grown) = procedure.with_part(most / size, random) else { continue };
-            match Compiled::new(grown.draft.machine(None)).ok().and_then(|machine| Explored::new(machine, most)) {
-                Some(explored) if explored.size() >= fewest && grown.parts >= self.fewest_parts => {
-                    return Some((grown.draft, explored));
-                }
-                Some(explored) => (procedure, size) = (grown, explored.size()),
-                None if misfits < procedure.parts => misfits += 1,
-                None => return None,
-            }
+/// A pair, or else how many protocols were drawn in vain.
+pub(super) fn pair(family: &'static Family, scale: &Scale, random: &mut Random) -> Result<Pair, usize> {
+    let (mut drawn, mut last_flawed) = (0, 0);
+    while drawn < DRAWS.min(last_flawed + DRAWS_WITHOUT_FLAWS) {
+        drawn += 1;
+        let Some((draft, explored)) = scale.protocol(family, random) else { continue };
+        let unedited = Survey::new(&draft, explored, &scale.steps, random);
+        let mut search = Search { draft: &draft, scale, unedited, contacts: Contacts::new(&draft) };
+        let Some(flaws) = search.flaws(random) else { continue };
+        last_flawed = drawn;
+        if let Some(halves) = search.halves(&flaws, random) {
+            return Ok(Pair { halves, setting: draft.notes.join(" ") });
         }
-        None
     }
+    Err(drawn)
 }
 
 impl Search<'_> {
-    /// Finds the protocol's flaws, and then two edits that repair different ones.
-    fn pair(&self, unedited: Explored, random: &mut Random) -> Option<[Rules; 2]> {
-        let unedited = &mut Survey::new(self.draft, unedited, self.steps, random);
-        let flaws = self.flaws(unedited, random);
-        if flaws.len() < self.scale.fewest_flaws {
+    /// Some of the protocol's flaws. None if it has too few to be worth editing.
+    fn flaws(&mut self, random: &mut Random) -> Option<Vec<Flaw>> {
+        let (survey, Scale { walked_steps, difficulty, fewest_claims, .. }) = (&mut self.unedited, self.scale);
+        survey.walk(walked_steps / 16);
+        let hidden = survey.hidden_states(*difficulty.steps().start());
+        if *walked_steps > 0 && 100 * hidden < HIDDEN_PERCENT * survey.explored.size() {
             return None;
         }
+        survey.walk(*walked_steps);
+        let mut found = survey.flawed_claims();
+        random.shuffle(&mut found);
+        found.truncate(CLAIMS);
+        found.sort_unstable();
+        let flaw = |found: &[(usize, Claim)]| Flaw {
+            rules: survey.explored.rules_to(found[0].0),
+            claims: found.iter().map(|&(_, claim)| claim).collect(),
+        };
+        (found.len() >= *fewest_claims).then(|| found.chunk_by(|first, second| first.0 == second.0).map(flaw).collect())
+    }
+
+    /// Looks for two edits that repair different flaws.
+    fn halves(&mut self, flaws: &[Flaw], random: &mut Random) -> Option<[Rules; 2]> {
         let (mut edits, mut variants) = (self.draft.edits(), Vec::<Variant>::new());
         random.shuffle(&mut edits);
         for edit in edits {
-            let Some(mut latest) = self.variant(unedited, edit, &flaws, random) else { continue };
+            let Some(mut latest) = self.variant(edit, flaws) else { continue };
             for earlier in variants.iter_mut().filter(|earlier| earlier.edit.rule != edit.rule) {
-                if let Some(pair) = self.crossed([earlier, &mut latest], random) {
-                    return Some(pair);
+                if let Some(halves) = self.crossed([earlier, &mut latest], random) {
+                    return Some(halves);
                 }
             }
             variants.push(latest);
@@ -128,83 +112,87 @@ impl Search<'_> {
         None
     }
 
-    /// Some of a protocol's flaws, in random order but for those of one premise, which come first.
-    fn flaws(&self, survey: &mut Survey, random: &mut Random) -> Vec<Flaw> {
-        survey.walk(self.scale.walked_steps / 16);
-        if self.scale.walked_steps > 0 && 100 * survey.hidden_states() < HIDDEN_PERCENT * survey.explored.size() {
-            return Vec::new();
-        }
-        survey.walk(self.scale.walked_steps);
-        let mut claims = survey.flawed_claims();
-        random.shuffle(&mut claims);
-        claims.sort_by_key(|claim| !claim.has_one_premise());
-        let flaw = |claim| Some(Flaw { claim, rules: survey.explored.rules_to(survey.flaw(claim)?) });
-        claims.into_iter().filter_map(flaw).take(FLAWS).collect()
-    }
-
-    /// None unless an edit repairs some of the flaws. It is searched only if it blocks the way to some, and not to all.
-    fn variant(&self, unedited: &mut Survey, edit: Edit, flaws: &[Flaw], random: &mut Random) -> Option<Variant> {
-        let machine = Compiled::new(self.draft.machine(Some(edit))).ok()?;
-        let step = |state, &rule: &usize| machine.step(rule, state).filter(|&next| next != Compiled::OUT_OF_RANGE);
-        let is_blocked = |flaw: &&Flaw| {
-            flaw.rules.contains(&edit.rule) && flaw.rules.iter().try_fold(machine.start(), step).is_none()
+    /// None unless an edit blocks every known way to some of the flaws, and leaves others.
+    fn variant(&mut self, edit: Edit, flaws: &[Flaw]) -> Option<Variant> {
+        flaws.iter().find(|flaw| flaw.rules.contains(&edit.rule))?;
+        let machine = self.unedited.explored.machine();
+        let step = Step::new(&self.draft.written(edit.rule, Some(edit)), &|name| machine.slot(name)).ok()?;
+        let next = |state, &rule: &usize| {
+            let step = if rule == edit.rule { &step } else { &machine.steps()[rule] };
+            step.apply(state).filter(|&next| next != Compiled::OUT_OF_RANGE)
         };
-        let mut repaired = Vec::from_iter(flaws.iter().filter(is_blocked).map(|flaw| flaw.claim));
-        if repaired.is_empty() || repaired.len() == flaws.len() {
+        let is_blocked = |flaw: &&Flaw| {
+            flaw.rules.contains(&edit.rule) && flaw.rules.iter().try_fold(machine.start(), next).is_none()
+        };
+        let blocked = Vec::from_iter(flaws.iter().filter(is_blocked));
+        if blocked.is_empty() || blocked.len() == flaws.len() {
             return None;
         }
-        let kept = unedited.explored.kept_by(&machine, edit.rule);
-        repaired.retain(|&claim| !unedited.is_broken_in(&kept, claim));
-        repaired.first()?;
-        let explored =
-            Explored::new(machine, *self.scale.states.end()).filter(|it| self.scale.states.contains(&it.size()))?;
-        let survey = Survey::new(self.draft, explored, self.steps, random);
-        repaired.retain(|&claim| survey.keeps_tightly(claim));
-        (!repaired.is_empty()).then_some(Variant { edit, survey, repaired })
+        let kept = self.unedited.explored.kept_by(&step, edit.rule);
+        // An edit that cuts off this much seldom leaves a graph that is large enough.
+        if kept.count() < self.scale.states.start() * 4 / 5 {
+            return None;
+        }
+        let claims = blocked.iter().flat_map(|flaw| &flaw.claims).copied();
+        let mut repaired = Vec::from_iter(claims.filter(|&claim| self.unedited.keeps_within(&kept, claim)));
+        repaired.sort_unstable();
+        (!repaired.is_empty()).then(|| Variant { edit, fields: self.draft.fields_around(edit), repaired, survey: None })
     }
 
-    /// A pair, if each of two variants keeps a claim that the other breaks.
-    fn crossed(&self, variants: [&mut Variant; 2], random: &mut Random) -> Option<[Rules; 2]> {
-        let mut claims = variants.each_ref().map(|variant| variant.repaired.clone());
-        // The shorter walks drop most candidates cheaply.
-        for steps in [0, self.scale.walked_steps / 16, self.scale.walked_steps] {
+    /// A pair, if each of two variants keeps a claim that the other breaks. The cheaper tests come first.
+    fn crossed(&self, mut variants: [&mut Variant; 2], random: &mut Random) -> Option<[Rules; 2]> {
+        let (contacts, fields) = (&self.contacts, variants[0].fields | variants[1].fields);
+        let mut claims = [0, 1].map(|safe| {
+            let others = &variants[1 - safe].repaired;
+            Vec::from_iter(variants[safe].repaired.iter().copied().filter(|it| others.binary_search(it).is_err()))
+        });
+        contacts.keep_matched(&mut claims, fields)?;
+        for (safe, variant) in variants.iter_mut().enumerate() {
+            self.survey(variant, random);
+            claims[safe].retain(|claim| variant.repaired.binary_search(claim).is_ok());
+            contacts.keep_matched(&mut claims, fields)?;
+        }
+        for steps in [0, self.scale.walked_steps / 16, self.scale.walked_steps / 4, self.scale.walked_steps] {
             for safe in 0..2 {
-                variants[1 - safe].survey.walk(steps);
-                claims[safe].retain(|&claim| self.is_fit(claim, variants[safe], variants[1 - safe]));
-                claims[safe].first()?;
+                variants[1 - safe].survey.as_mut()?.walk(steps);
+                let [kept, broken] = [variants[safe].survey.as_ref()?, variants[1 - safe].survey.as_ref()?];
+                claims[safe].retain(|&claim| is_fit(claim, kept.explored.machine(), broken));
+                contacts.keep_matched(&mut claims, fields)?;
             }
-            self.balanced(&claims, variants.each_ref().map(|variant| variant.edit))?;
         }
         let safe = random.below(2);
-        let property =
-            self.balanced(&claims, variants.each_ref().map(|variant| variant.edit))?[safe].property(self.draft);
+        let property = contacts.pick(&claims, fields, random)[safe].property(self.draft);
         let half = |half: usize| Rules { property: property.clone(), ..self.draft.machine(Some(variants[half].edit)) };
         Some([half(safe), half(1 - safe)])
     }
 
-    /// A claim that each edit repairs, such that on the whole a claim is no closer to its repair than to the other edit.
-    /// Otherwise a careful rule beside the property's fields would be a sign of safety.
-    fn balanced(&self, claims: &[Vec<Claim>; 2], edits: [Edit; 2]) -> Option<[Claim; 2]> {
-        let lead = |field: &str| self.draft.closeness(edits[0], field) - self.draft.closeness(edits[1], field);
-        let fields = Vec::from_iter(self.draft.fields.iter().map(|field| (field.name.as_str(), lead(&field.name))));
-        let lead = |claim: &Claim| -> isize {
-            let property = claim.property(self.draft);
-            let names =
-                |field: &str| property.whenever.split(' ').chain(property.require.split(' ')).any(|it| it == field);
-            fields.iter().filter(|(field, lead)| *lead != 0 && names(field)).map(|(_, lead)| lead).sum()
-        };
-        let leads = claims.each_ref().map(|claims| Vec::from_iter(claims.iter().map(lead)));
-        (0..=MOST_IMBALANCE).find_map(|imbalance| {
-            let partner = |lead| Some(claims[1][leads[1].iter().position(|&other| other == lead + imbalance)?]);
-            claims[0].iter().zip(&leads[0]).find_map(|(&first, &lead)| Some([first, partner(lead)?]))
-        })
+    /// Searches a variant, unless that is done. One of the wrong size repairs nothing.
+    fn survey(&self, variant: &mut Variant, random: &mut Random) {
+        if variant.survey.is_none() {
+            let explored = Explored::new(self.draft.machine(Some(variant.edit)), *self.scale.states.end());
+            let explored = explored.filter(|explored| self.scale.states.contains(&explored.size()));
+            variant.survey = explored.map(|explored| Survey::new(self.draft, explored, &self.scale.steps, random));
+            variant.repaired.retain(|&claim| variant.survey.as_ref().is_some_and(|it| it.keeps_tightly(claim)));
+        }
     }
+}
 
-    fn is_fit(&self, claim: Claim, safe: &Variant, violated: &Variant) -> bool {
-        let Some(bad) = violated.survey.flaw(claim) else { return false };
-        let explored = &violated.survey.explored;
-        // The safe half can take the last step too, from a state that it never reaches. So the property is no proof.
-        let (before, rule) = explored.path_back(bad).next().expect("a counterexample has steps");
-        safe.survey.explored.machine().step(rule, before) == Some(explored.graph.states()[bad])
+fn is_fit(claim: Claim, safe: &Compiled, violated: &Survey) -> bool {
+    let Some(bad) = violated.flaw(claim) else { return false };
+    // The safe half can take the last step too, from a state that it never reaches. So the property is no proof.
+    let (before, rule) = violated.explored.path_back(bad).next().expect("a counterexample has steps");
+    safe.steps()[rule].apply(before) == Some(violated.explored.graph.states()[bad])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::task::Difficulty;
+
+    #[test]
+    fn a_depth_at_which_no_protocol_has_flaws_is_given_up_early() {
+        let scale = Scale::of(Difficulty::Easy, Some(100..=100));
+        let found = pair(Family::named(&["association"])[0], &scale, &mut Random::named("deep"));
+        assert_eq!(found.err(), Some(DRAWS_WITHOUT_FLAWS));
     }
 }

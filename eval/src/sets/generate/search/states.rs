@@ -15,16 +15,44 @@ impl States {
         States((0..count).step_by(64).map(word).collect())
     }
 
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// The lowest number that is in all of the sets.
     pub fn first_in<const N: usize>(sets: [&States; N]) -> Option<usize> {
-        let shared = |word: usize| sets.iter().fold(u64::MAX, |shared, set| shared & set.0[word]);
-        let word = (0..sets[0].0.len()).find(|&word| shared(word) != 0)?;
-        Some(64 * word + shared(word).trailing_zeros() as usize)
+        Self::shared(sets).find(|&(_, word)| word != 0).map(lowest)
+    }
+
+    /// The states that are in all of the sets, as the words that have any and their positions.
+    pub fn words_in<const N: usize>(sets: [&States; N]) -> Vec<(usize, u64)> {
+        let (mut words, mut count) = (vec![(0, 0); sets[0].0.len()], 0);
+        for word in Self::shared(sets) {
+            words[count] = word;
+            count += usize::from(word.1 != 0);
+        }
+        words.truncate(count);
+        words
+    }
+
+    /// The lowest number that is also among [such words](Self::words_in).
+    pub fn first_among(&self, words: &[(usize, u64)]) -> Option<usize> {
+        words.iter().map(|&(at, word)| (at, word & self.0[at])).find(|&(_, word)| word != 0).map(lowest)
     }
 
     pub fn meet<const N: usize>(sets: [&States; N]) -> bool {
         Self::first_in(sets).is_some()
     }
+
+    fn shared<const N: usize>(sets: [&States; N]) -> impl Iterator<Item = (usize, u64)> {
+        let length = sets[0].0.len();
+        let sets = sets.map(|set| &set.0[..length]);
+        (0..length).map(move |at| (at, sets.iter().fold(u64::MAX, |shared, set| shared & set[at])))
+    }
+}
+
+fn lowest((at, word): (usize, u64)) -> usize {
+    64 * at + word.trailing_zeros() as usize
 }
 
 impl<'a> Columns<'a> {

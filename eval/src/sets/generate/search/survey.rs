@@ -9,10 +9,10 @@ use crate::models::{Property, Style, Walker};
 use crate::sets::generate::compose::Draft;
 
 /// A property, as positions among a draft's premises and demands. It has one premise if the two are the same.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Claim {
-    premises: [usize; 2],
-    demand: usize,
+    pub premises: [usize; 2],
+    pub demand: usize,
 }
 
 pub(super) struct Survey {
@@ -28,7 +28,7 @@ pub(super) struct Survey {
 }
 
 impl Claim {
-    pub fn has_one_premise(self) -> bool {
+    fn has_one_premise(self) -> bool {
         self.premises[0] == self.premises[1]
     }
 
@@ -68,29 +68,43 @@ impl Survey {
         }
     }
 
-    /// How many states are as far away as is wanted, and were met by no walk.
-    pub fn hidden_states(&self) -> usize {
-        self.wanted.clone().filter(|&state| !self.walker.has_met(state)).count()
+    /// How many states are at least this many steps away, and were met by no walk.
+    pub fn hidden_states(&self, steps: usize) -> usize {
+        let far = self.explored.states_nearer_than(steps)..self.explored.size();
+        far.filter(|&state| !self.walker.has_met(state)).count()
     }
 
-    /// The claims that have a [flaw](Self::flaw), and would have none without one of their premises.
-    pub fn flawed_claims(&self) -> Vec<Claim> {
+    /// The claims that have a [flaw](Self::flaw) and would have none without one of their premises, each with its flaw.
+    pub fn flawed_claims(&self) -> Vec<(usize, Claim)> {
         let plain = States::of(self.explored.size(), |state| state < self.wanted.start || self.walker.has_met(state));
-        let mut claims = Vec::new();
-        for demand in 0..self.failures.len() {
-            let claim = |first, second| Claim { premises: [first, second], demand };
-            let (open, alone): (Vec<_>, _) =
-                (0..self.premises.len()).partition(|&premise| self.is_broken_in(&plain, claim(premise, premise)));
-            let pairs =
-                open.iter().enumerate().flat_map(|(at, &second)| open[..at].iter().map(move |&first| (first, second)));
-            let all = alone
-                .into_iter()
-                .map(|premise| (premise, premise))
-                .chain(pairs)
-                .map(|(first, second)| claim(first, second));
-            claims.extend(all.filter(|&claim| !self.is_broken_in(&plain, claim) && self.flaw(claim).is_some()));
+        let together = |first| Vec::from_iter(self.premises.iter().map(|second| States::meet([first, second])));
+        let together = Vec::from_iter(self.premises.iter().map(together));
+        let (mut found, mut open) = (Vec::new(), Vec::new());
+        for (demand, failure) in self.failures.iter().enumerate() {
+            // The premises under which the demand fails in a plain state, and so needs another.
+            open.clear();
+            for (second, premise) in self.premises.iter().enumerate() {
+                let plainly = States::words_in([failure, premise, &plain]);
+                let mut firsts = match plainly.is_empty() {
+                    true => vec![second],
+                    false => Vec::from_iter(open.iter().copied().filter(|&first: &usize| together[second][first])),
+                };
+                open.extend((!plainly.is_empty()).then_some(second));
+                firsts.retain(|&first| self.premises[first].first_among(&plainly).is_none());
+                let failing = if firsts.is_empty() { continue } else { States::words_in([failure, premise]) };
+                for first in firsts {
+                    let nearest = self.premises[first].first_among(&failing).filter(|it| self.wanted.contains(it));
+                    found.extend(nearest.map(|state| (state, Claim { premises: [first, second], demand })));
+                }
+            }
         }
-        claims
+        found
+    }
+
+    /// Whether a claim holds in some of the states, and is not vacuous there.
+    pub fn keeps_within(&self, states: &States, claim: Claim) -> bool {
+        let [first, second, _] = self.breaking(claim);
+        !self.is_broken_in(states, claim) && States::meet([first, second, states])
     }
 
     /// The nearest state that breaks a claim, if it is as far away as is wanted, and no walk so far has broken the claim.
@@ -99,7 +113,7 @@ impl Survey {
         nearest.filter(|_| !self.is_broken_in(&self.walked, claim))
     }
 
-    pub fn is_broken_in(&self, states: &States, claim: Claim) -> bool {
+    fn is_broken_in(&self, states: &States, claim: Claim) -> bool {
         let [first, second, failure] = self.breaking(claim);
         States::meet([first, second, failure, states])
     }

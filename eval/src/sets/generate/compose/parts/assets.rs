@@ -31,8 +31,11 @@ impl Procedure {
         }
         let install = self.some_step(random, |step| step.party == party && step.receives.is_some());
         let install = install.unwrap_or(self.steps[0]);
-        let (asset, run) = (self.asset(party), self.run_at(install));
+        let (kind, asset, run) = (self.family.asset, self.asset(party), self.run_at(install));
         self.draft.field(asset.clone(), self.runs);
+        self.draft
+            .notes
+            .push(format!("{asset} holds the number of the run in which {party} installed its {kind}, or 0 for none."));
         let source = install.receives.filter(|_| install.before > 0).map(|it| format!("| {asset} = {it}"));
         let clauses = format!("| {run} > {asset} -> {asset} = {run} {}", source.unwrap_or_default());
         self.draft.extend(install.rule, &clauses, random);

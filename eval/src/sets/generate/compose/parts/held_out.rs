@@ -9,6 +9,7 @@ pub(super) fn sleep(procedure: &mut Procedure, random: &mut Random) -> Option<()
     let Message { name, received, .. } = procedure.messages[at];
     let (party, deleting, draft) = (received.party, procedure.deleting(received.party), &mut procedure.draft);
     let (asleep, beacon) = (draft.field(format!("{party}_asleep"), 1)?, draft.field("beacon".to_owned(), 1)?);
+    draft.notes.push(format!("{asleep} is 1 while {party} dozes, and {beacon} is 1 once it is told to wake."));
     for step in procedure.steps.iter().filter(|step| step.party == party) {
         draft.extend(step.rule, &format!("{asleep} == 0 ->"), random);
     }
@@ -34,6 +35,7 @@ pub(super) fn restart(procedure: &mut Procedure, random: &mut Random) -> Option<
     let (number, deleting, draft) = (procedure.number(party), procedure.deleting(party), &mut procedure.draft);
     let saved = draft.field(format!("{party}_saved"), procedure.runs)?;
     let restarts = draft.field(format!("{party}_restarts"), 1)?;
+    draft.notes.push(format!("{saved} holds the number that {party} last saved, and {restarts} counts its restarts."));
     draft.extend(saving.rule, &format!("-> {saved} = {run}"), random);
     let clauses = format!(
         "{restarts} == 0; {number} > 0; | {number} == {saved} \
@@ -52,6 +54,7 @@ pub(super) fn quota(procedure: &mut Procedure, random: &mut Random) -> Option<()
     let (party, most, pending) = (taking.party, random.within(1..=3), random.pick(&procedure.messages).name);
     let draft = &mut procedure.draft;
     let used = draft.field(format!("{party}_admitted"), most)?;
+    draft.notes.push(format!("{used} counts the units of a quota that are in use."));
     draft.extend(taking.rule, &format!("{used} < {most} -> {used} = {used} + 1"), random);
     draft.extend(giving.rule, &format!("{used} > 0 | -> {used} = max({used} - 1, 0) | {used} = 0"), random);
     let clauses =

@@ -23,6 +23,7 @@ pub(super) fn retry(procedure: &mut Procedure, random: &mut Random) -> Option<()
     let (most, number, deleting) = (random.within(1..=2), procedure.number(party), procedure.deleting(party));
     let retries = procedure.draft.field(format!("{party}_retries"), most)?;
     let (state, draft) = (format!("{party}_state"), &mut procedure.draft);
+    draft.notes.push(format!("{retries} counts the times that {party} has resent {name}."));
     draft.extend(rule, &format!("-> {retries} = 0 |"), random);
     let again = format!("{name} = {number}; {retries} = {retries} + 1");
     let clauses =
@@ -48,6 +49,7 @@ pub(super) fn cancel(procedure: &mut Procedure, random: &mut Random) -> Option<(
     let peer = procedure.some_step(random, |step| step.party != party && step.before > 0)?.party;
     let cancel = procedure.draft.field(procedure.family.cancel.to_owned(), procedure.runs)?;
     let (state, number, deleting) = (format!("{party}_state"), procedure.number(party), procedure.deleting(party));
+    procedure.draft.notes.push(format!("{cancel} ({party} to {peer}) is a message that calls a run off."));
     let clauses = format!("{state} == {before}; {cancel} == 0 | -> {state} = 0; {cancel} = {number}; {deleting}");
     procedure.draft.rule(format!("{party}_send_{cancel}"), &clauses, random);
     let (number, deleting) = (procedure.number(peer), procedure.deleting(peer));
@@ -70,6 +72,7 @@ impl Procedure {
     pub(super) fn start_timer(&mut self, name: String, start: Step, random: &mut Random) -> Option<String> {
         let ticks = random.within(1..=2);
         let timer = self.draft.field(name, ticks)?;
+        self.draft.notes.push(format!("{timer} holds the ticks that are left."));
         let shorter = if ticks > 1 { format!("| {timer} = 1") } else { String::new() };
         self.draft.extend(start.rule, &format!("-> {timer} = {ticks} {shorter}"), random);
         let tick = *self.tick.get_or_insert_with(|| self.draft.rule("tick".to_owned(), "->", random));

@@ -12,6 +12,9 @@ pub(super) fn traffic(procedure: &mut Procedure, random: &mut Random) -> Option<
     let draft = &mut procedure.draft;
     let (packet, count) =
         (draft.field("packet".to_owned(), procedure.runs)?, draft.field(format!("{to}_count"), most)?);
+    draft
+        .notes
+        .push(format!("{packet} ({from} to {to}) carries the number in {sending}, and {count} counts those taken."));
     draft.rule(
         format!("{from}_send_packet"),
         &format!("{sending} > 0; {packet} == 0 | -> {packet} = {sending}"),
@@ -43,6 +46,10 @@ pub(super) fn window(procedure: &mut Procedure, random: &mut Random) -> Option<(
     let names = ["frame".to_owned(), format!("{from}_sent"), format!("{from}_acked"), format!("{to}_received")];
     let [frame, sent, acked, received] = names.map(|name| draft.field(name, 2));
     let (frame, sent, acked, received) = (frame?, sent?, acked?, received?);
+    draft.notes.push(format!(
+        "{frame} ({from} to {to}) carries a sequence number. {sent}, {acked} and {received} hold the last that was \
+         sent, acknowledged and taken."
+    ));
     let clauses = format!(
         "{sending} > 0; {frame} == 0; {sent} < 2; {sent} < {acked} + {size} -> {frame} = {sent} + 1; {sent} = {sent} + 1"
     );
