@@ -10,7 +10,8 @@ Module = tuple[str, ...]
 
 # A layer may import only those before it.
 LAYERS = {
-    "checker": "base state program model dispatch reduce compare store expand engine verdict conform cluster api net cli",
+    "checker": "base state program model dispatch reduce compare store expand engine verdict conform cluster api "
+    "net cli",
     "macros": "syntax parse overflow ir desugar analyse lower emit",
     "eval": "base models task proof sets answers score cli python",
 }

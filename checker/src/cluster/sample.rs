@@ -63,7 +63,8 @@ impl Sample {
                 // The more instances could make a step redundant, the less often it is sent.
                 let odds = |lane: u8| {
                     let is_rival = |&&(other, lanes): &&(usize, LaneSet)| {
-                        lanes.contains(lane) && order.as_ref().is_some_and(|it| it.are_independent(instance, other))
+                        lanes.contains(lane)
+                            && order.as_ref().is_some_and(|it| it.swaps(instance, other) && it.swaps(other, instance))
                     };
                     1 + higher.iter().filter(is_rival).count()
                 };

@@ -43,7 +43,7 @@ pub(super) fn test_block(fast: FastPaths, probes: &Probes, seed: u64, is_wanted:
 }
 
 /// The first lane that a guard diagram drops though it is enabled, is sure of though it is not, or gives the
-/// wrong successor.
+/// wrong successor or none.
 #[inline(always)]
 pub(super) fn first_mispredicted(
     vectors: impl Vectors,
@@ -55,7 +55,9 @@ pub(super) fn first_mispredicted(
     let not_no = LaneSet::first(lanes).without(LaneSet::holding(vectors, lanes, marks, NO));
     let not_yes = LaneSet::first(lanes).without(LaneSet::holding(vectors, lanes, marks, YES));
     let wrong = prediction.passing.select(not_yes.without(prediction.doubtful), not_no);
-    bits::positions(&wrong.0).next().or_else(|| {
+    let roomy =
+        if diagram.doubts_only_room() { prediction.doubtful.without(not_no.and(not_yes)) } else { LaneSet::default() };
+    bits::positions(&wrong.0).chain(bits::positions(&roomy.0)).next().or_else(|| {
         let (offsets, sure) = (diagram.offsets.as_ref()?, prediction.passing.without(prediction.doubtful));
         bits::positions(&sure.0).find(|&lane| !offsets.explain(lane, from, to))
     })

@@ -65,7 +65,7 @@ impl Probes {
 
     /// A whole block of states.
     #[inline(always)]
-    pub(super) fn block(&self, seed: u64) -> Vec<Column> {
+    pub(crate) fn block(&self, seed: u64) -> Vec<Column> {
         let (mut block, mut random) = (vec![Column::ZERO; self.pool.len()], Random(mix(seed, 1)));
         for field in &self.fields {
             let turn = random.below(LANES as u64) as usize;

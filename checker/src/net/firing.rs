@@ -12,6 +12,8 @@ pub(super) struct Firing {
     /// One for each word that it reads or writes. There are none if no state enables it.
     parts: Option<Vec<Part>>,
     has_room: bool,
+    /// Those of its places.
+    words: Vec<usize>,
 }
 
 /// What a transition needs of one word.
@@ -59,10 +61,11 @@ impl Part {
 impl Firing {
     pub(super) fn new(encoding: &Encoding, number: usize, transition: &Transition) -> Self {
         let (mut parts, mut has_room) = (Vec::<Part>::new(), encoding.may_fire(number));
+        let words = transition.arcs.iter().filter_map(|arcs| Some(encoding.bits_of(arcs.place)?.start / 64)).collect();
         for arcs in &transition.arcs {
             let (takes, change) = (u64::from(arcs.takes), arcs.change());
             let (field @ Field { word, shift, width }, code) = match encoding.slot(arcs.place) {
-                Slot::Constant(tokens) if tokens < arcs.takes => return Firing { parts: None, has_room },
+                Slot::Constant(tokens) if tokens < arcs.takes => return Firing { parts: None, has_room, words },
                 Slot::Constant(_) => {
                     has_room &= change == 0;
                     continue;
@@ -77,7 +80,7 @@ impl Firing {
             let (Part { guard, taken, added, emptied }, mask) = (&mut parts[position], field.most() << shift);
             let most = if code.is_some() { 1 } else { field.most() };
             if takes > most || takes > 0 && guard.named & mask != 0 {
-                return Firing { parts: None, has_room };
+                return Firing { parts: None, has_room, words };
             }
             has_room &= change <= most as i64 && (change <= 0 || *emptied & mask == 0);
             let amount = match code {
@@ -94,7 +97,7 @@ impl Firing {
             *taken |= if change < 0 { amount } else { 0 };
             *added |= if change > 0 { amount } else { 0 };
         }
-        Firing { parts: Some(parts), has_room }
+        Firing { parts: Some(parts), has_room, words }
     }
 
     /// What it needs of each word, unless no state enables it.
@@ -102,14 +105,12 @@ impl Firing {
         Some(self.parts.as_ref()?.iter().map(|part| part.guard).filter(|guard| guard.named | guard.least != 0))
     }
 
-    /// Whether it may write the words of its places.
-    pub(super) fn may_be_taken(&self) -> bool {
-        self.parts.is_some() && self.has_room
-    }
-
     #[inline(always)]
     pub(super) fn fire(&self, states: States<'_>, mut next: Successors<'_>, marks: &mut [u64]) {
-        let Some(parts) = &self.parts else { return marks.fill(0) };
+        let Some(parts) = self.parts.as_ref() else {
+            self.words.iter().for_each(|&word| next.word(word).copy_from_slice(states.word(word)));
+            return marks.fill(0);
+        };
         let all_if = |condition: bool| u64::from(condition).wrapping_neg();
         if let ([part], true) = (&parts[..], self.has_room) {
             let (part, word) = (*part, part.guard.word);
@@ -127,7 +128,7 @@ impl Firing {
                 *mark = (*mark | overflow) & all_if(part.guard.misses(word) == 0);
             }
         }
-        for part in parts.iter().filter(|part| self.has_room && part.taken != part.added) {
+        for part in parts.iter().filter(|part| !self.has_room || part.taken != part.added) {
             let (word, change) = (part.guard.word, part.added.wrapping_sub(part.taken));
             for ((&mark, next), &word) in marks.iter().zip(next.word(word)).zip(states.word(word)) {
                 *next = word.wrapping_add(change & (mark & TAKEN).wrapping_neg());

@@ -164,15 +164,7 @@ impl WideMachine for NetMachine {
     }
 
     fn access(&self, rule: usize) -> Option<Access> {
-        let mut access = Access::new();
-        for arcs in &self.net.transitions[rule].arcs {
-            if let Some(bits) = self.encoding.bits_of(arcs.place) {
-                access = if arcs.takes > 0 { access.tests(bits.clone()) } else { access };
-                access =
-                    if arcs.change() != 0 && self.firings[rule].may_be_taken() { access.writes(bits) } else { access };
-            }
-        }
-        Some(access)
+        Some(self.encoding.access(rule, &self.net.transitions[rule]))
     }
 
     fn reads(&self, property: usize) -> Option<Vec<Range<usize>>> {

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::anatomy;
+use super::arithmetic::Arithmetic;
 use crate::state::encoding::bits;
 
 /// The more bits that it takes to rule an instance out, the less often they are all zero.
@@ -21,6 +22,8 @@ pub struct Footprint {
     guard: Option<Vec<u64>>,
     /// A few bits such that it is disabled wherever they are all zero, if the start of its guard shows any.
     needed: Option<Vec<usize>>,
+    /// What a machine declares of the values of those bits.
+    pub(crate) arithmetic: Option<Arithmetic>,
 }
 
 thread_local! {
@@ -30,8 +33,8 @@ thread_local! {
 
 impl Footprint {
     /// One that a machine declares.
-    pub(crate) fn new(touched: Vec<u64>, written: Vec<u64>, guard: Vec<u64>) -> Self {
-        Footprint { touched, written, guard: Some(guard), needed: None }
+    pub(crate) fn new(touched: Vec<u64>, written: Vec<u64>, guard: Vec<u64>, arithmetic: Option<Arithmetic>) -> Self {
+        Footprint { touched, written, guard: Some(guard), needed: None, arithmetic }
     }
 
     /// What `run` does through watched offsets, in a state of this many words.
@@ -84,6 +87,19 @@ impl Footprint {
     /// Whether neither instance changes what the other reads or writes. Their order then makes no difference.
     pub(crate) fn is_independent_of(&self, other: &Footprint) -> bool {
         !self.may_write(&other.touched) && !other.may_write(&self.touched)
+    }
+
+    /// Whether a step of this instance and then one of another can always be taken in the other order.
+    pub(crate) fn swaps_with_next(&self, next: &Footprint) -> bool {
+        match (self.complete_arithmetic(), next.complete_arithmetic()) {
+            (Some(own), Some(next)) => own.swaps_with_next(next),
+            _ => self.is_independent_of(next),
+        }
+    }
+
+    /// Its arithmetic, if that says all that the instance does.
+    pub(crate) fn complete_arithmetic(&self) -> Option<&Arithmetic> {
+        self.arithmetic.as_ref().filter(|it| it.is_complete)
     }
 
     pub(crate) fn may_write(&self, bits: &[u64]) -> bool {

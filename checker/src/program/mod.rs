@@ -5,6 +5,7 @@
 pub(crate) mod anatomy;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read annotations"))]
 pub(crate) mod annotation;
+pub(crate) mod arithmetic;
 mod facts;
 pub(crate) mod footprint;
 mod label;

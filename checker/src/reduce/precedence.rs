@@ -47,12 +47,12 @@ impl<'a> Precedence<'a> {
             skipping: vec![OnceLock::new(); instances.end],
             regions: program.footprints().iter().map(|footprint| footprint.as_ref().map_or(0, regions)).collect(),
         };
-        let dependants = |j| instances.clone().filter(|&i| !order.are_independent(i, j)).count();
+        let dependants = |j| instances.clone().filter(|&i| !order.swaps(j, i)).count();
         let mut left: Vec<(usize, usize)> = instances.clone().map(|j| (j, dependants(j))).collect();
         while let Some(fewest) = (0..left.len()).rev().min_by_key(|&k| left[k].1) {
             let (chosen, _) = left.remove(fewest);
             (order.ranks[chosen], order.lowest) = (left.len() as u32, chosen);
-            left.iter_mut().for_each(|(j, count)| *count -= usize::from(!order.are_independent(chosen, *j)));
+            left.iter_mut().for_each(|(j, count)| *count -= usize::from(!order.swaps(*j, chosen)));
         }
         order
     }
@@ -71,7 +71,7 @@ impl<'a> Precedence<'a> {
     pub(crate) fn skipped_after(&self, j: usize) -> &[u64] {
         self.skipped[j].get_or_init(|| {
             let mut row = vec![0; self.ranks.len().div_ceil(64)];
-            let skipped = (0..self.ranks.len()).filter(|&i| self.is_below(i, j) && self.are_independent(i, j));
+            let skipped = (0..self.ranks.len()).filter(|&i| self.is_below(i, j) && self.swaps(j, i));
             skipped.for_each(|i| bits::set(&mut row, i, 1, 1));
             row
         })
@@ -82,7 +82,7 @@ impl<'a> Precedence<'a> {
     pub(crate) fn origins_skipping(&self, i: usize) -> Origins<'_> {
         Origins(self.skipping[i].get_or_init(|| {
             let mut row = vec![0; (self.ranks.len() + 1).div_ceil(64)];
-            let skipping = (0..self.ranks.len()).filter(|&j| self.is_below(i, j) && self.are_independent(i, j));
+            let skipping = (0..self.ranks.len()).filter(|&j| self.is_below(i, j) && self.swaps(j, i));
             skipping.for_each(|j| bits::set(&mut row, j + 1, 1, 1));
             row
         }))
@@ -94,14 +94,14 @@ impl<'a> Precedence<'a> {
         self.ranks[i] < self.ranks[j] && !self.may_be_cut_off[i]
     }
 
-    pub(crate) fn are_independent(&self, i: usize, j: usize) -> bool {
+    /// Whether a step of `j` and then one of `i` can always be taken in the other order.
+    pub(crate) fn swaps(&self, j: usize, i: usize) -> bool {
         let footprint = |instance: usize| self.footprints.get(instance)?.as_ref();
         let are_apart = || self.regions[i] & self.regions[j] == 0;
-        footprint(i).zip(footprint(j)).is_some_and(|(i, j)| are_apart() || i.is_independent_of(j))
+        footprint(j).zip(footprint(i)).is_some_and(|(j, i)| are_apart() || j.swaps_with_next(i))
     }
 }
 
 fn regions(footprint: &Footprint) -> u64 {
-    let words = footprint.touched();
-    words.iter().enumerate().fold(0, |regions, (k, &bits)| regions | u64::from(bits != 0) << (64 * k / words.len()))
+    bits::positions(footprint.touched()).fold(0, |regions, bit| regions | 1 << (bit / footprint.touched().len()))
 }

@@ -30,6 +30,7 @@ mod reducing;
 mod resuming;
 mod simulating;
 mod steps;
+mod wide_machines;
 
 /// Each seed with its generator. The seed is printed, to name the one that fails.
 fn seeded(seeds: std::ops::Range<u64>) -> impl Iterator<Item = (u64, fastrand::Rng)> {

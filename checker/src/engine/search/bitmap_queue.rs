@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::OutOfMemory;
+use crate::base::{Column, OutOfMemory};
 use crate::expand::Successors;
-use crate::store::{BitmapTable, Builder, Lookups};
+use crate::store::{BitmapTable, Builder, Lookups, first_lanes};
 
 const MOST_UNREPORTED: u64 = 4096;
 
@@ -31,6 +31,17 @@ impl Queue {
         self.lookups.extend(words, to, lanes);
         self.runs.push((instance, self.lookups.len()));
         self.lookups.len().max(self.runs.len()) >= Lookups::MOST
+    }
+
+    /// The same for the first roots of a block, each with an instance of its own.
+    pub(super) fn push_mixed(&mut self, roots: &[Column], instances: &[u32]) -> bool {
+        let mut end = self.lookups.len();
+        self.lookups.extend(1, roots, first_lanes(instances.len()));
+        for run in instances.chunk_by(PartialEq::eq) {
+            end += run.len();
+            self.runs.push((run[0] as usize, end));
+        }
+        self.lookups.len() >= Lookups::MOST
     }
 
     /// Offers every row to the bitmap table, and adds the new states to the next level.

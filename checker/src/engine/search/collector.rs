@@ -13,7 +13,7 @@ use crate::store::{Block, Builder, Compressed, Decompressed, Subtree, first_lane
 
 pub(super) struct Collector {
     whole: Inserter,
-    roots: Inserter,
+    pub(super) roots: Inserter,
     /// The inner words of the successors in hand.
     inner: Vec<Column>,
     /// Successors that have no root, while they are made whole.

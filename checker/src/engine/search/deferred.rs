@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::collector::{Collector, Steps};
 use super::level::Level;
 use super::shared::Shared;
+use super::sums::Sums;
 use crate::base::{Budget, Column, LANES, LaneSet, Lease};
 use crate::program::YES;
 use crate::state::encoding::bits;
@@ -26,6 +27,7 @@ pub(super) struct Deferred {
     to: Vec<Column>,
     marks: Column,
     lanes: [u8; LANES],
+    pub(super) sums: Box<Sums>,
 }
 
 struct Queue {
@@ -44,6 +46,7 @@ impl Deferred {
             to: vec![Column::ZERO; shared.words],
             marks: Column::ZERO,
             lanes: [0; LANES],
+            sums: Sums::new(),
         })
     }
 
@@ -111,6 +114,7 @@ impl Deferred {
     }
 
     pub(super) fn flush(&mut self, shared: &Shared, level: &Level, collector: &mut Collector) {
+        self.sums.flush(shared, level, collector);
         for number in 0..self.queues.len() {
             if self.queues[number].len > 0 {
                 self.run(shared, level, collector, number);

@@ -8,7 +8,7 @@ use super::level::Level;
 use super::shared::Shared;
 use crate::base::{Budget, Column, OutOfMemory, no_gathers, read_ahead, state_in, with_width};
 use crate::expand::Successors;
-use crate::store::{Answers, Batch, Builder, Router, Shard, Visited};
+use crate::store::{Answers, Batch, Builder, Router, Shard, Visited, first_lanes};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
@@ -50,10 +50,37 @@ impl Inserter {
             }
             return;
         }
-        let mut outcome = match self.next.is_compressed() {
-            true => self.sort_roots(set, successors),
+        let outcome = match self.next.is_compressed() {
+            true => self.sort_roots(set, successors, std::iter::repeat(successors.instance)),
             false => with_width!(set.words(), |words| self.sort(words, set, successors)),
         };
+        self.after_sorting(shared, level, set, outcome);
+    }
+
+    /// `send` for the first roots of a column, each with an instance of its own.
+    pub(super) fn send_mixed(
+        &mut self,
+        shared: &Shared,
+        level: &Level,
+        set: &Visited,
+        roots: &Column,
+        instances: &[u32],
+    ) {
+        let to = std::slice::from_ref(roots);
+        if let Some(table) = set.bitmap_table() {
+            let queue = self.queue.get_or_insert_with(|| Queue::new(1));
+            if queue.push_mixed(to, instances) {
+                queue.deliver(shared, level, table, &mut self.next);
+            }
+            return;
+        }
+        let successors = Successors { instance: 0, from: to, to, lanes: first_lanes(instances.len()) };
+        let outcome = self.sort_roots(set, successors, instances.iter().map(|&instance| instance as usize));
+        self.after_sorting(shared, level, set, outcome);
+    }
+
+    #[inline(always)]
+    fn after_sorting(&mut self, shared: &Shared, level: &Level, set: &Visited, mut outcome: Result<(), OutOfMemory>) {
         if !self.ready.is_empty() {
             outcome = outcome.and_then(|()| self.deliver_ready(shared, level, set));
         }
@@ -81,13 +108,18 @@ impl Inserter {
     }
 
     #[inline(never)]
-    fn sort_roots(&mut self, set: &Visited, successors: Successors) -> Result<(), OutOfMemory> {
+    fn sort_roots(
+        &mut self,
+        set: &Visited,
+        successors: Successors,
+        instances: impl Iterator<Item = usize>,
+    ) -> Result<(), OutOfMemory> {
         let (router, batches, full) = (set.router(), &mut self.batches[..], self.batch_rows);
         let routes = hash(router, 1, successors, &mut self.hashes).iter().map(|&hash| router.split(hash));
-        for (shard, key) in read_ahead(routes) {
+        for ((shard, key), instance) in read_ahead(routes).zip(instances) {
             let batch = &mut batches[shard];
             let is_ready = batch.len() + 1 == full;
-            batch.push(0, key, successors.instance)?;
+            batch.push(0, key, instance)?;
             if is_ready {
                 self.ready.push(shard);
             }

@@ -28,6 +28,7 @@ mod root_check;
 mod saved;
 mod shared;
 mod skipping;
+mod sums;
 mod symmetry_test;
 mod visit;
 mod visit_of_roots;

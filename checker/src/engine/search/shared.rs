@@ -10,7 +10,7 @@ use crate::engine::options::{Options, deadline_after};
 use crate::engine::progress::Reporter;
 use crate::program::{Footprint, Program, Property};
 use crate::reduce::{GuardDiagrams, Origins, Precedence};
-use crate::store::{Block, Outlook, Subtree, Visited};
+use crate::store::{Block, Outlook, Rules, Subtree, Tree, Visited};
 
 /// Guard diagrams come sooner by a factor of one for so many instances, up to the most.
 const FEW_INSTANCES: u64 = 32;
@@ -61,7 +61,7 @@ impl<'a> Shared<'a> {
             // Members begin to skip at different levels, and each must know the lowest instance for the others' sake.
             precedence: (staying.is_some() && options.reductions.may_skip_commuting())
                 .then(|| Precedence::new(program)),
-            diagrams: GuardDiagrams::new(options.tuning.forces_diagrams),
+            diagrams: GuardDiagrams::declared(program, options.tuning.forces_diagrams),
             staying: staying.unwrap_or_default(),
             deadline: deadline_after(options.timeout),
             reporter: Reporter::new(&options.hooks, budget),
@@ -75,14 +75,15 @@ impl<'a> Shared<'a> {
     /// Lets the visited set take or leave a tree. `frontier` must have every compressed block.
     pub(super) fn review_tree(&mut self, states: u64, frontier: [&mut Vec<Block>; 2]) {
         let Shared { program, options, visited, .. } = self;
-        if !visited.review_tree(states, frontier, options.tuning.forms, options.isa) {
+        // Members of a cluster send each other whole states.
+        let footprints =
+            if options.peers.partition.is_none() { options.reductions.stored_footprints(*program) } else { &[] };
+        let rules = Rules { fields: &program.outline().fields, footprints };
+        if !visited.review_tree(states, frontier, rules, options.tuning.forms, options.isa) {
             return;
         }
-        // Members of a cluster send each other whole states.
-        self.subtrees = visited.tree().filter(|_| options.peers.partition.is_none()).map_or(Vec::new(), |tree| {
-            let subtree = |footprint: &Footprint| tree.subtree(footprint.touched(), footprint.written());
-            options.reductions.stored_footprints(*program).iter().map(|it| it.as_ref().map(subtree)).collect()
-        });
+        let subtrees = |tree: &Tree| footprints.iter().map(|it| it.as_ref().map(|it| tree.subtree_of(it))).collect();
+        self.subtrees = visited.tree().map_or(Vec::new(), subtrees);
     }
 
     /// Makes the guard diagrams that are due. With a tree, they hold only for the compressed states so far.

@@ -50,7 +50,13 @@ impl<T: WideMachine> Adapter<T> {
             return Err(invalid(format!("needs {width} bits for a state, and the limit is {most}")));
         }
         let beyond = |what: String, Range { start, end }| {
-            invalid(format!("declares the bits {start}..{end} for {what}, but a state has {width}"))
+            invalid(match end > width {
+                true => format!("declares the bits {start}..{end} for {what}, but a state has {width}"),
+                false => format!(
+                    "declares the bits {start}..{end} for {what}, but a number has 1 to 32 bits, lies within one word, \
+                     and overlaps no other"
+                ),
+            })
         };
         let rules = machine.rules().into_iter().enumerate().map(|(i, name)| (name, machine.fairness(i)));
         let properties = machine.properties();

@@ -8,13 +8,16 @@ mod groups;
 mod pairs;
 mod plan;
 mod state_equation;
+#[cfg(test)]
+mod tests;
 mod walks;
 
 use std::ops::Range;
 
 pub(super) use plan::Plan;
 
-use super::structure::Structure;
+use super::structure::{Structure, Transition};
+use crate::machine::Access;
 
 /// The most bits of a counter.
 const WIDEST: u32 = u32::BITS;
@@ -148,6 +151,30 @@ impl Encoding {
             assert!(is_constant || self.add(place, tokens.into(), &mut state), "the initial marking has room");
         }
         state
+    }
+
+    /// What a transition needs of each field, and adds to it.
+    pub(super) fn access(&self, number: usize, transition: &Transition) -> Access {
+        // An empty range of any field says that a transition is never enabled, or never has room.
+        let Some(any) = self.fields.first().cloned() else { return Access::new().tests(0..0) };
+        let mut access = if self.may_fire[number] { Access::new() } else { Access::new().adds(any.clone(), 0, 0..0) };
+        for arcs in &transition.arcs {
+            let is_taken = |field| {
+                transition.inputs().any(|it| matches!(self.slots[it.place], Slot::Member(own, _) if own == field))
+            };
+            access = match self.slots[arcs.place] {
+                Slot::Constant(tokens) if tokens < arcs.takes => access.needs(any.clone(), 0..0),
+                Slot::Constant(_) => access,
+                Slot::Counter(field) => access.needs(field.bits(), arcs.takes..).adds(field.bits(), arcs.change(), ..),
+                Slot::Member(field, _) if arcs.takes > 1 => access.needs(field.bits(), 0..0),
+                Slot::Member(field, code) => {
+                    let (own, amount) = (code as u32..=code as u32, arcs.change().signum() * code as i64);
+                    let access = if arcs.takes == 1 { access.needs(field.bits(), own) } else { access };
+                    access.adds(field.bits(), amount, if is_taken(field) { 0..=u32::MAX } else { 0..=0 })
+                }
+            };
+        }
+        access
     }
 
     /// Returns whether there was room. A step must take its tokens before it gives any.

@@ -6,8 +6,8 @@
 use crate::net::structure::{Structure, Transition};
 
 /// The table has a bit for each pair, and is not made for more places than this.
-const MOST_PLACES: usize = 1 << 13;
-/// The most words of it that are read in all.
+const MOST_PLACES: usize = 1 << 15;
+/// The most words of it that are read, and bits that are set, in all.
 const MOST_WORK: usize = 1 << 28;
 
 pub(super) struct Pairs {
@@ -52,11 +52,12 @@ impl Pairs {
                     (tried_at[number], work) = (pairs.clock, work + transition.arcs.len() * words);
                     pairs.may_fire[number] = pairs.fire(transition, &mut after);
                 }
+                if work + pairs.clock > MOST_WORK {
+                    return None;
+                }
             }
             if pairs.clock == before {
                 return Some(pairs);
-            } else if work > MOST_WORK {
-                return None;
             }
         }
     }

@@ -13,7 +13,8 @@ use crate::net::structure::Structure;
 const WIDER: [u32; 2] = [10, 20];
 /// The least width at which the search of an unbounded net ends.
 const UNBOUNDED: u32 = 6;
-/// A bound is used at once if it takes at most so many bits more than runs suggest.
+/// Bounds are used at once if all take at most so many bits, and else each that takes at most `SLACK` more than runs need.
+const SMALL: u32 = 6;
 const SLACK: u32 = 3;
 /// How often variables move towards those that are written with them.
 const ROUNDS: usize = 20;
@@ -39,13 +40,15 @@ impl Plan {
         let (safe, counters): (Vec<_>, Vec<_>) = (0..changes.len()).filter(|&place| changes[place]).partition(is_safe);
 
         let bounds = state_equation::bounds(net, &may_fire, &counters);
-        let Walks { most, unbounded } =
-            if counters.is_empty() { Walks { most: Vec::new(), unbounded: None } } else { Walks::of(net) };
+        let needs_runs = counters.iter().any(|&place| bounds[place].is_none_or(|bound| width_of(bound) > SMALL));
+        let walks = needs_runs.then(|| Walks::of(net));
+        let unbounded = walks.as_ref().and_then(|walks| walks.unbounded);
         let weights = net.transitions.iter().flat_map(|it| &it.arcs).map(|arcs| arcs.takes.max(arcs.gives));
         let named = width_of(sought) + width_of(weights.max().unwrap_or(0).into());
         let widths = |&place: &usize| {
-            let (seen, bound) = (width_of(most[place]).max(1), bounds[place].map(|it| width_of(it.max(most[place]))));
-            let first = bound.filter(|&bound| bound <= seen + SLACK).unwrap_or(seen + 1);
+            let most = walks.as_ref().map_or(net.places[place].tokens.into(), |walks| walks.most[place]);
+            let (seen, bound) = (width_of(most).max(1), bounds[place].map(|bound| width_of(bound.max(most))));
+            let first = bound.filter(|&bound| walks.is_none() || bound <= seen + SLACK).unwrap_or(seen + 1);
             match unbounded {
                 Some(_) => [bound.unwrap_or((seen + 1).max(named.min(WIDER[1])).max(UNBOUNDED)); 4],
                 None => {
@@ -70,9 +73,6 @@ impl Plan {
 /// Puts variables near those that change with them, so that a step writes few words. It is the FORCE heuristic (Aloul,
 /// Markov and Sakallah, 2003): each moves to the mean of the centres of its transitions.
 fn order(net: &Structure, variables: Vec<Variable>) -> Vec<Variable> {
-    if std::env::var_os("NOORDER").is_some() {
-        return variables;
-    }
     let mut owners = vec![None; net.places.len()];
     for (number, variable) in variables.iter().enumerate() {
         variable.places().iter().for_each(|&place| owners[place] = Some(number));

@@ -2,7 +2,10 @@
 //!
 //! A word moves as a whole, by a rotation. Fields that are wider than their values leave gaps for other words to fill.
 
+use std::sync::Arc;
+
 use super::GuardDiagram;
+use super::ranges::RangeTests;
 use crate::base::Column;
 
 /// A word is tried in so many of the latest folded words.
@@ -14,6 +17,8 @@ pub(crate) struct Folding {
     /// In the order of the words that they go to. There are none if nothing is folded.
     moves: Vec<Move>,
     words: usize,
+    /// The ranges that some diagrams ask for. Nothing is folded if there are any.
+    pub(super) tests: Option<Arc<RangeTests>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -27,6 +32,9 @@ struct Move {
 impl Folding {
     /// Gives each node of some diagrams its place in the folded words.
     pub(super) fn arrange(diagrams: &mut [Option<GuardDiagram>], words: usize) {
+        if Self::tests(diagrams).is_some() {
+            return;
+        }
         let (mut moves, mut taken) = (Self::moves(diagrams, words), Vec::<u64>::new());
         for own in moves.iter_mut().filter(|own| own.mask != 0) {
             let mut places =
@@ -45,12 +53,19 @@ impl Folding {
 
     /// The one that the nodes of some diagrams expect, in a state of so many words.
     pub(crate) fn of(diagrams: &[Option<GuardDiagram>], words: usize) -> Self {
+        if let tests @ Some(_) = Self::tests(diagrams) {
+            return Folding { moves: Vec::new(), words, tests };
+        }
         let mut moves = Self::moves(diagrams, words);
         moves.retain(|own| own.mask != 0);
         moves.sort_by_key(|own| own.to);
         let words = moves.last().map_or(0, |last| last.to + 1);
         let is_idle = moves.iter().all(|own| own.from == own.to && own.rotation == 0);
-        Folding { moves: if is_idle { Vec::new() } else { moves }, words }
+        Folding { moves: if is_idle { Vec::new() } else { moves }, words, tests: None }
+    }
+
+    fn tests(diagrams: &[Option<GuardDiagram>]) -> Option<Arc<RangeTests>> {
+        diagrams.iter().flatten().find_map(|diagram| Some(Arc::clone(&diagram.ranges.as_ref()?.tests)))
     }
 
     /// One for each word of a state.

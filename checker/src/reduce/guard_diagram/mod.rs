@@ -16,6 +16,7 @@ mod folding;
 mod offsets;
 mod planes;
 mod product;
+mod ranges;
 mod schedule;
 mod truth_table;
 
@@ -28,6 +29,7 @@ use crate::base::{Column, Isa, LANES, LaneSet};
 use crate::program::{Footprint, NO, Program, YES};
 use crate::state::encoding::bits;
 use product::{Product, Sieve};
+use ranges::Ranges;
 use truth_table::TruthTables;
 
 /// A larger diagram is no faster than the instance's own code.
@@ -41,6 +43,8 @@ pub(crate) struct GuardDiagram {
     passes: u8,
     is_doubtful: u8,
     product: Option<Product>,
+    /// If it is set, there are no nodes.
+    ranges: Option<Ranges>,
     /// It says nothing of a state that differs from these.
     pub(crate) assumed: Vec<Constant>,
     /// Set if the step adds the same to each word that it writes, in every lane that passes and is not doubtful.
@@ -79,6 +83,8 @@ pub(crate) struct Prediction {
 pub(crate) struct Predictor {
     planes: Planes,
     folded: Vec<Column>,
+    /// Whether the planes of ranges are those of the block.
+    has_ranges: bool,
     /// The value of each node in each lane.
     values: [LaneSet; MOST_NODES],
 }
@@ -86,23 +92,32 @@ pub(crate) struct Predictor {
 impl Predictor {
     pub(crate) fn new(words: usize) -> Box<Self> {
         let values = std::array::from_fn(|node| LaneSet::first(if node == 1 { LANES } else { 0 }));
-        Box::new(Predictor { planes: Planes::new(words), folded: Vec::new(), values })
+        Box::new(Predictor { planes: Planes::new(words), folded: Vec::new(), has_ranges: false, values })
     }
 
     #[inline(always)]
     pub(crate) fn load(&mut self, states: &[Column]) {
         self.planes.load(states);
+        self.has_ranges = false;
     }
 
     /// Loads only the bits that `predict_folded` will read.
     #[inline(always)]
     pub(crate) fn load_folded(&mut self, states: &[Column], lanes: usize, folding: &Folding) {
         self.planes.load(folding.apply(states, lanes, &mut self.folded));
+        self.has_ranges = false;
+        if let Some(tests) = &folding.tests {
+            tests.evaluate(&mut self.planes);
+        }
     }
 
     /// A lane that is not as the diagram assumes passes, and is doubtful.
     #[inline(always)]
     pub(crate) fn predict(&mut self, diagram: &GuardDiagram, lanes: LaneSet) -> Prediction {
+        if let Some(ranges) = diagram.ranges.as_ref().filter(|_| !self.has_ranges) {
+            ranges.tests.evaluate(&mut self.planes);
+            self.has_ranges = true;
+        }
         let mut usual = lanes;
         for Constant { word, mask, values } in &diagram.assumed {
             for bit in bits::ones(*mask) {
@@ -129,6 +144,9 @@ impl Predictor {
     #[inline(always)]
     fn evaluate(&mut self, diagram: &GuardDiagram, lanes: LaneSet, bit: impl Fn(&Node) -> u16) -> Prediction {
         let Predictor { planes, values, .. } = self;
+        if let Some(ranges) = &diagram.ranges {
+            return ranges.predict(planes, lanes);
+        }
         let lanes = match &diagram.product {
             Some(product) if product.is_exact => return product.predict(planes, lanes, bit),
             // The diagram would say the same. This way, whatever tests a prediction tests the sieve too.
@@ -165,7 +183,45 @@ impl GuardDiagram {
             |if_clear, &bit| intern(&mut nodes, Node { bit: bit as u16, folded: bit as u16, if_clear, if_set: 1 });
         let passes = bits.iter().try_fold(0, any)?;
         let (product, assumed, offsets) = (None, Vec::new(), None);
-        Some(GuardDiagram { nodes, passes, is_doubtful: passes, product, assumed, offsets, generation: 1 })
+        Some(GuardDiagram {
+            nodes,
+            passes,
+            is_doubtful: passes,
+            product,
+            ranges: None,
+            assumed,
+            offsets,
+            generation: 1,
+        })
+    }
+
+    /// Those of the instances that a machine declares by ranges of values.
+    pub(crate) fn declared(program: &dyn Program) -> Vec<Option<Self>> {
+        let diagram = |(ranges, footprint): (Option<Ranges>, &Option<Footprint>)| {
+            let offsets = footprint.as_ref()?.complete_arithmetic().map(|it| Offsets(it.offsets()));
+            let (nodes, product, assumed) = (Vec::new(), None, Vec::new());
+            Some(GuardDiagram {
+                nodes,
+                passes: 0,
+                is_doubtful: 0,
+                product,
+                ranges: Some(ranges?),
+                assumed,
+                offsets,
+                generation: 1,
+            })
+        };
+        let footprints = program.footprints();
+        Ranges::of(footprints, program.outline().words()).into_iter().zip(footprints).map(diagram).collect()
+    }
+
+    /// Whether the instance has no room for its successor in any lane that is doubtful.
+    pub(crate) fn doubts_only_room(&self) -> bool {
+        self.ranges.as_ref().is_some_and(Ranges::is_complete)
+    }
+
+    fn sieve(&self) -> Option<Sieve> {
+        self.ranges.as_ref().map(Ranges::sieve).or_else(|| self.product.as_ref().map(Product::sieve))
     }
 
     fn all_nodes(&self) -> impl Iterator<Item = &Node> {
@@ -191,7 +247,16 @@ impl GuardDiagram {
         let passes = reduce(|mark| mark != NO)?;
         let is_doubtful = if is_whole { reduce(|mark| mark > YES)? } else { passes };
         let product = Product::of(&marks, bits, is_whole);
-        Some(GuardDiagram { nodes, passes, is_doubtful, product, assumed: Vec::new(), offsets, generation: 1 })
+        Some(GuardDiagram {
+            nodes,
+            passes,
+            is_doubtful,
+            product,
+            ranges: None,
+            assumed: Vec::new(),
+            offsets,
+            generation: 1,
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use crate::base::{Column, no_gathers};
 use crate::program::{Footprint, YES};
 
 /// Each word that the step may write, and what it adds to it, modulo `2^64`.
-pub(crate) struct Offsets(Vec<(usize, u64)>);
+pub(crate) struct Offsets(pub(super) Vec<(usize, u64)>);
 
 impl Offsets {
     /// Takes the step in the first `lanes` lanes. Other words of `to` are left as they are.

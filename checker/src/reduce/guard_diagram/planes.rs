@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use crate::base::{Column, LaneSet, no_gathers};
 
-pub(crate) struct Planes(Vec<LaneSet>);
+pub(crate) struct Planes(pub(super) Vec<LaneSet>);
 
 impl Planes {
     pub(crate) fn new(words: usize) -> Self {
@@ -31,6 +31,17 @@ impl Planes {
     #[inline(always)]
     pub(crate) fn having(&self, bit: usize) -> LaneSet {
         self.0[bit]
+    }
+
+    /// Those of some lanes that are in each of these planes.
+    #[inline(always)]
+    pub(super) fn having_all<const N: usize>(&self, mut lanes: LaneSet, planes: &[[u32; N]]) -> LaneSet {
+        for some in planes {
+            for &plane in some {
+                lanes = lanes.and(self.having(plane as usize));
+            }
+        }
+        lanes
     }
 }
 

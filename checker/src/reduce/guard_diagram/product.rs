@@ -11,7 +11,7 @@ use crate::state::encoding::bits;
 /// The length of each list. A shorter one repeats itself.
 const WIDTH: usize = 8;
 /// So many of the needed bits sift the instances of a block.
-const SIFTED: usize = 4;
+pub(super) const SIFTED: usize = 4;
 
 /// Its nodes have no children.
 pub(super) struct Product {
@@ -22,10 +22,10 @@ pub(super) struct Product {
     pub(super) is_exact: bool,
 }
 
-/// Some folded bits that an instance needs, if it is known to need any.
+/// Some planes of a folded state that an instance needs, if it is known to need any.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sieve {
-    bits: [u16; SIFTED],
+    bits: [u32; SIFTED],
     is_set: bool,
 }
 
@@ -55,13 +55,13 @@ impl Product {
     }
 
     pub(super) fn sieve(&self) -> Sieve {
-        Sieve { bits: std::array::from_fn(|k| self.needed[k].folded), is_set: true }
+        Sieve::of(std::array::from_fn(|k| self.needed[k].folded.into()))
     }
 
     /// The lanes that its sieve lets through.
     #[inline(always)]
     pub(super) fn sift(&self, planes: &Planes, lanes: LaneSet, bit: impl Fn(&Node) -> u16) -> LaneSet {
-        having_all(planes, lanes, std::array::from_fn(|k| bit(&self.needed[k])))
+        planes.having_all::<SIFTED>(lanes, &[std::array::from_fn(|k| bit(&self.needed[k]).into())])
     }
 
     /// It must be exact.
@@ -82,18 +82,14 @@ impl Product {
 }
 
 impl Sieve {
+    pub(super) fn of(bits: [u32; SIFTED]) -> Self {
+        Sieve { bits, is_set: true }
+    }
+
     #[inline(always)]
     pub(super) fn passes_any(&self, planes: &Planes, lanes: LaneSet) -> bool {
-        !self.is_set | !having_all(planes, lanes, self.bits).is_empty()
+        !self.is_set | !planes.having_all(lanes, &[self.bits]).is_empty()
     }
-}
-
-#[inline(always)]
-fn having_all(planes: &Planes, mut lanes: LaneSet, bits: [u16; SIFTED]) -> LaneSet {
-    for bit in bits {
-        lanes = lanes.and(planes.having(bit.into()));
-    }
-    lanes
 }
 
 /// The first of the bits that a row of the table has set, unless it has none.

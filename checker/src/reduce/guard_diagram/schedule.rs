@@ -28,6 +28,8 @@ pub(crate) struct GuardDiagrams {
     /// For each word, the bits that they assume to be constant, and their values. It is empty if they assume nothing.
     constants: Vec<(u64, u64)>,
     is_forced: bool,
+    /// Whether every instance has one that is declared.
+    is_final: bool,
     /// Footprints with fewer bits than this have been tried.
     tried: u32,
     generation: u32,
@@ -37,6 +39,17 @@ impl GuardDiagrams {
     /// None yet. If `is_forced`, they will be made and used even where that cannot pay, as tests want.
     pub(crate) fn new(is_forced: bool) -> Self {
         GuardDiagrams { is_forced, ..Self::default() }
+    }
+
+    /// The same, but with those that a machine declares, which cost nothing to make.
+    pub(crate) fn declared(program: &dyn Program, is_forced: bool) -> Self {
+        let mut new = Self::new(is_forced);
+        if program.footprints().iter().flatten().any(|footprint| footprint.arithmetic.is_some()) {
+            (new.diagrams, new.generation) = (GuardDiagram::declared(program), 1);
+            new.arrange(program.outline().words());
+            new.is_final = new.count == new.diagrams.len();
+        }
+        new
     }
 
     /// It changes whenever the guard diagrams have.
@@ -82,7 +95,7 @@ impl GuardDiagrams {
         let bits = expanded.max(1).ilog2() + if self.is_forced { 8 } else { 0 };
         let affordable =
             bits.saturating_sub(if constants.is_empty() { 0 } else { BITS_FOR_REMAKING }).min(MOST_BITS + 1);
-        if affordable <= self.tried && constants == self.constants {
+        if self.is_final || affordable <= self.tried && constants == self.constants {
             return;
         }
         let (old, tried) = (std::mem::replace(&mut self.constants, constants.to_vec()), self.tried);
@@ -97,7 +110,7 @@ impl GuardDiagrams {
         threads::share(threads, 0..threads, |_| {
             let mut tables = TruthTables::new(program, isa, constants);
             for (instance, (diagram, footprint)) in std::iter::from_fn(|| lock(&instances).next()) {
-                let Some(footprint) = footprint else { continue };
+                let Some(footprint) = footprint.as_ref().filter(|it| it.arithmetic.is_none()) else { continue };
                 let is_stale = footprint.touched().iter().zip(&changed).any(|(bits, changed)| bits & changed != 0);
                 let (due, kept) = if is_stale { (0..affordable, None) } else { (tried..affordable, diagram.take()) };
                 let varying = |bits: fn(&Footprint) -> Vec<usize>| {
@@ -120,12 +133,16 @@ impl GuardDiagrams {
                 });
             }
         });
-        self.count = self.diagrams.iter().flatten().count();
-        Folding::arrange(&mut self.diagrams, changed.len());
-        self.folding = Folding::of(&self.diagrams, changed.len());
-        let sieve = |diagram: &Option<GuardDiagram>| Some(diagram.as_ref()?.product.as_ref()?.sieve());
-        self.sieves = self.diagrams.iter().map(|diagram| sieve(diagram).unwrap_or_default()).collect();
+        self.arrange(changed.len());
         self.generation += u32::from(has_changed.into_inner());
+    }
+
+    fn arrange(&mut self, words: usize) {
+        self.count = self.diagrams.iter().flatten().count();
+        Folding::arrange(&mut self.diagrams, words);
+        self.folding = Folding::of(&self.diagrams, words);
+        self.sieves =
+            self.diagrams.iter().map(|it| it.as_ref().and_then(GuardDiagram::sieve).unwrap_or_default()).collect();
     }
 }
 

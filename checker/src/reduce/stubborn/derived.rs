@@ -37,7 +37,7 @@ struct Builder {
 pub(super) fn plan(model: &dyn Program, properties: &[Property]) -> Option<Plan> {
     let (words, all) = (model.outline().words(), vec![u64::MAX; model.outline().words()]);
     model.footprints().iter().flatten().next()?;
-    let unknown = Footprint::new(all.clone(), all.clone(), all);
+    let unknown = Footprint::new(all.clone(), all.clone(), all, None);
     let footprints = Vec::from_iter(model.footprints().iter().map(|it| it.as_ref().unwrap_or(&unknown)));
     let guards = Vec::from_iter((0..footprints.len()).map(|instance| Guard::of(model, instance)));
     let mut builder = Builder::new(words, &footprints, &guards);

@@ -7,20 +7,25 @@
 //!
 //! A dictionary takes bits of its inner word as it grows. They are zero in all earlier codes, so no root ever changes.
 //! Once those bits run out, a new value gets no code, then or later. So a state either always has a root or never does.
+//!
+//! Where `linear.rs` finds roots, a tree has those in place of any nodes.
 
 mod dictionary;
+mod linear;
 mod plan;
 mod subtree;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use linear::Rules;
 pub(super) use plan::Planning;
 pub(crate) use subtree::Subtree;
 
 use super::frontier::Block;
 use crate::base::{Budget, Column, Isa, LANES, LaneSet, OutOfMemory, with_narrow_vectors};
 use dictionary::{Dictionary, FreeBits};
+use linear::Linear;
 
 pub(crate) struct Tree {
     words: usize,
@@ -29,6 +34,7 @@ pub(crate) struct Tree {
     /// For each inner word. The first is the root.
     free: Vec<FreeBits>,
     whole: Subtree,
+    linear: Option<Linear>,
     isa: Isa,
     budget: Arc<Budget>,
 }
@@ -69,6 +75,22 @@ impl Decompressed {
 }
 
 impl Tree {
+    /// One with no dictionaries, if these rules allow it. It has a root for each state that they reach from this one.
+    pub(super) fn linear(rules: Rules, state: &[u64], isa: Isa, budget: &Arc<Budget>) -> Option<Self> {
+        let (words, linear, budget) = (state.len(), Some(Linear::new(rules, state)?), Arc::clone(budget));
+        let (all, free) = (vec![u64::MAX; words], vec![FreeBits::new(u64::BITS)]);
+        Some(Tree { words, nodes: Vec::new(), free, whole: Subtree::new(&[], &all, &all), linear, isa, budget })
+    }
+
+    pub(crate) fn is_linear(&self) -> bool {
+        self.linear.is_some()
+    }
+
+    /// The width of a root.
+    pub(super) fn root_bits(&self) -> usize {
+        self.linear.as_ref().map_or(64, Linear::bits)
+    }
+
     /// The subtree that reads and writes every word.
     pub(crate) fn whole(&self) -> &Subtree {
         &self.whole
@@ -93,6 +115,9 @@ impl Tree {
         inner[0].0[..roots.len()].copy_from_slice(roots);
         let (states, mut numbers) = (block.states_mut(self.words), Column::ZERO);
         with_narrow_vectors!(self.isa, |_vectors| {
+            if let Some(linear) = &self.linear {
+                linear.decode(roots, states);
+            }
             for Node { source, parent, dictionary } in nodes.iter().map(|&node| &self.nodes[node as usize]) {
                 let (above, below) = inner.split_at_mut(parent + 1);
                 let (values, mask) = match *source {
@@ -115,6 +140,12 @@ impl Tree {
         lanes: &[u8],
         inner: &mut [Column],
     ) -> Result<LaneSet, OutOfMemory> {
+        if let Some(offset) = subtree.offset {
+            inner[0].0[..lanes.len()].iter_mut().for_each(|root| *root = root.wrapping_add(offset));
+            return Ok(LaneSet::default());
+        } else if let Some(linear) = &self.linear {
+            return Ok(linear.encode(states, lanes, &mut inner[0]));
+        }
         let mut coded = LaneSet::first(LANES);
         for Node { source, parent, dictionary } in subtree.written.iter().map(|&node| &self.nodes[node as usize]) {
             let (above, below) = inner.split_at_mut(parent + 1);
@@ -173,6 +204,9 @@ impl Tree {
 
     /// Where the lowest bits of each code lie in the root, from its least significant bit up.
     pub(super) fn root_fields(&self) -> Vec<Range<usize>> {
+        if let Some(linear) = &self.linear {
+            return linear.fields().collect();
+        }
         let field = |node: &Node| Some(node.dictionary.first_bits()).filter(|bits| !bits.is_empty());
         self.nodes.iter().filter(|node| node.parent == 0).filter_map(field).collect()
     }

@@ -63,7 +63,7 @@ impl Planning<'_> {
         (0..self.words).for_each(|word| self.cut(word, 0, 64, &mut parts));
         let whole = Subtree::new(&[], &[], &[]);
         let (nodes, free, budget) = (Vec::new(), Vec::new(), Arc::clone(budget));
-        let mut tree = Tree { words: self.words, nodes, free, whole, isa, budget };
+        let mut tree = Tree { words: self.words, nodes, free, whole, linear: None, isa, budget };
         self.add_children(&self.join(parts), &mut tree)?;
         let all = vec![u64::MAX; self.words];
         Ok(Tree { whole: tree.subtree(&all, &all), ..tree })

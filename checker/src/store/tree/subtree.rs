@@ -2,6 +2,7 @@
 
 use super::{Node, Source, Tree};
 use crate::base::{Column, pick};
+use crate::program::Footprint;
 
 pub(crate) struct Subtree {
     pub(crate) read_words: Vec<usize>,
@@ -14,12 +15,19 @@ pub(crate) struct Subtree {
     pub(super) written: Vec<u32>,
     /// The inner words that hold their codes.
     rewritten: Vec<usize>,
+    /// In a linear tree, what the step adds to the root.
+    pub(crate) offset: Option<u64>,
 }
 
 impl Tree {
     /// The subtree of a step that touches and writes these bits.
-    pub(crate) fn subtree(&self, touched: &[u64], written: &[u64]) -> Subtree {
+    pub(super) fn subtree(&self, touched: &[u64], written: &[u64]) -> Subtree {
         Subtree::new(&self.nodes, touched, written)
+    }
+
+    pub(crate) fn subtree_of(&self, step: &Footprint) -> Subtree {
+        let offset = self.linear.as_ref().zip(step.complete_arithmetic()).map(|(linear, rule)| linear.offset(rule));
+        Subtree { offset, ..self.subtree(step.touched(), step.written()) }
     }
 }
 
@@ -36,6 +44,7 @@ impl Subtree {
             changed,
             written: written_nodes,
             rewritten,
+            offset: None,
         }
     }
 

@@ -8,7 +8,7 @@ use super::loader::Loader;
 use super::{Forms, Shard, Visited};
 use crate::base::{Column, Isa, LANES, OutOfMemory, state_in, threads};
 use crate::store::frontier::{Block, Builder, count_states};
-use crate::store::tree::{Decompressed, Planning, Tree, first_lanes};
+use crate::store::tree::{Decompressed, Planning, Rules, Tree, first_lanes};
 
 /// States of this many words are compressed from the start. Narrower ones first get a chance in a bitmap table.
 const WIDE: usize = 4;
@@ -38,7 +38,7 @@ pub(crate) struct Compressed {
     pub(crate) roots: Visited,
 }
 
-/// All are counts of states but `caution`.
+/// Its `u64`s are counts of states.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Schedule {
     /// No tree is planned before this.
@@ -47,6 +47,7 @@ pub(super) struct Schedule {
     next_look: u64,
     planned_at: u64,
     caution: u32,
+    has_tried_linear: bool,
 }
 
 enum Change {
@@ -62,9 +63,26 @@ impl Visited {
         &mut self,
         states: u64,
         [left, next]: [&mut Vec<Block>; 2],
+        rules: Rules,
         forms: Forms,
         isa: Isa,
     ) -> bool {
+        if self.tree().is_some_and(Tree::is_linear) {
+            return false;
+        }
+        if states >= forms.first_tree
+            && !std::mem::replace(&mut self.schedule.has_tried_linear, true)
+            && std::env::var_os("NOLINEAR").is_none()
+        {
+            let tree = self.any_state().and_then(|state| Tree::linear(rules, &state, isa, &self.budget));
+            if tree.is_some() && self.move_to(tree, states, [left, next], isa).is_ok() {
+                // Initial states that the rules do not connect may have no root, and nor would their successors.
+                if self.whole_states() > 0 {
+                    _ = self.move_to(None, states, [left, next], isa);
+                }
+                return true;
+            }
+        }
         self.compressed.iter_mut().for_each(|compressed| compressed.tree.tidy());
         let Some(mut change) = self.due_change(states, forms) else { return false };
         let tree = match change {
@@ -125,8 +143,17 @@ impl Visited {
             && bytes > forms.tolerated_bytes.min(self.budget.limit() / TOLERATED_SHARE)
     }
 
+    fn any_state(&self) -> Option<Vec<u64>> {
+        let mut any = None;
+        self.for_each_state(0, 1, |state| _ = any.get_or_insert_with(|| state.to_vec()));
+        any
+    }
+
     fn whole_states(&self) -> u64 {
-        let len = |shard| if let Shard::Wide(wide) = &*self.own(shard) { wide.len() as u64 } else { 0 };
+        let len = |shard| match &*self.own(shard) {
+            Shard::Narrow(narrow) => narrow.len as u64,
+            Shard::Wide(wide) => wide.len() as u64,
+        };
         (0..self.shards()).map(len).sum()
     }
 
@@ -158,7 +185,8 @@ impl Visited {
         frontier: [&mut Vec<Block>; 2],
         isa: Isa,
     ) -> Result<(), OutOfMemory> {
-        let compressed = tree.map(|tree| Compressed { tree, roots: Visited::new(64, self.threads, &self.budget) });
+        let compressed =
+            tree.map(|tree| Compressed { roots: Visited::new(tree.root_bits(), self.threads, &self.budget), tree });
         let new = Visited { compressed: compressed.map(Box::new), ..self.emptied() };
         new.compressed.iter().try_for_each(|compressed| compressed.roots.make_room(states as usize))?;
         let (parts, has_failed) = (self.threads.min(1 + states as usize / SAMPLE.0), AtomicBool::new(false));

@@ -73,7 +73,12 @@ impl Visited {
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
         match self.compressed.as_deref_mut() {
             Some(Compressed { tree, roots }) => {
-                roots.review_table(&|| Window::of_fields(&tree.root_fields()), OF_ROOTS, states, forms, isa);
+                let terms = if tree.is_linear() {
+                    Terms { most_cost: std::env::var("COST").map_or(0.5, |it| it.parse().unwrap()), ..OF_ROOTS }
+                } else {
+                    OF_ROOTS
+                };
+                roots.review_table(&|| Window::of_fields(&tree.root_fields()), terms, states, forms, isa);
             }
             None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),
         }

@@ -22,7 +22,7 @@ type Long = [u64; 8];
 pub(crate) struct Narrow {
     format: Format,
     key_bits: u32,
-    len: usize,
+    pub(super) len: usize,
     slots: usize,
     sizing: Sizing,
 }

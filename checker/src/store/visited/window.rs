@@ -29,9 +29,7 @@ impl Window {
     /// Windows that split no part of a state that would fit. Half a field puts unrelated values in one leaf.
     pub(crate) fn candidates(outline: &Outline) -> Vec<Window> {
         if !outline.fields.is_empty() {
-            let mut windows = Window::of_fields(&outline.fields);
-            windows.dedup_by_key(|window| window.start + window.width);
-            return windows;
+            return Window::of_fields(&outline.fields);
         }
         let mut windows = Vec::new();
         Part { layout: outline.layout, bounds: Bounds::Full, width: outline.bits }.list_windows(0, &mut windows);
@@ -45,7 +43,10 @@ impl Window {
             let width = widths.take_while(|&width| width <= Window::WIDEST).last().unwrap_or(Window::WIDEST);
             Window { start: field.start, width }
         };
-        fields.iter().enumerate().map(window).collect()
+        let mut windows = Vec::from_iter(fields.iter().enumerate().map(window));
+        // A field adds nothing if the window before has all of the one that starts with it.
+        windows.dedup_by_key(|window| window.start + window.width);
+        windows
     }
 
     /// The window without which the fewest of these states differ, and about how many do. A window that there is no
