@@ -50,7 +50,8 @@
 //! These are ordered as their counterparts in std are, with a `Bag` as a sorted `Vec`. They serialise as in a JSON trace,
 //! and deserialising does not check a `#[range]`.
 //!
-//! A system that is known only at run time implements [`Machine`], and [`AnyModel`] erases the type of either kind. The
+//! A system that is known only at run time implements [`Machine`] or [`WideMachine`](machine::WideMachine), and
+//! [`AnyModel`] erases the type of any kind. The
 //! `cli` feature adds the `cli` module, which gives a crate's models a command line. The `logs` feature, which `cli`
 //! implies, adds `Checker::logs` and `Recorder`, to check logs of real code against a model. The `nets` feature, which
 //! `cli` also implies, adds the `net` module, which reads Petri nets from PNML.

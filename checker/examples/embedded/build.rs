@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{env, fs, io};
 
-const PAGES: [&str; 2] = ["../../../README.md", "../../../docs/tutorial-conformance.md"];
+const PAGES: [&str; 3] = ["../../../README.md", "../../../docs/machines.md", "../../../docs/tutorial-conformance.md"];
 
 fn main() -> io::Result<()> {
     let mut files = BTreeMap::<String, String>::new();

@@ -70,10 +70,7 @@ impl Visited {
         if self.tree().is_some_and(Tree::is_linear) {
             return false;
         }
-        if states >= forms.first_tree
-            && !std::mem::replace(&mut self.schedule.has_tried_linear, true)
-            && std::env::var_os("NOLINEAR").is_none()
-        {
+        if states >= forms.first_tree && !std::mem::replace(&mut self.schedule.has_tried_linear, true) {
             let tree = self.any_state().and_then(|state| Tree::linear(rules, &state, isa, &self.budget));
             if tree.is_some() && self.move_to(tree, states, [left, next], isa).is_ok() {
                 // Initial states that the rules do not connect may have no root, and nor would their successors.

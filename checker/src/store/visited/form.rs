@@ -18,6 +18,8 @@ const LARGEST_SAMPLE: u64 = 1 << 23;
 /// they had none at first, and a table that barely pays is likely to stop paying.
 const OF_STATES: Terms = Terms { last_in_shards: 1 << 20, most_cost: 1.0, tolerance: 1 };
 const OF_ROOTS: Terms = Terms { last_in_shards: 1 << 18, most_cost: 0.5, tolerance: 32 };
+/// Where roots are fields, skipping leaves few lookups, so a table must save more to be worth choosing and filling.
+const OF_FIELDS: Terms = Terms { most_cost: 0.25, ..OF_ROOTS };
 /// A window is first tried on the states of one in so many leaves.
 const TRIAL: u64 = 16;
 /// A window is kept if its leaves take at most this share of the memory that shards would.
@@ -73,11 +75,7 @@ impl Visited {
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
         match self.compressed.as_deref_mut() {
             Some(Compressed { tree, roots }) => {
-                let terms = if tree.is_linear() {
-                    Terms { most_cost: std::env::var("COST").map_or(0.5, |it| it.parse().unwrap()), ..OF_ROOTS }
-                } else {
-                    OF_ROOTS
-                };
+                let terms = if tree.is_linear() { OF_FIELDS } else { OF_ROOTS };
                 roots.review_table(&|| Window::of_fields(&tree.root_fields()), terms, states, forms, isa);
             }
             None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),

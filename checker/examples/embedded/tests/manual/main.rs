@@ -1,4 +1,4 @@
-//! Runs the cache of `docs/tutorial-conformance.md`, and compares the reports on that page with the real ones.
+//! Runs the manual's longer examples, and compares the reports on those pages with the real ones.
 
 /// Passes the page's blocks of this name to `include!` or `include_str!`.
 macro_rules! blocks {
@@ -12,6 +12,10 @@ fn untimed(report: &str) -> Vec<&str> {
     let mut lines = Vec::from_iter(report.lines());
     lines[1] = lines[1].rsplit_once(", in ").expect("the summary has a time").0;
     lines
+}
+
+mod machines {
+    blocks!(include, "pipeline");
 }
 
 mod buggy {
