@@ -108,6 +108,7 @@ impl Builder<'_> {
             };
             let test = Test::new(self.net, self.encoding, &condition);
             self.dependence.condition(
+                test.reads(),
                 #[inline(always)]
                 move |states: States<'_>, marks: &mut [u64]| test.holds_block(states, marks),
                 makes_true,

@@ -1,5 +1,7 @@
 //! What a machine declares of how its rules depend on one another.
 
+use std::ops::Range;
+
 use crate::base::{Column, Isa, LaneSet};
 
 /// The lanes of a block in which a condition is true.
@@ -18,7 +20,7 @@ pub struct Facts {
 }
 
 pub(crate) enum Fact {
-    Atom { test: BlockTest, makes_true: Vec<usize>, makes_false: Vec<usize> },
+    Atom { reads: Vec<Range<usize>>, test: BlockTest, makes_true: Vec<usize>, makes_false: Vec<usize> },
     All(Vec<usize>),
     Any(Vec<usize>),
 }

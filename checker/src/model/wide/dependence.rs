@@ -1,5 +1,7 @@
 //! What a machine declares for partial-order reduction.
 
+use std::ops::Range;
+
 use super::block::States;
 use crate::base::panics::catch;
 use crate::base::{Column, LaneSet, with_narrow_vectors};
@@ -19,7 +21,7 @@ use crate::program::{Fact, Facts, NO, Outline};
 /// let test = |states: States<'_>, marks: &mut [u64]| {
 ///     marks.iter_mut().zip(states.word(0)).for_each(|(mark, &count)| *mark = u64::from(count > 0));
 /// };
-/// let has_items = dependence.condition(test, vec![0, 1], vec![2]);
+/// let has_items = dependence.condition([0..64], test, vec![0, 1], vec![2]);
 /// dependence.guard(2, has_items);
 /// ```
 #[derive(Default)]
@@ -37,9 +39,10 @@ impl Dependence {
 
     /// A condition, with all the rules that may turn it from false to true, and all that may do the opposite.
     ///
-    /// The test marks each lane with 1 where it is true, and else with 0.
+    /// The test may read these bits, whatever they hold. It marks each lane with 1 where it is true, and else with 0.
     pub fn condition(
         &mut self,
+        reads: impl IntoIterator<Item = Range<usize>>,
         test: impl Fn(States<'_>, &mut [u64]) + Send + Sync + 'static,
         makes_true: Vec<usize>,
         makes_false: Vec<usize>,
@@ -54,7 +57,7 @@ impl Dependence {
             };
             catch(run).unwrap_or_default()
         };
-        self.add(Fact::Atom { test: Box::new(test), makes_true, makes_false })
+        self.add(Fact::Atom { reads: reads.into_iter().collect(), test: Box::new(test), makes_true, makes_false })
     }
 
     /// The condition that all of these are true.
@@ -96,7 +99,10 @@ impl Dependence {
         let are_rules = |rules: &[usize]| within(rules, outline.instances(), "rule");
         for (position, fact) in facts.conditions.iter().enumerate() {
             match fact {
-                Fact::Atom { makes_true, makes_false, .. } => are_rules(makes_true).and(are_rules(makes_false))?,
+                Fact::Atom { reads, makes_true, makes_false, .. } => {
+                    reads.iter().try_for_each(|bits| within(&[bits.end], outline.bits + 1, "bit"))?;
+                    are_rules(makes_true).and(are_rules(makes_false))?;
+                }
                 Fact::All(parts) | Fact::Any(parts) => within(parts, position, "condition")?,
             }
         }

@@ -60,8 +60,8 @@ impl Audit<'_> {
         let is_declared = matches!(plan.source, Source::Declared { .. });
         for (state, words) in each.iter().enumerate() {
             for instance in 0..plan.graph.instances {
-                let (site, guard) = (Site::Instance(instance), &plan.graph.nodes[instance].inputs);
-                let (answer, tested) = (plain(site, state), &guard[..guard.len() - usize::from(!is_declared)]);
+                let (site, tested) = (Site::Instance(instance), plan.tested_guard(instance));
+                let answer = plain(site, state);
                 let is_enabled = answer != Ok(None);
                 if is_enabled != selector.enabled_lanes(instance).contains(state as u8)
                     || is_enabled && !tested.iter().all(|&condition| selector.truth(condition).contains(state as u8))

@@ -1,8 +1,11 @@
 //! The plan for a machine that declares how its rules depend on one another.
 
+use std::ops::Range;
+
 use super::graph::{Graph, NodeId};
 use super::plan::{Plan, Source, Test};
-use crate::program::{Fact, Facts, Outline, Property, Scope};
+use crate::base::{Column, Isa, LANES};
+use crate::program::{BlockTest, Fact, Facts, Outline, Property, Scope};
 
 /// There is none if a property about all states has no condition.
 pub(super) fn plan(outline: &Outline, facts: Facts, properties: &[Property]) -> Option<Plan> {
@@ -27,13 +30,16 @@ pub(super) fn plan(outline: &Outline, facts: Facts, properties: &[Property]) -> 
         }
     }
 
-    let (mut graph, mut conditions) = (Graph::new(outline.instances()), Vec::new());
-    let mut nodes: Vec<NodeId> = vec![0; users.len()];
+    let (mut graph, mut conditions, isa) = (Graph::new(outline.instances()), Vec::new(), Isa::best());
+    let (mut nodes, mut block) = (vec![0; users.len()], vec![Column::ZERO; outline.words()]);
     for (condition, fact) in facts.conditions.into_iter().enumerate().filter(|&(condition, _)| is_used[condition]) {
         let (node, test) = match fact {
-            Fact::Atom { test, makes_true, makes_false } => {
+            Fact::Atom { reads, test, makes_true, makes_false } => {
                 graph.set_against(&users[condition], &makes_false);
-                (graph.add(makes_true.into_iter().map(|instance| instance as NodeId), false), Test::Declared(test))
+                (
+                    graph.add(makes_true.into_iter().map(|instance| instance as NodeId), false),
+                    tabulate(&reads, &test, isa, &mut block).unwrap_or(Test::Declared(test)),
+                )
             }
             Fact::All(parts) => (graph.add(parts.iter().map(|&part| nodes[part]), true), Test::Parts),
             Fact::Any(parts) => (graph.add(parts.iter().map(|&part| nodes[part]), false), Test::Parts),
@@ -46,4 +52,18 @@ pub(super) fn plan(outline: &Outline, facts: Facts, properties: &[Property]) -> 
     let goals = Vec::from_iter(evidence.into_iter().map(|(check, condition)| (check, nodes[condition])));
     let needs_key = goals.is_empty() || properties.iter().any(|it| is_of_dead_ends(&it));
     Some(Plan { graph: graph.finish(), conditions, source: Source::Declared { goals }, needs_key })
+}
+
+/// A faster form of a test that reads few bits, from its answer for each of their values. The block must be all zeros.
+fn tabulate(reads: &[Range<usize>], test: &BlockTest, isa: Isa, block: &mut [Column]) -> Option<Test> {
+    let mut bits = Vec::from_iter(reads.iter().cloned().flatten());
+    bits.sort_unstable();
+    bits.dedup();
+    let rows = Some(1_usize << bits.len().min(16)).filter(|&rows| rows <= LANES)?;
+    for (k, bit) in bits.iter().enumerate() {
+        block[bit / 64].0.iter_mut().zip(0..rows as u64).for_each(|(word, row)| *word |= (row >> k & 1) << (bit % 64));
+    }
+    let lanes = test(isa, rows, block);
+    bits.iter().for_each(|bit| block[bit / 64].0[..rows].fill(0));
+    Test::of_table(&bits, &Vec::from_iter((0..rows).map(|row| lanes.contains(row as u8))))
 }

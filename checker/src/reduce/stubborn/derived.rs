@@ -4,16 +4,13 @@
 //! guard has a condition for each part of the state that its first few conditions read, such as a program counter. The
 //! rest of it is one condition, which any writer of its bits may make true.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::graph::{Graph, NodeId};
 use super::guards::{End, Guard, overlap, set_all};
-use super::plan::{Plan, Source, Test};
+use super::plan::{Effect, Plan, Source, Test};
 use crate::program::{Footprint, Program, Property, Queue, Scope, Site};
 use crate::state::encoding::bits;
-
-/// A condition that takes more operations than this to test is left to the rest of its guard.
-const MOST_OPERATIONS: usize = 96;
 
 /// How an instance uses a bit: whether it may write it, and at which end of a queue.
 type Use = (bool, Option<End>);
@@ -46,17 +43,9 @@ pub(super) fn plan(model: &dyn Program, properties: &[Property]) -> Option<Plan>
         builder.graph.nodes[instance].inputs = builder.conditions_of(guard, footprint);
     }
 
-    let (mut digits, mut writers) = (builder.digits(words, &footprints, &guards), Vec::new());
-    for property in properties.iter().filter(|property| property.meaning().scope != Scope::DeadEnds) {
-        for check in property.checks.clone() {
-            let visible = builder.writers_of(&reads(model, check));
-            builder.graph.set_against(&visible, &visible);
-            // A step that is cut off leads nowhere, so it is no key.
-            visible.iter().filter(|_| property.is_constraint()).for_each(|&instance| digits[instance].clear());
-            writers.push((check, builder.graph.group(visible)));
-        }
-    }
-    let source = Source::Footprints { writers, digits, has_proviso: true };
+    let mut effects = builder.effects(words, &footprints, &guards);
+    let writers = builder.add_checks(model, properties, &mut effects);
+    let source = Source::Footprints { writers, effects, has_proviso: true };
     Some(Plan { graph: builder.graph.finish(), conditions: builder.conditions, source, needs_key: true })
 }
 
@@ -128,6 +117,39 @@ impl Builder {
         }
     }
 
+    /// Returns each check that is asked of all states, with the group of its writers.
+    fn add_checks(
+        &mut self,
+        model: &dyn Program,
+        properties: &[Property],
+        effects: &mut [Effect],
+    ) -> Vec<(usize, NodeId)> {
+        let mut may_be_cut_off = vec![false; effects.len()];
+        for instance in model.outline().constraints().flat_map(|check| self.writers_of(&reads(model, check))) {
+            may_be_cut_off[instance] = true;
+        }
+        let (mut checked, mut groups, mut distinct) = (vec![0; model.outline().words()], Vec::new(), HashSet::new());
+        let asked = properties.iter().filter(|property| property.meaning().scope != Scope::DeadEnds);
+        for check in asked.flat_map(|property| property.checks.clone()) {
+            let reads = reads(model, check);
+            checked.iter_mut().zip(&reads).for_each(|(checked, reads)| *checked |= reads);
+            let writers = self.writers_of(&reads);
+            // No step follows one that is cut off, so it cannot be put before the other writers.
+            self.graph.set_against(&Vec::from_iter(writers.iter().copied().filter(|&it| may_be_cut_off[it])), &writers);
+            let group = self.graph.group(writers.iter().copied());
+            if distinct.insert(group) {
+                writers.iter().for_each(|&instance| effects[instance].fellow_writers.push(group));
+            }
+            groups.push((check, group));
+        }
+        for (effect, may_be_cut_off) in effects.iter_mut().zip(may_be_cut_off) {
+            effect.digits.retain(|_| !may_be_cut_off);
+            let parts = effect.digits.iter().map(|&(word, bits)| (word, bits & checked[word]));
+            effect.checked = parts.filter(|&(_, bits)| bits != 0).collect();
+        }
+        groups
+    }
+
     /// The classes of some bits.
     fn classes_of(&self, bits: &[u64]) -> Vec<usize> {
         let mut classes = Vec::from_iter(bits::positions(bits).map(|bit| self.class_of_bit[bit]));
@@ -173,20 +195,16 @@ impl Builder {
 
     /// There is none if it is always true, or too slow to test.
     fn condition(&mut self, bits: Vec<usize>, allowed: Vec<bool>, writers: Option<NodeId>) -> Option<NodeId> {
-        let is_negated = 2 * allowed.iter().filter(|&&it| it).count() > allowed.len();
-        let values = Vec::from_iter((0..).zip(&allowed).filter(|&(_, &it)| it != is_negated).map(|(value, _)| value));
-        if is_negated && values.is_empty() || values.len() * bits.len() > MOST_OPERATIONS {
-            return None;
-        }
-        Some(*self.known.entry((bits.clone(), allowed)).or_insert_with(|| {
+        let test = Test::of_table(&bits, &allowed).filter(|_| allowed.contains(&false))?;
+        Some(*self.known.entry((bits, allowed)).or_insert_with(|| {
             let node = self.graph.add(writers, false);
-            self.conditions.push((node, Test::Bits { bits, values, is_negated }));
+            self.conditions.push((node, test));
             node
         }))
     }
 
     /// States are ordered as numbers, but first by the bits that guards test first, since program counters mostly rise.
-    fn digits(&self, words: usize, footprints: &[&Footprint], guards: &[Guard]) -> Vec<Vec<(usize, u64)>> {
+    fn effects(&self, words: usize, footprints: &[&Footprint], guards: &[Guard]) -> Vec<Effect> {
         let mut counters = vec![0; words];
         let firsts = guards.iter().flat_map(|guard| &guard.first);
         let is_queued = |bit: &usize| self.queues.iter().any(|queue| queue.bits.contains(bit));
@@ -195,7 +213,8 @@ impl Builder {
             let written = || footprint.written().iter().zip(&counters).enumerate();
             let low = written().map(|(k, (written, counters))| (k, written & !counters));
             let high = written().map(|(k, (written, counters))| (k, written & counters));
-            low.chain(high).filter(|&(_, bits)| bits != 0).collect()
+            let digits = low.chain(high).filter(|&(_, bits)| bits != 0).collect();
+            Effect { digits, checked: Vec::new(), fellow_writers: Vec::new() }
         };
         footprints.iter().map(of).collect()
     }

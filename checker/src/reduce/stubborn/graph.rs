@@ -79,7 +79,7 @@ impl Graph {
         let size = |&group: &NodeId| self.nodes[group as usize].inputs.len();
         let rivals = |id: NodeId| self.nodes[id as usize].conflicts.iter().map(size).sum::<usize>();
         let mut order = Vec::from_iter(0..self.instances as NodeId);
-        order.sort_by_cached_key(|&id| Reverse((rivals(id), id)));
+        order.sort_by_cached_key(|&id| Reverse(rivals(id)));
         Graph { order, ..self }
     }
 

@@ -8,9 +8,9 @@
 //! - Where a machine declares its dependence, nothing faults, and each property has a condition that decides it. The set
 //!   treats that as one more guard, so any run to it fires some member, and nothing can be ignored for ever.
 //! - Otherwise any instance may fault, and a run to that fault may fire no member. It is then still there after the key.
-//!   The key must lead up in a fixed order of all states, so it cannot be put off for ever. The writers of what a check
-//!   reads all conflict, so the key changes no check that such a run changes. A state that has no such key, or in which
-//!   something faults, is expanded in full.
+//!   The key must lead up in a fixed order of all states, so it cannot be put off for ever. It must change nothing that a check
+//!   reads, unless the set has all the writers of that. A state that has no such key, or in which something faults, is
+//!   expanded in full.
 //!
 //! A set depends on its state alone, so threads, checkpoints and clusters need know nothing of it.
 

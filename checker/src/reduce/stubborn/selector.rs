@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::graph::{Graph, NodeId};
-use super::plan::{Plan, Source, Test};
+use super::plan::{Effect, Plan, Source, Test};
 use crate::base::{Column, Isa, LaneSet, Vectors, with_narrow_vectors};
 use crate::program::{FAULT, NO, Program, YES};
 use crate::reduce::guard_diagram::Planes;
@@ -19,14 +19,23 @@ pub(crate) struct Selector<'a> {
     program: &'a dyn Program,
     isa: Isa,
     flow: Flow,
-    /// The instances that are enabled in some lane, in the order of leaving out, with the lanes where each may be a key.
-    active: Vec<(NodeId, LaneSet)>,
+    /// In the order of leaving out.
+    active: Vec<Active>,
     /// The lanes that must be expanded in full.
     faulting: LaneSet,
     seeds: Vec<(NodeId, LaneSet)>,
     planes: Planes,
     to: Vec<Column>,
-    marks: Box<[Column; 2]>,
+    marks: Box<Column>,
+}
+
+/// An instance that is enabled in some lane.
+#[derive(Clone, Copy)]
+struct Active {
+    instance: NodeId,
+    /// Where it may be a key, and where it changes what a check reads.
+    keys: LaneSet,
+    visible: LaneSet,
 }
 
 /// The lanes in which each thing is true of one node.
@@ -56,7 +65,7 @@ struct Flow {
 impl<'a> Selector<'a> {
     pub(crate) fn new(plan: &Arc<Plan>, program: &'a dyn Program, isa: Isa) -> Box<Self> {
         let nodes = vec![Lanes::default(); plan.graph.nodes.len()];
-        let words = if matches!(plan.source, Source::Declared { .. }) { 0 } else { program.outline().words() };
+        let words = program.outline().words();
         Box::new(Selector {
             plan: Arc::clone(plan),
             program,
@@ -67,7 +76,7 @@ impl<'a> Selector<'a> {
             seeds: Vec::new(),
             planes: Planes::new(words),
             to: vec![Column::ZERO; words],
-            marks: Box::new([Column::ZERO; 2]),
+            marks: Box::new(Column::ZERO),
         })
     }
 
@@ -99,7 +108,7 @@ impl<'a> Selector<'a> {
 
     /// The instances that are enabled in some lane, each with those lanes.
     pub(super) fn enabled(&self) -> impl Iterator<Item = (usize, LaneSet)> {
-        self.active.iter().map(|&(instance, _)| (instance as usize, self.enabled_lanes(instance as usize)))
+        self.active.iter().map(|&Active { instance, .. }| (instance as usize, self.enabled_lanes(instance as usize)))
     }
 
     pub(super) fn enabled_lanes(&self, instance: usize) -> LaneSet {
@@ -150,35 +159,31 @@ impl<'a> Selector<'a> {
     #[inline(always)]
     fn test_instances(&mut self, vectors: impl Vectors, lanes: usize, states: &[Column]) {
         let Selector { plan, program, isa, flow: Flow { nodes, .. }, active, faulting, to, marks, .. } = self;
-        let (all, [marks, rises]) = (LaneSet::first(lanes), &mut **marks);
+        let all = LaneSet::first(lanes);
         active.clear();
         *faulting = LaneSet::default();
         for &id in &plan.graph.order {
-            let (instance, guard) = (id as usize, &plan.graph.nodes[id as usize].inputs[..]);
-            let (enabled, keys) = match &plan.source {
-                Source::Declared { .. } => (all_out(nodes, guard, all), all),
-                // The last condition stands for the rest of the guard, and has no test.
-                Source::Footprints { .. } if all_out(nodes, &guard[..guard.len() - 1], all).is_empty() => {
-                    Default::default()
+            let instance = id as usize;
+            let mut found = Active { instance: id, keys: all, visible: LaneSet::default() };
+            let mut enabled = all_out(nodes, plan.tested_guard(instance), all);
+            if let Source::Footprints { effects, has_proviso, .. } = &plan.source
+                && !enabled.is_empty()
+            {
+                if program.fire(*isa, instance, lanes, states, to, marks).faulted {
+                    *faulting = faulting.or(LaneSet::holding(vectors, lanes, marks, FAULT));
                 }
-                Source::Footprints { digits, has_proviso, .. } => {
-                    if program.fire(*isa, instance, lanes, states, to, marks).faulted {
-                        *faulting = faulting.or(LaneSet::holding(vectors, lanes, marks, FAULT));
-                    }
-                    rises.0[..lanes].fill(NO);
-                    for &(word, bits) in &digits[instance] {
-                        for ((rises, from), to) in rises.0[..lanes].iter_mut().zip(&states[word].0).zip(&to[word].0) {
-                            let (from, to) = (from & bits, to & bits);
-                            *rises = if from == to { *rises } else { u64::from((from < to) | !has_proviso) };
-                        }
-                    }
-                    let disabled = LaneSet::holding(vectors, lanes, marks, NO);
-                    (all.without(disabled), LaneSet::holding(vectors, lanes, rises, YES))
+                enabled = all.without(LaneSet::holding(vectors, lanes, marks, NO));
+                let Effect { digits, checked, .. } = &effects[instance];
+                mark_changes(&mut marks.0[..lanes], [states, to], digits, *has_proviso);
+                found.keys = LaneSet::holding(vectors, lanes, marks, YES);
+                if !checked.is_empty() {
+                    mark_changes(&mut marks.0[..lanes], [states, to], checked, false);
+                    found.visible = LaneSet::holding(vectors, lanes, marks, YES);
                 }
-            };
+            }
             nodes[instance].enabled = enabled;
             if !enabled.is_empty() {
-                active.push((id, keys.and(enabled)));
+                active.push(Active { keys: found.keys.and(enabled), ..found });
             }
         }
     }
@@ -201,14 +206,14 @@ impl<'a> Selector<'a> {
     fn leave_out_next(&mut self, open: LaneSet) -> LaneSet {
         let Selector { plan, flow, active, seeds, .. } = self;
         let (mut with_one, mut with_two) = (LaneSet::default(), LaneSet::default());
-        for &(instance, _) in &*active {
+        for &Active { instance, .. } in &*active {
             let kept = flow.nodes[instance as usize].kept();
             (with_one, with_two) = (with_one.or(kept), with_two.or(with_one.and(kept)));
         }
         let open = open.and(if plan.needs_key { with_two } else { with_one });
         let mut unseeded = open;
         seeds.clear();
-        for &(instance, _) in &*active {
+        for &Active { instance, .. } in &*active {
             let node = &flow.nodes[instance as usize];
             let lanes = node.kept().without(node.fixed).and(unseeded);
             if !lanes.is_empty() {
@@ -223,7 +228,12 @@ impl<'a> Selector<'a> {
         flow.spread(&plan.graph);
         if plan.needs_key {
             let mut keyed = LaneSet::default();
-            for &(instance, keys) in &*active {
+            for &Active { instance, mut keys, visible } in &*active {
+                if let Source::Footprints { effects, .. } = &plan.source {
+                    for &group in &effects[instance as usize].fellow_writers {
+                        keys = keys.without(visible.and(flow.nodes[group as usize].out));
+                    }
+                }
                 keyed = keyed.or(keys.without(flow.nodes[instance as usize].out));
             }
             flow.live = flow.live.and(keyed);
@@ -277,8 +287,11 @@ impl Flow {
                 self.put_out(next, lanes);
             }
             for &next in &node.feeds_all {
-                let waiting = lanes.without(self.nodes[next as usize].enabled);
-                self.put_out(next, all_out(&self.nodes, &graph.nodes[next as usize].inputs, waiting));
+                let Lanes { enabled, out, .. } = &self.nodes[next as usize];
+                let waiting = lanes.without(enabled.or(*out));
+                if !waiting.is_empty() {
+                    self.put_out(next, all_out(&self.nodes, &graph.nodes[next as usize].inputs, waiting));
+                }
             }
         }
     }
@@ -299,4 +312,16 @@ fn all_out(nodes: &[Lanes], ids: &[NodeId], mut lanes: LaneSet) -> LaneSet {
         lanes = lanes.and(nodes[id as usize].out);
     }
     lanes
+}
+
+/// Marks the lanes in which a step changes some digits, which come least significant first, or else raises their number.
+#[inline(always)]
+fn mark_changes(marks: &mut [u64], [from, to]: [&[Column]; 2], digits: &[(usize, u64)], must_rise: bool) {
+    marks.fill(NO);
+    for &(word, bits) in digits {
+        for ((mark, from), to) in marks.iter_mut().zip(&from[word].0).zip(&to[word].0) {
+            let (from, to) = (from & bits, to & bits);
+            *mark = if from == to { *mark } else { u64::from((from < to) | !must_rise) };
+        }
+    }
 }

@@ -13,8 +13,8 @@ use crate::program::{Program, Site};
 /// So many random walks through the whole graph give the states, with so many steps each.
 const WALKS: usize = 8;
 const STEPS: u64 = 96;
-/// A plan must leave out one step in so many.
-const LEAST_SHARE: usize = 20;
+/// A plan must leave out one step in so many. A state is saved only if all the steps to it are left out.
+const LEAST_SHARE: usize = 5;
 /// The most states of a graph that is searched to see whether it needs the proviso.
 const MOST_STATES: usize = 1 << 12;
 

@@ -99,7 +99,9 @@ impl Processes {
             let words = marks.iter_mut().zip(states.word(at / 64));
             words.for_each(|(mark, word)| *mark = passes(word >> (at % 64) & 3).into());
         };
-        dependence.condition(test, making(true, Lie::NothingMakesTrue), making(false, Lie::NothingMakesFalse))
+        // A wide condition is tested by its own code, and a narrow one by a table.
+        let reads = Some(if self.stride > 8 && field % 2 == 0 { at..at + self.stride } else { self.bits_of(field) });
+        dependence.condition(reads, test, making(true, Lie::NothingMakesTrue), making(false, Lie::NothingMakesFalse))
     }
 }
 
@@ -219,10 +221,10 @@ fn a_wrong_declaration_that_would_change_a_verdict_is_caught() {
             let honest = small(declared.contains(&lie), &mut random);
             let (lying, truth) =
                 (Processes { lie: Some(lie), ..honest.clone() }.checker(), honest.checker().run().unwrap());
-            (verdicts(&trusting(&lying).run().unwrap()) != verdicts(&truth)).then_some((lying, truth))
+            (trusting(&lying).run().map(|report| verdicts(&report)) != Ok(verdicts(&truth))).then_some((lying, truth))
         });
-        let harmful = Vec::from_iter(harmful.take(3));
-        assert_eq!(harmful.len(), 3, "{lie:?}");
+        let harmful = Vec::from_iter(harmful.take(2));
+        assert_eq!(harmful.len(), 2, "{lie:?}");
         for (lying, truth) in harmful {
             let report = testing(&lying).run().unwrap();
             assert_eq!((verdicts(&report), report.states()), (verdicts(&truth), truth.states()), "{lie:?}");

@@ -10,14 +10,17 @@ use crate::{AnyModel, Checker, Report, Verdict};
 
 type Check = Checker<Vec<u64>>;
 
+/// It compares nothing with the plain methods, which would take most of its time and would mend a wrong result.
 fn checker_of(model: &AnyModel) -> Check {
-    Checker::of_program(Ok(model.program.clone()), <[u64]>::to_vec).keep_going(true).threads(1)
+    let mut checker = Checker::of_program(Ok(model.program.clone()), <[u64]>::to_vec).keep_going(true).threads(1);
+    checker.options.compares = false;
+    checker
 }
 
-/// It reduces even where that saves little, and nothing mends a wrong result.
+/// It reduces even where that saves little.
 fn trusting(checker: &Check) -> Check {
     let mut checker = checker.clone().reduce(true);
-    (checker.options.tuning.forces_stubborn_sets, checker.options.compares) = (true, false);
+    checker.options.tuning.forces_stubborn_sets = true;
     checker
 }
 
