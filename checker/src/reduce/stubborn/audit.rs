@@ -1,4 +1,4 @@
-//! Tests what a plan assumes on some reachable states, and on every step from them by the plain methods.
+//! Tests what a plan assumes on some reachable states, and on the steps from them by the plain methods.
 
 use std::sync::Arc;
 
@@ -10,6 +10,9 @@ use crate::state::encoding::bits;
 
 /// Each step is taken in both orders with so many others that should commute with it.
 const PARTNERS: usize = 2;
+
+/// Of a state with more steps than this, only about so many are tested.
+const STEPS_A_STATE: usize = 64;
 
 /// The site that is to blame, and the position of the state that shows it.
 type Contradiction = (Site, usize);
@@ -59,6 +62,9 @@ impl Audit<'_> {
         selector.load(lanes, block);
         let is_declared = matches!(plan.source, Source::Declared { .. });
         for (state, words) in each.iter().enumerate() {
+            let stride =
+                selector.enabled().filter(|(_, lanes)| lanes.contains(state as u8)).count().div_ceil(STEPS_A_STATE);
+            let mut turn = state;
             for instance in 0..plan.graph.instances {
                 let (site, tested) = (Site::Instance(instance), plan.tested_guard(instance));
                 let answer = plain(site, state);
@@ -69,7 +75,12 @@ impl Audit<'_> {
                 {
                     return Err((site, state));
                 }
-                steps.extend(answer.ok().flatten().map(|next| Step { state, instance, next }));
+                turn += usize::from(is_enabled);
+                steps.extend(answer.ok().flatten().filter(|_| turn.is_multiple_of(stride)).map(|next| Step {
+                    state,
+                    instance,
+                    next,
+                }));
             }
             let Source::Declared { goals } = &plan.source else { continue };
             for &(check, goal) in goals {

@@ -1,8 +1,8 @@
 //! Chooses a stubborn set in every lane of a block at once, by Valmari's deletion algorithm.
 //!
 //! A set starts with every instance. In each round, each lane leaves out its next enabled instance, and all that must
-//! follow. If what remains will not do, the round is undone and that instance stays. So no enabled member can be spared,
-//! whichever false condition a disabled member might wait on. No lane's result depends on another lane.
+//! follow. If what remains will not do, the round is undone and that instance stays. So in the end no enabled member
+//! can be spared, whichever false condition a disabled member might wait on. No lane's result depends on another lane.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,6 +12,9 @@ use super::plan::{Effect, Plan, Source, Test};
 use crate::base::{Column, Isa, LaneSet, Vectors, with_narrow_vectors};
 use crate::program::{FAULT, NO, Program, YES};
 use crate::reduce::guard_diagram::Planes;
+
+/// Each round looks at every enabled instance, so without a bound, thousands of them would take hours.
+const MOST_ROUNDS: usize = 256;
 
 /// One thread's means to choose stubborn sets.
 pub(crate) struct Selector<'a> {
@@ -196,8 +199,11 @@ impl<'a> Selector<'a> {
                 goal.fixed = open.without(goal.out);
             }
         }
-        with_narrow_vectors!(self.isa, |_vectors| while !open.is_empty() {
+        with_narrow_vectors!(self.isa, |_vectors| for _ in 0..MOST_ROUNDS {
             open = self.leave_out_next(open);
+            if open.is_empty() {
+                break;
+            }
         });
     }
 

@@ -13,8 +13,10 @@ use crate::program::{Program, Site};
 /// So many random walks through the whole graph give the states, with so many steps each.
 const WALKS: usize = 8;
 const STEPS: u64 = 96;
-/// A plan must leave out one step in so many. A state is saved only if all the steps to it are left out.
-const LEAST_SHARE: usize = 5;
+/// The walks end early once they have met no new state for so many steps.
+const PATIENCE: u64 = 8;
+/// The percentage of steps that a plan must leave out. A state is saved only if all the steps to it are left out.
+const LEAST_PERCENT: usize = 30;
 /// The most states of a graph that is searched to see whether it needs the proviso.
 const MOST_STATES: usize = 1 << 12;
 
@@ -32,11 +34,16 @@ impl Trial {
         let start = |draw: u64| initial[(draw % initial.len() as u64) as usize].clone();
         let mut walks = Vec::from_iter((0..WALKS as u64).map(|walk| start(mix(walk, 0))));
         let (mut seen, mut states, mut lacks_room) = (HashSet::new(), Vec::new(), false);
+        let mut last_new = 0;
         for step in 1..=STEPS {
+            if step > last_new + PATIENCE {
+                break;
+            }
             selector.load(Column::load(&mut block, &walks.concat()), &block);
             for (lane, state) in (0..).zip(&mut walks) {
                 if seen.insert(state.clone()) {
                     states.extend(&*state);
+                    last_new = step;
                 }
                 let enabled =
                     selector.enabled().filter(|(_, lanes)| lanes.contains(lane)).map(|(instance, _)| instance);
@@ -56,7 +63,7 @@ impl Trial {
                 (enabled, kept) = (enabled + lanes.len(), kept + selector.kept(instance).len());
             }
         }
-        Trial { states, pays: kept < enabled && LEAST_SHARE * (enabled - kept) >= enabled, lacks_room }
+        Trial { states, pays: kept < enabled && 100 * (enabled - kept) >= LEAST_PERCENT * enabled, lacks_room }
     }
 
     /// The plan without its proviso, if its graph is then small and ignores nothing. Otherwise it is as it was.
