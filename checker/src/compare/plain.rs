@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Difference;
+use super::{Culprit, Difference};
 use crate::base::{Column, Isa};
 use crate::program::{FAULT, Fallback, Outline, PlainRunner, Program, Site, check_label, forward_plain_methods, label};
 
@@ -49,10 +49,17 @@ fn describe(model: &dyn Program, Difference { is_probe, culprit, site, state }: 
         }
     };
     let location = annotation.map_or(outline.name.clone(), |at| format!("{}:{}", at.file, at.line));
-    let (culprit, made_up, state) = (culprit.name(), if *is_probe { "made-up " } else { "" }, model.view(state));
-    let cause = match outline.layout {
-        Some(_) => "it uses a name from std in a meaning of its own",
-        None => "the machine's declaration or its code for blocks is wrong",
+    let (made_up, state) = (if *is_probe { "made-up " } else { "" }, model.view(state));
+    let (culprit, cause) = match (outline.layout, culprit, site) {
+        (Some(_), ..) => (culprit.name(), "it uses a name from std in a meaning of its own"),
+        (None, Culprit::Code, _) => ("code for blocks", "that code is wrong"),
+        (None, Culprit::Dependence, _) => (
+            "declared dependence",
+            "`access`, `reads` or `dependence` is wrong for it, or for a rule that it is said not to depend on",
+        ),
+        (None, Culprit::Footprint, Site::Check(_)) => ("declared `reads`", "it reads other bits too"),
+        (None, Culprit::Footprint, _) => ("declared `access`", "it reads or writes other bits too"),
+        (None, ..) => ("declared `access`", "it tests other bits too, or its `needs` and `adds` are not what it does"),
     };
     let warning = format!(
         "the {culprit} of {kind} `{call}` ({location}) differs from the plain method in the {made_up}state {state}. \

@@ -60,16 +60,13 @@ impl Part {
 
 impl Firing {
     pub(super) fn new(encoding: &Encoding, number: usize, transition: &Transition) -> Self {
-        let (mut parts, mut has_room) = (Vec::<Part>::new(), encoding.may_fire(number));
+        let (mut parts, has_room) = (Vec::<Part>::new(), encoding.has_room(number, transition));
         let words = transition.arcs.iter().filter_map(|arcs| Some(encoding.bits_of(arcs.place)?.start / 64)).collect();
         for arcs in &transition.arcs {
             let (takes, change) = (u64::from(arcs.takes), arcs.change());
             let (field @ Field { word, shift, width }, code) = match encoding.slot(arcs.place) {
                 Slot::Constant(tokens) if tokens < arcs.takes => return Firing { parts: None, has_room, words },
-                Slot::Constant(_) => {
-                    has_room &= change == 0;
-                    continue;
-                }
+                Slot::Constant(_) => continue,
                 Slot::Counter(field) => (field, None),
                 Slot::Member(field, code) => (field, Some(code << field.shift)),
             };
@@ -82,7 +79,6 @@ impl Firing {
             if takes > most || takes > 0 && guard.named & mask != 0 {
                 return Firing { parts: None, has_room, words };
             }
-            has_room &= change <= most as i64 && (change <= 0 || *emptied & mask == 0);
             let amount = match code {
                 Some(code) => {
                     (guard.named, guard.values) = (guard.named | (mask * takes), guard.values | (code * takes));

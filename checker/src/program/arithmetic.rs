@@ -72,7 +72,8 @@ impl Arithmetic {
 
     /// Whether, wherever this rule and then another can be taken, the two are also enabled in the other order.
     ///
-    /// Both must be complete. That order then leads to the same state, or has no room, which ends the search before this one is relied on.
+    /// Both must be complete. That order then leads to the same state, or has no room, which ends the search before
+    /// this one is relied on.
     pub(crate) fn swaps_with_next(&self, next: &Arithmetic) -> bool {
         let (mut own, mut other, mut swaps) = (&self.terms[..], &next.terms[..], true);
         while let ([first, rest @ ..], [second, others @ ..]) = (own, other) {

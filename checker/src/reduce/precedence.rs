@@ -11,12 +11,15 @@ use super::soundness::may_be_cut_off;
 use crate::program::{Footprint, Program};
 use crate::state::encoding::bits;
 
+/// Ranking looks at every pair, so more instances than this keep the order of their numbers.
+const MOST_RANKED: usize = 1 << 14;
+
 pub(crate) struct Precedence<'a> {
     ranks: Vec<u32>,
     lowest: usize,
     may_be_cut_off: Vec<bool>,
     footprints: &'a [Option<Footprint>],
-    /// For each instance, once it is asked for, a bit for each one that is below it and independent of it.
+    /// For each instance, once it is asked for, a bit for each one that is below it and swaps with it.
     skipped: Vec<OnceLock<Vec<u64>>>,
     /// The same the other way round.
     skipping: Vec<OnceLock<Vec<u64>>>,
@@ -47,6 +50,9 @@ impl<'a> Precedence<'a> {
             skipping: vec![OnceLock::new(); instances.end],
             regions: program.footprints().iter().map(|footprint| footprint.as_ref().map_or(0, regions)).collect(),
         };
+        if instances.end > MOST_RANKED {
+            return Precedence { ranks: (0..instances.end as u32).collect(), ..order };
+        }
         let dependants = |j| instances.clone().filter(|&i| !order.swaps(j, i)).count();
         let mut left: Vec<(usize, usize)> = instances.clone().map(|j| (j, dependants(j))).collect();
         while let Some(fewest) = (0..left.len()).rev().min_by_key(|&k| left[k].1) {

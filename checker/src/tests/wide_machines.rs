@@ -310,3 +310,38 @@ fn a_machine_that_contradicts_itself_is_refused_with_the_reason() {
         assert!(matches!(&error, Error::InvalidModel(message) if message.contains(reason)), "{error}");
     }
 }
+
+/// It counts for ever in three bits. Its second rule panics at one count.
+struct Brittle(u64);
+
+impl WideMachine for Brittle {
+    fn bits(&self) -> usize {
+        3
+    }
+
+    fn initial(&self) -> Vec<Vec<u64>> {
+        vec![vec![0]]
+    }
+
+    fn rules(&self) -> Vec<String> {
+        vec!["count".into(), "break".into()]
+    }
+
+    fn step(&self, rule: usize, state: &[u64]) -> Step {
+        assert!(rule == 0 || state[0] != self.0, "broken");
+        match (rule, state[0]) {
+            (0, 7) => Step::NoRoom("full".into()),
+            (0, count) => Step::To(vec![count + 1]),
+            _ => Step::Disabled,
+        }
+    }
+}
+
+#[test]
+fn a_fault_and_a_lack_of_room_do_not_hide_each_other() {
+    for count in [2, 7] {
+        let report = AnyModel::of_wide_machine(Brittle(count)).unwrap().checker().keep_going(true).run().unwrap();
+        assert_eq!((report.verdict(), report.limit()), (Verdict::Violated, Some(Limit::Width)));
+        assert_eq!(report.fault().unwrap().trace().steps() as u64, count);
+    }
+}

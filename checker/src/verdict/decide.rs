@@ -116,17 +116,16 @@ impl Case<'_> {
         let program = &**self.program;
         let mut probe = Probe::run(program, self.initial, self.options, self.properties)?;
         let mut outcome = probe.then(self.options, |it| search::search(program, self.initial, it, self.properties))?;
-        let mut findings = std::mem::take(&mut outcome.findings);
+        let findings = std::mem::take(&mut outcome.findings);
         if let Some((place, site)) = &findings.asymmetry {
             self.options.compare_trace(program, self.properties, &place.state)?;
             return Err(symmetry::refusal(program, *site, &place.state));
         }
         // A step that faults has no successor, so the graph beyond it is unknown.
-        let is_whole = outcome.is_exhaustive && findings.fault.is_none() && !self.has_fault;
+        let is_whole =
+            outcome.is_exhaustive && findings.fault.is_none() && findings.no_room.is_none() && !self.has_fault;
         let needs_own_searches = |property: &Property| self.options.reductions.needs_own_searches(property);
-        if let Some((place, site)) =
-            findings.fault.take_if(|(place, site)| self.options.is_out_of_room(program, *site, &place.state))
-        {
+        if let Some((place, site)) = &findings.no_room {
             outcome.limit = Some(Limit::Width);
             if self.options.can_widen {
                 return Ok((
@@ -134,7 +133,7 @@ impl Case<'_> {
                     None,
                 ));
             }
-            outcome.warnings.push(confirm::lack_of_room(program, site, &place.state)?);
+            outcome.warnings.push(confirm::lack_of_room(program, *site, &place.state)?);
         }
 
         let is_about_states =

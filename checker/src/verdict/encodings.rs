@@ -11,7 +11,7 @@ use crate::program::{Encoding, Path, Program};
 
 /// A walk that compares an encoding with its model asks about so many methods, within the least and the most steps.
 const WALKED: usize = 1 << 14;
-const STEPS: (usize, usize) = (16, 256);
+const STEPS: (usize, usize) = (8, 256);
 
 /// The result of an attempt on the model itself, or on its encodings in turn if it has any. They share the timeout.
 pub(crate) fn until_room<T>(
@@ -87,10 +87,10 @@ fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Erro
         (Err(_), Err(_)) => return Ok(()),
         _ => return Err(unlike(model, "its initial states")),
     };
-    let (mut choices, steps) = (Vec::new(), (WALKED / (1 + own.sites().count() + own.words())).clamp(STEPS.0, STEPS.1));
-    for turn in 0..steps as u64 {
-        let among = if choices.is_empty() { &starts } else { &choices };
-        let Some((state, encoded)) = among.get((mix(turn, 1) >> 32) as usize % among.len().max(1)).cloned() else {
+    let (mut chosen, steps) = (None, (WALKED / (1 + own.sites().count() + own.words())).clamp(STEPS.0, STEPS.1));
+    let is_drawn = |turn: usize, among: usize| ((mix(turn as u64, among as u64) >> 32) as usize).is_multiple_of(among);
+    for turn in 0..steps {
+        let Some((state, encoded)) = chosen.take().or_else(|| starts.get(turn % starts.len().max(1)).cloned()) else {
             break;
         };
         let differ = |what: &str| unlike(model, &format!("{what} in the state {}", model.view(&state)));
@@ -100,15 +100,17 @@ fn confirm_alike(model: &dyn Program, encoding: &dyn Program) -> Result<(), Erro
         if let Some(check) = (0..own.checks()).find(|&it| answer(model, it, &state) != answer(encoding, it, &encoded)) {
             return Err(differ(&format!("`{}`", own.property_of(check).name)));
         }
-        let mut next = Vec::new();
+        let mut enabled = 0;
         for rule in 0..own.instances() {
             match (model.step(rule, &state), encoding.step(rule, &encoded)) {
-                (Ok(Some(own)), Ok(Some(other))) => next.push((own, other)),
+                (Ok(Some(own)), Ok(Some(other))) => {
+                    enabled += 1;
+                    chosen = if is_drawn(turn, enabled) { Some((own, other)) } else { chosen };
+                }
                 (Ok(None), Ok(None)) | (Ok(Some(_)) | Err(_), Err(_)) => {}
                 _ => return Err(differ(&format!("`{}`", own.rules[rule].name))),
             }
         }
-        choices = next;
     }
     Ok(())
 }

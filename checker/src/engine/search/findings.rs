@@ -11,6 +11,8 @@ pub(crate) struct Findings {
     /// For each check, a state that breaks it, or that satisfies it if it is a `sometimes` or an `after`.
     pub(crate) witnesses: Vec<Option<Place>>,
     pub(crate) fault: Option<(Place, Site)>,
+    /// A step whose successor the program cannot hold.
+    pub(crate) no_room: Option<(Place, Site)>,
     /// Code that does something else once the parties are renamed.
     pub(crate) asymmetry: Option<(Place, Site)>,
     /// Whether each check is about steps, so that its trace has one step more than its place.
@@ -32,11 +34,12 @@ impl Findings {
     /// Each finding as checkpoints and clusters write it: its sort, the number of its check or instance, and its place.
     pub(super) fn entries(&self) -> impl Iterator<Item = ([u64; 2], &Place)> {
         let witnesses = (0..).zip(&self.witnesses).filter_map(|(check, place)| Some(([0, check], place.as_ref()?)));
-        let others = [(1, &self.fault), (3, &self.asymmetry)].into_iter().filter_map(|(sort, finding)| {
-            let (place, site) = finding.as_ref()?;
-            let [is_instance, number] = site.to_words();
-            Some(([sort + is_instance, number], place))
-        });
+        let others =
+            [(1, &self.fault), (3, &self.asymmetry), (5, &self.no_room)].into_iter().filter_map(|(sort, finding)| {
+                let (place, site) = finding.as_ref()?;
+                let [is_instance, number] = site.to_words();
+                Some(([sort + is_instance, number], place))
+            });
         witnesses.chain(others)
     }
 
@@ -47,6 +50,7 @@ impl Findings {
             0 => keep_least(self.witnesses.get_mut(number as usize)?, place),
             1 | 2 => self.add_fault(place, site()?),
             3 | 4 => keep_least(&mut self.asymmetry, (place, site()?)),
+            5 | 6 => keep_least(&mut self.no_room, (place, site()?)),
             _ => return None,
         }
         Some(())
@@ -77,6 +81,10 @@ impl SharedFindings {
 
     pub(super) fn add_fault(&self, site: Site, place: Place) {
         lock(&self.findings).add_fault(place, site);
+    }
+
+    pub(super) fn add_lack_of_room(&self, site: Site, place: Place) {
+        keep_least(&mut lock(&self.findings).no_room, (place, site));
     }
 
     pub(super) fn add_asymmetry(&self, site: Site, place: Place) {

@@ -7,11 +7,12 @@ use super::collector::Collector;
 use super::level::Level;
 use super::shared::Shared;
 use super::skipping::Skipper;
-use crate::base::{Column, LANES, LaneSet, Vectors};
+use crate::base::{Column, LANES, LaneSet, Vectors, state_in};
 use crate::engine::peers::Forwarder;
 use crate::expand::{Fired, Successors, Visitor};
 use crate::program::{Place, Site};
 use crate::reduce::keeps_to_footprint;
+use crate::state::encoding::bits;
 
 pub(super) struct Visit<'a> {
     pub(super) shared: &'a Shared<'a>,
@@ -75,12 +76,21 @@ impl Visitor for Recorder<'_> {
     }
 
     fn fault(&mut self, site: Site, states: &[Column], lanes: LaneSet) {
-        let place = Place::least(self.depth, states, lanes);
-        if self.shared.is_checking && self.shared.options.is_out_of_room(self.shared.program, site, &place.state) {
+        let (Shared { program, options, findings, is_checking, .. }, mut faults) = (self.shared, lanes);
+        // Only a machine can lack room.
+        for lane in bits::positions(&lanes.0).take_while(|_| program.outline().layout.is_none()) {
+            if options.is_out_of_room(*program, site, &Vec::from_iter(state_in(states, lane))) {
+                faults.remove(lane as u8);
+            }
+        }
+        if !lanes.without(faults).is_empty() && *is_checking {
+            findings.add_lack_of_room(site, Place::least(self.depth, states, lanes.without(faults)));
             self.level.make_last();
         }
-        self.shared.findings.add_fault(site, place);
-        self.fail();
+        if !faults.is_empty() {
+            findings.add_fault(site, Place::least(self.depth, states, faults));
+            self.fail();
+        }
     }
 
     #[inline(always)]

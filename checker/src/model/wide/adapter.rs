@@ -18,11 +18,28 @@ use crate::state::value::Value;
 /// Code for blocks gets a multiple of this many lanes, so that its loops need no second one for the rest.
 const GROUP: usize = 8;
 
+/// Each rule has a footprint as wide as a state, so the rules times the words of a state may be at most this.
+const MOST_WORDS_OF_RULES: usize = 1 << 25;
+
 pub(crate) fn program(machine: impl WideMachine) -> Result<Arc<dyn Program>, Error> {
     let mut encodings = Vec::from_iter(machine.encodings().into_iter().map(Arc::new));
+    let rules = machine.rules().len();
     // The first stays, to be refused if it is too wide.
-    encodings.truncate(1 + encodings.iter().skip(1).take_while(|it| it.bits() <= MAX_STATE_BITS).count());
+    encodings.truncate(1 + encodings.iter().skip(1).take_while(|it| excess(it.bits(), rules).is_none()).count());
     Ok(Arc::new(Adapter::new(Arc::new(machine), encodings)?))
+}
+
+/// The limit on a search that a machine is beyond, if any.
+fn excess(width: usize, rules: usize) -> Option<String> {
+    let [bits, most_bits, count, most] =
+        [width as u64, MAX_STATE_BITS as u64, rules as u64, 64 * MOST_WORDS_OF_RULES as u64].map(Digits);
+    if width > MAX_STATE_BITS {
+        Some(format!("needs {bits} bits for a state, and the limit is {most_bits}"))
+    } else {
+        (rules * width.div_ceil(64) > MOST_WORDS_OF_RULES).then(|| {
+            format!("has {count} rules and needs {bits} bits for a state, and the limit on their product is {most}")
+        })
+    }
 }
 
 struct Adapter<T> {
@@ -45,9 +62,9 @@ impl<T: WideMachine> Adapter<T> {
         let invalid = |problem: String| Error::InvalidModel(format!("`{name}` {problem}"));
         // A machine that is never searched may be very wide, and needs nothing that makes a search faster.
         let is_searched = encodings.is_empty();
-        if width > MAX_STATE_BITS && is_searched {
-            let [width, most] = [width, MAX_STATE_BITS].map(|bits| Digits(bits as u64));
-            return Err(invalid(format!("needs {width} bits for a state, and the limit is {most}")));
+        let labels = machine.rules();
+        if let Some(excess) = excess(width, labels.len()).filter(|_| is_searched) {
+            return Err(invalid(excess));
         }
         let beyond = |what: String, Range { start, end }| {
             invalid(match end > width {
@@ -58,7 +75,7 @@ impl<T: WideMachine> Adapter<T> {
                 ),
             })
         };
-        let rules = machine.rules().into_iter().enumerate().map(|(i, name)| (name, machine.fairness(i)));
+        let rules = labels.into_iter().enumerate().map(|(i, name)| (name, machine.fairness(i)));
         let properties = machine.properties();
         let (outline, checks) = outline(&name, width, rules, &properties, true)?;
         let fields = machine.fields();

@@ -33,8 +33,9 @@ pub enum Step {
 /// A state is a list of words, with bit `b` in word `b / 64`. It has at least one word, and its unused bits are zero.
 ///
 /// [`step`](Self::step), [`holds`](Self::holds) and [`formula`](Self::formula) define the machine. Its declarations and
-/// its code for blocks only make a search faster. A search tests them on a sample of states, and on made-up ones. If one
-/// is wrong, the search starts again without any, and the report warns of it.
+/// its code for blocks only make a search faster. A search tests them on a sample of states, and on made-up ones, so a
+/// machine that has any must answer for any bits, reachable or not. If one is wrong, the search starts again without
+/// them, and the report warns of it.
 ///
 /// ```
 /// use statepack::machine::{Access, Step, WideMachine};
@@ -159,7 +160,7 @@ pub trait WideMachine: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
-    /// The bits that a rule may read and write, in any state. Its `step` must then end on any bits, reachable or not.
+    /// The bits that a rule may read and write, in any state.
     fn access(&self, _rule: usize) -> Option<Access> {
         None
     }

@@ -1,8 +1,8 @@
 //! Where the tokens of each place lie in a state.
 //!
 //! A place that never changes takes no bits. Places that hold at most one token between them share a field, which names
-//! the marked one. Any other place has a counter. No step relies on the analysis that chose them: one whose successor
-//! does not fit says so, and the search then takes a wider encoding.
+//! the marked one. Any other place has a counter. A step whose successor does not fit says so, and the search then takes
+//! a wider encoding.
 
 mod groups;
 mod pairs;
@@ -12,11 +12,12 @@ mod state_equation;
 mod tests;
 mod walks;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 pub(super) use plan::Plan;
 
-use super::structure::{Structure, Transition};
+use super::structure::{Arcs, Structure, Transition};
 use crate::machine::Access;
 
 /// The most bits of a counter.
@@ -153,11 +154,23 @@ impl Encoding {
         state
     }
 
+    /// Whether any state has room for the step of a transition, as far as its constants and groups tell.
+    pub(super) fn has_room(&self, number: usize, transition: &Transition) -> bool {
+        let mut filled = HashSet::new();
+        let fits = |arcs: &Arcs| match self.slots[arcs.place] {
+            Slot::Constant(_) => arcs.change() == 0,
+            Slot::Counter(field) => arcs.change() <= field.most() as i64,
+            Slot::Member(field, _) => arcs.gives == 0 || arcs.gives == 1 && filled.insert(field.bits()),
+        };
+        self.may_fire[number] && transition.arcs.iter().all(fits)
+    }
+
     /// What a transition needs of each field, and adds to it.
     pub(super) fn access(&self, number: usize, transition: &Transition) -> Access {
         // An empty range of any field says that a transition is never enabled, or never has room.
         let Some(any) = self.fields.first().cloned() else { return Access::new().tests(0..0) };
-        let mut access = if self.may_fire[number] { Access::new() } else { Access::new().adds(any.clone(), 0, 0..0) };
+        let mut access =
+            if self.has_room(number, transition) { Access::new() } else { Access::new().adds(any.clone(), 0, 0..0) };
         for arcs in &transition.arcs {
             let is_taken = |field| {
                 transition.inputs().any(|it| matches!(self.slots[it.place], Slot::Member(own, _) if own == field))

@@ -44,7 +44,8 @@ impl Plan {
         let walks = needs_runs.then(|| Walks::of(net));
         let unbounded = walks.as_ref().and_then(|walks| walks.unbounded);
         let weights = net.transitions.iter().flat_map(|it| &it.arcs).map(|arcs| arcs.takes.max(arcs.gives));
-        let named = width_of(sought) + width_of(weights.max().unwrap_or(0).into());
+        let initial = net.places.iter().map(|place| place.tokens).max().unwrap_or(0);
+        let named = width_of(sought.max(initial.into())) + width_of(weights.max().unwrap_or(0).into());
         let widths = |&place: &usize| {
             let most = walks.as_ref().map_or(net.places[place].tokens.into(), |walks| walks.most[place]);
             let (seen, bound) = (width_of(most).max(1), bounds[place].map(|bound| width_of(bound.max(most))));

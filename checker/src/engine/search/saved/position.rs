@@ -2,7 +2,8 @@
 //!
 //! The `POSN` section has the fields of `Position` in order, from `stage` to `is_compared`. The findings are a count,
 //! and then for each its sort, its check or instance, its depth, and its state as a list of words. The sort is 0 for a
-//! witness of a check, 1 for a fault in a check, and 2 for a fault in an instance.
+//! witness of a check, 1 for a fault in a check, and 2 for a fault in an instance. In the same way 3 and 4 are for code
+//! that tells parties apart, and 5 and 6 for a lack of room.
 
 use super::JOINT;
 use super::saver::Reached;
