@@ -33,7 +33,7 @@ use std::sync::{Arc, Mutex};
 use crate::base::{Isa, LANES, lock, threads, unpoisoned};
 use crate::program::{Footprint, Program, Property};
 use crate::reduce::GuardDiagram;
-use crate::reduce::stubborn::{self, Plan};
+use crate::reduce::stubborn::{self, MustStop, Plan};
 
 /// Everything that a search uses in place of the plain methods.
 #[derive(Clone, Copy)]
@@ -61,10 +61,10 @@ impl<'a> FastPaths<'a> {
     }
 
     /// Tests the plan of stubborn sets on up to so many of some reachable states, which lie end to end.
-    pub(crate) fn test_plan(self, states: &[u64], most: usize) -> Option<Difference> {
+    pub(crate) fn test_plan(self, states: &[u64], most: usize, must_stop: MustStop<'_>) -> Option<Difference> {
         let (plan, states) = (self.plan?, states.chunks(self.program.outline().words()));
         let some = Vec::from_iter(states.clone().step_by(states.len().div_ceil(most).max(1)).flatten().copied());
-        let (site, state) = stubborn::first_contradiction(plan, self.program, self.isa, &some)?;
+        let (site, state) = stubborn::first_contradiction(plan, self.program, self.isa, &some, must_stop)?;
         Some(Difference { is_probe: false, culprit: Culprit::Dependence, site, state })
     }
 

@@ -117,7 +117,9 @@ impl Sample {
             .chain(Batch::of_examples(&examples, words, &sites))
             .collect();
         let mut found = fast.share(threads, batches, |batch| batch.compare(fast));
-        found.extend([&states, &examples].into_iter().find_map(|states| fast.test_plan(states, STATES_FOR_A_PLAN)));
+        found.extend(
+            [&states, &examples].into_iter().find_map(|states| fast.test_plan(states, STATES_FOR_A_PLAN, &|| false)),
+        );
         found
     }
 

@@ -234,8 +234,7 @@ impl Program for Compiled {
         let ((Routine { instances, kernel, .. }, number), is_lowered) = (self.routine(site), self.runs_lowered(site));
         let record = || Anatomy::record(|| _ = kernel.footprint(instances.codes(number)));
         let mut anatomy = (is_lowered || matches!(site, Site::Instance(_))).then(record)?;
-        // Plain code may do anything else with a queue.
-        anatomy.calls.retain(|_| is_lowered);
+        anatomy.is_partial = !is_lowered || !anatomy.covers_escapes();
         Some(anatomy)
     }
 

@@ -12,14 +12,22 @@ use super::structure::{Arcs, Structure};
 use super::test::Test;
 use crate::machine::{self, Dependence, States};
 
-pub(super) fn dependence(net: &Arc<Structure>, encoding: &Arc<Encoding>, claims: &[Claim]) -> Dependence {
+/// The most transitions in the lists of all conditions. Many weights on the arcs of one place make them quadratic.
+const MOST_LISTED: usize = 1 << 24;
+
+/// There is none if it would be too large.
+pub(super) fn dependence(net: &Arc<Structure>, encoding: &Arc<Encoding>, claims: &[Claim]) -> Option<Dependence> {
     let mut neighbours = vec![Vec::new(); net.places.len()];
     for (number, transition) in net.transitions.iter().enumerate() {
         transition.arcs.iter().for_each(|arcs| neighbours[arcs.place].push((number, *arcs)));
     }
-    let mut builder = Builder { net, encoding, neighbours, known: HashMap::new(), dependence: Dependence::new() };
+    let mut builder =
+        Builder { net, encoding, neighbours, known: HashMap::new(), dependence: Dependence::new(), listed: 0 };
     for transition in 0..net.transitions.len() {
         builder.inputs(transition, true).into_iter().for_each(|input| builder.dependence.guard(transition, input));
+        if builder.listed > MOST_LISTED {
+            return None;
+        }
     }
     for (property, claim) in claims.iter().enumerate() {
         let evidence = match &claim.question {
@@ -29,7 +37,7 @@ pub(super) fn dependence(net: &Arc<Structure>, encoding: &Arc<Encoding>, claims:
         };
         builder.dependence.evidence(property, evidence);
     }
-    builder.dependence
+    Some(builder.dependence)
 }
 
 struct Builder<'a> {
@@ -39,6 +47,7 @@ struct Builder<'a> {
     neighbours: Vec<Vec<(usize, Arcs)>>,
     known: HashMap<(Condition, bool), machine::Condition>,
     dependence: Dependence,
+    listed: usize,
 }
 
 impl Builder<'_> {
@@ -102,6 +111,7 @@ impl Builder<'_> {
     ) -> machine::Condition {
         *self.known.entry((comparison, value)).or_insert_with_key(|(comparison, _)| {
             let [up, down] = changers(&self.neighbours);
+            self.listed += up.len() + down.len();
             let (condition, makes_true, makes_false) = match value {
                 true => (comparison.clone(), up, down),
                 false => (Condition::Not(Box::new(comparison.clone())), down, up),

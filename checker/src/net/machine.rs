@@ -176,7 +176,7 @@ impl WideMachine for NetMachine {
     }
 
     fn dependence(&self) -> Option<Dependence> {
-        Some(dependence(&self.net, &self.encoding, &self.claims))
+        dependence(&self.net, &self.encoding, &self.claims)
     }
 
     fn encodings(&self) -> Vec<Self> {

@@ -12,7 +12,22 @@ pub struct Anatomy {
     pub(crate) conditions: Vec<usize>,
     /// Its calls on the queues that are in the same place in every state.
     pub(crate) calls: Vec<(Queue, QueueCall)>,
+    /// Whether plain code may touch other bits, and do anything else with a queue. `conditions` are still right.
+    pub(crate) is_partial: bool,
     is_in_call: bool,
+    /// Whether it has each `Hazard`.
+    hazards: [bool; 3],
+}
+
+/// Something by which the plain method of a lane that escapes might touch other bits, without a fault.
+#[derive(Clone, Copy)]
+pub(crate) enum Hazard {
+    /// It may compute an index otherwise, or run some code twice.
+    Differs,
+    /// A value from the state may leave its range for a while.
+    LeavesRange,
+    /// A loop has a turn only for each value that the ranges of its ends allow, and an end comes from the state.
+    TrustsRange,
 }
 
 /// Where a queue lies. Its length is in its last bits.
@@ -30,6 +45,8 @@ pub(crate) enum QueueCall {
     IsEmpty,
     Peek,
     Pop,
+    /// Any number of pushes or pops.
+    Repeated,
 }
 
 thread_local! {
@@ -50,6 +67,12 @@ impl Anatomy {
         run();
         RECORDING.take().unwrap_or_default()
     }
+
+    /// Whether the plain method keeps to these spans and calls even in a lane that escapes, unless it faults.
+    pub(crate) fn covers_escapes(&self) -> bool {
+        let has = |hazard: Hazard| self.hazards[hazard as usize];
+        !(has(Hazard::Differs) || has(Hazard::LeavesRange) && has(Hazard::TrustsRange))
+    }
 }
 
 fn edit(change: impl FnOnce(&mut Anatomy)) {
@@ -64,6 +87,28 @@ pub(super) fn note_span(span: Range<usize>) {
 #[inline(never)]
 pub(crate) fn note_end_of_condition() {
     edit(|it| it.conditions.push(it.spans.len()));
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn note_hazard(hazard: Hazard) {
+    edit(|it| it.hazards[hazard as usize] = true);
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn calls_so_far() -> usize {
+    RECORDING.with_borrow(|anatomy| anatomy.as_ref().map_or(0, |it| it.calls.len()))
+}
+
+/// The calls from this one on were in a loop, which may take more turns than it did here.
+#[cold]
+#[inline(never)]
+pub(crate) fn note_repeated(first: usize) {
+    edit(|it| {
+        let changes = it.calls[first..].iter_mut().filter(|(_, call)| matches!(call, QueueCall::Push | QueueCall::Pop));
+        changes.for_each(|(_, call)| *call = QueueCall::Repeated);
+    });
 }
 
 /// The start of a call, or its end.

@@ -63,6 +63,8 @@ impl Footprint {
     }
 
     /// The footprint of a plain method, behind lowered code that only tells the lanes in which it need not run.
+    ///
+    /// Its `guard` is what that code reads, and the plain guard may read more.
     pub(crate) fn behind(mut self, lowered: &Footprint) -> Self {
         self.touched.iter_mut().zip(lowered.guard()).for_each(|(touched, guard)| *touched |= guard);
         Footprint {
@@ -70,6 +72,13 @@ impl Footprint {
             needed: lowered.needed.clone(),
             ..self
         }
+    }
+
+    /// All that either may read or write.
+    pub(crate) fn union(&self, other: &Footprint) -> Self {
+        let or = |own: &[u64], other: &[u64]| own.iter().zip(other).map(|(own, other)| own | other).collect();
+        let (touched, written) = (or(&self.touched, &other.touched), or(&self.written, &other.written));
+        Footprint::new(touched, written, or(self.guard(), other.guard()), None)
     }
 
     pub(crate) fn touched(&self) -> &[u64] {

@@ -122,6 +122,10 @@ pub(crate) fn may_be_cut_off(program: &dyn Program) -> Vec<bool> {
 
 /// The plain method of a lane that escapes may touch other bits than the lowered code. An instance that falls back has
 /// the footprint of its plain method, so its lanes do not count as escaping.
+///
+/// Stubborn sets cannot ask this, since they rest on states that are never reached. They add the footprint of the plain
+/// method wherever a survey shows a `Hazard`. Without one, a lane escapes only at a fault, or at a value from the state
+/// that is out of its range. Such a value chooses no bits: as an index it stands for every item, and every branch is taken.
 #[inline(always)]
 pub(crate) fn keeps_to_footprint(tally: Tally) -> bool {
     tally.escaped == 0

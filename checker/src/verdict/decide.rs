@@ -9,7 +9,7 @@ use super::start::Start;
 use super::{confirm, retry, vacuity};
 use crate::base::{Error, Limit, threads};
 use crate::engine::liveness::{Found, Probe};
-use crate::engine::options::Options;
+use crate::engine::options::{Options, deadline_after, time_until};
 use crate::engine::search::{Findings, Outcome};
 use crate::engine::{automaton, liveness, search};
 use crate::program::{Outline, Path, Place, Program, Property, Witness};
@@ -54,14 +54,15 @@ fn attempt(
     let program = &(Arc::clone(&dispatcher) as Arc<dyn Program>);
     let start = Start::of(&**program, properties)?;
     let mut summary = Summary::unsearched(program, properties);
-    let mut unreduced = None;
-    match partial_order::decide(model, &**program, options, (&start.states, properties))? {
+    let (mut unreduced, deadline) = (None, deadline_after(options.timeout));
+    match partial_order::decide(model, &**program, options, (&start.states, properties), deadline)? {
         Decision::Reduce(plan) => reductions.stubborn = Some(plan),
         Decision::SearchAll(reason) => unreduced = reason,
         Decision::Widen => return Ok(Summary { limit: Some(Limit::Width), ..summary }),
+        Decision::Stop(limit) => summary.limit = Some(limit),
     }
-    let options = &Options { reductions, ..options.clone() };
-    if let Some(first) = start.states.first() {
+    let options = &Options { reductions, timeout: time_until(deadline), ..options.clone() };
+    if let Some(first) = start.states.first().filter(|_| summary.limit.is_none()) {
         automaton::check_size(&**program, properties, first)?;
         // As any violation does, one in an initial state makes its level the last.
         let is_last = start.has_failure() && !options.keep_going;

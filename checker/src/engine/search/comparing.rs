@@ -71,7 +71,7 @@ impl Search<'_> {
                 let (mut plain, mut instances, mut stored) = (program.plain_runner(state), Vec::new(), Vec::new());
                 let selector = worker.expander.selector.as_mut().map(|selector| {
                     let mut columns = vec![Column::ZERO; shared.words];
-                    selector.choose(Column::load(&mut columns, state), &columns);
+                    selector.choose((Column::load(&mut columns, state), &columns), &|| false);
                     &*selector
                 });
                 let is_fired = |&instance: &usize| selector.is_none_or(|it| it.kept(instance).contains(0));

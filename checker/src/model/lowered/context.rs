@@ -3,7 +3,8 @@
 use std::any::type_name;
 
 use super::{Lost, survey};
-use crate::program::{anatomy, footprint};
+use crate::program::anatomy::{self, Hazard};
+use crate::program::footprint;
 use crate::state::encoding::{Bounds, Layout, Times, unroll};
 use crate::state::parties;
 
@@ -121,17 +122,39 @@ impl<const V: usize> Cx<V> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn note_hazard_if(&self, condition: bool, hazard: Hazard) {
+        if self.is_survey() && condition {
+            anatomy::note_hazard(hazard);
+        }
+    }
+
     /// Sends this state to the plain method if `condition` holds here. That method decides whether it is a fault.
     #[inline(always)]
     pub fn escape_if(&mut self, condition: bool) {
+        self.note_hazard_if(true, Hazard::Differs);
+        self.escape_within_footprint_if(condition);
+    }
+
+    /// `escape_if`, where the plain method then faults or touches no other bits.
+    #[inline(always)]
+    pub(super) fn escape_within_footprint_if(&mut self, condition: bool) {
         self.escaped |= self.live & condition;
+    }
+
+    /// `escape_if`, unless a value `fits` its range. Of one that `is_fixed`, a survey sees whether it ever does.
+    #[inline(always)]
+    pub(super) fn escape_unless_in_range(&mut self, fits: bool, is_fixed: bool) {
+        self.note_hazard_if(is_fixed & !fits, Hazard::Differs);
+        self.note_hazard_if(!is_fixed, Hazard::LeavesRange);
+        self.escape_within_footprint_if(!fits);
     }
 
     /// `escape_if`, for a condition on which the plain method panics.
     #[inline(always)]
     pub fn fault_if(&mut self, condition: bool) {
         self.may_fault = true;
-        self.escape_if(condition);
+        self.escape_within_footprint_if(condition);
     }
 
     /// Escapes if `condition` holds and some words are not as they were.

@@ -194,7 +194,7 @@ impl<T: Packed, R: Range, const N: usize> Place<[T; N], R> {
     #[inline(always)]
     pub fn item_at<const V: usize, const W: usize>(self, cx: &mut Cx<V>, _: &[u64; W], k: usize) -> Place<T, R> {
         cx.may_fault |= k >= N;
-        cx.escape_if(k >= N);
+        cx.escape_within_footprint_if(k >= N);
         self.slot(if k < N { k } else { 0 })
     }
 

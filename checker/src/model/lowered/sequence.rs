@@ -8,6 +8,7 @@ use super::proofs::AllIds;
 use super::value::copy;
 use super::{Cx, MAX_WORDS, Nest, Pair, Place, Val};
 use crate::model::Universe;
+use crate::program::anatomy::{self, Hazard};
 use crate::state::collections::{Bag, ById, Fifo, Id, Map, Seq, Set, SparseSet};
 use crate::state::encoding::{
     Bounds, Count, Full, MAX_SET_VALUES, MAX_UNROLLED, Packed, Range, Times, WidthOf, bits, unroll, width,
@@ -88,6 +89,8 @@ pub trait Sequence<const V: usize>: Copy {
             );
         }
         let needs_all = cx.is_survey() & Self::TURNS_DIFFER;
+        let skips_turns = cx.is_survey() & !needs_all;
+        let first_call = if skips_turns { anatomy::calls_so_far() } else { 0 };
         let mut k = if backward | needs_all { 0 } else { self.next_in_use(0).min(last) };
         while k < Self::Slots::N {
             let (present, item) = self.slot(cx, if backward { last - k } else { k });
@@ -96,6 +99,9 @@ pub trait Sequence<const V: usize>: Copy {
                 break;
             }
             k = if backward | needs_all { k + 1 } else { self.next_in_use(k + 1) };
+        }
+        if skips_turns {
+            anatomy::note_repeated(first_call);
         }
     }
 }
@@ -402,6 +408,7 @@ impl<T: Int, A: Range, B: Range, const V: usize> Pair<Val<T, A, V>, Val<T, B, V>
         if Span::<T, A, B, INCLUSIVE>::TOO_LONG {
             cx.give_up("a loop whose end is neither a constant nor a value with a small #[range]");
         }
+        cx.note_hazard_if(!(self.0.is_fixed & self.1.is_fixed), Hazard::TrustsRange);
         Span { start: self.0.number(), end: self.1.number(), of: PhantomData }
     }
 }

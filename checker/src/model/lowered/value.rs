@@ -125,7 +125,7 @@ impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
     #[track_caller]
     pub fn narrowed<To: Range>(self, cx: &mut Cx<V>) -> Val<T, To, V> {
         let (narrowed, fits) = self.recoded(cx);
-        cx.escape_if(!fits);
+        cx.escape_unless_in_range(fits, self.is_fixed);
         narrowed
     }
 
@@ -179,7 +179,7 @@ impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
         }
         let mut words = [0; V];
         let packed = value.pack::<R>(&mut words, 0);
-        cx.escape_if(packed.is_err());
+        cx.escape_unless_in_range(packed.is_ok(), true);
         if const { T::LAYOUT.has_parties() } {
             cx.note_constant(const { &T::LAYOUT }, R::BOUNDS, words);
         }
@@ -357,7 +357,7 @@ impl<T: Packed, R: Range, const V: usize> Val<T, R, V> {
     #[inline(always)]
     pub(super) fn check_index(self, cx: &mut Cx<V>, len: usize) {
         cx.may_fault |= const { Layout::limits(&T::LAYOUT, R::BOUNDS).1 } >= len as i128;
-        cx.escape_if(self.number() as u64 >= len as u64);
+        cx.escape_within_footprint_if(self.number() as u64 >= len as u64);
     }
 
     /// An integer's value, sign-extended, or an `Id`'s index. A `u64` above `i64::MAX` keeps its bits.

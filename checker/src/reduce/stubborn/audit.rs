@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::MustStop;
 use super::plan::{Plan, Source, Test};
 use super::selector::Selector;
 use crate::base::{Column, Isa, LANES, LaneSet, mix};
@@ -30,6 +31,7 @@ struct Audit<'a> {
     /// For the states before some steps, and those after.
     selectors: [Box<Selector<'a>>; 2],
     block: Vec<Column>,
+    must_stop: MustStop<'a>,
 }
 
 /// A site at which the plan is wrong in one of these states, which lie end to end, and that state.
@@ -38,10 +40,11 @@ pub(crate) fn first_contradiction(
     program: &dyn Program,
     isa: Isa,
     states: &[u64],
+    must_stop: MustStop<'_>,
 ) -> Option<(Site, Vec<u64>)> {
     let (words, selectors) = (program.outline().words(), [(); 2].map(|()| Selector::new(plan, program, isa)));
-    let mut audit = Audit { plan, program, states: Vec::new(), selectors, block: vec![Column::ZERO; words] };
-    states.chunks(LANES * words).find_map(|states| {
+    let mut audit = Audit { plan, program, states: Vec::new(), selectors, block: vec![Column::ZERO; words], must_stop };
+    states.chunks(LANES * words).take_while(|_| !must_stop()).find_map(|states| {
         audit.states = states.chunks(words).collect();
         let (site, state) = audit.run(states).err()?;
         Some((site, audit.states[state].to_vec()))
@@ -50,18 +53,22 @@ pub(crate) fn first_contradiction(
 
 impl Audit<'_> {
     fn run(&mut self, states: &[u64]) -> Result<(), Contradiction> {
-        let steps = self.test_guards(states)?;
-        steps.chunks(LANES).try_for_each(|steps| self.test_effects(steps))?;
-        steps.chunk_by(|a, b| a.state == b.state).try_for_each(|steps| self.test_orders(steps))
+        let (steps, must_stop) = (self.test_guards(states)?, self.must_stop);
+        steps.chunks(LANES).take_while(|_| !must_stop()).try_for_each(|steps| self.test_effects(steps))?;
+        steps
+            .chunk_by(|a, b| a.state == b.state)
+            .take_while(|_| !must_stop())
+            .try_for_each(|steps| self.test_orders(steps))
     }
 
     /// Returns the steps from the states.
     fn test_guards(&mut self, states: &[u64]) -> Result<Vec<Step>, Contradiction> {
-        let (Audit { plan, program, selectors: [selector, _], block, states: each }, mut steps) = (self, Vec::new());
+        let Audit { plan, program, selectors: [selector, _], block, states: each, must_stop } = self;
+        let mut steps = Vec::new();
         let (lanes, mut plain) = (Column::load(block, states), program.plain_runner(states));
         selector.load(lanes, block);
         let is_declared = matches!(plan.source, Source::Declared { .. });
-        for (state, words) in each.iter().enumerate() {
+        for (state, words) in each.iter().enumerate().take_while(|_| !must_stop()) {
             let stride =
                 selector.enabled().filter(|(_, lanes)| lanes.contains(state as u8)).count().div_ceil(STEPS_A_STATE);
             let mut turn = state;
@@ -96,7 +103,7 @@ impl Audit<'_> {
 
     /// A step may change only the conditions, guards and checks that it is said to.
     fn test_effects(&mut self, steps: &[Step]) -> Result<(), Contradiction> {
-        let Audit { plan: Plan { graph, conditions, source, .. }, program, states, selectors, block } = self;
+        let Audit { plan: Plan { graph, conditions, source, .. }, program, states, selectors, block, .. } = self;
         let ends = [
             Vec::from_iter(steps.iter().flat_map(|step| states[step.state]).copied()),
             Vec::from_iter(steps.iter().flat_map(|step| &step.next).copied()),

@@ -4,6 +4,7 @@
 //! guard has a condition for each part of the state that its first few conditions read, such as a program counter. The
 //! rest of it is one condition, which any writer of its bits may make true.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::graph::{Graph, NodeId};
@@ -11,6 +12,9 @@ use super::guards::{End, Guard, overlap, set_all};
 use super::plan::{Effect, Plan, Source, Test};
 use crate::program::{Footprint, Program, Property, Queue, Scope, Site};
 use crate::state::encoding::bits;
+
+/// The most pairs of an instance with a bit that it touches or with a check. The tables of a plan grow with them.
+const MOST_PAIRS: usize = 1 << 26;
 
 /// How an instance uses a bit: whether it may write it, and at which end of a queue.
 type Use = (bool, Option<End>);
@@ -31,12 +35,25 @@ struct Builder {
     known: HashMap<(Vec<usize>, Vec<bool>), NodeId>,
 }
 
-pub(super) fn plan(model: &dyn Program, properties: &[Property]) -> Option<Plan> {
+/// If there is none, the reason.
+pub(super) fn plan(model: &dyn Program, properties: &[Property]) -> Result<Plan, &'static str> {
     let (words, all) = (model.outline().words(), vec![u64::MAX; model.outline().words()]);
-    model.footprints().iter().flatten().next()?;
+    model.footprints().iter().flatten().next().ok_or("nothing reliable is known of what its rules read and write")?;
     let unknown = Footprint::new(all.clone(), all.clone(), all, None);
-    let footprints = Vec::from_iter(model.footprints().iter().map(|it| it.as_ref().unwrap_or(&unknown)));
-    let guards = Vec::from_iter((0..footprints.len()).map(|instance| Guard::of(model, instance)));
+    let guards = Vec::from_iter((0..model.footprints().len()).map(|instance| Guard::of(model, instance)));
+    let whole = |(instance, guard): (usize, &Guard)| match &model.footprints()[instance] {
+        Some(own) if guard.is_partial => {
+            Cow::Owned(own.union(model.plain_footprint(Site::Instance(instance)).as_ref().unwrap_or(&unknown)))
+        }
+        own => Cow::Borrowed(own.as_ref().unwrap_or(&unknown)),
+    };
+    let footprints = Vec::from_iter(guards.iter().enumerate().map(whole));
+    let footprints = Vec::from_iter(footprints.iter().map(Cow::as_ref));
+    let touched: usize = footprints.iter().flat_map(|it| it.touched()).map(|word| word.count_ones() as usize).sum();
+    let checks: usize = properties.iter().map(|property| property.checks.len()).sum();
+    if touched + checks * footprints.len() > MOST_PAIRS {
+        return Err("it has too many rules for the size of its states and the number of its checks");
+    }
     let mut builder = Builder::new(words, &footprints, &guards);
     builder.add_conflicts();
     for (instance, (guard, footprint)) in guards.iter().zip(&footprints).enumerate() {
@@ -46,13 +63,13 @@ pub(super) fn plan(model: &dyn Program, properties: &[Property]) -> Option<Plan>
     let mut effects = builder.effects(words, &footprints, &guards);
     let writers = builder.add_checks(model, properties, &mut effects);
     let source = Source::Footprints { writers, effects, has_proviso: true };
-    Some(Plan { graph: builder.graph.finish(), conditions: builder.conditions, source, needs_key: true })
+    Ok(Plan { graph: builder.graph.finish(), conditions: builder.conditions, source, needs_key: true })
 }
 
 /// Lowered code and the places that a check names each bound what it reads.
 fn reads(model: &dyn Program, check: usize) -> Vec<u64> {
     let mut reads = model.reads(check);
-    if let Some(anatomy) = model.anatomy(Site::Check(check)) {
+    if let Some(anatomy) = model.anatomy(Site::Check(check)).filter(|anatomy| !anatomy.is_partial) {
         let mut loaded = vec![0; reads.len()];
         anatomy.spans.iter().for_each(|(span, _)| set_all(&mut loaded, span));
         reads.iter_mut().zip(loaded).for_each(|(reads, loaded)| *reads &= loaded);

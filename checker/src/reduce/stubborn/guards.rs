@@ -16,6 +16,8 @@ pub(super) struct Guard {
     /// Those of the bits that the first of them reads.
     pub(super) first: Vec<usize>,
     pub(super) ends: Vec<(Queue, End)>,
+    /// Whether plain code may touch bits that the lowered guard or body does not.
+    pub(super) is_partial: bool,
 }
 
 /// An instance at the back of a queue and one at its front commute, wherever both are enabled.
@@ -51,8 +53,8 @@ impl Guard {
             conditions == 0 || model.failed_condition(instance, &state).is_none_or(|failed| failed >= conditions)
         };
         let rows = (0..1 << bits.len()).filter(may_pass).collect();
-        let mut guard = Guard { bits, rows, first, ends: Vec::new() };
-        for (queue, _) in &anatomy.calls {
+        let mut guard = Guard { bits, rows, first, ends: Vec::new(), is_partial: anatomy.is_partial };
+        for (queue, _) in anatomy.calls.iter().filter(|_| !anatomy.is_partial) {
             if !guard.ends.iter().any(|(other, _)| other == queue) {
                 guard.ends.extend(guard.end_of(&anatomy, queue).map(|end| (queue.clone(), end)));
             }
@@ -75,7 +77,7 @@ impl Guard {
     }
 
     fn end_of(&self, anatomy: &Anatomy, queue: &Queue) -> Option<End> {
-        use QueueCall::{IsEmpty, IsFull, Peek, Pop, Push};
+        use QueueCall::{IsEmpty, IsFull, Peek, Pop, Push, Repeated};
         let calls = Vec::from_iter(anatomy.calls.iter().filter(|(other, _)| overlap(&other.bits, &queue.bits)));
         let is_touched_otherwise = anatomy.spans.iter().any(|(span, in_call)| !in_call && overlap(span, &queue.bits));
         if is_touched_otherwise || calls.iter().any(|(other, _)| other != queue) {
@@ -86,6 +88,7 @@ impl Guard {
         let (end, looks, blocked): (_, &[_], _) = match last {
             IsFull | Push => (End::Back, &[IsFull], queue.capacity),
             IsEmpty | Peek | Pop => (End::Front, &[IsEmpty, Peek], 0),
+            Repeated => return None,
         };
         let waits = !self.allowed(&Vec::from_iter(queue.len.clone()))?[blocked];
         (waits && earlier.iter().all(|(_, call)| looks.contains(call))).then_some(end)

@@ -31,8 +31,11 @@ pub(crate) use trial::Trial;
 use crate::base::Error;
 use crate::program::{Program, Property};
 
-/// How to choose stubborn sets that keep these properties and constraints, unless nothing is known of the rules.
-pub(crate) fn plan(model: &dyn Program, properties: &[Property]) -> Result<Option<Plan>, Error> {
+/// Tells long work to end early, with a result that means nothing. Once it is true, it stays true.
+pub(crate) type MustStop<'a> = &'a dyn Fn() -> bool;
+
+/// How to choose stubborn sets that keep these properties and constraints, or why none can be chosen.
+pub(crate) fn plan(model: &dyn Program, properties: &[Property]) -> Result<Result<Plan, &'static str>, Error> {
     let declared = model.facts().transpose()?.and_then(|facts| declared::plan(model.outline(), facts, properties));
-    Ok(declared.or_else(|| derived::plan(model, properties)))
+    Ok(declared.map_or_else(|| derived::plan(model, properties), Ok))
 }

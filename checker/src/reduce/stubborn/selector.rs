@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::MustStop;
 use super::graph::{Graph, NodeId};
 use super::plan::{Effect, Plan, Source, Test};
 use crate::base::{Column, Isa, LaneSet, Vectors, with_narrow_vectors};
@@ -86,7 +87,7 @@ impl<'a> Selector<'a> {
     /// Chooses the sets of a block. Given a bit for each instance, clears those that no lane keeps.
     #[inline(never)]
     pub(crate) fn sift(&mut self, (lanes, states): (usize, &[Column]), open: &mut [u64]) {
-        self.choose(lanes, states);
+        self.choose((lanes, states), &|| false);
         for (word, nodes) in open.iter_mut().zip(self.flow.nodes.chunks(64)) {
             *word &= nodes.iter().rev().fold(0, |kept, node| kept << 1 | u64::from(!node.kept().is_empty()));
         }
@@ -98,9 +99,9 @@ impl<'a> Selector<'a> {
         self.kept(instance) != self.enabled_lanes(instance)
     }
 
-    pub(crate) fn choose(&mut self, lanes: usize, states: &[Column]) {
+    pub(crate) fn choose(&mut self, (lanes, states): (usize, &[Column]), must_stop: MustStop<'_>) {
         self.load(lanes, states);
-        self.leave_out_all(LaneSet::first(lanes).without(self.faulting));
+        self.leave_out_all(LaneSet::first(lanes).without(self.faulting), must_stop);
     }
 
     /// The lanes in which an instance is enabled, and in the set.
@@ -192,7 +193,7 @@ impl<'a> Selector<'a> {
     }
 
     #[inline(never)]
-    fn leave_out_all(&mut self, mut open: LaneSet) {
+    fn leave_out_all(&mut self, mut open: LaneSet, must_stop: MustStop<'_>) {
         if let Source::Declared { goals } = &self.plan.source {
             for &(_, goal) in goals {
                 let goal = &mut self.flow.nodes[goal as usize];
@@ -201,7 +202,7 @@ impl<'a> Selector<'a> {
         }
         with_narrow_vectors!(self.isa, |_vectors| for _ in 0..MOST_ROUNDS {
             open = self.leave_out_next(open);
-            if open.is_empty() {
+            if open.is_empty() || must_stop() {
                 break;
             }
         });

@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::MustStop;
 use super::plan::Plan;
 use super::selector::Selector;
 use crate::base::{Column, Isa, LANES, mix};
@@ -29,14 +30,20 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    pub(crate) fn of(plan: &Arc<Plan>, program: &dyn Program, isa: Isa, initial: &[Vec<u64>]) -> Self {
+    pub(crate) fn of(
+        plan: &Arc<Plan>,
+        program: &dyn Program,
+        isa: Isa,
+        initial: &[Vec<u64>],
+        must_stop: MustStop<'_>,
+    ) -> Self {
         let (mut selector, mut block) = (Selector::new(plan, program, isa), vec![Column::ZERO; initial[0].len()]);
         let start = |draw: u64| initial[(draw % initial.len() as u64) as usize].clone();
         let mut walks = Vec::from_iter((0..WALKS as u64).map(|walk| start(mix(walk, 0))));
         let (mut seen, mut states, mut lacks_room) = (HashSet::new(), Vec::new(), false);
         let mut last_new = 0;
         for step in 1..=STEPS {
-            if step > last_new + PATIENCE {
+            if step > last_new + PATIENCE || must_stop() {
                 break;
             }
             selector.load(Column::load(&mut block, &walks.concat()), &block);
@@ -57,8 +64,8 @@ impl Trial {
             }
         }
         let (mut enabled, mut kept) = (0, 0);
-        for states in states.chunks(LANES * block.len()) {
-            selector.choose(Column::load(&mut block, states), &block);
+        for states in states.chunks(LANES * block.len()).take_while(|_| !must_stop()) {
+            selector.choose((Column::load(&mut block, states), &block), must_stop);
             for (instance, lanes) in selector.enabled() {
                 (enabled, kept) = (enabled + lanes.len(), kept + selector.kept(instance).len());
             }
@@ -69,13 +76,19 @@ impl Trial {
     /// The plan without its proviso, if its graph is then small and ignores nothing. Otherwise it is as it was.
     ///
     /// The proviso takes every loop of a process for a cycle of the whole graph, but a system that ends has none.
-    pub(crate) fn relax(mut plan: Plan, program: &dyn Program, isa: Isa, initial: &[Vec<u64>]) -> Plan {
+    pub(crate) fn relax(
+        mut plan: Plan,
+        program: &dyn Program,
+        isa: Isa,
+        initial: &[Vec<u64>],
+        must_stop: MustStop<'_>,
+    ) -> Plan {
         if !plan.has_proviso() || program.outline().constraints().next().is_some() {
             return plan;
         }
         plan.set_proviso(false);
         let shared = Arc::new(plan);
-        let is_needed = may_ignore(&mut Selector::new(&shared, program, isa), program, initial);
+        let is_needed = may_ignore(&mut Selector::new(&shared, program, isa), program, initial, must_stop);
         plan = Arc::into_inner(shared).expect("the selector is gone");
         plan.set_proviso(is_needed);
         plan
@@ -83,7 +96,7 @@ impl Trial {
 }
 
 /// Nothing is ignored if each state that leaves out a step has only successors that are deeper than itself.
-fn may_ignore(selector: &mut Selector, program: &dyn Program, initial: &[Vec<u64>]) -> bool {
+fn may_ignore(selector: &mut Selector, program: &dyn Program, initial: &[Vec<u64>], must_stop: MustStop<'_>) -> bool {
     let (mut block, mut seen) = (vec![Column::ZERO; initial[0].len()], HashSet::new());
     let mut level: HashSet<_> = initial.iter().take(MOST_STATES + 1).cloned().collect();
     while !level.is_empty() {
@@ -93,8 +106,11 @@ fn may_ignore(selector: &mut Selector, program: &dyn Program, initial: &[Vec<u64
             return true;
         }
         for states in states.chunks(LANES) {
-            selector.choose(Column::load(&mut block, &states.concat()), &block);
+            selector.choose((Column::load(&mut block, &states.concat()), &block), must_stop);
             for (lane, state) in (0..=u8::MAX).zip(states) {
+                if must_stop() || seen.len() + level.len() > MOST_STATES {
+                    return true;
+                }
                 let enabled =
                     selector.enabled().filter(|(_, lanes)| lanes.contains(lane)).map(|(instance, _)| instance);
                 let (kept, left_out): (Vec<_>, Vec<_>) = enabled.partition(|&it| selector.kept(it).contains(lane));

@@ -1,12 +1,7 @@
 //! Compiled models: program counters, the two ends of a queue, and constraints.
 
-use super::{Check, assert_keeps_verdicts, checker_of, testing, trusting};
-use crate::AnyModel;
+use super::{assert_keeps_verdicts, checker, testing, trusting};
 use crate::prelude::*;
-
-fn checker<M: Model>() -> Check {
-    checker_of(&AnyModel::of::<M>().unwrap())
-}
 
 /// Six numbers pass through three stages, each of which takes one and then sends it on.
 #[protocol]

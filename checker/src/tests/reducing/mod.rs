@@ -5,8 +5,9 @@ mod machines;
 #[cfg(feature = "nets")]
 mod nets;
 mod options;
+mod surveys;
 
-use crate::{AnyModel, Checker, Report, Verdict};
+use crate::{AnyModel, Checker, Model, Report, Verdict};
 
 type Check = Checker<Vec<u64>>;
 
@@ -15,6 +16,10 @@ fn checker_of(model: &AnyModel) -> Check {
     let mut checker = Checker::of_program(Ok(model.program.clone()), <[u64]>::to_vec).keep_going(true).threads(1);
     checker.options.compares = false;
     checker
+}
+
+fn checker<M: Model>() -> Check {
+    checker_of(&AnyModel::of::<M>().unwrap())
 }
 
 /// It reduces even where that saves little.

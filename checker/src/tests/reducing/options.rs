@@ -1,11 +1,14 @@
 //! What the reduction does together with each other option, and what its report says.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use fastrand::Rng;
 use tempfile::tempdir;
 
 use super::channels::Pipeline;
 use super::machines::Processes;
-use super::{Check, testing, trusting};
+use super::{Check, checker, testing, trusting};
 use crate::prelude::*;
 use crate::tests::against_reference::{strained, without_measurements};
 use crate::tests::seeded;
@@ -63,6 +66,27 @@ fn a_cluster_reports_what_one_process_does() {
         for report in crate::tests::cluster::run_together(vec![checker; 3], &mut random) {
             assert_eq!(without_measurements(&report.unwrap()), expected);
         }
+    }
+}
+
+#[test]
+fn a_check_that_is_stopped_during_its_trial_searches_nothing() {
+    let reducing = checker::<Pipeline>().reduce(true);
+    let cancelled = reducing.clone().cancel_on(Arc::new(true.into()));
+    for (checker, limit) in [(reducing.timeout(Duration::ZERO), Limit::Time), (cancelled, Limit::Cancelled)] {
+        let report = checker.run().unwrap();
+        assert_eq!((report.verdict(), report.limit(), report.states()), (Verdict::Incomplete, Some(limit), 0));
+        assert!(report.warnings().is_empty() && report.to_string().contains("incomplete"), "{report}");
+    }
+}
+
+#[cfg(feature = "cluster")]
+#[test]
+fn a_member_that_runs_out_of_time_during_its_trial_stops_the_others() {
+    let reducing = checker::<Pipeline>().reduce(true);
+    let members = vec![reducing.clone(), reducing.timeout(Duration::ZERO)];
+    for report in crate::tests::cluster::run_together(members, &mut Rng::with_seed(0)) {
+        assert_eq!(report.map(|it| (it.limit(), it.states())).unwrap(), (Some(Limit::Time), 0));
     }
 }
 

@@ -19,14 +19,19 @@ fn compare_one(model: &AnyModel, property: Option<&str>, most_states: u64) -> bo
     let portable = audit::uncompared(reducing.clone()).isa(Isa::available()[0]).threads(1);
     let [whole, reduced, again] = [checker, reducing, portable]
         .map(|checker| checker.run().unwrap_or_else(|error| panic!("a search of {property:?} fails: {error}")));
-    assert_eq!(reduced.warnings(), whole.warnings(), "the reduced search of {property:?} has doubts");
+    assert_eq!(doubts(&reduced), doubts(&whole), "the reduced search of {property:?} has doubts");
     assert_eq!(Outcome::of(&again), Outcome::of(&reduced), "two reduced searches of {property:?} differ");
     assert!(whole.limit().is_some() || reduced.limit().is_none(), "the reduced graph of {property:?} is larger");
     for (complete, other) in [(&whole, &reduced), (&reduced, &whole)].into_iter().filter(|(it, _)| it.limit().is_none())
     {
         assert!(explains(complete, other), "reduction changes the verdict on {property:?}\n{whole}\n{reduced}");
     }
-    reduced.transitions() != whole.transitions()
+    reduced.limit().is_none() && reduced.transitions() != whole.transitions()
+}
+
+/// The warnings, but for those that depend on how far a search got and on which steps it saw cut off.
+fn doubts(report: &Report<AnyState>) -> Vec<&String> {
+    report.warnings().iter().filter(|warning| !warning.contains("is violated within the constraints")).collect()
 }
 
 /// Whether a search that ran to its end has found all that another has.
