@@ -137,8 +137,8 @@ impl Catalogue {
 
     fn unknown(&self, name: &str, size: Option<&str>) -> LookupError {
         if std::path::Path::new(name).is_file() {
-            let advice = "a model is compiled in, so put it in a crate whose `main` runs a `statepack::cli::Catalogue`. \
-                          Only a Petri net is read from a file, whose name ends in .pnml";
+            let advice = "only a Petri net is read from one, and its name must end in .pnml, .xml or .tapn. Any other \
+                          model is compiled in, so put it in a crate whose `main` runs a `statepack::cli::Catalogue`";
             return LookupError(format!("`{name}` is a file, but {advice}"));
         }
         let typed = name.to_lowercase();
@@ -252,7 +252,7 @@ mod tests {
         ] {
             assert_eq!(catalogue.find(typed).unwrap_err().to_string(), message);
         }
-        assert!(catalogue.find("src/lib.rs").unwrap_err().to_string().contains("a model is compiled in"));
+        assert!(catalogue.find("src/lib.rs").unwrap_err().to_string().contains("model is compiled in"));
         assert!(catalogue.find("ieee_4way_handshake_krack:2").unwrap_err().to_string().contains("takes no size"));
     }
 }

@@ -13,7 +13,7 @@ use super::export::{junit, sarif};
 use super::files::{is_standard_stream, write_whole_with};
 use super::progress::run_watched;
 use super::target::Target;
-use super::{Catalogue, Failure, fail, note, page, print, write_json};
+use super::{Catalogue, Failure, fail, page, print, write_json};
 use crate::api::{AnyModel, AnyState, Checker};
 use crate::base::Isa;
 use crate::verdict::{Report, Verdict};
@@ -96,7 +96,7 @@ pub(super) struct Search {
 
 impl Check {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let (name, model) = (&self.search.target.name, self.search.target.load(catalogue)?);
+        let (name, model) = (&self.search.target.name, self.search.load(catalogue)?);
         let checker = self.search.configure(model.checker()).profile(self.profile).reduce(self.reduce);
         #[cfg(feature = "cluster")]
         let checker = self.cluster.configure(checker)?;
@@ -123,8 +123,8 @@ impl Check {
             false => print(status_of(report.verdict()), |out| write!(out, "{report}")),
         }
         .unwrap_or_else(fail);
-        if self.search.target.is_bare_net(catalogue) && !self.json {
-            note("note: --deadlock and --formulas FILE give a net properties to check");
+        if !self.json {
+            self.search.target.note_if_bare_net(catalogue);
         }
         for (path, render) in files {
             status = write_whole_with(path, &|out| render(out, &report)).map_or_else(fail, |()| status);
@@ -152,6 +152,10 @@ pub(super) fn refuse_unusable(paths: &[&Path]) -> Result<(), String> {
 }
 
 impl Search {
+    pub(super) fn load(&self, catalogue: &Catalogue) -> Result<AnyModel, Failure> {
+        self.target.load_with(catalogue, &self.properties)
+    }
+
     pub(super) fn run(&self, model: &AnyModel) -> Result<Report<AnyState>, Failure> {
         Ok(run_watched(self.configure(model.checker()))?.named(&self.target.name))
     }

@@ -60,7 +60,7 @@ impl Explore {
         if self.search.checkpoint.is_some() {
             return Err("`explore` keeps no checkpoints: give --checkpoint to `check` or `trace`".into());
         }
-        let model = self.search.target.load(catalogue)?;
+        let model = self.search.load(catalogue)?;
         let checker = self.search.configure(model.checker().timeout(SEARCH_TIME).max_memory(SEARCH_MEMORY));
         let search = Arc::new(Mutex::new(json!({ "progress": "starting" })));
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();

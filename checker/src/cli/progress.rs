@@ -13,7 +13,7 @@ use signal_hook::{flag, low_level};
 
 use super::note;
 use crate::api::{AnyState, Checker};
-use crate::base::{Count, Error, lock};
+use crate::base::{Count, Error, Limit, lock};
 use crate::engine::progress::Progress;
 use crate::store::checkpoint::CheckpointEvent;
 use crate::verdict::Report;
@@ -70,8 +70,10 @@ pub(super) fn watch<T>(
 pub(super) fn run_watched(checker: Checker<AnyState>) -> Result<Report<AnyState>, Error> {
     let saved = Arc::new(Mutex::new(None));
     let report = watch(checker, describe, |checker, line| checker.on_checkpoint(announcer(line, &saved)).run())?;
-    if let (Some(saved), Some(_)) = (&*lock(&saved), report.limit()) {
-        note(format_args!("note: {saved}. Run again with --resume to go on"));
+    if let (Some(saved), Some(limit)) = (&*lock(&saved), report.limit()) {
+        // Another run would have no more room for a state.
+        let advice = if limit == Limit::Width { "" } else { ". Run again with --resume to go on" };
+        note(format_args!("note: {saved}{advice}"));
     }
     Ok(report)
 }

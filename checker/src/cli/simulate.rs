@@ -55,18 +55,23 @@ pub struct Simulate {
 
 impl Simulate {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let checker =
-            self.target.load(catalogue)?.checker().keep_going(self.keep_going).plain(self.plain).profile(self.profile);
+        let model = self.target.load_with(catalogue, &self.properties)?;
+        let checker = model.checker().keep_going(self.keep_going).plain(self.plain).profile(self.profile);
         let checker = if self.properties.is_empty() { checker } else { checker.properties(&self.properties) };
         let checker = self.threads.map(NonZero::get).into_iter().fold(checker, Checker::threads);
         let checker = self.max_depth.into_iter().fold(checker, Checker::max_depth);
         let checker = self.timeout.into_iter().fold(checker, Checker::timeout);
         let walks = self.walks.unwrap_or(if self.timeout.is_some() { u64::MAX } else { USUAL_WALKS });
         let found = watch(checker, describe, |checker, _| checker.simulate(self.seed, walks))?.named(&self.target.name);
-        print(
-            status_of(found.verdict()),
-            |out| if self.json { write_json(out, &found) } else { write!(out, "{found}") },
-        )
+        let status =
+            print(
+                status_of(found.verdict()),
+                |out| if self.json { write_json(out, &found) } else { write!(out, "{found}") },
+            );
+        if !self.json {
+            self.target.note_if_bare_net(catalogue);
+        }
+        status
     }
 }
 

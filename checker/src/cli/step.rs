@@ -130,7 +130,8 @@ pub(super) fn fields(program: &dyn Program, state: &[u64]) -> Vec<Field> {
 /// The fields that the model wants shown, and whether any is left out.
 pub(super) fn shown(program: &dyn Program, mut fields: Vec<Field>) -> (Vec<Field>, bool) {
     let all = fields.len();
-    fields.retain(|field| !program.outline().hides_zeros || field.value != "0" || field.was.is_some());
+    let is_zero = |field: &Field| matches!(&*field.value, "0" | "false");
+    fields.retain(|field| !program.outline().hides_zeros || !is_zero(field) || field.was.is_some());
     fields.shrink_to_fit();
     let is_short = fields.len() < all;
     (fields, is_short)

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Catalogue, Failure};
+use super::{Catalogue, Failure, note};
 use crate::api::AnyModel;
-use crate::net::Net;
+use crate::net::{NO_DEADLOCK, Net};
+use crate::verdict::decide::choose;
 
 /// PIPE saves PNML as `.xml`, and TAPAAL as `.tapn`.
 const NET_EXTENSIONS: [&str; 3] = ["pnml", "xml", "tapn"];
@@ -41,6 +42,29 @@ impl Target {
         Ok(net.deadlock(self.deadlock).model()?)
     }
 
+    /// The same for a command that checks these properties, which a net has only through its flags.
+    pub(super) fn load_with(&self, catalogue: &Catalogue, properties: &[String]) -> Result<AnyModel, Failure> {
+        let model = self.load(catalogue)?;
+        if let Some(advice) = properties.iter().find_map(|name| self.advice_if_missing(catalogue, &model, name)) {
+            choose(model.program.outline(), Some(properties)).map_err(|error| format!("{error}; {advice}"))?;
+        }
+        Ok(model)
+    }
+
+    /// How to give a net a property, if its model lacks that one.
+    pub(super) fn advice_if_missing(
+        &self,
+        catalogue: &Catalogue,
+        model: &AnyModel,
+        name: &str,
+    ) -> Option<&'static str> {
+        let is_missing = self.is_net(catalogue) && model.program.outline().claims().all(|it| it.name != name);
+        is_missing.then_some(match name {
+            NO_DEADLOCK => "pass --deadlock to give a net the property `no_deadlock`",
+            _ => "pass --formulas FILE to give a net the properties in that file",
+        })
+    }
+
     /// The file and line that it comes from: the start of a net's file, or where the catalogue lists a model.
     pub(super) fn origin(&self, catalogue: &Catalogue) -> Result<(String, u32), Failure> {
         if self.is_net(catalogue) {
@@ -50,9 +74,11 @@ impl Target {
         Ok((location.file().into(), location.line()))
     }
 
-    /// Whether it is a net with nothing to check.
-    pub(super) fn is_bare_net(&self, catalogue: &Catalogue) -> bool {
-        self.is_net(catalogue) && self.formulas.is_empty() && !self.deadlock
+    /// Tells how to give properties to a net that has none.
+    pub(super) fn note_if_bare_net(&self, catalogue: &Catalogue) {
+        if self.is_net(catalogue) && self.formulas.is_empty() && !self.deadlock {
+            note("note: --deadlock and --formulas FILE give a net properties to check");
+        }
     }
 
     pub(super) fn refuse_overwriting(&self, outputs: &[&Path]) -> Result<(), String> {

@@ -34,7 +34,7 @@ enum Format {
 
 impl ShowTrace {
     pub(super) fn run(&self, catalogue: &Catalogue) -> Result<ExitCode, Failure> {
-        let (model, report) = (&self.search.target.name, self.search.run(&self.search.target.load(catalogue)?)?);
+        let (model, report) = (&self.search.target.name, self.search.run(&self.search.load(catalogue)?)?);
         if let Some(left_out) = left_out(&report) {
             note(format_args!("{left_out}."));
         }
@@ -46,6 +46,7 @@ impl ShowTrace {
                 .or(shortfall(&report))
                 .unwrap_or("Every property that was checked holds".into());
             note(format_args!("{reason}, so there is no trace."));
+            self.search.target.note_if_bare_net(catalogue);
             return Ok(status_of(report.verdict()));
         };
         if let Some(property) = unwitnessed.filter(|_| !finding.is_failure()) {

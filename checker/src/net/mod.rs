@@ -23,7 +23,7 @@ use machine::NetMachine;
 use read::Directory;
 use structure::Structure;
 
-const NO_DEADLOCK: &str = "no_deadlock";
+pub(crate) const NO_DEADLOCK: &str = "no_deadlock";
 
 /// A place/transition net, and what is to be checked of it.
 ///

@@ -113,7 +113,9 @@ impl<M> Trace<M> {
         let width = (first..=self.steps()).map(|step| number(step).len()).max().unwrap_or(0) + 2;
         let mut before = program.view(from);
         writeln!(f, "{:>width$}  {}", number(first), if is_initial { "initial state" } else { "the state by then" })?;
-        let is_hidden = |(_, value): &(_, &Value)| program.outline().hides_zeros && **value == Value::Int(0);
+        let is_hidden = |(_, value): &(_, &Value)| {
+            program.outline().hides_zeros && matches!(value, Value::Int(0) | Value::Bool(false))
+        };
         let (hidden, shown): (Vec<_>, Vec<_>) =
             before.leaves().into_iter().filter(|_| shows_state).partition(is_hidden);
         for (path, value) in &shown {

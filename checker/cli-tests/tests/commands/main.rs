@@ -15,6 +15,7 @@ mod nets;
 mod replay;
 mod simulate;
 mod snapshots;
+mod zeros;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

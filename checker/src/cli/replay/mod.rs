@@ -5,6 +5,7 @@ mod follow;
 mod label;
 mod saved;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -16,9 +17,9 @@ use serde::Serialize;
 use super::export::json::FORMAT_VERSION;
 use super::files::{decode, read_bounded};
 use super::target::Target;
-use super::{Catalogue, Failure, print, write_json};
+use super::{Catalogue, Failure, note, print, write_json};
 use crate::base::{Count, Escaped};
-use crate::conform::matching::MOST_UNCOMPARED;
+use crate::conform::matching::{MOST_UNCOMPARED, listed};
 use crate::program::Program;
 
 /// What the packed states that a replay holds for one purpose may take.
@@ -81,7 +82,7 @@ impl Replay {
             Fate::Diverges => 1,
             Fate::Undecided => 3,
         };
-        print(status.into(), |out| match self.json {
+        let status = print(status.into(), |out| match self.json {
             true => write_json(
                 out,
                 &Document {
@@ -92,7 +93,13 @@ impl Replay {
                 },
             ),
             false => outcomes.iter().try_for_each(|outcome| outcome.write(out)),
-        })
+        });
+        let advice = traces.iter().filter_map(|saved| match &saved.claim {
+            saved::Claim::Property { name, .. } => self.target.advice_if_missing(catalogue, &model, name),
+            _ => None,
+        });
+        BTreeSet::from_iter(advice).into_iter().for_each(|advice| note(format_args!("note: {advice}")));
+        status
     }
 }
 
@@ -113,9 +120,9 @@ impl Outcome {
         };
         writeln!(out, "{}", Escaped(format!("{subject} {result}: {}.", self.message)))?;
         if !self.uncompared.is_empty() {
-            let fields = Escaped(self.uncompared.join("`, `"));
+            let fields = Escaped(listed(self.uncompared.iter().map(|field| format!("`{field}`")), ", "));
             let more = if self.uncompared.len() == MOST_UNCOMPARED { " There may be more." } else { "" };
-            writeln!(out, "note: only one of the file and the model has `{fields}`, which is not compared.{more}")?;
+            writeln!(out, "note: only one of the file and the model has {fields}, which is not compared.{more}")?;
         }
         Ok(())
     }

@@ -140,7 +140,7 @@ pub trait WideMachine: Send + Sync + Sized + 'static {
         Value::Array(state.iter().map(|&word| Value::Int(word.into())).collect())
     }
 
-    /// Whether text, pages and drawings leave out the fields that are zero, as suits a view in which most are.
+    /// Whether text, pages and drawings leave out the fields that are 0 or `false`, as suits a view in which most are.
     fn hides_zeros(&self) -> bool {
         false
     }

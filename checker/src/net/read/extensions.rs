@@ -1,10 +1,11 @@
 //! What editors add to place/transition nets. Whatever could change how a net runs is refused.
 //!
-//! An unknown element could mean anything, so only those listed here pass. Unknown attributes, and most of what is in a
-//! `<toolspecific>`, are by custom safe to ignore, so there only the known extensions are refused.
+//! An unknown element could mean anything, so only those listed here pass. Most of what is in a `<toolspecific>` is
+//! by custom safe to ignore, so there only the known extensions are refused.
 
 use std::borrow::Cow;
 
+use super::attributes::UNKNOWN;
 use super::xml::{self, Element, at, children, describe, quote, tag};
 
 /// These are for people, or for drawing.
@@ -58,7 +59,7 @@ pub(super) fn refuse(owner: Element<'_>) -> Result<(), String> {
             let extension = match tag(part) {
                 "delay" | "interval" | "time" => ", and time is not supported",
                 "net" => ", and several nets in one file are not supported",
-                _ => ", which is no part of a place/transition net: remove it if it does not change how the net runs",
+                _ => UNKNOWN,
             };
             return refusal(part, format!("has <{}>{extension}", xml::shorten(tag(part))));
         }

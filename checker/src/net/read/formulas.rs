@@ -1,6 +1,6 @@
 //! The formula files of the Model Checking Contest, for reachability and LTL.
 
-use super::names::{Directory, Names};
+use super::names::Directory;
 use super::xml::{self, Element, at, child, children, describe, quote, tag};
 use crate::net::claim::{Claim, Condition, Ltl, Question, Sum};
 use crate::net::structure::Structure;
@@ -138,7 +138,7 @@ impl Reader<'_> {
                 self.count(element, self.net.transitions.len(), depth)?;
                 Ok(opposite(Condition::Fireable((0..self.net.transitions.len()).collect())))
             }
-            "is-fireable" => self.nodes(element, "transition", &self.directory.transitions).map(Condition::Fireable),
+            "is-fireable" => self.nodes(element, "transition").map(Condition::Fireable),
             name @ ("integer-le" | "integer-ge" | "integer-lt" | "integer-gt" | "integer-eq" | "integer-ne") => {
                 let [left, right] = exactly(element)?;
                 let (left, right) = (self.integer(left, depth + 1)?, self.integer(right, depth + 1)?);
@@ -161,7 +161,7 @@ impl Reader<'_> {
         let mut total = Linear::default();
         match tag(element) {
             "integer-constant" => total.constant = constant(element)?,
-            "tokens-count" => total.added = self.nodes(element, "place", &self.directory.places)?,
+            "tokens-count" => total.added = self.nodes(element, "place")?,
             "integer-sum" => {
                 for part in several(element)? {
                     total = total.plus(self.integer(part, depth + 1)?);
@@ -178,10 +178,17 @@ impl Reader<'_> {
         Ok(total)
     }
 
-    fn nodes(&mut self, list: Element<'_>, kind: &str, names: &Names) -> Result<Vec<usize>, String> {
+    fn nodes(&mut self, list: Element<'_>, kind: &str) -> Result<Vec<usize>, String> {
         self.count(list, children(list).count(), 0)?;
+        let Directory { places, transitions } = self.directory;
+        let (names, other_kind, others) =
+            if kind == "place" { (places, "transition", transitions) } else { (transitions, "place", places) };
+        let explain = |node, problem| match others.find(other_kind, &xml::text(node)) {
+            Ok(_) => at(node, format!("{problem}; {} is a {other_kind}", quote(&xml::text(node)))),
+            Err(_) => at(node, problem),
+        };
         let find = |node| match tag(node) == kind {
-            true => names.find(kind, &xml::text(node)).map_err(|problem| at(node, problem)),
+            true => names.find(kind, &xml::text(node)).map_err(|problem| explain(node, problem)),
             false => Err(at(node, format!("expected <{kind}>, but found {}", describe(node)))),
         };
         several(list)?.map(find).collect()
@@ -224,6 +231,10 @@ fn sides_of_until(until: Element<'_>) -> Result<[Element<'_>; 2], String> {
         name => name == "before" || name == "reach",
     };
     match children(until).find(|part| !is_known(part)) {
+        Some(other) if tag(other) != "strength" => Err(at(
+            other,
+            format!("<until> needs its operands in a <before> and a <reach>, but has {}", describe(other)),
+        )),
         Some(other) => Err(at(other, format!("this {} is not supported in <until>", describe(other)))),
         None => Ok([only(required(until, "before")?)?, only(required(until, "reach")?)?]),
     }

@@ -1,5 +1,6 @@
 //! Reading a net from PNML, and claims about it from the formula files of the Model Checking Contest.
 
+mod attributes;
 mod extensions;
 mod formulas;
 mod names;

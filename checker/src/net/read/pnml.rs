@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::extensions;
 use super::names::{Directory, Names};
 use super::xml::{self, Element, at, child, children, describe, quote, tag};
+use super::{attributes, extensions};
 use crate::net::structure::{Arcs, Place, Structure, Transition};
 
 /// A searched state has at most so many bits.
@@ -78,6 +78,8 @@ impl<'a> Objects<'a> {
                 return Err(at(element, format!("the net has more than the limit of {most} {}s", tag(element))));
             }
             extensions::refuse(element)?;
+            attributes::refuse_unknown(element)?;
+            attributes::refuse_bare_text(element)?;
             list.push(element);
             // Nothing refers to an arc, and some editors give two arcs one id.
             if tag(element) != "arc"
@@ -189,18 +191,30 @@ fn label<'a>(owner: Element<'a>, name: &str) -> Result<Option<Cow<'a, str>>, Str
 fn weight(arc: Element<'_>) -> Result<u32, String> {
     // TAPAAL has the weight apart, and may have an interval of time for an inscription.
     let is_interval = label(arc, "inscription")?.is_some_and(|it| it.starts_with('['));
-    Ok(match number(arc, "weight")? {
-        Some(weight) => weight,
-        None if is_interval => 1,
-        None => number(arc, "inscription")?.unwrap_or(1),
-    })
+    let inscription = if is_interval { None } else { number(arc, "inscription")? };
+    // It gives every arc from a transition the attribute `inscription="1"`, whatever the weight.
+    let is_filler = inscription == Some(1) && arc.has_attribute("inscription");
+    match (number(arc, "weight")?, inscription) {
+        (Some(weight), Some(other)) if weight != other && !is_filler => {
+            Err(at(arc, format!("{} has the weight {weight}, but the inscription {other}", describe(arc))))
+        }
+        (weight, _) => Ok(weight.or(inscription).unwrap_or(1)),
+    }
 }
 
 fn number(owner: Element<'_>, name: &str) -> Result<Option<u32>, String> {
     let problem = |problem: String| at(owner, format!("the {name} of {} {problem}", describe(owner)));
-    let mut parts = child(owner, name)?.into_iter().flat_map(children);
-    if let Some(other) = parts.find(|&it| !matches!(tag(it), "text" | "value" | "graphics" | "toolspecific")) {
-        return Err(problem(format!("has {}, and not a plain number", describe(other))));
+    if let Some(label) = child(owner, name)? {
+        let is_plain = |it| matches!(tag(it), "text" | "value" | "graphics" | "toolspecific");
+        if let Some(other) = children(label).find(|&it| !is_plain(it)) {
+            return Err(problem(format!("has {}, and not a plain number", describe(other))));
+        }
+        attributes::refuse_unknown(label)?;
+        let value = xml::value(label);
+        let others = [xml::text(label), owner.attribute(name).unwrap_or_default().trim().into()];
+        if let Some(other) = others.iter().find(|&other| !other.is_empty() && *other != value) {
+            return Err(problem(format!("is given both as {} and as {}", quote(&value), quote(other))));
+        }
     }
     let Some(text) = label(owner, name)? else { return Ok(None) };
     // PIPE lists each colour with its count, as in `Default,2,Red,0`.

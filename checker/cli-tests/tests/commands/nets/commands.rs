@@ -39,6 +39,44 @@ fn a_report_says_how_to_get_the_verdicts_that_it_lacks() {
 }
 
 #[test]
+fn the_other_commands_name_the_flags_that_give_a_net_properties() {
+    let folder = Folder::new();
+    for command in ["trace cups.pnml", "simulate cups.pnml --walks 1"] {
+        let hints = |more: &str| folder.run(&format!("{command}{more}")).err.contains("--deadlock and --formulas");
+        assert_eq!(["", " --formulas cups.xml"].map(hints), [true, false], "{command}");
+    }
+    folder.write("early.xml", formula_file(&[("no_cup", "invariant(integer-le(#cups, 0))")]));
+    for (flags, advice) in [("--deadlock", "pass --deadlock"), ("--formulas early.xml", "pass --formulas")] {
+        folder.write("saved.json", folder.run(&format!("trace cups.pnml {flags} --format json")).out);
+        let ran = folder.run("replay cups.pnml saved.json");
+        assert!(ran.status == 1 && ran.err.contains(advice), "{}", ran.err);
+        assert_eq!(folder.run(&format!("replay cups.pnml saved.json {flags}")).err, "");
+    }
+}
+
+#[test]
+fn a_replay_names_a_few_new_places_and_a_graph_says_that_it_omits_them() {
+    let folder = Folder::new();
+    folder.write("saved.json", folder.run("trace cups.pnml --deadlock --format json").out);
+    let more: String = (10..22).map(|i| place(&format!("p{i}"), 1)).collect();
+    folder.write("cups.pnml", block("cups.pnml").replace("</page>", &format!("{more}</page>")));
+    let text = folder.run("replay cups.pnml saved.json --deadlock").out;
+    assert!(text.contains("`p17`, and 4 more, which is not compared"), "{text}");
+    let dot = folder.run("graph cups.pnml").out;
+    assert!(dot.contains("0, or the same in every state, are left out") && !dot.contains("p10 = 1"), "{dot}");
+}
+
+#[test]
+fn resuming_is_not_advised_at_the_width_limit() {
+    let folder = Folder::new();
+    folder.write("tap.pnml", pnml(&format!("{}<transition id='drip'/>{}", place("tub", 0), arc("drip", "tub", 1))));
+    for (more, limit, is_advised) in [("a --max-depth 3", "depth", true), ("b", "width", false)] {
+        let ran = folder.run(&format!("check tap.pnml --json --checkpoint {more}"));
+        assert_eq!((&ran.json()["limit"], ran.err.contains("--resume")), (&limit.into(), is_advised), "{}", ran.err);
+    }
+}
+
+#[test]
 fn a_report_on_hundreds_of_idle_nodes_stays_short() {
     let link = |i: usize| {
         let [here, fire, next] = [format!("p{i}"), format!("t{i}"), format!("p{}", i + 1)];
@@ -62,7 +100,12 @@ fn a_report_on_hundreds_of_idle_nodes_stays_short() {
 fn a_misuse_exits_with_two_and_names_the_cause() {
     let folder = Folder::new();
     folder.write("clash.xml", formula_file(&[("no_deadlock", "invariant(true)")]));
+    folder.write("cups.txt", block("cups.pnml"));
     for (arguments, cause) in [
+        ("check cups.txt", "but only a Petri net is read from one, and its name must end in .pnml, .xml or .tapn"),
+        ("check cups.pnml --property no_deadlock", "pass --deadlock"),
+        ("trace cups.pnml --formulas cups.xml --property no_deadlock", "pass --deadlock"),
+        ("simulate cups.pnml --deadlock --property one_cup", "pass --formulas"),
         ("check transfer --deadlock", "--deadlock is for a net in a PNML file, but `transfer` is a compiled model"),
         ("graph transfer --formulas cups.xml", "--formulas is for a net"),
         ("check absent.pnml", "error: absent.pnml: "),

@@ -39,7 +39,9 @@ fn a_net_reads_the_same_as_each_editor_saves_it() {
         <arc id="d" source="return" target="P0"><inscription/></arc></net></pnml>"#;
     let tapaal = r#"<pnml xmlns="http://www.informatik.hu-berlin.de/top/pnml/ptNetb"><net id="n" type="P/T net">
         <place id="p" name="coins" initialMarking="3" invariant="&lt; inf"/><place id="q" name="cups" initialMarking="0"/>
-        <transition id="s" name="buy" priority="0" urgent="false"/><transition id="t" name="return" priority="0"/>
+        <transition id="s" name="buy" priority="0" urgent="false"/>
+        <transition id="t" name="return" priority="0" angle="0" displayName="true" positionX="1" nameOffsetY="2"
+          player="0" weight="1.0" firingMode="Random" distribution="constant" value="1.0" infiniteServer="false"/>
         <arc id="a" source="p" target="s" type="timed" inscription="[0,inf)" weight="2"/>
         <arc id="b" source="s" target="q" type="normal" inscription="1" weight="1"/>
         <arc id="c" source="q" target="t" type="timed" inscription="[0,inf)"/>
@@ -63,7 +65,8 @@ fn a_net_reads_the_same_as_each_editor_saves_it() {
         <x:arc id="a" source="far" target="buy"/><x:arc id="parallel" source="coins" target="here"/>
         <x:referencePlace id="far" ref="near"/><x:referenceTransition id="here" ref="buy"/>
         <x:page id="inner"><x:place id="coins"><x:initialMarking><x:text>3</x:text></x:initialMarking></x:place></x:page>
-        </x:page><x:page id="two"><x:referencePlace id="near" ref="coins"/><x:place id="cups"/>
+        </x:page><x:page id="two"><x:referencePlace id="near" ref="coins"/>
+        <x:place id="cups" xml:lang="en" xmlns:y="urn:other" y:tokens="5"> <!-- empty --> </x:place>
         <x:transition id="buy"/><x:transition id="return"/><x:arc id="b" source="here" target="cups"/>
         <x:arc id="c" source="cups" target="return"/><x:arc id="d" source="return" target="far"/></x:page></x:net></x:pnml>"#;
     for text in [pipe, tapaal, mining, paged] {
@@ -150,6 +153,35 @@ fn an_extension_that_changes_how_a_net_runs_is_refused_by_name() {
         assert_refused(&pnml(&objects), cause);
     }
     assert_refused(&block("cups.pnml").replace("ptnet", "symmetricnet"), "line 2, column 3: net `cups` has the type");
+}
+
+#[test]
+fn what_could_be_a_count_is_never_dropped() {
+    let arc = |rest: &str| format!("<place id='p'/><transition id='t'/><arc id='a' source='t' target='p'{rest}</arc>");
+    let place = |rest: &str| format!("<place id='p'{rest}</place>");
+    for (objects, cause) in [
+        (arc(" multiplicity='2'>"), "arc `a` has the attribute `multiplicity`, which is no part of"),
+        (arc(">2"), "arc `a` has the bare text `2`"),
+        (arc(" weight='1'><inscription><text>2</text></inscription>"), "has the weight 1, but the inscription 2"),
+        (arc(" weight='2'><inscription><text>1</text></inscription>"), "has the weight 2, but the inscription 1"),
+        (arc(" weight='1' inscription='2'>"), "has the weight 1, but the inscription 2"),
+        (arc("><inscription text='2'/>"), "<inscription> has the attribute `text`"),
+        (place(" tokens='5'>"), "place `p` has the attribute `tokens`"),
+        (place(" initialmarking='5'>"), "the attribute `initialmarking`"),
+        (place("><graphics/>5"), "place `p` has the bare text `5`"),
+        (place(" initialMarking='5'><initialMarking>3</initialMarking>"), "is given both as `3` and as `5`"),
+        (place("><initialMarking>5<text>3</text></initialMarking>"), "is given both as `3` and as `5`"),
+        ("<transition id='t' delay='5'/>".into(), "transition `t` has the attribute `delay`"),
+    ] {
+        assert_refused(&pnml(&objects), cause);
+    }
+}
+
+#[test]
+fn the_weight_of_an_arc_from_tapaal_counts_despite_its_inscription_of_one() {
+    let objects = "<place id='p' initialMarking='1'/><place id='q'/><transition id='t'/><arc source='p' target='t'/>\
+                   <arc source='t' target='q' type='normal' inscription='1' weight='3'/>";
+    assert_eq!(run_of(Net::parse(&pnml(objects)).unwrap()), "{ p: 1, q: 0 } { p: 0, q: 3 } by t");
 }
 
 #[test]

@@ -83,7 +83,9 @@ impl Drawing {
         let differences = differences(report, &nodes, &transitions);
         let caption = failures.iter().flat_map(|it| [it.headline.clone()].into_iter().chain(it.remarks()));
         let caption = caption.chain(shortfall(report)).chain(cut_off(report)).chain(differences.iter().cloned());
-        let zeros = nodes.iter().any(|node| node.hides_zeros).then(|| "Fields that are 0 are left out".to_owned());
+        let constant = if nodes.len() > 1 { ", or the same in every state," } else { "" };
+        let zeros =
+            nodes.iter().any(|node| node.hides_zeros).then(|| format!("Fields that are 0{constant} are left out"));
         let caption = caption.chain(zeros).chain(brief_doubts(report)).collect();
         Drawing { nodes, edges, transitions: transitions.drawn, differences, caption }
     }
