@@ -80,7 +80,9 @@ def _reply(output: ModelOutput) -> dict[str, str]:
 def _figures(replies: dict[bench.Task, str | None]) -> dict[str, float]:
     # Samples finish in any order, and the bootstrap depends on the order.
     asked = sorted(replies, key=lambda one: one.id)
-    scored = bench.score_completions({one.id: replies[one] for one in asked}, asked)
+    # A reply that is left out counts as unread too, and brings no warning that it is blank.
+    read = {one.id: replies[one] for one in asked if replies[one] is not None}
+    scored = bench.score_completions(read, asked)
     low, high = scored["intervals"]["balanced_accuracy"]
     pairs = scored["pairs_both_right"]
     return {

@@ -90,7 +90,7 @@ def test_mistakes_are_named(tmp_path: Path) -> None:
 
 
 def test_a_run_that_mostly_cannot_be_read_gets_a_warning_and_a_single_reply_does_not() -> None:
-    with pytest.warns(UserWarning, match="15 of the file's 15 replies could not be read"):
+    with pytest.warns(UserWarning, match="15 of the 15 replies could not be read"):
         bench.score_completions({task.id: "It holds." for task in bench.load_tasks()})
     with warnings.catch_warnings():
         warnings.simplefilter("error")

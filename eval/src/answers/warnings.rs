@@ -10,7 +10,7 @@ use crate::task::TaskSet;
 /// How many unknown ids get a warning each. The rest are counted.
 const MOST_WARNINGS: usize = 20;
 
-pub(super) const OTHER_TASKS: &str = "If it answers other tasks, name them with --tasks. If its ids are an API's own, save each task's id as \"task_id\"";
+pub(super) const OTHER_TASKS: &str = "If the replies answer other tasks, name those with --tasks, or `tasks` in Python. If the ids are an API's own, save each task's id as \"task_id\"";
 
 impl Submission {
     /// A line for each id that names no task, with the nearest that does. Scoring ignores such entries.
@@ -25,14 +25,14 @@ impl Submission {
         warnings
     }
 
-    /// A line for each sign that the score says more about the file than about the model, with the likely cause.
+    /// A line for each sign that the score says more about how replies were saved than about the model, with the likely cause.
     pub(crate) fn doubts(&self, tasks: &TaskSet) -> Vec<String> {
         [self.mostly_unknown(tasks), self.mostly_unread(tasks), self.uneven(tasks)].into_iter().flatten().collect()
     }
 
     fn mostly_unknown(&self, tasks: &TaskSet) -> Option<String> {
         let (unknown, all) = (self.answers.keys().filter(|id| tasks.get(id).is_none()).count(), self.answers.len());
-        (2 * unknown > all).then(|| format!("{unknown} of the file's {all} ids name no task. {OTHER_TASKS}"))
+        (2 * unknown > all).then(|| format!("{unknown} of the {all} ids name no task. {OTHER_TASKS}"))
     }
 
     fn mostly_unread(&self, tasks: &TaskSet) -> Option<String> {
@@ -46,7 +46,7 @@ impl Submission {
         let unread: usize = causes.values().sum();
         let (cause, count) = causes.into_iter().max_by_key(|&(_, count)| count).filter(|_| 2 * unread > all)?;
         Some(format!(
-            "{unread} of the file's {all} replies could not be read, and they count as right on safe tasks. \
+            "{unread} of the {all} replies could not be read, and they count as right on safe tasks. \
              The commonest cause, in {count}: {cause}"
         ))
     }

@@ -93,7 +93,7 @@ fn a_bad_file_exits_2_with_the_place_and_the_cause() {
         (format!("{{\"{FILS}\": {}", "[".repeat(200)), "nests beyond the limit of 127 levels"),
         ("7".into(), "line 1 column 1: invalid type: integer `7`, expected an object by task id"),
         (format!("```json\n{record}\n```"), "line 1 column 1: broken JSON: expected value, at \"```json\""),
-        (r#"{"gen_0123": ""}"#.into(), "If it answers other tasks, name them with --tasks"),
+        (r#"{"gen_0123": ""}"#.into(), "If the replies answer other tasks, name those with --tasks"),
         ("{}".into(), "it has no entries"),
         (String::new(), "it has no entries"),
     ] {

@@ -187,12 +187,12 @@ fn a_file_that_mostly_cannot_be_read_says_so_with_the_likely_cause() {
     let request = |id| json!({"custom_id": id, "method": "POST", "body": {"messages": [asked(RIGHT)]}});
     let cut = chat(said("Let me"), "length");
     for (lines, warning) in [
-        (vec![request(KRACK), request(XN)], "2 of the file's 2 replies could not be read"),
+        (vec![request(KRACK), request(XN)], "2 of the 2 replies could not be read"),
         (vec![request(KRACK)], "in 1: its last message is not the assistant's, so it may be a request"),
         (vec![json!({KRACK: RIGHT, XN: cut, FILS: cut})], "in 2: it was stopped at the limit on tokens"),
         (
             vec![json!({KRACK: RIGHT, "a": RIGHT, "b": RIGHT})],
-            "2 of the file's 3 ids name no task. If it answers other",
+            "2 of the 3 ids name no task. If the replies answer other",
         ),
     ] {
         let error = scored(&lines).1;

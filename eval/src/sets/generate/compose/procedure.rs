@@ -152,7 +152,6 @@ impl Procedure {
             self.draft.field(name.to_owned(), self.runs);
             self.draft.may_assume(&format!("{name} > 0; {name} == 0"));
             self.draft.may_assume(&format!("{name} == {receiver}; {name} > {receiver}; {name} == {sender}"));
-
             self.draft.may_demand(&format!("no_{name}"), &format!("{name} == 0"));
             self.draft.may_demand(&format!("{name}_in_flight"), &format!("{name} > 0"));
             self.draft
