@@ -226,3 +226,22 @@ fn an_unbounded_net_is_incomplete_unless_a_formula_is_broken_first() {
     let model = model(&net, &[Claim { name: "below".into(), question: Question::Always(below) }]);
     assert_eq!(model.checker().run().unwrap().trace("below").unwrap().steps(), 5001);
 }
+
+/// If this fails, a checkpoint of a net that an earlier release saved would be refused, or misread.
+#[test]
+fn the_encodings_are_those_that_checkpoints_hold() {
+    let mut facts = Vec::new();
+    for net in (0..40).map(|seed| random_net(&mut Rng::with_seed(seed))) {
+        for encoding in super::Plan::of(&net, 0).encodings {
+            facts.extend(encoding.slots.iter().flat_map(|slot| match *slot {
+                Slot::Constant(tokens) => [0, 0, tokens.into()],
+                Slot::Counter(field) => [field.bits().start as u64, field.width.into(), u64::MAX],
+                Slot::Member(field, code) => [field.bits().start as u64, field.width.into(), code],
+            }));
+        }
+    }
+    assert_eq!(
+        xxhash_rust::xxh64::xxh64(&Vec::from_iter(facts.iter().flat_map(|it| it.to_le_bytes())), 0),
+        5_504_482_531_434_962_735
+    );
+}

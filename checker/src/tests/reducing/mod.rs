@@ -5,6 +5,7 @@ mod machines;
 #[cfg(feature = "nets")]
 mod nets;
 mod options;
+mod scripts;
 mod surveys;
 
 use crate::{AnyModel, Checker, Model, Report, Verdict};
