@@ -145,14 +145,14 @@ fn wrong_code_for_the_leaves_of_a_block_is_found_and_changes_no_verdict() {
     {
         let report = GraphMachine { misread: Some(misread), ..chain(last, None, claim) }.checker(size).run().unwrap();
         assert_eq!(report.verdict_of("f0"), verdict);
-        assert!(report.warnings()[0].contains("the lowered code of property `f0`"), "{report}");
+        assert!(report.warnings()[0].contains("the code for blocks of property `f0`"), "{report}");
     }
 }
 
 #[test]
 fn a_wrong_declaration_of_what_a_formula_reads_is_found() {
     let report = GraphMachine { read: 0..8, ..chain(9, None, never(Claim::Fact(0))) }.checker(0).run().unwrap();
-    assert!(report.warnings().iter().any(|it| it.contains("the footprint of property `f0`")), "{report}");
+    assert!(report.warnings().iter().any(|it| it.contains("the declared `reads` of property `f0`")), "{report}");
 }
 
 #[test]
