@@ -62,7 +62,7 @@ def test_several_samples_give_pass_at_k() -> None:
 def test_a_failed_proof_has_the_keys_that_its_type_declares() -> None:
     [task] = [task for task in bench.load_tasks() if task.id == "ieee_fils_auth"]
     assert bench.check_proof(task, "data implies key") == {"supplied": True, "valid": True}
-    failed = bench.check_proof(task, "not data")
+    failed = bench.check_proof(task, "(data implies key) and not data")
     assert (failed["broken"], failed["rule"]) == ("step", "SendData")
     assert set(failed) == set(bench.Proof.__annotations__)
     assert not bench.check_proof(task, "\ud83d")["valid"]

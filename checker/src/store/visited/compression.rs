@@ -12,6 +12,9 @@ use crate::store::tree::{Decompressed, Planning, Rules, Tree, first_lanes};
 
 /// States of this many words are compressed from the start. Narrower ones first get a chance in a bitmap table.
 const WIDE: usize = 4;
+/// States of one word get linear roots only with more rules than this. With fewer, each rule fills blocks of its own,
+/// which skip a rule in all lanes at once.
+const FEW_RULES: usize = 128;
 /// Narrower states are compressed if each takes more bytes than this. A bitmap table that takes fewer is also faster.
 const MANY_BYTES: f64 = 23.0;
 /// A tree whose dictionaries take as much is planned again, once the set has grown by this factor.
@@ -70,7 +73,8 @@ impl Visited {
         if self.tree().is_some_and(Tree::is_linear) {
             return false;
         }
-        if states >= forms.first_tree && !std::mem::replace(&mut self.schedule.has_tried_linear, true) {
+        let may_pay = self.words() > 1 || rules.footprints.len() > FEW_RULES || forms.is_restless;
+        if may_pay && states >= forms.first_tree && !std::mem::replace(&mut self.schedule.has_tried_linear, true) {
             let tree = self.any_state().and_then(|state| Tree::linear(rules, &state, isa, &self.budget));
             if tree.is_some() && self.move_to(tree, states, [left, next], isa).is_ok() {
                 // Initial states that the rules do not connect may have no root, and nor would their successors.
