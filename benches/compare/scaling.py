@@ -8,7 +8,7 @@ import report
 import tools
 from tools import Command, Graph, Refusal
 
-ROUNDS = 31
+ROUNDS = 11
 
 
 def at_once(commands: list[Command], states: int) -> float:
