@@ -106,7 +106,7 @@ impl<T: WideMachine> Adapter<T> {
         let has_code = |site| is_searched && new.run_block(Isa::best(), site, 0, &from, &mut to, &mut marks);
         new.has_block_code = new.outline.sites().map(has_code).collect();
         new.has_fast_paths |= new.has_block_code.contains(&true);
-        new.has_fast_paths = new.has_fast_paths || new.machine.dependence().is_some();
+        new.has_fast_paths = new.has_fast_paths || is_searched && new.machine.dependence().is_some();
         Ok(new)
     }
 
