@@ -121,9 +121,9 @@ impl Footprint {
 pub(crate) fn note(span: Range<usize>, is_written: bool) {
     anatomy::note_span(span.clone());
     RECORDING.with_borrow_mut(|Footprint { touched, written, .. }| {
-        for (first, len) in bits::runs(span.len()) {
-            bits::set(touched, span.start + first, len, bits::mask(len));
-            bits::set(written, span.start + first, len, bits::select(is_written, bits::mask(len), 0));
+        bits::set_all(touched, &span);
+        if is_written {
+            bits::set_all(written, &span);
         }
     });
 }

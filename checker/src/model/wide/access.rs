@@ -112,8 +112,7 @@ pub(super) fn mask<'a>(
         if range.end > width || range.start > range.end {
             return Err(range.clone());
         }
-        bits::runs(range.len())
-            .for_each(|(first, len)| bits::set(&mut words, range.start + first, len, bits::mask(len)));
+        bits::set_all(&mut words, range);
     }
     Ok(words)
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::graph::{Graph, NodeId};
-use super::guards::{End, Guard, overlap, set_all};
+use super::guards::{End, Guard, overlap};
 use super::plan::{Effect, Plan, Source, Test};
 use crate::program::{Footprint, Program, Property, Queue, Scope, Site};
 use crate::state::encoding::bits;
@@ -71,7 +71,7 @@ fn reads(model: &dyn Program, check: usize) -> Vec<u64> {
     let mut reads = model.reads(check);
     if let Some(anatomy) = model.anatomy(Site::Check(check)).filter(|anatomy| !anatomy.is_partial) {
         let mut loaded = vec![0; reads.len()];
-        anatomy.spans.iter().for_each(|(span, _)| set_all(&mut loaded, span));
+        anatomy.spans.iter().for_each(|(span, _)| bits::set_all(&mut loaded, span));
         reads.iter_mut().zip(loaded).for_each(|(reads, loaded)| *reads &= loaded);
     }
     reads

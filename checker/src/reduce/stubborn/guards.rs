@@ -36,7 +36,7 @@ impl Guard {
         let (mut read, mut bits, mut first, mut conditions) = (vec![0; outline.words()], Vec::new(), Vec::new(), 0);
         let mut start = 0;
         for &end in &anatomy.conditions {
-            anatomy.spans[start..end].iter().for_each(|(span, _)| set_all(&mut read, span));
+            anatomy.spans[start..end].iter().for_each(|(span, _)| bits::set_all(&mut read, span));
             let all = Vec::from_iter(bits::positions(&read).take(most + 1));
             if all.len() > most {
                 break;
@@ -97,8 +97,4 @@ impl Guard {
 
 pub(super) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start.max(b.start) < a.end.min(b.end)
-}
-
-pub(super) fn set_all(words: &mut [u64], span: &Range<usize>) {
-    bits::runs(span.len()).for_each(|(first, len)| bits::set(words, span.start + first, len, bits::mask(len)));
 }

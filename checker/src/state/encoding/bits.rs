@@ -29,6 +29,11 @@ pub fn set(words: &mut [u64], at: usize, width: usize, value: u64) {
     }
 }
 
+/// Sets every bit in a span of any length.
+pub(crate) fn set_all(words: &mut [u64], span: &std::ops::Range<usize>) {
+    runs(span.len()).for_each(|(first, len)| set(words, span.start + first, len, mask(len)));
+}
+
 /// [`get`], for up to 128 bits.
 #[inline(always)]
 pub(crate) fn get_wide(words: &[u64], at: usize, width: usize) -> u128 {
