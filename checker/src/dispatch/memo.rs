@@ -9,8 +9,10 @@ use crate::program::{NO, Picked, YES};
 const FEWEST_ENTRIES: usize = 32;
 /// A lookup in a larger table would miss the caches, and take as long as most methods.
 const MOST_ENTRIES: usize = 1 << 16;
-/// A table grows only once it has been offered so many lanes for each entry, since new memory is slow to touch.
+/// A table grows only once it has been offered so many lanes for each entry, and has stored so many answers for each,
+/// since new memory takes about as long to touch as a method takes to run.
 const LANES_AN_ENTRY: usize = 8;
+const ANSWERS_AN_ENTRY: usize = 2;
 /// A table is judged after at least so many lookups.
 const TRIAL: usize = 4096;
 /// The first word of an entry is this more than its mark, or zero if the entry is free.
@@ -134,7 +136,7 @@ impl Memo {
 
     /// Stores the answers in some lanes. It grows only within `room`, which counts words, and takes from it.
     pub(super) fn store(&mut self, Picked { lanes, from, to, marks }: Picked<'_>, room: &mut usize) {
-        if self.stored >= self.capacity / 2 && self.asked >= LANES_AN_ENTRY * self.capacity {
+        if self.stored >= ANSWERS_AN_ENTRY * self.capacity && self.asked >= LANES_AN_ENTRY * self.capacity {
             self.grow(room);
         }
         if self.capacity == 0 {

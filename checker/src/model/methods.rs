@@ -10,7 +10,7 @@ use crate::state::encoding::Packed;
 
 /// The most bytes of unpacked values that a thread keeps for a whole search, and that a runner keeps for a moment.
 const BYTES_OF_A_THREAD: usize = 8 << 20;
-const BYTES_OF_A_RUNNER: usize = 64 << 10;
+const BYTES_OF_A_RUNNER: usize = 256 << 10;
 
 /// Hands over each of its states if its guard holds, until it gets `None` for one.
 pub(super) type Init<M> = fn(&mut Call<'_>, &mut dyn FnMut(&M) -> Option<()>) -> Option<()>;

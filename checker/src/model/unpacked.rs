@@ -10,6 +10,11 @@ use crate::base::{LANES, state_in};
 use crate::program::{FAULT, NO, Picked, YES};
 use crate::state::encoding::{Full, OutOfRange, Packed, width};
 
+/// Large values are slow to touch for the first time, which a short search would not repay. So values of more than the
+/// free bytes get a slot each only after a call for every so many of the further bytes.
+const FREE_BYTES: usize = 4 << 10;
+const BYTES_A_CALL: usize = 16;
+
 /// Returns `Some` if the rule fired, or the property holds.
 pub(super) type Plain<M> = fn(&mut M, &mut Call<'_>) -> Option<()>;
 
@@ -36,6 +41,8 @@ pub(super) struct Values<M> {
     /// The state in each slot, end to end.
     states: Vec<u64>,
     changed: Vec<u64>,
+    /// Until so many more calls have been made, all lanes share the first slot.
+    calls_to_spread: usize,
 }
 
 impl<M: Packed> Values<M> {
@@ -45,7 +52,8 @@ impl<M: Packed> Values<M> {
     pub(super) fn new(lanes: usize, bytes: usize) -> Self {
         let slots = lanes.next_power_of_two().min(LANES).min(1 << (1 + bytes / (1 + size_of::<M>())).ilog2());
         let (states, changed) = (vec![0; slots * Self::WORDS], vec![0; Self::WORDS]);
-        Values { slots: Vec::from_iter((0..slots).map(|_| None)), states, changed }
+        let calls_to_spread = slots * size_of::<M>().saturating_sub(FREE_BYTES) / BYTES_A_CALL;
+        Values { slots: Vec::from_iter((0..slots).map(|_| None)), states, changed, calls_to_spread }
     }
 
     /// Marks the lanes, and writes the successor of each that a rule is enabled in. With `may_spoil`, no value is used again.
@@ -90,7 +98,8 @@ impl<M: Packed> Values<M> {
         lane: usize,
         state: impl Iterator<Item = u64>,
     ) -> Result<Option<&[u64]>, OutOfRange> {
-        let slot = lane & (self.slots.len() - 1);
+        self.calls_to_spread = self.calls_to_spread.saturating_sub(1);
+        let slot = self.slot(lane);
         let is_empty = self.slots[slot].is_none() && !self.copy_into(slot);
         let (held, changed) = (&mut self.states[slot * Self::WORDS..][..Self::WORDS], &mut self.changed[..Self::WORDS]);
         let mut any = 0;
@@ -113,8 +122,13 @@ impl<M: Packed> Values<M> {
 
     /// Drops a value that may no longer be the state in its slot.
     pub(super) fn forget(&mut self, lane: usize) {
-        let slot = lane & (self.slots.len() - 1);
+        let slot = self.slot(lane);
         self.slots[slot] = None;
+    }
+
+    #[inline(always)]
+    fn slot(&self, lane: usize) -> usize {
+        if self.calls_to_spread > 0 { 0 } else { lane & (self.slots.len() - 1) }
     }
 
     /// Fills a slot from any other, if there is one. Unpacking would move a large value several times.
