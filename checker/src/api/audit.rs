@@ -73,6 +73,11 @@ pub fn was_compressed<M>(report: &crate::verdict::Report<M>) -> bool {
     report.summary.was_compressed
 }
 
+/// Whether a search had tables to take the steps of some level.
+pub fn had_tables<M>(report: &crate::verdict::Report<M>) -> bool {
+    report.summary.had_tables
+}
+
 /// Seeded random codes from all the values of a type.
 pub fn random_codes<T: Packed>(seed: u64, count: usize) -> Vec<Vec<u64>> {
     random_states(&T::LAYOUT, seed).take(count).collect()

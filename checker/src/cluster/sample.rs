@@ -51,7 +51,7 @@ impl Sample {
         let (mut next, mut seen, mut steps) = (initial.concat(), HashSet::new(), 0);
         let mut instances = Vec::from_iter(0..program.outline().instances());
         let order = (instances.len() <= MOST_RANKED && options.reductions.may_skip_commuting())
-            .then(|| Precedence::new(program));
+            .then(|| Precedence::new(program, &[]));
         order.iter().for_each(|order| instances.sort_unstable_by_key(|&instance| Reverse(order.rank(instance))));
         while !next.is_empty() && sample.levels.len() < MOST_LEVELS && steps * words < MOST_WORDS {
             let level = thin(&std::mem::take(&mut next), words, &mut seen, sample.levels.len() as u64);

@@ -9,8 +9,9 @@ use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::guard_diagrams::first_mispredicted;
 use super::leaves;
-use crate::base::{Column, LANES, LaneSet, Portable, mix};
-use crate::program::{Footprint, NO, Picked, PlainRunner, Site, Unpacked, YES};
+use crate::base::{Column, LANES, LaneSet, Portable, mix, state_in};
+use crate::program::arithmetic::{self, Term};
+use crate::program::{FAULT, Footprint, NO, Picked, PlainRunner, Site, Unpacked, YES};
 use crate::reduce::Predictor;
 use crate::state::encoding::bits;
 
@@ -18,6 +19,8 @@ use crate::state::encoding::bits;
 pub(super) const STATES: usize = 64;
 /// The footprint of a plain method is tested in so many of them.
 const CROSSED: usize = 8;
+/// With so many instances, it pays to unpack each state a second time, for the calls that find one disabled.
+const MANY_INSTANCES: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
@@ -136,6 +139,7 @@ fn add_differences<const N: usize>(found: &mut [u64], first: usize, columns: [&C
 
 struct Comparer<'a> {
     fast: FastPaths<'a>,
+    states: &'a [u64],
     lanes: usize,
     plain: PlainRunner<'a>,
     lowered: Run,
@@ -148,6 +152,8 @@ struct Comparer<'a> {
     predictor: Option<Box<Predictor>>,
     /// States that have parts of two lanes, once the footprint of a plain method is tested.
     crossed: Option<(Run, Unpacked)>,
+    /// For plain methods on many lanes at once, if that pays.
+    together: Option<(Run, Unpacked)>,
 }
 
 impl<'a> Comparer<'a> {
@@ -160,8 +166,11 @@ impl<'a> Comparer<'a> {
         predictor.iter_mut().for_each(|predictor| predictor.load(&lowered.from));
         let plain = fast.program.plain_runner(batch.states);
         let always_altered = if batch.sites.is_some() { u64::MAX } else { 0 };
+        let first = (fast.program.outline().instances() >= MANY_INSTANCES).then_some(Site::Instance(0));
+        let has_many = first.is_some_and(|site| fast.program.plain_footprint(site).is_some());
         let mut comparer = Comparer {
             fast,
+            states: batch.states,
             lanes,
             plain,
             lowered,
@@ -170,6 +179,7 @@ impl<'a> Comparer<'a> {
             neighbour: None,
             predictor,
             crossed: None,
+            together: (batch.sites.is_none() && has_many).then(|| (Run::new(words), None)),
         };
         if comparer.altered.is_some() && batch.sites.is_none() {
             comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
@@ -212,6 +222,11 @@ impl<'a> Comparer<'a> {
             && let Some(lane) = self.first_beyond(footprint, instance, lanes.clone())
         {
             return Some((Culprit::Footprint, lane));
+        }
+        if let Some(rule) = self.fast.arithmetic.get(instance)
+            && let Some(lane) = lanes.clone().find(|&lane| !self.follows(site, &rule.terms, lane))
+        {
+            return Some((Culprit::Arithmetic, lane));
         }
         let diagram = self.fast.diagrams.get(instance)?.as_ref()?;
         let prediction = self.predictor.as_mut()?.predict(diagram, LaneSet::first(lanes.end));
@@ -271,7 +286,24 @@ impl<'a> Comparer<'a> {
         for (from, to) in from.iter().zip(to).filter(|_| matches!(site, Site::Instance(_))) {
             add_differences(&mut changed[lanes.clone()], lanes.start, [from, to], u64::MAX);
         }
-        lanes.into_iter().find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane, changed[lane] != 0))
+        let disabled = self.surely_disabled(site, lanes.clone().filter(|&lane| changed[lane] == 0));
+        let mut open = lanes.filter(|&lane| !disabled.contains(lane as u8));
+        open.find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane, changed[lane] != 0))
+    }
+
+    /// Some of these lanes in which an instance is disabled both ways. Most are, and one call for them all is quicker.
+    fn surely_disabled(&mut self, site: Site, lanes: impl Iterator<Item = usize>) -> LaneSet {
+        let mut disabled = LaneSet::default();
+        if let (Site::Instance(_), Some((run, unpacked))) = (site, &mut self.together) {
+            let Run { from, marks, .. } = &self.lowered;
+            let lanes = Vec::from_iter(lanes.filter(|&lane| marks.0[lane] == NO).map(|lane| lane as u8));
+            let block = Picked { lanes: &lanes, from, to: &mut run.to, marks: &mut run.marks };
+            self.fast.program.run_plain(site, unpacked, block);
+            for lane in lanes.into_iter().map(usize::from) {
+                bits::set(&mut disabled.0, lane, 1, u64::from(run.marks.0[lane] == NO));
+            }
+        }
+        disabled
     }
 
     fn agrees(&mut self, site: Site, lane: usize, has_changed: bool) -> bool {
@@ -281,6 +313,22 @@ impl<'a> Comparer<'a> {
             // The search takes any lane that changes for a successor.
             Ok(None) => marks.0[lane] == NO && !has_changed,
             Err(_) => false,
+        }
+    }
+
+    /// Whether an instance does in a lane what some terms say. Its lowered code has just been found right.
+    fn follows(&mut self, site: Site, terms: &[Term], lane: usize) -> bool {
+        let Run { from, to, marks } = &self.lowered;
+        let state = &self.states[lane * from.len()..][..from.len()];
+        let (mark, lowered) = (arithmetic::mark(terms, state), marks.0[lane].min(FAULT));
+        let next = (mark == YES).then(|| {
+            let mut next = state.to_vec();
+            arithmetic::add(terms, &mut next);
+            next
+        });
+        match lowered {
+            FAULT => mark == FAULT || (self.plain)(site, lane) == Ok(next),
+            _ => mark == lowered && next.is_none_or(|next| state_in(to, lane).eq(next)),
         }
     }
 

@@ -23,11 +23,19 @@ pub(crate) enum Culprit {
     Memo = 3,
     Compression = 4,
     Dependence = 5,
+    Arithmetic = 6,
 }
 
 impl Culprit {
-    const ALL: [Culprit; 6] =
-        [Self::Code, Self::Footprint, Self::GuardDiagram, Self::Memo, Self::Compression, Self::Dependence];
+    const ALL: [Culprit; 7] = [
+        Self::Code,
+        Self::Footprint,
+        Self::GuardDiagram,
+        Self::Memo,
+        Self::Compression,
+        Self::Dependence,
+        Self::Arithmetic,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -37,6 +45,7 @@ impl Culprit {
             Culprit::Memo => "memo table",
             Culprit::Compression => "compressed successor",
             Culprit::Dependence => "dependence",
+            Culprit::Arithmetic => "arithmetic",
         }
     }
 }

@@ -8,6 +8,7 @@
 //! - A step must change no bit outside its footprint. It must do the same when the other bits are scrambled, or when an
 //!   independent step comes first, and then runs on the words of its footprint alone.
 //! - A guard diagram must predict what the lowered code does, and its successors too if it has offsets.
+//! - The arithmetic of an instance must give its answer and its successor.
 //! - Where plain code runs in place of lowered code, its memo tables and reused values must give the answer of a fresh
 //!   call. So must a state that has another's bits outside that code's footprint.
 //! - What stubborn sets assume of guards, conflicts and checks must be true of every plain step.
@@ -31,7 +32,7 @@ pub(crate) use sample::{FULLY_COMPARED, Rate, Sampler};
 use std::sync::{Arc, Mutex};
 
 use crate::base::{Isa, LANES, lock, threads, unpoisoned};
-use crate::program::{Footprint, Program, Property};
+use crate::program::{Arithmetic, Footprint, Program, Property};
 use crate::reduce::GuardDiagram;
 use crate::reduce::stubborn::{self, MustStop, Plan};
 
@@ -45,13 +46,15 @@ pub(crate) struct FastPaths<'a> {
     pub(crate) footprints: &'a [Option<Footprint>],
     /// One for each instance, or none.
     pub(crate) diagrams: &'a [Option<GuardDiagram>],
+    /// One for each instance, or none.
+    pub(crate) arithmetic: &'a [Arithmetic],
     pub(crate) plan: Option<&'a Arc<Plan>>,
 }
 
 impl<'a> FastPaths<'a> {
     /// The lowered code alone.
     pub(crate) fn lowered(program: &'a dyn Program, isa: Isa, properties: &'a [Property]) -> Self {
-        FastPaths { program, isa, properties, footprints: &[], diagrams: &[], plan: None }
+        FastPaths { program, isa, properties, footprints: &[], diagrams: &[], arithmetic: &[], plan: None }
     }
 
     /// Compares every instance and check on some states that lie end to end.

@@ -4,7 +4,7 @@
 
 use super::batch::Batch;
 use super::{Difference, FastPaths, Probes};
-use crate::base::{Column, LANES, LaneSet, Vectors, mix};
+use crate::base::{Column, LANES, LaneSet, Vectors, mix, state_in};
 use crate::program::{NO, Outline, Site, Tally};
 
 /// Every one of the first so many states is compared.
@@ -134,6 +134,9 @@ impl Sample {
     }
 }
 
+/// Gives the state in a lane.
+type StateIn<'a> = &'a mut dyn FnMut(usize) -> Vec<u64>;
+
 /// Draws from the blocks that one worker runs.
 pub(crate) struct Sampler {
     pub(crate) sample: Sample,
@@ -151,11 +154,17 @@ impl Sampler {
 
     /// Takes up a block. Hashes depend on `salt`, so that a state that comes up again gets another chance.
     #[inline(always)]
-    pub(crate) fn load(&mut self, states: &[Column], lanes: usize, Rate(drawn): Rate, salt: u64) {
+    pub(crate) fn load(&mut self, states: &[Column], lanes: usize, rate: Rate, salt: u64) {
+        self.load_keys(states, lanes, rate, salt, &mut |lane| state_in(states, lane).collect());
+    }
+
+    /// `load`, for states that are at hand only as keys, such as their roots.
+    #[inline(always)]
+    pub(crate) fn load_keys(&mut self, keys: &[Column], lanes: usize, Rate(drawn): Rate, salt: u64, state: StateIn) {
         let hashes = &mut self.hashes[..lanes];
         hashes.fill(mix(salt, 0) as u32);
         // Multiplying is most of the cost, so the words of a wide state are first folded four at a time.
-        let (fours, rest) = states.as_chunks::<4>();
+        let (fours, rest) = keys.as_chunks::<4>();
         for [a, b, c, d] in fours {
             for (lane, hash) in hashes.iter_mut().enumerate() {
                 let (low, high) = (a.0[lane] ^ b.0[lane].rotate_left(13), c.0[lane] ^ d.0[lane].rotate_left(13));
@@ -168,14 +177,14 @@ impl Sampler {
         self.lowest = hashes.iter().fold(u32::MAX, |lowest, &hash| lowest.min(hash)).into();
         self.low_lanes = None;
         if self.lowest < drawn {
-            self.draw(states, lanes, drawn);
+            self.draw(state, lanes, drawn);
         }
     }
 
     #[inline(never)]
-    fn draw(&mut self, states: &[Column], lanes: usize, drawn: u64) {
+    fn draw(&mut self, state: StateIn, lanes: usize, drawn: u64) {
         for lane in (0..lanes).filter(|&lane| u64::from(self.hashes[lane]) < drawn) {
-            self.sample.states.push(states.iter().map(|column| column.0[lane]).collect());
+            self.sample.states.push(state(lane));
         }
         if drawn == Rate::ALL {
             self.lowest = u64::MAX;
@@ -224,6 +233,15 @@ impl Sampler {
                     best.state.extend(state());
                 }
             }
+        }
+    }
+
+    /// Takes the state in a lane of the block as an example, unless there is one.
+    pub(crate) fn note_lane(&mut self, site: Site, is_true: bool, lane: usize, state: StateIn) {
+        let index = self.index(site);
+        let example = &mut self.sample.examples[index][usize::from(is_true)];
+        if example.is_missing {
+            *example = Example { hash: self.hashes[lane], is_missing: false, state: state(lane) };
         }
     }
 

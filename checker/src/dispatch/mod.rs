@@ -20,7 +20,8 @@ pub use profile::MethodProfile;
 
 use crate::base::{Column, Isa, lock};
 use crate::program::{
-    Footprint, Outline, Picked, PlainRunner, Program, Property, Site, Tally, Unpacked, YES, forward_plain_methods,
+    Arithmetic, Footprint, Outline, Picked, PlainRunner, Program, Property, Site, Tally, Unpacked, YES,
+    forward_plain_methods,
 };
 use choice::Choice;
 use plain::{Settler, Work};
@@ -251,6 +252,10 @@ impl Program for Dispatcher {
 
     fn footprints(&self) -> &[Option<Footprint>] {
         self.model.footprints()
+    }
+
+    fn arithmetic(&self) -> Option<&[Arithmetic]> {
+        self.model.arithmetic()
     }
 
     fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {

@@ -126,6 +126,27 @@ impl<'a> Expander<'a> {
         ));
     }
 
+    /// Whether it has a check or a reduction that reads more states than the dead ends.
+    pub(crate) fn reads_every_state(&self) -> bool {
+        self.selector.is_some() || self.properties.iter().any(|property| property.meaning().scope != Scope::DeadEnds)
+    }
+
+    pub(crate) fn needs_dead_ends(&self) -> bool {
+        self.needs_dead_ends
+    }
+
+    /// Checks every property on a block whose instances have been fired in another way. None may be about steps.
+    #[inline(never)]
+    pub(crate) fn check_block(&mut self, block: &Block, dead_ends: LaneSet, visitor: &mut impl Visitor) {
+        with_narrow_vectors!(self.isa, |vectors| self.check(
+            vectors,
+            self.properties.iter(),
+            block,
+            dead_ends,
+            visitor
+        ));
+    }
+
     /// Fires every instance on a block, and checks every property.
     #[inline(always)]
     pub(crate) fn expand(

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
 use super::Model;
+use super::arithmetic::Deriver;
 use super::call::{Call, Shown, Slots, Sparseness};
 use super::declarations::{Declarations, Pairs, Routine};
 use super::definition::{Defined, Definition, define};
@@ -16,7 +17,8 @@ use crate::base::panics::catch;
 use crate::base::{Column, Isa, stack};
 use crate::program::temporal::Formula;
 use crate::program::{
-    Anatomy, FAULT, Footprint, NO, Outline, Picked, PlainRunner, Program, Relation, Site, Tally, Unpacked, YES,
+    Anatomy, Arithmetic, FAULT, Footprint, NO, Outline, Picked, PlainRunner, Program, Relation, Site, Tally, Unpacked,
+    YES,
 };
 use crate::state::encoding::{Full, Range, bits};
 use crate::state::value::Value;
@@ -70,6 +72,7 @@ struct Compiled {
     footprints: OnceLock<Vec<Option<Footprint>>>,
     /// The words of each footprint.
     words: OnceLock<Vec<Option<Words>>>,
+    arithmetic: OnceLock<Option<Vec<Arithmetic>>>,
 }
 
 impl Compiled {
@@ -100,7 +103,8 @@ impl Compiled {
         let owners = [&declared.rules, &declared.properties].map(|routines| {
             (0..).zip(routines).flat_map(|(owner, it)| it.instances.numbers.clone().map(move |_| owner)).collect()
         });
-        Box::new(Compiled { declared, methods, owners, footprints: OnceLock::new(), words: OnceLock::new() })
+        let (footprints, words, arithmetic) = Default::default();
+        Box::new(Compiled { declared, methods, owners, footprints, words, arithmetic })
     }
 
     #[inline(always)]
@@ -217,6 +221,20 @@ impl Program for Compiled {
         self.footprints.get_or_init(|| (0..known).map(record).collect())
     }
 
+    fn arithmetic(&self) -> Option<&[Arithmetic]> {
+        let derive = || {
+            let (outline, mut deriver) = (self.outline(), Deriver::new(self.outline().bits));
+            let of_instance = |instance| {
+                let (Routine { instances, kernel, .. }, _) = self.routine(Site::Instance(instance));
+                let anatomy =
+                    self.anatomy(Site::Instance(instance)).filter(|_| !outline.rule_of(instance).has_slots)?;
+                deriver.derive(&**kernel, instances.codes(instance), &anatomy)
+            };
+            (0..outline.instances()).map(of_instance).collect()
+        };
+        self.arithmetic.get_or_init(derive).as_deref()
+    }
+
     fn runs_lowered(&self, site: Site) -> bool {
         self.routine(site).0.is_plain == [false; 2]
     }
@@ -240,7 +258,7 @@ impl Program for Compiled {
 
     fn failed_condition(&self, instance: usize, words: &[u64]) -> Option<usize> {
         let Routine { instances, kernel, .. } = self.routine(Site::Instance(instance)).0;
-        kernel.failed_condition(instances.codes(instance), words)
+        kernel.run_guard(instances.codes(instance), words).failed
     }
 
     fn run_plain(&self, site: Site, unpacked: &mut Unpacked, block: Picked<'_>) {

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 
 use super::Universe;
-use super::lowered::{Cx, Findings, MAX_WORDS, Mode, Offset};
+use super::lowered::{Cx, Findings, GuardOutcome, MAX_WORDS, Mode, Offset};
 use super::words::{Operands, Words};
 use crate::base::isa::Level;
 use crate::base::{Column, Isa, LANES};
@@ -71,9 +71,9 @@ pub(super) trait Kernel: Send + Sync {
     /// Of a guard or body that gives up, it has what is read before that, and perhaps more. No mark depends on the rest.
     fn footprint(&self, codes: &[u64]) -> Footprint;
 
-    /// The position of a condition of the guard that rules these words out.
-    fn failed_condition(&self, _codes: &[u64], _words: &[u64]) -> Option<usize> {
-        None
+    /// Runs the guard alone, on words that need not be a state.
+    fn run_guard(&self, _codes: &[u64], _words: &[u64]) -> GuardOutcome {
+        GuardOutcome { failed: None, has_escaped: true }
     }
 
     /// Returns the sum of the marks.
@@ -286,10 +286,10 @@ impl<const V: usize, const P: usize> Kernel for Lowered<V, P> {
         self.record(Codes::new(one_each(codes)))
     }
 
-    fn failed_condition(&self, codes: &[u64], words: &[u64]) -> Option<usize> {
+    fn run_guard(&self, codes: &[u64], words: &[u64]) -> GuardOutcome {
         STATE.with_borrow_mut(|state| {
             state[..words.len()].copy_from_slice(words);
-            (self.alone)(Mode::GuardAlone, state, &mut Codes::new(one_each(codes))).failed_condition()
+            (self.alone)(Mode::GuardAlone, state, &mut Codes::new(one_each(codes))).guard_outcome()
         })
     }
 

@@ -1,5 +1,6 @@
 //! Joins what `#[protocol]` generates for a model into the [`Program`] that the search runs.
 
+mod arithmetic;
 mod call;
 mod choices;
 mod compiled;

@@ -1,4 +1,5 @@
-//! More of a method than its footprint shows: what each condition of its guard reads, and how it uses queues.
+//! More of a method than its footprint shows: what each condition of its guard reads, what it adds to fields, and
+//! how it uses queues.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -8,8 +9,12 @@ use std::ops::Range;
 pub struct Anatomy {
     /// Each run of bits, and whether one of `calls` touched it.
     pub(crate) spans: Vec<(Range<usize>, bool)>,
+    /// The position of each span that is written, and the sum if `+=` or `-=` wrote it.
+    pub(crate) writes: Vec<(usize, Option<Sum>)>,
     /// For each condition that the guard's outermost `&&`s join, how many spans there were at its end.
     pub(crate) conditions: Vec<usize>,
+    /// Whether one of those may pass something on to the next, other than that it is true.
+    pub(crate) has_linked_conditions: bool,
     /// Its calls on the queues that are in the same place in every state.
     pub(crate) calls: Vec<(Queue, QueueCall)>,
     /// Whether plain code may touch other bits, and do anything else with a queue. `conditions` are still right.
@@ -17,6 +22,15 @@ pub struct Anatomy {
     is_in_call: bool,
     /// Whether it has each `Hazard`.
     hazards: [bool; 3],
+}
+
+/// What `+=` or `-=` made of a field whose code was zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Sum {
+    pub(crate) amount: i64,
+    /// The highest code in the field's range, and the width of that.
+    pub(crate) most: u64,
+    pub(crate) width: usize,
 }
 
 /// Something by which the plain method of a lane that escapes might touch other bits, without a fault.
@@ -79,8 +93,24 @@ fn edit(change: impl FnOnce(&mut Anatomy)) {
     RECORDING.with_borrow_mut(|anatomy| anatomy.as_mut().map(change));
 }
 
-pub(super) fn note_span(span: Range<usize>) {
-    edit(|it| it.spans.push((span, it.is_in_call)));
+pub(super) fn note_span(span: Range<usize>, is_written: bool) {
+    edit(|it| {
+        it.writes.extend(is_written.then_some((it.spans.len(), None)));
+        it.spans.push((span, it.is_in_call));
+    });
+}
+
+/// Tells what the last write was.
+#[cold]
+#[inline(never)]
+pub(crate) fn note_sum(amount: i64, most: u64, width: usize) {
+    edit(|it| it.writes.last_mut().into_iter().for_each(|(_, sum)| *sum = Some(Sum { amount, most, width })));
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn note_linked_conditions() {
+    edit(|it| it.has_linked_conditions = true);
 }
 
 #[cold]

@@ -2,24 +2,28 @@
 
 use std::ops::Range;
 
+use super::marks::{FAULT, NO, YES};
 use crate::state::encoding::bits;
 
-/// What a machine declares of such a rule.
+/// The most bits of a field that is read as a number.
+pub(crate) const WIDEST_NUMBER: usize = 32;
+
+/// What a machine declares of such a rule, or what its lowered code shows.
 #[derive(Clone, Debug)]
-pub(crate) struct Arithmetic {
+pub struct Arithmetic {
     /// From the lowest bits up. No two overlap.
     pub(crate) terms: Vec<Term>,
     /// Whether the terms say all that the rule does. If not, only their `needs` mean anything.
     pub(crate) is_complete: bool,
 }
 
-/// What a rule does with one field, which lies within a word.
+/// What a rule does with one field.
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
     pub(crate) bits: Range<usize>,
     /// With any other value the rule is disabled.
     pub(crate) needs: Interval,
-    /// With any other value there is no room for its successor. With these, the sum fits in the field.
+    /// With any other value it faults, or has no room for its successor. With these, the sum fits in the field.
     pub(crate) room: Interval,
     pub(crate) amount: i64,
 }
@@ -29,6 +33,55 @@ pub(crate) struct Term {
 pub(crate) struct Interval {
     pub(crate) least: i64,
     pub(crate) most: i64,
+}
+
+impl Term {
+    /// That of a rule which does nothing with a field.
+    pub(crate) fn idle(bits: Range<usize>) -> Self {
+        let any = Interval::of_width(bits.len().min(WIDEST_NUMBER));
+        Term { bits, needs: any, room: any, amount: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value_in(&self, state: &[u64]) -> i64 {
+        bits::get(state, self.bits.start, self.bits.len()) as i64
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_in(&self, state: &mut [u64], value: i64) {
+        bits::replace(state, self.bits.start, self.bits.len(), value as u64);
+    }
+
+    /// The values with which its step is taken.
+    pub(crate) fn passing(&self) -> Interval {
+        self.needs.and(self.room)
+    }
+}
+
+/// The mark that some terms give a state.
+#[inline]
+pub(crate) fn mark(terms: &[Term], state: &[u64]) -> u64 {
+    let mut mark = YES;
+    for term in terms {
+        let value = term.value_in(state);
+        if !term.needs.contains(value) {
+            return NO;
+        } else if !term.room.contains(value) {
+            mark = FAULT;
+        }
+    }
+    mark
+}
+
+/// Takes the step of some terms, whose mark must be `YES`.
+#[inline]
+pub(crate) fn add(terms: &[Term], state: &mut [u64]) {
+    terms.iter().for_each(|term| term.set_in(state, term.value_in(state) + term.amount));
+}
+
+/// The start of each field that some terms change, and what they add to it.
+pub(crate) fn effect(terms: &[Term]) -> Vec<(usize, i64)> {
+    terms.iter().filter(|term| term.amount != 0).map(|term| (term.bits.start, term.amount)).collect()
 }
 
 impl Interval {
@@ -50,19 +103,25 @@ impl Interval {
         self.least > self.most
     }
 
+    #[inline(always)]
+    pub(crate) fn contains(self, value: i64) -> bool {
+        self.least <= value && value <= self.most
+    }
+
     pub(crate) fn is_within(self, other: Interval) -> bool {
         self.is_empty() || other.least <= self.least && self.most <= other.most
     }
 }
 
 impl Arithmetic {
-    pub(crate) fn can_be_taken(&self) -> bool {
-        self.terms.iter().all(|term| !term.needs.and(term.room).is_empty())
+    /// The terms that change their fields.
+    pub(crate) fn changes(&self) -> impl Iterator<Item = &Term> + Clone {
+        self.terms.iter().filter(|term| term.amount != 0)
     }
 
-    /// Each word that it changes, and what it adds to it, modulo `2^64`.
+    /// Each word that it changes, and what it adds to it, modulo `2^64`. Each field must lie within a word.
     pub(crate) fn offsets(&self) -> Vec<(usize, u64)> {
-        let changes = Vec::from_iter(self.terms.iter().filter(|term| term.amount != 0));
+        let changes = Vec::from_iter(self.changes());
         let offset = |terms: &[&Term]| {
             terms.iter().fold(0_u64, |sum, term| sum.wrapping_add((term.amount as u64) << (term.bits.start % 64)))
         };
@@ -70,10 +129,16 @@ impl Arithmetic {
         words.map(|terms| (terms[0].bits.start / 64, offset(terms))).collect()
     }
 
+    /// Whether another rule takes away just what this one adds.
+    pub(crate) fn is_undone_by(&self, other: &Arithmetic) -> bool {
+        let undone = other.changes().map(|term| (&term.bits, term.amount.saturating_neg()));
+        self.changes().map(|term| (&term.bits, term.amount)).eq(undone)
+    }
+
     /// Whether, wherever this rule and then another can be taken, the two are also enabled in the other order.
     ///
-    /// Both must be complete. That order then leads to the same state, or has no room, which ends the search before
-    /// this one is relied on.
+    /// Both must be complete. That order then leads to the same state, unless its first step has no room. A search
+    /// has met that step a level before it relies on this.
     pub(crate) fn swaps_with_next(&self, next: &Arithmetic) -> bool {
         let (mut own, mut other, mut swaps) = (&self.terms[..], &next.terms[..], true);
         while let ([first, rest @ ..], [second, others @ ..]) = (own, other) {
@@ -84,7 +149,7 @@ impl Arithmetic {
             } else if first.bits != second.bits {
                 return false;
             } else {
-                let before = first.needs.and(first.room).and(second.needs.and(second.room).before_adding(first.amount));
+                let before = first.passing().and(second.passing().before_adding(first.amount));
                 if before.is_empty() {
                     return true;
                 }

@@ -98,14 +98,6 @@ impl Footprint {
         !self.may_write(&other.touched) && !other.may_write(&self.touched)
     }
 
-    /// Whether a step of this instance and then one of another can always be taken in the other order.
-    pub(crate) fn swaps_with_next(&self, next: &Footprint) -> bool {
-        match (self.complete_arithmetic(), next.complete_arithmetic()) {
-            (Some(own), Some(next)) => own.swaps_with_next(next),
-            _ => self.is_independent_of(next),
-        }
-    }
-
     /// Its arithmetic, if that says all that the instance does.
     pub(crate) fn complete_arithmetic(&self) -> Option<&Arithmetic> {
         self.arithmetic.as_ref().filter(|it| it.is_complete)
@@ -119,7 +111,7 @@ impl Footprint {
 #[cold]
 #[inline(never)]
 pub(crate) fn note(span: Range<usize>, is_written: bool) {
-    anatomy::note_span(span.clone());
+    anatomy::note_span(span.clone(), is_written);
     RECORDING.with_borrow_mut(|Footprint { touched, written, .. }| {
         bits::set_all(touched, &span);
         if is_written {

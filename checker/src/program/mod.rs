@@ -9,6 +9,7 @@ pub(crate) mod arithmetic;
 mod facts;
 pub(crate) mod footprint;
 mod label;
+mod marks;
 mod outline;
 mod path;
 mod property;
@@ -22,10 +23,13 @@ use std::time::Instant;
 pub use anatomy::Anatomy;
 pub(crate) use anatomy::{Queue, QueueCall};
 pub use annotation::Annotation;
+pub use arithmetic::Arithmetic;
 pub use facts::Facts;
 pub(crate) use facts::{BlockTest, Fact};
 pub use footprint::Footprint;
 pub(crate) use label::{call as call_label, check_label, label};
+pub use marks::YES;
+pub(crate) use marks::{FAULT, NO};
 pub(crate) use outline::Domain;
 pub use outline::{Fairness, Fallback, Grouping, Outline, Rule};
 pub(crate) use path::{Path, Place, Witness};
@@ -36,13 +40,6 @@ pub(crate) use relation::Relation;
 use crate::base::{Column, Error, Isa};
 use crate::state::value::Value;
 use temporal::Formula;
-
-/// The mark of a lane whose instance is disabled, or whose check is false.
-pub(crate) const NO: u64 = 0;
-/// The mark of a lane whose instance is enabled, or whose check is true.
-pub const YES: u64 = 1;
-/// The mark of a lane on which the plain method faults.
-pub(crate) const FAULT: u64 = 2;
 
 /// An init that returns an endless iterator must not fill the memory.
 pub(crate) fn most_initial_states(words: usize) -> usize {
@@ -168,6 +165,11 @@ pub trait Program: Send + Sync {
     /// For each instance, the bits that it can read and write, if they are known. It is empty if none are.
     fn footprints(&self) -> &[Option<Footprint>] {
         &[]
+    }
+
+    /// The complete arithmetic of each instance, if they all have one.
+    fn arithmetic(&self) -> Option<&[Arithmetic]> {
+        None
     }
 
     /// `fire` or `test` by lowered code alone, on lanes that need not be states.

@@ -8,7 +8,7 @@
 use std::sync::OnceLock;
 
 use super::soundness::may_be_cut_off;
-use crate::program::{Footprint, Program};
+use crate::program::{Arithmetic, Footprint, Program};
 use crate::state::encoding::bits;
 
 /// Ranking looks at every pair, so more instances than this keep the order of their numbers.
@@ -19,6 +19,8 @@ pub(crate) struct Precedence<'a> {
     lowest: usize,
     may_be_cut_off: Vec<bool>,
     footprints: &'a [Option<Footprint>],
+    /// For each instance, its complete arithmetic if that is to be used.
+    arithmetic: Vec<Option<&'a Arithmetic>>,
     /// For each instance, once it is asked for, a bit for each one that is below it and swaps with it.
     skipped: Vec<OnceLock<Vec<u64>>>,
     /// The same the other way round.
@@ -39,13 +41,19 @@ impl Origins<'_> {
 }
 
 impl<'a> Precedence<'a> {
-    pub(crate) fn new(program: &'a dyn Program) -> Self {
+    /// With `derived` arithmetic, it holds only for as long as no instance has faulted. A machine's own always holds,
+    /// since a lack of room ends a search.
+    pub(crate) fn new(program: &'a dyn Program, derived: &'a [Arithmetic]) -> Self {
         let instances = 0..program.outline().instances();
+        let arithmetic = |(i, footprint): (usize, &'a Option<Footprint>)| {
+            derived.get(i).or_else(|| footprint.as_ref()?.complete_arithmetic())
+        };
         let mut order = Precedence {
             ranks: vec![0; instances.end],
             lowest: 0,
             may_be_cut_off: may_be_cut_off(program),
             footprints: program.footprints(),
+            arithmetic: program.footprints().iter().enumerate().map(arithmetic).collect(),
             skipped: vec![OnceLock::new(); instances.end],
             skipping: vec![OnceLock::new(); instances.end],
             regions: program.footprints().iter().map(|footprint| footprint.as_ref().map_or(0, regions)).collect(),
@@ -63,7 +71,7 @@ impl<'a> Precedence<'a> {
         order
     }
 
-    /// The instance that no other is below. A state that is credited to it has nothing skipped by commuting.
+    /// The instance that no other is below. A state that is credited to it has nothing skipped.
     pub(crate) fn lowest(&self) -> usize {
         self.lowest
     }
@@ -77,7 +85,7 @@ impl<'a> Precedence<'a> {
     pub(crate) fn skipped_after(&self, j: usize) -> &[u64] {
         self.skipped[j].get_or_init(|| {
             let mut row = vec![0; self.ranks.len().div_ceil(64)];
-            let skipped = (0..self.ranks.len()).filter(|&i| self.is_below(i, j) && self.swaps(j, i));
+            let skipped = (0..self.ranks.len()).filter(|&i| self.skips(j, i));
             skipped.for_each(|i| bits::set(&mut row, i, 1, 1));
             row
         })
@@ -88,10 +96,21 @@ impl<'a> Precedence<'a> {
     pub(crate) fn origins_skipping(&self, i: usize) -> Origins<'_> {
         Origins(self.skipping[i].get_or_init(|| {
             let mut row = vec![0; (self.ranks.len() + 1).div_ceil(64)];
-            let skipping = (0..self.ranks.len()).filter(|&j| self.is_below(i, j) && self.swaps(j, i));
+            let skipping = (0..self.ranks.len()).filter(|&j| self.skips(j, i));
             skipping.for_each(|j| bits::set(&mut row, j + 1, 1, 1));
             row
         }))
+    }
+
+    /// Whether a step of `i` after one of `j` leads to a state that another order reaches, or back to where `j` began.
+    fn skips(&self, j: usize, i: usize) -> bool {
+        let undoes = || self.arithmetic[j].zip(self.arithmetic[i]).is_some_and(|(j, i)| j.is_undone_by(i));
+        self.is_below(i, j) && self.swaps(j, i) || j != self.lowest && self.may_meet(j, i) && undoes()
+    }
+
+    /// False if they have footprints that are far apart, or have none at all.
+    fn may_meet(&self, j: usize, i: usize) -> bool {
+        self.regions.get(i).zip(self.regions.get(j)).is_some_and(|(i, j)| i & j != 0)
     }
 
     /// An instance that may be cut off is below none.
@@ -103,8 +122,12 @@ impl<'a> Precedence<'a> {
     /// Whether a step of `j` and then one of `i` can always be taken in the other order.
     pub(crate) fn swaps(&self, j: usize, i: usize) -> bool {
         let footprint = |instance: usize| self.footprints.get(instance)?.as_ref();
-        let are_apart = || self.regions[i] & self.regions[j] == 0;
-        footprint(j).zip(footprint(i)).is_some_and(|(j, i)| are_apart() || j.swaps_with_next(i))
+        let Some((first, second)) = footprint(j).zip(footprint(i)) else { return false };
+        !self.may_meet(j, i)
+            || match self.arithmetic[j].zip(self.arithmetic[i]) {
+                Some((first, second)) => first.swaps_with_next(second),
+                None => first.is_independent_of(second),
+            }
     }
 }
 

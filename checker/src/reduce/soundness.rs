@@ -7,6 +7,8 @@
 //! | guard diagrams | that an instance reads only its footprint | nothing: a lane that escapes is fired anyway |
 //! | guard diagrams that assume constant bits | that rules run only on stored states | symmetry, whose test renames them |
 //! | skipping successors that commute | that each successor is stored as it is, and expanded | symmetry, stubborn sets, escapes, and for some instances constraints |
+//! | skipping by derived arithmetic | also that the other order does not fault | the first fault, and clusters |
+//! | tables of steps | that each successor is stored as it is, unseen | symmetry, constraints and properties of steps |
 //! | using footprints to find owners, predecessors and roots | that each successor is stored as it is | symmetry, and escapes |
 //!
 //! Code that relies on one of these assumptions asks here, and does not look at the other reductions itself.
@@ -98,6 +100,12 @@ impl Reductions {
     /// Whether a successor may be dropped because two steps in the other order also lead to it.
     pub(crate) fn may_skip_commuting(&self) -> bool {
         !self.renames_states() && self.stubborn.is_none()
+    }
+
+    /// Whether steps may be taken by tables, which never see a whole successor.
+    pub(crate) fn may_use_tables(&self, properties: &[Property]) -> bool {
+        let needs_steps = |property: &Property| matches!(property.meaning().scope, Scope::Steps | Scope::Candidates);
+        !self.renames_states() && !properties.iter().any(needs_steps)
     }
 
     /// Whether guard diagrams may take for granted the bits that are the same in all stored states.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::{Budget, List, OutOfMemory, home, mix};
+use crate::base::{Budget, GOLDEN, List, OutOfMemory, home, mix};
 
 const FIRST_SLOTS: usize = 16;
 
@@ -38,6 +38,12 @@ impl Interner {
         &self.values[number as usize * self.words..][..self.words]
     }
 
+    /// The values, end to end.
+    #[inline(always)]
+    pub(crate) fn all(&self) -> &[u64] {
+        &self.values
+    }
+
     /// Forgets every value, and keeps the memory.
     #[cfg(feature = "logs")]
     pub(crate) fn clear(&mut self) {
@@ -54,11 +60,11 @@ impl Interner {
     #[inline(always)]
     fn slot(&self, value: &[u64]) -> usize {
         let (slots, values) = (&*self.slots, &*self.values);
-        let mut at = home(value.iter().copied().fold(0, mix), slots.len());
+        let mut at = home(hash(value), slots.len());
         while let Some(number) = slots[at].checked_sub(1)
             && !values[number as usize * self.words..][..self.words].iter().eq(value)
         {
-            at = (at + 1) % slots.len();
+            at = if at + 1 == slots.len() { 0 } else { at + 1 };
         }
         at
     }
@@ -77,4 +83,10 @@ impl Interner {
         self.slots[slot] = count;
         Ok(count - 1)
     }
+}
+
+/// Each word waits for one multiplication of the word before, where `mix` would make it wait for three.
+#[inline(always)]
+fn hash(value: &[u64]) -> u64 {
+    mix(0, value.iter().fold(0, |hash: u64, &word| hash.wrapping_mul(GOLDEN).rotate_left(29) ^ word ^ word >> 32))
 }

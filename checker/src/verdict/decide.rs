@@ -177,6 +177,7 @@ impl Case<'_> {
         summary.is_reduced = self.options.reductions.renames_states();
         summary.warnings.extend(warnings);
         (summary.members, summary.was_compressed) = (outcome.members, outcome.was_compressed);
+        summary.had_tables = outcome.had_tables;
         for (position, property) in
             self.properties.iter().enumerate().filter(|(_, property)| needs_own_searches(property))
         {

@@ -56,10 +56,15 @@ impl Lowerer<'_> {
             }
             Op::Guard(conditions) => {
                 let mut all = self.temporary(quote!(true));
+                let links = |this: &Self| (this.scope.len(), this.jumps, this.mutable_uses.len());
+                let before = links(self);
                 for condition in conditions {
                     let holds = self.under(quote!(#all), |this| this.condition(condition))?;
                     self.emit(quote!(__cx.rule_out_unless(#holds);));
                     all = self.temporary(quote!(#all & #holds));
+                }
+                if links(self) != before {
+                    self.emit(quote!(__cx.note_linked_conditions();));
                 }
                 return Ok(self.boolean(all));
             }

@@ -176,6 +176,17 @@ impl LaneSet {
         ))
     }
 
+    /// The lanes whose number is above a bound. All must be below 128.
+    #[inline(always)]
+    pub(crate) fn above(numbers: &[u8; LANES], bound: u8) -> Self {
+        let ones = u64::from_le_bytes([1; 8]);
+        Self::of_lines(LANES, |line| {
+            let tops = (u64::from_le_bytes(numbers.as_chunks().0[line]) + u64::from(127 - bound) * ones) >> 7 & ones;
+            // The product has the lowest bit of each byte in its top byte.
+            (tops.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
+        })
+    }
+
     /// Joins the masks of the cache lines of a column, as far as `lanes` at least.
     #[inline(always)]
     fn of_lines(lanes: usize, mask_of: impl Fn(usize) -> u32) -> Self {
@@ -198,6 +209,11 @@ impl LaneSet {
     #[inline(always)]
     pub(crate) fn or(self, other: Self) -> Self {
         LaneSet(std::array::from_fn(|i| self.0[i] | other.0[i]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn xor(self, other: Self) -> Self {
+        LaneSet(std::array::from_fn(|i| self.0[i] ^ other.0[i]))
     }
 
     #[inline(always)]

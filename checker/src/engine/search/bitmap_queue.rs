@@ -8,21 +8,22 @@ use super::level::Level;
 use super::shared::Shared;
 use crate::base::{Column, OutOfMemory};
 use crate::expand::Successors;
-use crate::store::{BitmapTable, Builder, Lookups, first_lanes};
+use crate::store::{BitmapTable, Builder, Lookups};
 
 const MOST_UNREPORTED: u64 = 4096;
 
 pub(super) struct Queue {
     lookups: Box<Lookups>,
-    /// The instance of each run of rows, and where the run ends.
+    /// For whole states, the instance of each run of rows, and where the run ends. For roots, that of each row.
     runs: Vec<(usize, usize)>,
+    instances: Vec<u32>,
     /// New states that the level does not yet count. Its counter is slow to reach from two cores.
     unreported: u64,
 }
 
 impl Queue {
     pub(super) fn new(words: usize) -> Self {
-        Queue { lookups: Lookups::new(words), runs: Vec::new(), unreported: 0 }
+        Queue { lookups: Lookups::new(words), runs: Vec::new(), instances: Vec::new(), unreported: 0 }
     }
 
     /// Returns whether the queue must now be delivered.
@@ -33,14 +34,11 @@ impl Queue {
         self.lookups.len().max(self.runs.len()) >= Lookups::MOST
     }
 
-    /// The same for the first roots of a block, each with an instance of its own.
-    pub(super) fn push_mixed(&mut self, roots: &[Column], instances: &[u32]) -> bool {
-        let mut end = self.lookups.len();
-        self.lookups.extend(1, roots, first_lanes(instances.len()));
-        for run in instances.chunk_by(PartialEq::eq) {
-            end += run.len();
-            self.runs.push((run[0] as usize, end));
-        }
+    /// The same for some lanes of a column of roots.
+    #[inline(always)]
+    pub(super) fn push_roots(&mut self, roots: &Column, lanes: &[u8], instances: impl Iterator<Item = u32>) -> bool {
+        self.lookups.extend(1, std::slice::from_ref(roots), lanes);
+        self.instances.extend(instances.take(lanes.len()));
         self.lookups.len() >= Lookups::MOST
     }
 
@@ -52,6 +50,7 @@ impl Queue {
         }
         self.lookups.clear();
         self.runs.clear();
+        self.instances.clear();
     }
 
     pub(super) fn report(&mut self, level: &Level) {
@@ -71,18 +70,16 @@ impl Queue {
             self.report(level);
         }
         let (mut rows, column) = (self.lookups.fresh(count), |k| self.lookups.column(k));
-        if !level.keeps_origins && !next.is_compressed() {
+        if next.is_compressed() {
+            let (roots, instances, keeps_origins) = (column(0), &self.instances[..], level.keeps_origins);
+            return next.extend_roots(rows, |row| (roots[row], keeps_origins.then_some(instances[row] as usize)));
+        } else if !level.keeps_origins {
             return next.extend(None, shared.words, column, rows);
         }
         for &(instance, end) in &self.runs {
             let run;
             (run, rows) = rows.split_at(rows.partition_point(|&row| (row as usize) < end));
-            if next.is_compressed() {
-                let (roots, found_by) = (column(0), level.keeps_origins.then_some(instance));
-                next.extend_roots(run, |row| (roots[row], found_by))?;
-            } else {
-                next.extend(Some(instance), shared.words, column, run)?;
-            }
+            next.extend(Some(instance), shared.words, column, run)?;
         }
         Ok(())
     }

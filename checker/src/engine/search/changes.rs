@@ -21,6 +21,11 @@ impl Baseline {
         let watched = (0..first.len()).map(|k| if is_reduced { u64::MAX } else { differing(k) }).collect();
         Baseline { first, watched }
     }
+
+    /// An initial state, if the bits in which any state differs from it tell of every change beyond `changed`.
+    pub(super) fn if_sufficient(&self, changed: &[u64]) -> Option<&[u64]> {
+        self.watched.iter().zip(changed).all(|(watched, changed)| watched & !changed == 0).then_some(&self.first)
+    }
 }
 
 /// The bits that one worker has seen to change.

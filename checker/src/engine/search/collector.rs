@@ -113,12 +113,12 @@ impl Collector {
             level.out_of_memory.store(true, Relaxed);
             return LaneSet::default();
         };
-        let (roots, mut list) = (&self.inner[..1], None);
+        let (roots, mut list) = (&self.inner[0], None);
         let lanes = match refused.is_empty() {
             true => first_lanes(rows),
             false => LaneSet::first(rows).without(refused).list(list.insert([0; LANES + 8])),
         };
-        self.roots.send(shared, level, &compressed.roots, Successors { instance, from: roots, to: roots, lanes });
+        self.roots.send_roots(shared, level, &compressed.roots, (roots, lanes), std::iter::repeat(instance as u32));
         refused
     }
 

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use super::collector::{Collector, Steps};
 use super::level::Level;
 use super::shared::Shared;
-use super::sums::Sums;
 use crate::base::{Budget, Column, LANES, LaneSet, Lease};
 use crate::program::YES;
 use crate::state::encoding::bits;
@@ -27,7 +26,6 @@ pub(super) struct Deferred {
     to: Vec<Column>,
     marks: Column,
     lanes: [u8; LANES],
-    pub(super) sums: Box<Sums>,
 }
 
 struct Queue {
@@ -46,7 +44,6 @@ impl Deferred {
             to: vec![Column::ZERO; shared.words],
             marks: Column::ZERO,
             lanes: [0; LANES],
-            sums: Sums::new(),
         })
     }
 
@@ -114,7 +111,6 @@ impl Deferred {
     }
 
     pub(super) fn flush(&mut self, shared: &Shared, level: &Level, collector: &mut Collector) {
-        self.sums.flush(shared, level, collector);
         for number in 0..self.queues.len() {
             if self.queues[number].len > 0 {
                 self.run(shared, level, collector, number);

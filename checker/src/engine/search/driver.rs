@@ -14,7 +14,6 @@ use super::{Search, level_sync, needs_history};
 use crate::base::{Error, Limit, threads, unpoisoned};
 use crate::compare::Rate;
 use crate::engine::options::{Options, time_until};
-use crate::reduce::Precedence;
 use crate::store::{Block, count_states};
 
 /// The sizes of deeper levels are not kept, so that a long chain costs no memory for them.
@@ -149,7 +148,7 @@ impl Search<'_> {
     /// Makes a level ready for the workers. One that is resumed has some successors already.
     pub(super) fn begin(&mut self, mut level: Level) -> Level {
         let threads = self.add_workers(level.size);
-        let Search { shared, skipping, outcome, .. } = self;
+        let Search { shared, workers, skipping, tabling, outcome, .. } = self;
         let (program, options) = (shared.program, shared.options);
         let rate = Rate::of_level(level.depth, outcome.expanded, level.size);
         outcome.expanded += level.size;
@@ -159,13 +158,16 @@ impl Search<'_> {
         let stored = if options.peers.partition.is_some() { outcome.stored } else { outcome.expanded };
         let stored = stored + level.found.load(Relaxed);
         shared.visited.review(program.outline(), stored, options.tuning.forms, options.isa);
-        shared.review_tree(stored, [unpoisoned(level.blocks.get_mut()), &mut level.next]);
-        outcome.was_compressed |= shared.visited.tree().is_some();
-        shared.update_diagrams(outcome.expanded);
-        let keeps_origins = skipping.keeps_origins(shared, outcome.expanded, level.size, threads);
-        if keeps_origins {
-            shared.precedence.get_or_insert_with(|| Precedence::new(program));
+        let [left, next] = [unpoisoned(level.blocks.get_mut()), &mut level.next];
+        tabling.review(shared, stored, [left, next], &|| changed(workers), &outcome.budget);
+        if shared.tables.is_none() {
+            shared.review_tree(stored, [left, next]);
+            shared.update_diagrams(outcome.expanded);
         }
+        outcome.was_compressed |= shared.visited.tree().is_some();
+        outcome.had_tables |= shared.tables.is_some();
+        let wants_origins = skipping.keeps_origins(shared, outcome.expanded, level.size, threads);
+        let keeps_origins = shared.update_precedence(wants_origins);
         Level { keeps_origins, rate, ..level }
     }
 
@@ -184,12 +186,16 @@ impl Search<'_> {
 
     /// The bits that some step has changed so far.
     pub(super) fn changed(&self) -> Vec<u64> {
-        let word = |k: usize| self.workers.iter().fold(0, |changed, worker| changed | worker.changes.bits()[k]);
-        (0..self.shared.words).map(word).collect()
+        changed(&self.workers)
     }
 
     pub(super) fn into_outcome(self) -> Outcome {
         let (time_left, changed) = (time_until(self.shared.deadline), self.changed());
         Outcome { time_left, changed, findings: self.shared.findings.into_inner(), ..self.outcome }
     }
+}
+
+fn changed(workers: &[Worker]) -> Vec<u64> {
+    let word = |k: usize| workers.iter().fold(0, |changed, worker| changed | worker.changes.bits()[k]);
+    (0..workers[0].changes.bits().len()).map(word).collect()
 }

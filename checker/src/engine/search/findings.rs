@@ -91,6 +91,10 @@ impl SharedFindings {
         keep_least(&mut lock(&self.findings).asymmetry, (place, site));
     }
 
+    pub(super) fn has_fault(&self) -> bool {
+        lock(&self.findings).fault.is_some()
+    }
+
     pub(super) fn so_far(&self) -> Findings {
         lock(&self.findings).clone()
     }

@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::bitmap_queue::Queue;
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::{Budget, Column, OutOfMemory, no_gathers, read_ahead, state_in, with_width};
+use crate::base::{Budget, Column, OutOfMemory, no_gathers, read_ahead, state_in, with_narrow_vectors, with_width};
 use crate::expand::Successors;
-use crate::store::{Answers, Batch, Builder, Router, Shard, Visited, first_lanes};
+use crate::store::{Answers, Batch, Builder, Router, Shard, Visited};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
@@ -41,6 +41,7 @@ impl Inserter {
         }
     }
 
+    /// For whole states.
     #[inline(always)]
     pub(super) fn send(&mut self, shared: &Shared, level: &Level, set: &Visited, successors: Successors) {
         if let Some(table) = set.bitmap_table() {
@@ -50,32 +51,29 @@ impl Inserter {
             }
             return;
         }
-        let outcome = match self.next.is_compressed() {
-            true => self.sort_roots(set, successors, std::iter::repeat(successors.instance)),
-            false => with_width!(set.words(), |words| self.sort(words, set, successors)),
-        };
+        let outcome = with_width!(set.words(), |words| self.sort(words, set, successors));
         self.after_sorting(shared, level, set, outcome);
     }
 
-    /// `send` for the first roots of a column, each with an instance of its own.
-    pub(super) fn send_mixed(
+    /// For some lanes of a column of roots, each with the instance that found it.
+    #[inline(never)]
+    pub(super) fn send_roots(
         &mut self,
         shared: &Shared,
         level: &Level,
         set: &Visited,
-        roots: &Column,
-        instances: &[u32],
+        (roots, lanes): (&Column, &[u8]),
+        instances: impl Iterator<Item = u32>,
     ) {
-        let to = std::slice::from_ref(roots);
         if let Some(table) = set.bitmap_table() {
             let queue = self.queue.get_or_insert_with(|| Queue::new(1));
-            if queue.push_mixed(to, instances) {
+            if queue.push_roots(roots, lanes, instances) {
                 queue.deliver(shared, level, table, &mut self.next);
             }
             return;
         }
-        let successors = Successors { instance: 0, from: to, to, lanes: first_lanes(instances.len()) };
-        let outcome = self.sort_roots(set, successors, instances.iter().map(|&instance| instance as usize));
+        let outcome =
+            with_narrow_vectors!(shared.options.isa, |_vectors| self.sort_roots(set, roots, lanes, instances));
         self.after_sorting(shared, level, set, outcome);
     }
 
@@ -92,7 +90,7 @@ impl Inserter {
     #[inline(always)]
     fn sort(&mut self, words: usize, set: &Visited, successors: Successors) -> Result<(), OutOfMemory> {
         let (from, to, router) = (&successors.from[..words], &successors.to[..words], set.router());
-        let routes = hash(router, words, successors, &mut self.hashes).iter().map(|&hash| router.split(hash));
+        let routes = hash(router, to, successors.lanes, &mut self.hashes).iter().map(|&hash| router.split(hash));
         for ((shard, key), &lane) in read_ahead(routes).zip(successors.lanes) {
             let lane = usize::from(lane);
             let batch = &mut self.batches[shard];
@@ -107,20 +105,19 @@ impl Inserter {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn sort_roots(
         &mut self,
         set: &Visited,
-        successors: Successors,
-        instances: impl Iterator<Item = usize>,
+        roots: &Column,
+        lanes: &[u8],
+        instances: impl Iterator<Item = u32>,
     ) -> Result<(), OutOfMemory> {
         let (router, batches, full) = (set.router(), &mut self.batches[..], self.batch_rows);
-        let routes = hash(router, 1, successors, &mut self.hashes).iter().map(|&hash| router.split(hash));
-        for ((shard, key), instance) in read_ahead(routes).zip(instances) {
-            let batch = &mut batches[shard];
-            let is_ready = batch.len() + 1 == full;
-            batch.push(0, key, instance)?;
-            if is_ready {
+        let hashes = hash(router, std::slice::from_ref(roots), lanes, &mut self.hashes);
+        for (&hash, instance) in hashes.iter().zip(instances) {
+            let (shard, key) = router.split(hash);
+            if batches[shard].push_key(key, instance)? == full {
                 self.ready.push(shard);
             }
         }
@@ -171,9 +168,15 @@ impl Inserter {
             level.found.fetch_add(self.answers.fresh().len() as u64, Relaxed);
             if self.next.is_compressed() {
                 let (rows, keeps_origins) = (batch.rows(), level.keeps_origins);
-                self.next.extend_roots(self.answers.fresh(), |row| {
-                    let [key, instance] = rows[row];
-                    (router.narrow_state(shard, key), keeps_origins.then_some(instance as usize))
+                with_narrow_vectors!(shared.options.isa, |_vectors| {
+                    self.next.extend_roots(
+                        self.answers.fresh(),
+                        #[inline(always)]
+                        |row| {
+                            let [key, instance] = rows[row];
+                            (router.narrow_state(shard, key), keeps_origins.then_some(instance as usize))
+                        },
+                    )
                 })?;
                 batch.clear();
                 return Ok(());
@@ -197,10 +200,10 @@ impl Inserter {
 
 /// The hash of each successor. It is a pass of its own for the reason in `base/lookahead.rs`.
 #[inline(always)]
-fn hash<'a>(router: Router, words: usize, successors: Successors, hashes: &'a mut Column) -> &'a [u64] {
-    let (to, hashes) = (&successors.to[..words], &mut hashes.0[..successors.lanes.len()]);
-    for (hash, &lane) in hashes.iter_mut().zip(successors.lanes) {
-        *hash = router.hash(words, state_in(to, lane.into()));
+fn hash<'a>(router: Router, states: &[Column], lanes: &[u8], hashes: &'a mut Column) -> &'a [u64] {
+    let hashes = &mut hashes.0[..lanes.len()];
+    for (hash, &lane) in hashes.iter_mut().zip(lanes) {
+        *hash = router.hash(states.len(), state_in(states, lane.into()));
         no_gathers();
     }
     hashes

@@ -6,7 +6,8 @@
 //! are new make up the next level. The search is not generic over the model, so a new model compiles none of it again.
 //!
 //! Where states are wide, a block holds their roots in a tree, and is decompressed for its turn. An instance then runs
-//! on the words in its footprint, often later and together with its steps from other blocks: see `deferred.rs`.
+//! on the words in its footprint, often later and together with its steps from other blocks: see `deferred.rs`. If every
+//! rule only compares and adds, nothing is decompressed or run: see `tables/`.
 //!
 //! A violation or a fault makes its level the last, and that level is still finished. A limit on states or depth leaves
 //! out whole levels. All of these give the same report on every run. When memory runs out, the level is finished
@@ -28,8 +29,10 @@ mod root_check;
 mod saved;
 mod shared;
 mod skipping;
-mod sums;
+mod stepper;
 mod symmetry_test;
+mod tables;
+mod tabling;
 mod visit;
 mod visit_of_roots;
 mod work_queues;
@@ -50,6 +53,7 @@ use crate::store::History;
 use comparing::Comparisons;
 use shared::Shared;
 use skipping::Policy;
+use tabling::Tabling;
 use worker::Worker;
 
 /// Keeping levels for traces is wasted work if the graph outgrows the history. So the history of a search that is quick
@@ -88,6 +92,7 @@ struct Search<'a> {
     shared: Shared<'a>,
     workers: Vec<Worker<'a>>,
     skipping: Policy,
+    tabling: Tabling,
     comparisons: Comparisons,
     outcome: Outcome,
 }
@@ -118,6 +123,7 @@ impl<'a> Search<'a> {
         let shared = Shared::new(program, options, properties, &budget);
         let workers = vec![Worker::new(&shared, &budget)];
         let outcome = Outcome::new(program.outline(), options, budget, history);
-        Search { shared, workers, skipping: Policy::default(), comparisons: Comparisons::default(), outcome }
+        let (skipping, tabling, comparisons) = Default::default();
+        Search { shared, workers, skipping, tabling, comparisons, outcome }
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Outcome {
     pub(crate) is_exhaustive: bool,
     /// Whether some level was stored as the roots of a tree.
     pub(crate) was_compressed: bool,
+    /// Whether some level had tables to take its steps.
+    pub(crate) had_tables: bool,
     pub(crate) limit: Option<Limit>,
     pub(crate) findings: Findings,
     pub(crate) warnings: Vec<String>,

@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use super::changes::Baseline;
 use super::findings::{Findings, SharedFindings};
+use super::tables::Tables;
 use crate::base::Budget;
 use crate::engine::options::{Options, deadline_after};
 use crate::engine::progress::Reporter;
-use crate::program::{Footprint, Program, Property};
+use crate::program::{Arithmetic, Footprint, Program, Property};
 use crate::reduce::{GuardDiagrams, Origins, Precedence};
-use crate::store::{Block, Outlook, Rules, Subtree, Tree, Visited};
+use crate::store::{Block, Outlook, Subtree, Tree, Visited};
 
 /// Guard diagrams come sooner by a factor of one for so many instances, up to the most.
 const FEW_INSTANCES: u64 = 32;
@@ -26,7 +27,13 @@ pub(super) struct Shared<'a> {
     pub(super) baseline: Baseline,
     /// Set once lookups are skipped, and in a cluster from the start.
     pub(super) precedence: Option<Precedence<'a>>,
+    /// Whether that rests on there being no fault.
+    assumes_no_fault: bool,
+    /// That of each instance, once the search relies on it.
+    pub(super) arithmetic: &'a [Arithmetic],
     pub(super) diagrams: GuardDiagrams,
+    /// Set while they take the steps from the roots in the visited set.
+    pub(super) tables: Option<Tables>,
     /// In a cluster, whether the lowered code of each instance is sure to leave a state with its owner.
     pub(super) staying: Vec<bool>,
     pub(super) deadline: Option<Instant>,
@@ -60,7 +67,10 @@ impl<'a> Shared<'a> {
             baseline: Baseline::default(),
             // Members begin to skip at different levels, and each must know the lowest instance for the others' sake.
             precedence: (staying.is_some() && options.reductions.may_skip_commuting())
-                .then(|| Precedence::new(program)),
+                .then(|| Precedence::new(program, &[])),
+            assumes_no_fault: false,
+            arithmetic: &[],
+            tables: None,
             diagrams: GuardDiagrams::declared(program, options.tuning.forces_diagrams),
             staying: staying.unwrap_or_default(),
             deadline: deadline_after(options.timeout),
@@ -78,12 +88,27 @@ impl<'a> Shared<'a> {
         // Members of a cluster send each other whole states.
         let footprints =
             if options.peers.partition.is_none() { options.reductions.stored_footprints(*program) } else { &[] };
-        let rules = Rules { fields: &program.outline().fields, footprints };
-        if !visited.review_tree(states, frontier, rules, options.tuning.forms, options.isa) {
+        if !visited.review_tree(states, frontier, options.tuning.forms, options.isa) {
             return;
         }
         let subtrees = |tree: &Tree| footprints.iter().map(|it| it.as_ref().map(|it| tree.subtree_of(it))).collect();
         self.subtrees = visited.tree().map_or(Vec::new(), subtrees);
+    }
+
+    /// Ranks the instances if a level `wants_origins`, and returns whether it may keep them.
+    pub(super) fn update_precedence(&mut self, wants_origins: bool) -> bool {
+        if self.assumes_no_fault && self.findings.has_fault() {
+            // The frontier's origins may name the lowest instance of this order, so the next order starts a level later.
+            (self.precedence, self.assumes_no_fault) = (None, false);
+        } else if wants_origins && self.precedence.is_none() {
+            let derived = (!self.findings.has_fault()).then(|| self.program.arithmetic()).flatten();
+            (self.assumes_no_fault, self.arithmetic) = (derived.is_some(), derived.unwrap_or(self.arithmetic));
+            self.precedence = Some(Precedence::new(self.program, derived.unwrap_or_default()));
+        } else {
+            return wants_origins;
+        }
+        self.tables.iter_mut().for_each(|tables| tables.skip_by(self.precedence.as_ref()));
+        self.precedence.is_some()
     }
 
     /// Makes the guard diagrams that are due. With a tree, they hold only for the compressed states so far.

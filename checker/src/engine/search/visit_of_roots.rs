@@ -58,23 +58,10 @@ impl Visitor for VisitOfRoots<'_> {
         let (Some(deferred), Some(Some(subtree))) = (&mut self.deferred, shared.subtrees.get(instance)) else {
             return false;
         };
-        let is_taken = match (subtree.offset, self.waits) {
-            (Some(offset), _) => {
-                deferred.sums.push(
-                    (shared, level, collector),
-                    (instance, offset),
-                    (self.compressed, self.roots),
-                    enabled,
-                );
-                true
-            }
-            (None, true) => deferred.push((shared, level, collector), instance, self.roots, enabled),
-            (None, false) => deferred.take_now(
-                (shared, level, collector),
-                (instance, subtree),
-                (self.roots, self.decompressed),
-                enabled,
-            ),
+        let context = (&**shared, &**level, &mut **collector);
+        let is_taken = match self.waits {
+            true => deferred.push(context, instance, self.roots, enabled),
+            false => deferred.take_now(context, (instance, subtree), (self.roots, self.decompressed), enabled),
         };
         fired[rule] += if is_taken { enabled.len() as u64 } else { 0 };
         is_taken

@@ -10,6 +10,7 @@ use super::deferred::Deferred;
 use super::level::Level;
 use super::shared::Shared;
 use super::skipping::Skipper;
+use super::stepper::{Job, Stepper};
 use super::symmetry_test::Tester;
 use super::visit::{Recorder, Visit, insert_owned};
 use super::visit_of_roots::VisitOfRoots;
@@ -38,6 +39,8 @@ pub(super) struct Worker<'a> {
     decompressed: Decompressed,
     /// Made when the first block is compressed.
     deferred: Option<Box<Deferred>>,
+    /// Made when there first are tables.
+    stepper: Option<Box<Stepper>>,
     budget: Arc<Budget>,
     ticked: Instant,
 }
@@ -58,6 +61,7 @@ impl<'a> Worker<'a> {
             cut: CutOff::new(program),
             decompressed: Decompressed::default(),
             deferred: None,
+            stepper: None,
             budget: Arc::clone(budget),
             ticked: Instant::now(),
         }
@@ -86,6 +90,7 @@ impl<'a> Worker<'a> {
                 break;
             }
             match shared.visited.compressed().filter(|_| block.is_compressed) {
+                Some(compressed) if self.expand_by_tables(shared, level, compressed, &block) => {}
                 Some(compressed) => self.expand_roots(shared, level, compressed, &block),
                 None => with_vectors!(shared.options.isa, |vectors| self.expand_block(vectors, shared, level, &block)),
             }
@@ -105,6 +110,9 @@ impl<'a> Worker<'a> {
         }
         if let Some(deferred) = &mut self.deferred {
             deferred.flush(shared, level, &mut self.collector);
+        }
+        if let Some((stepper, tables)) = self.stepper.as_mut().zip(shared.tables.as_ref()) {
+            stepper.move_counts(tables, &mut self.fired);
         }
         if let Some(forwarder) = &mut self.forwarder {
             forwarder.flush(&mut insert_owned(&mut self.collector, shared, level));
@@ -159,6 +167,37 @@ impl<'a> Worker<'a> {
         let mut visit = Visit { shared, level, skipped, collector, skipper, fired, changes, forwarder };
         // With a tree, the diagrams assume what holds only for the states that have roots.
         expander.expand(vectors, block, Some(&shared.diagrams).filter(|_| shared.visited.tree().is_none()), &mut visit);
+    }
+
+    /// Does nothing, and returns false, unless there are tables and no step in the block faults.
+    #[inline(never)]
+    fn expand_by_tables(&mut self, shared: &Shared, level: &Level, compressed: &Compressed, roots: &Block) -> bool {
+        let Worker { expander, collector, changes, decompressed, stepper, .. } = self;
+        let Some((tables, components)) = shared.tables.as_ref().zip(compressed.tree.components()) else { return false };
+        let job = Job { shared, level, tables, compressed, components, block: roots };
+        let stepper = stepper.get_or_insert_with(|| Stepper::new(tables));
+        if !stepper.load(job) {
+            return false;
+        }
+        changes.note_bits(tables.varied());
+        if let Some(sampler) = &mut expander.sampler {
+            stepper.sample(job, sampler);
+        }
+        let is_read = expander.reads_every_state();
+        if is_read {
+            compressed.tree.decompress(compressed.tree.whole(), roots.roots(), decompressed);
+        }
+        if let Some(selector) = &mut expander.selector {
+            selector.choose((roots.lanes, decompressed.block.states(shared.words)), &|| false);
+            stepper.keep_only(tables, |instance| selector.kept(instance));
+        }
+        let dead_ends = if expander.needs_dead_ends() { stepper.dead_ends(roots.lanes) } else { LaneSet::default() };
+        stepper.take_steps(job, collector);
+        if is_read || !dead_ends.is_empty() {
+            let block = if is_read { &decompressed.block } else { decompressed.whole(Some(&compressed.tree), roots) };
+            expander.check_block(block, dead_ends, &mut Recorder { shared, level, depth: level.depth });
+        }
+        true
     }
 
     #[inline(never)]

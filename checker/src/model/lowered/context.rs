@@ -27,6 +27,14 @@ pub enum Mode {
     Survey,
 }
 
+/// How a run of a guard ended.
+#[derive(Clone, Copy)]
+pub(crate) struct GuardOutcome {
+    /// The position of the condition that rules the instance out, whatever the later ones read.
+    pub(crate) failed: Option<usize>,
+    pub(crate) has_escaped: bool,
+}
+
 /// The masks of one run of a rule or property, whose values are `V` words wide.
 pub struct Cx<const V: usize> {
     /// Whether the plain method would be running this statement.
@@ -183,9 +191,16 @@ impl<const V: usize> Cx<V> {
         self.passed = self.passed.saturating_add(u8::from(!self.is_refused));
     }
 
-    /// The position of the part of the guard that rules the instance out, whatever the later parts read.
-    pub(crate) fn failed_condition(&self) -> Option<usize> {
-        self.is_refused.then_some(self.passed.into())
+    /// Notes that a part of the guard binds or changes a variable, or returns.
+    #[inline(always)]
+    pub fn note_linked_conditions(&self) {
+        if self.is_survey() {
+            anatomy::note_linked_conditions();
+        }
+    }
+
+    pub(crate) fn guard_outcome(&self) -> GuardOutcome {
+        GuardOutcome { failed: self.is_refused.then_some(self.passed.into()), has_escaped: self.escaped_in_guard }
     }
 
     /// Sends every state that is not yet ruled out to the plain method, even on a dead path: nothing is then trusted of

@@ -28,6 +28,7 @@ mod unlowered;
 mod value;
 
 pub use arithmetic::Discriminant;
+pub(crate) use context::GuardOutcome;
 pub use context::{Cx, Mode};
 pub use methods::Argument;
 pub use nest::{Nest, Outermost, Rolled};

@@ -101,6 +101,14 @@ impl Offset {
         }
     }
 
+    /// Notes that the last write stored the result of `+=` or `-=`, in a field whose codes go up to `most`.
+    #[inline(always)]
+    pub(super) fn note_sum(self, width: usize, most: u64, result: u64, wanted: bool) {
+        if self.is_watched {
+            anatomy::note_sum(if wanted { result as i64 } else { 0 }, most, width);
+        }
+    }
+
     /// The words that a run of `width` bits here can touch. The optimiser unrolls a loop over them.
     #[inline(always)]
     fn reach<const W: usize>(self, width: usize) -> (usize, usize) {

@@ -180,6 +180,8 @@ impl<T: Packed, R: Range, S: Range, const V: usize> Pair<Place<T, R>, Val<T, S, 
         }
         let value = self.1.narrowed::<R>(cx);
         self.0.offset.adjust(words, width::<T, R>(), value.words[0], wanted);
+        let (low, high) = const { T::LAYOUT.limits(R::BOUNDS) };
+        self.0.offset.note_sum(width::<T, R>(), high.abs_diff(low) as u64, value.words[0], wanted);
     }
 }
 

@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::{Bound, Range, RangeBounds};
 
 use crate::program::Footprint;
-use crate::program::arithmetic::{Arithmetic, Interval, Term};
+use crate::program::arithmetic::{Arithmetic, Interval, Term, WIDEST_NUMBER};
 use crate::state::encoding::bits;
-
-/// The most bits of a field that is read as a number.
-const WIDEST_NUMBER: usize = 32;
 
 /// The bits of a state that a rule may read and write.
 ///
@@ -69,8 +66,7 @@ impl Access {
     }
 
     fn term(&mut self, bits: Range<usize>) -> &mut Term {
-        let any = Interval::of_width(bits.len().min(WIDEST_NUMBER));
-        self.terms.entry((bits.start, bits.end)).or_insert(Term { bits, needs: any, room: any, amount: 0 })
+        self.terms.entry((bits.start, bits.end)).or_insert(Term::idle(bits))
     }
 
     /// It is an error, with that range, if one lies beyond a state of this width or cannot be read as a number.

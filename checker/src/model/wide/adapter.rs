@@ -11,7 +11,7 @@ use crate::base::{Column, Digits, Error, Isa, state_in, with_narrow_vectors};
 use crate::model::declarations::MAX_STATE_BITS;
 use crate::model::machine::{Check, outline};
 use crate::program::temporal::Formula;
-use crate::program::{Anatomy, Encoding, FAULT, Facts, Footprint, NO, Outline, Program, Site, Tally, YES};
+use crate::program::{Anatomy, Arithmetic, Encoding, FAULT, Facts, Footprint, NO, Outline, Program, Site, Tally, YES};
 use crate::state::encoding::bits;
 use crate::state::value::Value;
 
@@ -48,6 +48,7 @@ struct Adapter<T> {
     outline: Outline,
     checks: Vec<Check>,
     footprints: Vec<Option<Footprint>>,
+    arithmetic: OnceLock<Option<Vec<Arithmetic>>>,
     /// For each property, if the machine declares them.
     reads: Vec<Option<Vec<u64>>>,
     /// For each site, whether the machine has code for blocks.
@@ -97,10 +98,20 @@ impl<T: WideMachine> Adapter<T> {
         let outline = Outline { fields, warnings: machine.warnings(), source_hash: machine.fingerprint(), ..outline };
         let outline = Outline { hides_zeros: machine.hides_zeros(), never_pauses: !machine.may_pause(), ..outline };
 
-        let (has_block_code, initial) = (Vec::new(), OnceLock::new());
+        let (has_block_code, initial, arithmetic) = Default::default();
         let has_fast_paths = footprints.iter().any(Option::is_some) || reads.iter().any(Option::is_some);
-        let mut new =
-            Adapter { machine, encodings, outline, checks, footprints, reads, has_block_code, has_fast_paths, initial };
+        let mut new = Adapter {
+            machine,
+            encodings,
+            outline,
+            checks,
+            footprints,
+            arithmetic,
+            reads,
+            has_block_code,
+            has_fast_paths,
+            initial,
+        };
         let (from, mut marks) = (vec![Column::ZERO; if is_searched { new.outline.words() } else { 0 }], Column::ZERO);
         let mut to = from.clone();
         let has_code = |site| is_searched && new.run_block(Isa::best(), site, 0, &from, &mut to, &mut marks);
@@ -224,6 +235,11 @@ impl<T: WideMachine> Program for Adapter<T> {
 
     fn footprints(&self) -> &[Option<Footprint>] {
         &self.footprints
+    }
+
+    fn arithmetic(&self) -> Option<&[Arithmetic]> {
+        let declared = |footprint: &Option<Footprint>| footprint.as_ref()?.complete_arithmetic().cloned();
+        self.arithmetic.get_or_init(|| self.footprints.iter().map(declared).collect()).as_deref()
     }
 
     fn run_lowered(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) {

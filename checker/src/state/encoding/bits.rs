@@ -29,6 +29,16 @@ pub fn set(words: &mut [u64], at: usize, width: usize, value: u64) {
     }
 }
 
+/// `set`, for bits that need not be zero.
+#[inline(always)]
+pub(crate) fn replace(words: &mut [u64], at: usize, width: usize, value: u64) {
+    let flips = get(words, at, width) ^ value & mask(width);
+    words[at / 64] ^= flips << (at % 64);
+    if at % 64 + width > 64 {
+        words[at / 64 + 1] ^= flips >> (64 - at % 64);
+    }
+}
+
 /// Sets every bit in a span of any length.
 pub(crate) fn set_all(words: &mut [u64], span: &std::ops::Range<usize>) {
     runs(span.len()).for_each(|(first, len)| set(words, span.start + first, len, mask(len)));

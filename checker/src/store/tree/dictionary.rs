@@ -4,13 +4,12 @@
 //! reading it, and a value that it lacks is sought again under the lock.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::base::{Budget, Column, GOLDEN, OutOfMemory, Pages, SharedPages, lock, no_gathers, prefetch};
-use crate::state::encoding::bits;
+use super::codes::{self, FreeBits};
+use crate::base::{Budget, Column, GOLDEN, OutOfMemory, Pages, SharedPages, lock, prefetch};
 
 const FIRST_SLOTS: usize = 16;
 /// A table of up to this many slots is kept a quarter full at most, so that nearly every value is in its first pair.
@@ -39,41 +38,6 @@ struct Table {
     values: SharedPages<AtomicU64>,
 }
 
-/// The bits of an inner word that no dictionary has taken.
-pub(super) struct FreeBits {
-    lowest: AtomicU32,
-    end: u32,
-    has_refused: AtomicBool,
-}
-
-impl FreeBits {
-    pub(super) fn new(width: u32) -> Self {
-        FreeBits { lowest: AtomicU32::new(0), end: width, has_refused: AtomicBool::new(false) }
-    }
-
-    /// So many adjacent bits, or all that are left.
-    pub(super) fn take(&self, count: u32) -> u64 {
-        let after = |lowest: u32| self.end.min(lowest + count);
-        let (Ok(lowest) | Err(lowest)) = self.lowest.fetch_update(Relaxed, Relaxed, |lowest| Some(after(lowest)));
-        bits::mask(after(lowest) as usize) & !bits::mask(lowest as usize)
-    }
-
-    /// More bits for a dictionary that is full. Each run costs time to decode, so they come in pairs while many are left.
-    fn take_more(&self) -> u64 {
-        let taken = self.take(if 2 * self.lowest.load(Relaxed) < self.end { 2 } else { 1 });
-        self.has_refused.fetch_or(taken == 0, Relaxed);
-        taken
-    }
-
-    pub(super) fn len(&self) -> u32 {
-        self.end - self.lowest.load(Relaxed)
-    }
-
-    pub(super) fn has_refused(&self) -> bool {
-        self.has_refused.load(Relaxed)
-    }
-}
-
 impl Dictionary {
     pub(super) fn new(mask: u64, budget: &Arc<Budget>) -> Result<Self, OutOfMemory> {
         let mut tables = [const { OnceLock::new() }; MOST_TABLES];
@@ -99,19 +63,7 @@ impl Dictionary {
                 _ => values.iter_mut().for_each(|value| *value = *value & !mask | set),
             };
         }
-        // With two values it has a bit at least, so the first run clears what `numbers` held.
-        let (mut left, mut done, mut kept) = (self.mask.load(Relaxed), 0, 0);
-        while left != 0 {
-            let run = left & !left.wrapping_add(left & left.wrapping_neg());
-            let shift = run.trailing_zeros() - done;
-            for (numbers, codes) in
-                numbers.0.as_chunks_mut::<16>().0[..groups].iter_mut().zip(codes.0.as_chunks::<16>().0)
-            {
-                *numbers = std::array::from_fn(|lane| numbers[lane] & kept | (codes[lane] & run) >> shift);
-                no_gathers();
-            }
-            (left, done, kept) = (left ^ run, done + run.count_ones(), u64::MAX);
-        }
+        codes::read_numbers(self.mask.load(Relaxed), lanes, codes, numbers);
         let known = &*self.table().values;
         let found =
             values.0[..lanes].iter_mut().zip(numbers.0.iter().map(|&number| known[number as usize].load(Relaxed)));
@@ -161,20 +113,13 @@ impl Dictionary {
         if let Ok(code) = self.table().find(value) {
             return Ok(Some(code));
         }
-        let mut mask = self.mask.load(Relaxed);
-        if *len as u128 == 1 << mask.count_ones() {
-            match free.take_more() {
-                0 => return Ok(None),
-                more => mask |= more,
-            }
-            self.mask.store(mask, Relaxed);
-        }
+        let Some(mask) = free.make_room(&self.mask, *len) else { return Ok(None) };
         if *len == self.table().values.len() {
             self.grow(mask, budget)?;
         }
         self.set.store(self.set.load(Relaxed) | value, Relaxed);
         self.clear.store(self.clear.load(Relaxed) | !value, Relaxed);
-        let code = spread(*len as u64, mask);
+        let code = codes::spread(*len as u64, mask);
         self.table().put(*len, value, code);
         *len += 1;
         Ok(Some(code))
@@ -202,11 +147,9 @@ impl Dictionary {
         (self.set.load(Relaxed), self.clear.load(Relaxed))
     }
 
-    /// The lowest run of the bits that its codes use.
-    pub(super) fn first_bits(&self) -> Range<usize> {
-        let mask = self.mask.load(Relaxed);
-        let start = mask.trailing_zeros();
-        start as usize..(start + mask.unbounded_shr(start).trailing_ones()) as usize
+    /// The bits that its codes use.
+    pub(super) fn mask(&self) -> u64 {
+        self.mask.load(Relaxed)
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -253,9 +196,4 @@ impl Table {
 #[inline(always)]
 fn hash(value: u64) -> u64 {
     (value ^ value >> 29).wrapping_mul(GOLDEN)
-}
-
-/// The bits of a number, from the lowest up, in the places that a mask has set: `0b101` in `0b1_1010` is `0b1_0010`.
-fn spread(number: u64, mask: u64) -> u64 {
-    bits::ones(mask).enumerate().fold(0, |code, (k, bit)| code | (number >> k & 1) << bit)
 }

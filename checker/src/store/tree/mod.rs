@@ -8,24 +8,26 @@
 //! A dictionary takes bits of its inner word as it grows. They are zero in all earlier codes, so no root ever changes.
 //! Once those bits run out, a new value gets no code, then or later. So a state either always has a root or never does.
 //!
-//! Where `linear.rs` finds roots, a tree has those in place of any nodes.
+//! A tree may have `components.rs` in place of any nodes.
 
+mod codes;
+mod components;
 mod dictionary;
-mod linear;
 mod plan;
 mod subtree;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use linear::Rules;
+pub(crate) use components::{Components, Division};
 pub(super) use plan::Planning;
+pub(crate) use plan::count_values;
 pub(crate) use subtree::Subtree;
 
 use super::frontier::Block;
 use crate::base::{Budget, Column, Isa, LANES, LaneSet, OutOfMemory, with_narrow_vectors};
-use dictionary::{Dictionary, FreeBits};
-use linear::Linear;
+use codes::FreeBits;
+use dictionary::Dictionary;
 
 pub(crate) struct Tree {
     words: usize,
@@ -34,7 +36,7 @@ pub(crate) struct Tree {
     /// For each inner word. The first is the root.
     free: Vec<FreeBits>,
     whole: Subtree,
-    linear: Option<Linear>,
+    components: Option<Components>,
     isa: Isa,
     budget: Arc<Budget>,
 }
@@ -75,20 +77,26 @@ impl Decompressed {
 }
 
 impl Tree {
-    /// One with no dictionaries, if these rules allow it. It has a root for each state that they reach from this one.
-    pub(super) fn linear(rules: Rules, state: &[u64], isa: Isa, budget: &Arc<Budget>) -> Option<Self> {
-        let (words, linear, budget) = (state.len(), Some(Linear::new(rules, state)?), Arc::clone(budget));
-        let (all, free) = (vec![u64::MAX; words], vec![FreeBits::new(u64::BITS)]);
-        Some(Tree { words, nodes: Vec::new(), free, whole: Subtree::new(&[], &all, &all), linear, isa, budget })
+    pub(super) fn of_components(division: Division, isa: Isa, budget: &Arc<Budget>) -> Result<Self, OutOfMemory> {
+        let (words, components) = (division.base.len(), Some(Components::new(division, budget)?));
+        let (all, free, budget) = (vec![u64::MAX; words], vec![FreeBits::new(0)], Arc::clone(budget));
+        Ok(Tree { words, nodes: Vec::new(), free, whole: Subtree::new(&[], &all, &all), components, isa, budget })
     }
 
-    pub(crate) fn is_linear(&self) -> bool {
-        self.linear.is_some()
+    /// If it has them, it compresses only whole states.
+    #[inline(always)]
+    pub(crate) fn components(&self) -> Option<&Components> {
+        self.components.as_ref()
     }
 
     /// The width of a root.
-    pub(super) fn root_bits(&self) -> usize {
-        self.linear.as_ref().map_or(64, Linear::bits)
+    pub(crate) fn root_bits(&self) -> usize {
+        self.components().map_or(64, |components| components.free().width() as usize)
+    }
+
+    /// Lets roots take all of a word. None changes.
+    pub(super) fn widen(&mut self) {
+        self.components.iter_mut().for_each(Components::widen);
     }
 
     /// The subtree that reads and writes every word.
@@ -115,8 +123,8 @@ impl Tree {
         inner[0].0[..roots.len()].copy_from_slice(roots);
         let (states, mut numbers) = (block.states_mut(self.words), Column::ZERO);
         with_narrow_vectors!(self.isa, |_vectors| {
-            if let Some(linear) = &self.linear {
-                linear.decode(roots, states);
+            if let Some(components) = &self.components {
+                components.decode(roots.len(), &inner[0], &mut numbers, states);
             }
             for Node { source, parent, dictionary } in nodes.iter().map(|&node| &self.nodes[node as usize]) {
                 let (above, below) = inner.split_at_mut(parent + 1);
@@ -140,12 +148,6 @@ impl Tree {
         lanes: &[u8],
         inner: &mut [Column],
     ) -> Result<LaneSet, OutOfMemory> {
-        if let Some(offset) = subtree.offset {
-            inner[0].0[..lanes.len()].iter_mut().for_each(|root| *root = root.wrapping_add(offset));
-            return Ok(LaneSet::default());
-        } else if let Some(linear) = &self.linear {
-            return Ok(linear.encode(states, lanes, &mut inner[0]));
-        }
         let mut coded = LaneSet::first(LANES);
         for Node { source, parent, dictionary } in subtree.written.iter().map(|&node| &self.nodes[node as usize]) {
             let (above, below) = inner.split_at_mut(parent + 1);
@@ -173,7 +175,10 @@ impl Tree {
     ) -> Result<LaneSet, OutOfMemory> {
         inner.resize(self.free.len(), Column::ZERO);
         inner.iter_mut().for_each(|column| column.0[..lanes.len()].fill(0));
-        self.compress(&self.whole, states, lanes, inner)
+        match &self.components {
+            Some(components) => components.encode(states, lanes, &mut inner[0]),
+            None => self.compress(&self.whole, states, lanes, inner),
+        }
     }
 
     /// For each word, the bits that are the same in every state that has a root, and their values.
@@ -188,14 +193,18 @@ impl Tree {
         }
     }
 
+    fn free_bits(&self) -> &[FreeBits] {
+        self.components().map_or(&self.free, |components| std::slice::from_ref(components.free()))
+    }
+
     /// Whether some value has been refused a code.
-    pub(super) fn has_overflowed(&self) -> bool {
-        self.free.iter().any(FreeBits::has_refused)
+    pub(crate) fn has_overflowed(&self) -> bool {
+        self.free_bits().iter().any(FreeBits::has_refused)
     }
 
     /// The fewest bits that any inner word has free.
-    pub(super) fn room(&self) -> u32 {
-        self.free.iter().map(FreeBits::len).min().unwrap_or(0)
+    pub(crate) fn room(&self) -> u32 {
+        self.free_bits().iter().map(FreeBits::len).min().unwrap_or(0)
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -204,11 +213,9 @@ impl Tree {
 
     /// Where the lowest bits of each code lie in the root, from its least significant bit up.
     pub(super) fn root_fields(&self) -> Vec<Range<usize>> {
-        if let Some(linear) = &self.linear {
-            return linear.fields().collect();
-        }
-        let field = |node: &Node| Some(node.dictionary.first_bits()).filter(|bits| !bits.is_empty());
-        self.nodes.iter().filter(|node| node.parent == 0).filter_map(field).collect()
+        let of_nodes = self.nodes.iter().filter(|node| node.parent == 0).map(|node| node.dictionary.mask());
+        let masks = of_nodes.chain(self.components.iter().flat_map(Components::masks));
+        masks.filter(|&mask| mask != 0).map(codes::first_run).collect()
     }
 
     /// Frees the tables that dictionaries have outgrown, which other threads may have been reading until now.

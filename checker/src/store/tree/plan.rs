@@ -6,7 +6,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::dictionary::{Dictionary, FreeBits};
+use super::codes::FreeBits;
+use super::dictionary::Dictionary;
 use super::{Node, Source, Subtree, Tree};
 use crate::base::{Budget, Isa, OutOfMemory, mix};
 
@@ -63,7 +64,7 @@ impl Planning<'_> {
         (0..self.words).for_each(|word| self.cut(word, 0, 64, &mut parts));
         let whole = Subtree::new(&[], &[], &[]);
         let (nodes, free, budget) = (Vec::new(), Vec::new(), Arc::clone(budget));
-        let mut tree = Tree { words: self.words, nodes, free, whole, linear: None, isa, budget };
+        let mut tree = Tree { words: self.words, nodes, free, whole, components: None, isa, budget };
         self.add_children(&self.join(parts), &mut tree)?;
         let all = vec![u64::MAX; self.words];
         Ok(Tree { whole: tree.subtree(&all, &all), ..tree })
@@ -144,17 +145,8 @@ impl Planning<'_> {
         parts.into_iter().map(|part| room(part).min(ROOM.1).min(part.bits)).sum::<u32>() <= 64
     }
 
-    /// A value that the sample has once suggests others that it lacks, and the more so the commoner such values are.
     fn count_values(&self, hashes: &[u32]) -> f64 {
-        let mut counts = vec![0_u8; (8 * hashes.len()).next_power_of_two()];
-        let (last, mut distinct, mut repeated) = (counts.len() - 1, 0_u32, 0_u32);
-        for &hash in hashes {
-            let count = &mut counts[hash as usize & last];
-            (distinct, repeated) = (distinct + u32::from(*count == 0), repeated + u32::from(*count == 1));
-            *count = count.saturating_add(1);
-        }
-        let (once, sampled) = (f64::from(distinct - repeated), hashes.len().max(1) as f64);
-        f64::from(distinct.max(1)) + once * (self.states as f64 / sampled - 1.0).max(0.0) * (once / sampled).sqrt()
+        count_values(hashes.iter().copied(), self.states as f64 / hashes.len().max(1) as f64)
     }
 
     /// Returns the inner word that holds their codes.
@@ -171,6 +163,21 @@ impl Planning<'_> {
         }
         Ok(parent)
     }
+}
+
+/// About how many values a part has in so many times the states of a sample, from a hash of its value in each of those.
+///
+/// A value that the sample has once suggests others that it lacks, and the more so the commoner such values are.
+pub(crate) fn count_values(hashes: impl ExactSizeIterator<Item = u32>, times: f64) -> f64 {
+    let (sampled, mut counts) = (hashes.len().max(1) as f64, vec![0_u8; (8 * hashes.len()).next_power_of_two()]);
+    let (last, mut distinct, mut repeated) = (counts.len() - 1, 0_u32, 0_u32);
+    for hash in hashes {
+        let count = &mut counts[hash as usize & last];
+        (distinct, repeated) = (distinct + u32::from(*count == 0), repeated + u32::from(*count == 1));
+        *count = count.saturating_add(1);
+    }
+    let once = f64::from(distinct - repeated);
+    f64::from(distinct.max(1)) + once * (times - 1.0).max(0.0) * (once / sampled).sqrt()
 }
 
 fn joint_hashes(low: &Part, high: &Part) -> Vec<u32> {

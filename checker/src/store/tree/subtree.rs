@@ -15,8 +15,6 @@ pub(crate) struct Subtree {
     pub(super) written: Vec<u32>,
     /// The inner words that hold their codes.
     rewritten: Vec<usize>,
-    /// In a linear tree, what the step adds to the root.
-    pub(crate) offset: Option<u64>,
 }
 
 impl Tree {
@@ -26,8 +24,7 @@ impl Tree {
     }
 
     pub(crate) fn subtree_of(&self, step: &Footprint) -> Subtree {
-        let offset = self.linear.as_ref().zip(step.complete_arithmetic()).map(|(linear, rule)| linear.offset(rule));
-        Subtree { offset, ..self.subtree(step.touched(), step.written()) }
+        self.subtree(step.touched(), step.written())
     }
 }
 
@@ -44,7 +41,6 @@ impl Subtree {
             changed,
             written: written_nodes,
             rewritten,
-            offset: None,
         }
     }
 

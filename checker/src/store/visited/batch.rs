@@ -41,6 +41,23 @@ impl Batch {
         Ok(&mut row[2..])
     }
 
+    /// `push`, for a batch that keeps no states. Returns the rows that it then has.
+    #[inline(always)]
+    pub(crate) fn push_key(&mut self, key: u64, instance: u32) -> Result<usize, OutOfMemory> {
+        let len = self.len;
+        match self.rows.as_chunks_mut().0.get_mut(len) {
+            Some(row) => (*row, self.len) = ([key, instance.into()], len + 1),
+            None => _ = self.push_rarely(key, instance)?,
+        }
+        Ok(len + 1)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_rarely(&mut self, key: u64, instance: u32) -> Result<&mut [u64], OutOfMemory> {
+        self.push(0, key, instance as usize)
+    }
+
     #[cold]
     fn grow(&mut self, needed: usize) -> Result<(), OutOfMemory> {
         let more = 2 * needed - self.rows.len();

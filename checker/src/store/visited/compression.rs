@@ -8,13 +8,10 @@ use super::loader::Loader;
 use super::{Forms, Shard, Visited};
 use crate::base::{Column, Isa, LANES, OutOfMemory, state_in, threads};
 use crate::store::frontier::{Block, Builder, count_states};
-use crate::store::tree::{Decompressed, Planning, Rules, Tree, first_lanes};
+use crate::store::tree::{Decompressed, Division, Planning, Tree, first_lanes};
 
 /// States of this many words are compressed from the start. Narrower ones first get a chance in a bitmap table.
 const WIDE: usize = 4;
-/// States of one word get linear roots only with more rules than this. With fewer, each rule fills blocks of its own,
-/// which skip a rule in all lanes at once.
-const FEW_RULES: usize = 128;
 /// Narrower states are compressed if each takes more bytes than this. A bitmap table that takes fewer is also faster.
 const MANY_BYTES: f64 = 23.0;
 /// A tree whose dictionaries take as much is planned again, once the set has grown by this factor.
@@ -50,7 +47,6 @@ pub(super) struct Schedule {
     next_look: u64,
     planned_at: u64,
     caution: u32,
-    has_tried_linear: bool,
 }
 
 enum Change {
@@ -59,31 +55,17 @@ enum Change {
 }
 
 impl Visited {
-    /// Takes a new tree, or none, if that suits the `states` so far. Returns whether it did.
+    /// Takes a new tree of dictionaries, or none, if that suits the `states` so far. Returns whether it did. A tree of
+    /// components never stays.
     ///
     /// The two lists must have every compressed block there is, and are rewritten. If memory is short, nothing changes.
     pub(crate) fn review_tree(
         &mut self,
         states: u64,
         [left, next]: [&mut Vec<Block>; 2],
-        rules: Rules,
         forms: Forms,
         isa: Isa,
     ) -> bool {
-        if self.tree().is_some_and(Tree::is_linear) {
-            return false;
-        }
-        let may_pay = self.words() > 1 || rules.footprints.len() > FEW_RULES || forms.is_restless;
-        if may_pay && states >= forms.first_tree && !std::mem::replace(&mut self.schedule.has_tried_linear, true) {
-            let tree = self.any_state().and_then(|state| Tree::linear(rules, &state, isa, &self.budget));
-            if tree.is_some() && self.move_to(tree, states, [left, next], isa).is_ok() {
-                // Initial states that the rules do not connect may have no root, and nor would their successors.
-                if self.whole_states() > 0 {
-                    _ = self.move_to(None, states, [left, next], isa);
-                }
-                return true;
-            }
-        }
         self.compressed.iter_mut().for_each(|compressed| compressed.tree.tidy());
         let Some(mut change) = self.due_change(states, forms) else { return false };
         let tree = match change {
@@ -106,8 +88,40 @@ impl Visited {
         has_changed
     }
 
+    /// Takes a tree of these components. The frontier is as for `review_tree`.
+    pub(crate) fn divide(
+        &mut self,
+        division: Division,
+        states: u64,
+        frontier: [&mut Vec<Block>; 2],
+        isa: Isa,
+    ) -> Result<(), OutOfMemory> {
+        self.move_to(Some(Tree::of_components(division, isa, &self.budget)?), states, frontier, isa)
+    }
+
+    /// Lets roots take all of a word. If memory is short, nothing changes.
+    pub(crate) fn widen_roots(&mut self, states: u64, isa: Isa) -> Result<(), OutOfMemory> {
+        let Some(Compressed { tree, roots }) = self.compressed.as_deref_mut() else { return Ok(()) };
+        let mut wider = Visited { next_review: roots.next_review, ..Visited::new(64, self.threads, &self.budget) };
+        wider.bitmap_table = roots.bitmap_table.take();
+        if wider.bitmap_table.is_none() {
+            wider.make_room(states as usize)?;
+            wider.load_all(roots, isa)?;
+        }
+        *roots = wider;
+        tree.widen();
+        Ok(())
+    }
+
     fn due_change(&mut self, states: u64, forms: Forms) -> Option<Change> {
         let words = self.words();
+        if self.tree().is_some_and(|tree| tree.components().is_some()) {
+            return (states >= self.schedule.next_try).then_some(if words > 1 {
+                Change::NewTree
+            } else {
+                Change::NoTree
+            });
+        }
         let first = if words >= WIDE { forms.first_tree } else { forms.first_tree.max(forms.first_review) };
         if words == 1 || states < first.max(self.schedule.next_try) {
             return None;
@@ -144,12 +158,6 @@ impl Visited {
             && bytes > forms.tolerated_bytes.min(self.budget.limit() / TOLERATED_SHARE)
     }
 
-    fn any_state(&self) -> Option<Vec<u64>> {
-        let mut any = None;
-        self.for_each_state(0, 1, |state| _ = any.get_or_insert_with(|| state.to_vec()));
-        any
-    }
-
     fn whole_states(&self) -> u64 {
         let len = |shard| match &*self.own(shard) {
             Shard::Narrow(narrow) => narrow.len as u64,
@@ -163,20 +171,34 @@ impl Visited {
         let words = self.words();
         let half = SAMPLE.0.min(SAMPLE.1 / words) / 2;
         let _lease = self.budget.lease(3 * 8 * words * states.min(2 * half as u64) as usize)?;
-        let (mut sample, mut decompressed) = (Vec::new(), Decompressed::default());
-        let mut add = |block: &Block, step| {
-            (0..block.lanes).step_by(step).for_each(|lane| sample.extend(state_in(block.states(words), lane)));
-        };
-        self.for_each_block(0, 1, states.div_ceil(half as u64) as usize, &mut |block| add(block, 1));
+        let mut sample = self.sample(states, half);
         if states > half as u64 {
-            let step = count_states(frontier).div_ceil(half as u64).max(1) as usize;
-            for block in frontier.iter().step_by(step.div_ceil(LANES)) {
-                add(decompressed.whole(self.tree(), block), step.min(LANES));
-            }
+            sample.extend(self.sample_of(frontier, half));
         }
         sample.truncate(2 * half * words);
         let (caution, width) = (self.schedule.caution, forms.inner_bits);
         Planning { sample: &sample, words, states, caution, width }.tree(isa, &self.budget)
+    }
+
+    /// About so many of its `states`, end to end.
+    pub(crate) fn sample(&self, states: u64, count: usize) -> Vec<u64> {
+        let (mut sample, step) = (Vec::new(), states.div_ceil(count as u64) as usize);
+        self.for_each_block(0, 1, step, &mut |block| self.add_lanes(&mut sample, block, 1));
+        sample
+    }
+
+    /// About so many of the states in some blocks, end to end.
+    pub(crate) fn sample_of(&self, blocks: &[Block], count: usize) -> Vec<u64> {
+        let (mut sample, mut decompressed) = (Vec::new(), Decompressed::default());
+        let step = count_states(blocks).div_ceil(count as u64).max(1) as usize;
+        for block in blocks.iter().step_by(step.div_ceil(LANES)) {
+            self.add_lanes(&mut sample, decompressed.whole(self.tree(), block), step.min(LANES));
+        }
+        sample
+    }
+
+    fn add_lanes(&self, sample: &mut Vec<u64>, block: &Block, step: usize) {
+        (0..block.lanes).step_by(step).for_each(|lane| sample.extend(state_in(block.states(self.words()), lane)));
     }
 
     fn move_to(

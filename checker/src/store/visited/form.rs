@@ -18,8 +18,8 @@ const LARGEST_SAMPLE: u64 = 1 << 23;
 /// they had none at first, and a table that barely pays is likely to stop paying.
 const OF_STATES: Terms = Terms { last_in_shards: 1 << 20, most_cost: 1.0, tolerance: 1 };
 const OF_ROOTS: Terms = Terms { last_in_shards: 1 << 18, most_cost: 0.5, tolerance: 32 };
-/// Where roots are fields, skipping leaves few lookups, so a table must save more to be worth choosing and filling.
-const OF_FIELDS: Terms = Terms { most_cost: 0.25, ..OF_ROOTS };
+/// Where roots are made of components, skipping leaves few lookups, so a table must save more to be worth choosing and filling.
+const OF_COMPONENTS: Terms = Terms { most_cost: 0.25, ..OF_ROOTS };
 /// A window is first tried on the states of one in so many leaves.
 const TRIAL: u64 = 16;
 /// A window is kept if its leaves take at most this share of the memory that shards would.
@@ -75,7 +75,7 @@ impl Visited {
     pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
         match self.compressed.as_deref_mut() {
             Some(Compressed { tree, roots }) => {
-                let terms = if tree.is_linear() { OF_FIELDS } else { OF_ROOTS };
+                let terms = if tree.components().is_some() { OF_COMPONENTS } else { OF_ROOTS };
                 roots.review_table(&|| Window::of_fields(&tree.root_fields()), terms, states, forms, isa);
             }
             None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),
@@ -192,11 +192,16 @@ impl Visited {
 
     fn move_to_shards(&mut self, isa: Isa) -> Result<(), OutOfMemory> {
         let new = self.emptied();
-        let (mut loader, mut outcome) = (Loader::new(&new, isa), Ok(()));
-        self.for_each_state(0, 1, |state| outcome = outcome.and_then(|()| loader.add(state)));
-        outcome.and_then(|()| loader.finish())?;
+        new.load_all(self, isa)?;
         *self = new;
         Ok(())
+    }
+
+    /// Puts the whole states of another set in its shards.
+    pub(super) fn load_all(&self, other: &Visited, isa: Isa) -> Result<(), OutOfMemory> {
+        let (mut loader, mut outcome) = (Loader::new(self, isa), Ok(()));
+        other.for_each_state(0, 1, |state| outcome = outcome.and_then(|()| loader.add(state)));
+        outcome.and_then(|()| loader.finish())
     }
 
     /// An empty set with as many shards.

@@ -28,6 +28,7 @@ pub(crate) struct Summary {
     /// Whether every reachable state was checked, and none faulted.
     pub(crate) is_whole: bool,
     pub(crate) was_compressed: bool,
+    pub(crate) had_tables: bool,
     pub(crate) limit: Option<Limit>,
     pub(crate) elapsed: Duration,
     pub(crate) peak_memory: u64,
@@ -84,6 +85,7 @@ impl Summary {
             is_order_reduced: false,
             is_whole: false,
             was_compressed: false,
+            had_tables: false,
             limit: None,
             elapsed: Duration::ZERO,
             peak_memory: 0,
