@@ -23,14 +23,14 @@ class Entry:
 
 
 LARGE = [
-    Entry("AirplaneLD-PT-0050", 4_471_223, 19_756_224, 1),
+    Entry("AirplaneLD-PT-0050", 4_471_223, 19_756_224, 1, DEPTH, 10),
     Entry("Dekker-PT-020", 11_534_336, 1_216_348_180, 1),
     Entry("DoubleExponent-PT-003", 2_385_072, 2_385_071, 256, DEPTH, 18_127),
     Entry("FMS-PT-00005", 2_895_018, 23_527_185, 5, BREADTH, 70),
     Entry("GPPP-PT-C0001N0000000010", 1_655_346, 9_555_726, 47, DEPTH, 24_373),
-    Entry("HouseConstruction-PT-00005", 1_187_984, 7_191_110, 5),
+    Entry("HouseConstruction-PT-00005", 1_187_984, 7_191_110, 5, DEPTH, 90),
     Entry("LamportFastMutEx-PT-4", 1_914_784, 9_046_048, 1, BREADTH, 63),
-    Entry("LeafsetExtension-PT-S16C2", 2_447_720, 5_038_187, 2),
+    Entry("LeafsetExtension-PT-S16C2", 2_447_720, 5_038_187, 2, DEPTH, 19),
     Entry("Peterson-PT-3", 3_407_946, 13_631_784, 1, DEPTH, 3_142),
     Entry("QuasiCertifProtocol-PT-06", 2_271_960, 16_007_988, 3, DEPTH, 62),
     Entry("Raft-PT-03", 33_819_621, 350_566_198, 1),

@@ -31,7 +31,13 @@ COLUMNS = [
     Column("SPIN's"),
     Column("SPIN's build", seconds),
 ]
-COMPILED_COLUMNS = [Column("Compiled", seconds), Column(f"{OURS} / compiled", bold), Column("Its build", seconds)]
+COMPILED_COLUMNS = [
+    Column("Compiled", seconds),
+    Column("SPIN / compiled", bold, worst_is_least=True),
+    Column("Bytes a state"),
+    Column("Build", seconds),
+    Column("Read / compiled"),
+]
 
 BUILD_LIMIT = 600
 """The seconds in which a net must compile as a `#[protocol]` model."""
@@ -63,23 +69,26 @@ class Result:
     def rate(self, run: Run) -> Figure:
         return Figure(self.ours.states / run.seconds / 1e6, run.limit is not None)
 
+    def lead(self, run: Run) -> Figure:
+        return Figure(self.spin.seconds / run.seconds, self.spin.limit is not None)
+
     def size(self, run: Run) -> Figure | None:
         return None if run.limit else Figure(run.peak_bytes / self.ours.states)
 
     def figures(self) -> Figures:
-        ours, theirs, is_bound = self.ours, self.spin, self.spin.limit is not None
-        times = [
-            Figure(ours.seconds),
-            Figure(theirs.seconds, is_bound),
-            Figure(theirs.seconds / ours.seconds, is_bound),
-        ]
+        ours, theirs = self.ours, self.spin
+        times = [Figure(ours.seconds), Figure(theirs.seconds, theirs.limit is not None), self.lead(ours)]
         sizes = [self.size(ours), self.size(theirs)]
-        return [*times, self.rate(ours), self.rate(theirs), *sizes, Figure(theirs.build_seconds), *self.as_compiled()]
+        return [*times, self.rate(ours), self.rate(theirs), *sizes, Figure(theirs.build_seconds)]
 
     def as_compiled(self) -> Figures:
         if not (run := self.compiled):
-            return [None] * len(COMPILED_COLUMNS)
-        return [Figure(run.seconds), Figure(self.ours.seconds / run.seconds), Figure(run.build_seconds)]
+            return []
+        ratio = Figure(self.ours.seconds / run.seconds)
+        return [Figure(run.seconds), self.lead(run), self.size(run), Figure(run.build_seconds), ratio]
+
+    def cells(self, columns: list[Column], own: Figures) -> list[str]:
+        return [report.plain(self.name), f"{self.ours.states:,}", *figures.cells(columns, own)]
 
     def bars(self) -> list[plot.Bars]:
         return [
@@ -102,30 +111,28 @@ class Comparison:
 
     def __post_init__(self) -> None:
         self.notes: list[str] = []
-        self.columns = COLUMNS + COMPILED_COLUMNS if self.compiled_places else COLUMNS
 
     def run(self, paths: dict[str, Path]) -> tuple[str, str]:
-        """The table and the plot."""
+        """The tables and the plot."""
         results = []
         for name, path in paths.items():
             try:
                 if result := self.measure(name, path):
                     results.append(result)
-                    report.progress(self.cells(result))
+                    report.progress(result.cells(COLUMNS, result.figures()))
+                    if result.compiled:
+                        report.progress(result.cells(COMPILED_COLUMNS, result.as_compiled()))
             except Refusal as refusal:
                 self.note(name, f"is left out: {report.plain(str(refusal))}")
             except Mismatch as mismatch:
                 raise Refusal(f"in {name}, {mismatch}") from None
         if not results:
             raise Refusal("no net was measured")
-        rows = [*map(self.cells, results), *figures.totals(self.columns, [each.figures() for each in results], 1)]
-        table = report.markdown(["Net", "States", *(column.heading for column in self.columns)], rows)
+        text = report.with_notes(table(COLUMNS, [(each, each.figures()) for each in results]), self.notes)
+        if compiled := [(each, each.as_compiled()) for each in results if each.compiled]:
+            text += f"\n\nThese are the same nets as `#[protocol]` models.\n\n{table(COMPILED_COLUMNS, compiled)}"
         panels = [plot.RATE, plot.Panel("Bytes a state", "{:,.0f}")]
-        return report.with_notes(table, self.notes), plot.svg(panels, {each.name: each.bars() for each in results})
-
-    def cells(self, result: Result) -> list[str]:
-        shown = figures.cells(self.columns, result.figures()[: len(self.columns)])
-        return [report.plain(result.name), f"{result.ours.states:,}", *shown]
+        return text, plot.svg(panels, {each.name: each.bars() for each in results})
 
     def note(self, name: str, text: str) -> None:
         self.notes.append(f"{report.plain(name)} {text}")
@@ -194,6 +201,12 @@ class Comparison:
             return None
         check(ours, "the compiled model", run.states, int(re.findall(r"transitions=(\d+)", run.output)[-1]))
         return run
+
+
+def table(columns: list[Column], rows: list[tuple[Result, Figures]]) -> str:
+    cells = [result.cells(columns, own) for result, own in rows]
+    totals = figures.totals(columns, [own for _, own in rows], 1)
+    return report.markdown(["Net", "States", *(column.heading for column in columns)], cells + totals)
 
 
 def counts(states: int, transitions: int) -> str:
