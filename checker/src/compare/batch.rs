@@ -167,7 +167,8 @@ impl<'a> Comparer<'a> {
         let plain = fast.program.plain_runner(batch.states);
         let always_altered = if batch.sites.is_some() { u64::MAX } else { 0 };
         let first = (fast.program.outline().instances() >= MANY_INSTANCES).then_some(Site::Instance(0));
-        let has_many = first.is_some_and(|site| fast.program.plain_footprint(site).is_some());
+        // Only a program that has plain footprints can run a plain method on many lanes.
+        let runs_together = first.is_some_and(|site| fast.program.plain_footprint(site).is_some());
         let mut comparer = Comparer {
             fast,
             states: batch.states,
@@ -179,7 +180,7 @@ impl<'a> Comparer<'a> {
             neighbour: None,
             predictor,
             crossed: None,
-            together: (batch.sites.is_none() && has_many).then(|| (Run::new(words), None)),
+            together: (batch.sites.is_none() && runs_together).then(|| (Run::new(words), None)),
         };
         if comparer.altered.is_some() && batch.sites.is_none() {
             comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
@@ -327,7 +328,7 @@ impl<'a> Comparer<'a> {
             next
         });
         match lowered {
-            FAULT => mark == FAULT || (self.plain)(site, lane) == Ok(next),
+            FAULT => (self.plain)(site, lane).ok() == (mark != FAULT).then_some(next),
             _ => mark == lowered && next.is_none_or(|next| state_in(to, lane).eq(next)),
         }
     }

@@ -23,7 +23,7 @@ pub(crate) struct Probes {
 impl Probes {
     /// A machine built at run time has no layout. Its fields take any bits, and if it declares none, each byte does.
     pub(crate) fn new(outline: &Outline) -> Self {
-        let typed = outline.layout.map_or(Vec::new(), |layout| fields(layout, Bounds::Full, 0));
+        let typed = outline.layout.map_or(Vec::new(), |layout| layout.leaves(Bounds::Full, 0));
         let untyped = match outline.layout {
             Some(_) => Vec::new(),
             None if outline.fields.is_empty() => pieces(&(0..outline.bits), 8).collect(),
@@ -78,20 +78,6 @@ impl Probes {
             }
         }
         block
-    }
-}
-
-/// The type and offset of each of the smallest parts that can take any of their values, whatever the others hold.
-fn fields(layout: &'static Layout, bounds: Bounds, at: usize) -> Vec<(&'static Layout, Bounds, usize)> {
-    match *layout {
-        Layout::Struct(_) | Layout::Tuple(_) => {
-            let parts = layout.parts(bounds, 0).into_iter();
-            parts.flat_map(|(_, part, bounds, offset)| fields(part, bounds, at + offset)).collect()
-        }
-        Layout::Array { item, len, .. } => {
-            (0..len).flat_map(|k| fields(item, bounds, at + k * item.width(bounds))).collect()
-        }
-        _ => vec![(layout, bounds, at)],
     }
 }
 

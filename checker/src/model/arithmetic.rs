@@ -4,6 +4,7 @@
 //! can be run on every value of it. The body reads a field only to add to it, so what it stores, adds or branches on is
 //! the same in every state, and one run shows it all.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::kernel::Kernel;
@@ -12,6 +13,7 @@ use crate::base::{Column, Isa, state_in};
 use crate::program::anatomy::Sum;
 use crate::program::arithmetic::{self, Interval, Term, WIDEST_NUMBER};
 use crate::program::{Anatomy, Arithmetic, YES};
+use crate::state::encoding::{Bounds, Layout};
 
 /// The guards of one model are run so many times at most, which takes some milliseconds.
 const MOST_RUNS: i64 = 1 << 19;
@@ -20,6 +22,8 @@ const MOST_CONDITIONS: usize = 254;
 
 pub(super) struct Deriver {
     bits: usize,
+    /// The codes that each number, `bool`, `Id` or plain enum can have, by its bits.
+    codes: HashMap<Range<usize>, Interval>,
     runs_left: i64,
     /// Those of the instance in hand, in order.
     terms: Vec<Term>,
@@ -30,12 +34,22 @@ pub(super) struct Deriver {
 }
 
 impl Deriver {
-    /// For states of so many bits.
-    pub(super) fn new(bits: usize) -> Self {
+    pub(super) fn new(state: &'static Layout) -> Self {
+        let codes = |(leaf, bounds, at): (&Layout, Bounds, usize)| {
+            let count = match leaf {
+                Layout::Enum(_) if leaf.tag_offset() == 0 => leaf.variants().len() as u64,
+                _ if leaf.is_scalar() && leaf.width(bounds) <= WIDEST_NUMBER => leaf.count(bounds),
+                _ => return None,
+            };
+            Some((at..at + leaf.width(bounds), Interval { least: 0, most: count as i64 - 1 }))
+        };
+        let (bits, codes) =
+            (state.width(Bounds::Full), state.leaves(Bounds::Full, 0).into_iter().filter_map(codes).collect());
         let words = bits.div_ceil(64).max(1);
         let columns = vec![Column::ZERO; words];
         Deriver {
             bits,
+            codes,
             runs_left: MOST_RUNS,
             terms: Vec::new(),
             state: vec![0; words],
@@ -90,6 +104,7 @@ impl Deriver {
     fn tabulate(&mut self, kernel: &dyn Kernel, codes: &[u64], condition: usize, field: Range<usize>) -> Option<&Term> {
         let position = self.term(field)?;
         let (term, mut passing) = (&mut self.terms[position], None::<Interval>);
+        term.needs = self.codes.get(&term.bits).map_or(term.needs, |&codes| term.needs.and(codes));
         self.runs_left = Some(self.runs_left - (term.needs.most - term.needs.least + 1)).filter(|&left| left >= 0)?;
         for value in term.needs.least..=term.needs.most {
             term.set_in(&mut self.state, value);

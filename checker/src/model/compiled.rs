@@ -223,7 +223,7 @@ impl Program for Compiled {
 
     fn arithmetic(&self) -> Option<&[Arithmetic]> {
         let derive = || {
-            let (outline, mut deriver) = (self.outline(), Deriver::new(self.outline().bits));
+            let (outline, mut deriver) = (self.outline(), Deriver::new(self.outline().layout?));
             let of_instance = |instance| {
                 let (Routine { instances, kernel, .. }, _) = self.routine(Site::Instance(instance));
                 let anatomy =

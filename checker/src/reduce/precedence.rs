@@ -41,12 +41,12 @@ impl Origins<'_> {
 }
 
 impl<'a> Precedence<'a> {
-    /// With `derived` arithmetic, it holds only for as long as no instance has faulted. A machine's own always holds,
-    /// since a lack of room ends a search.
-    pub(crate) fn new(program: &'a dyn Program, derived: &'a [Arithmetic]) -> Self {
+    /// With the program's arithmetic in `all`, it holds only for as long as no instance has faulted. What footprints have
+    /// of it always holds, since that is a machine's, whose lack of room ends a search.
+    pub(crate) fn new(program: &'a dyn Program, all: &'a [Arithmetic]) -> Self {
         let instances = 0..program.outline().instances();
         let arithmetic = |(i, footprint): (usize, &'a Option<Footprint>)| {
-            derived.get(i).or_else(|| footprint.as_ref()?.complete_arithmetic())
+            all.get(i).or_else(|| footprint.as_ref()?.complete_arithmetic())
         };
         let mut order = Precedence {
             ranks: vec![0; instances.end],

@@ -103,9 +103,9 @@ impl Reductions {
     }
 
     /// Whether steps may be taken by tables, which never see a whole successor.
-    pub(crate) fn may_use_tables(&self, properties: &[Property]) -> bool {
-        let needs_steps = |property: &Property| matches!(property.meaning().scope, Scope::Steps | Scope::Candidates);
-        !self.renames_states() && !properties.iter().any(needs_steps)
+    pub(crate) fn may_use_tables(&self, outline: &Outline, properties: &[Property]) -> bool {
+        let has_step_checks = properties.iter().any(|property| property.meaning().scope == Scope::Steps);
+        !self.renames_states() && !has_step_checks && outline.constraints().next().is_none()
     }
 
     /// Whether guard diagrams may take for granted the bits that are the same in all stored states.

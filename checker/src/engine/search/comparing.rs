@@ -106,7 +106,7 @@ impl Search<'_> {
         let has_doubled = expanded > FULLY_COMPARED && (last <= FULLY_COMPARED || expanded.ilog2() > last.ilog2());
         let plan = options.reductions.stubborn.as_ref();
         let fast = FastPaths {
-            // A smaller search does not use them, and nor does one that has tables.
+            // A smaller search does not use them. With tables, the arithmetic says all that they do.
             footprints: if expanded >= options.tuning.states_to_skip && shared.tables.is_none() || plan.is_some() {
                 program.footprints()
             } else {

@@ -7,7 +7,7 @@
 //!
 //! Where states are wide, a block holds their roots in a tree, and is decompressed for its turn. An instance then runs
 //! on the words in its footprint, often later and together with its steps from other blocks: see `deferred.rs`. If every
-//! rule only compares and adds, nothing is decompressed or run: see `tables/`.
+//! rule only compares and adds, tables take the steps instead: see `tables/`.
 //!
 //! A violation or a fault makes its level the last, and that level is still finished. A limit on states or depth leaves
 //! out whole levels. All of these give the same report on every run. When memory runs out, the level is finished

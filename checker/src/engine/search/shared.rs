@@ -101,9 +101,9 @@ impl<'a> Shared<'a> {
             // The frontier's origins may name the lowest instance of this order, so the next order starts a level later.
             (self.precedence, self.assumes_no_fault) = (None, false);
         } else if wants_origins && self.precedence.is_none() {
-            let derived = (!self.findings.has_fault()).then(|| self.program.arithmetic()).flatten();
-            (self.assumes_no_fault, self.arithmetic) = (derived.is_some(), derived.unwrap_or(self.arithmetic));
-            self.precedence = Some(Precedence::new(self.program, derived.unwrap_or_default()));
+            let all = (!self.findings.has_fault()).then(|| self.program.arithmetic()).flatten();
+            (self.assumes_no_fault, self.arithmetic) = (all.is_some(), all.unwrap_or(self.arithmetic));
+            self.precedence = Some(Precedence::new(self.program, all.unwrap_or_default()));
         } else {
             return wants_origins;
         }

@@ -53,7 +53,8 @@ impl Tabling {
         if states >= shared.options.tuning.forms.first_tree && !std::mem::replace(&mut self.has_begun, true) {
             shared.tables = first_tables(shared, changed);
         }
-        let Some(mut tables) = shared.tables.take() else { return };
+        // Where a search goes on after a fault, most blocks may have one, and those are faster with dictionaries.
+        let Some(mut tables) = shared.tables.take().filter(|_| !shared.findings.has_fault()) else { return };
         if self.prepare(shared, &mut tables, states, frontier, budget) == Ok(true) {
             shared.tables = Some(tables);
         }
@@ -75,7 +76,7 @@ impl Tabling {
         let overflowed = shared.visited.tree().filter(|tree| tree.has_overflowed());
         let is_poor = || match forms.is_restless {
             true => self.divisions < MOST_DIVISIONS,
-            false => are_dear(tables, states, budget),
+            false => are_dear(tables, shared.visited.tree().map_or(0, Tree::bytes), states, budget),
         };
         if self.divisions == 0 || overflowed.is_some() || states >= 2 * self.divided_at && is_poor() {
             let is_late = self.divisions > 0 && states / LATE > forms.first_tree && !forms.is_restless;
@@ -83,9 +84,11 @@ impl Tabling {
                 return Ok(false);
             }
             self.overflows += usize::from(overflowed.is_some_and(|tree| !is_narrow(tree)));
+            let _hashes = budget.lease(tables.fields.len() * SAMPLE * size_of::<u32>())?;
             let division = self.division(shared, tables, states, frontier[0], overflowed.is_some());
             tables.set_parts(&Vec::from_iter(division.parts.iter().map(|(bits, _)| &bits[..])), budget);
             shared.visited.divide(division, states, frontier, isa)?;
+            shared.subtrees.clear();
             (self.divided_at, self.divisions) = (states, self.divisions + 1);
         } else if shared.visited.tree().is_some_and(|tree| is_narrow(tree) && tree.room() <= last_bits) {
             shared.visited.widen_roots(states, isa)?;
@@ -115,7 +118,8 @@ fn first_tables(shared: &mut Shared, changed: &dyn Fn() -> Vec<u64>) -> Option<T
     let instances = program.outline().instances();
     let may_pay = words > 1 || instances > FEW_INSTANCES || options.tuning.forms.is_restless;
     // Members of a cluster send each other whole states.
-    let is_sound = options.reductions.may_use_tables(shared.properties) && options.peers.partition.is_none();
+    let is_sound =
+        options.reductions.may_use_tables(program.outline(), shared.properties) && options.peers.partition.is_none();
     let base =
         (may_pay && is_sound && instances <= MOST_INSTANCES).then(|| shared.baseline.if_sufficient(&changed()))??;
     let arithmetic = program.arithmetic()?;
@@ -126,9 +130,9 @@ fn first_tables(shared: &mut Shared, changed: &dyn Fn() -> Vec<u64>) -> Option<T
 }
 
 /// Whether the values of the components take too much time or memory.
-fn are_dear(tables: &Tables, states: u64, budget: &Budget) -> bool {
+fn are_dear(tables: &Tables, tree_bytes: usize, states: u64, budget: &Budget) -> bool {
     let values: usize = tables.parts.iter().map(Part::len).sum();
-    let bytes: usize = tables.parts.iter().map(|part| part.len() * part.bytes_a_value()).sum();
+    let bytes = tree_bytes + tables.parts.iter().map(|part| part.len() * part.bytes_a_value()).sum::<usize>();
     let of_division = VALUES_A_DIVISION.0 + VALUES_A_DIVISION.1 * tables.fields.len();
     values as u64 > states / STATES_A_VALUE + of_division as u64
         || bytes as u64 > BYTES_A_STATE * states && bytes > (budget.limit() / TOLERATED.0).min(TOLERATED.1)

@@ -80,6 +80,20 @@ impl Layout {
         fields.iter().enumerate().map(part).collect()
     }
 
+    /// The type, range and offset of each of the smallest parts that can take any of their values, whatever the others hold.
+    pub(crate) fn leaves(&'static self, bounds: Bounds, at: usize) -> Vec<(&'static Layout, Bounds, usize)> {
+        match *self {
+            Layout::Struct(_) | Layout::Tuple(_) => {
+                let parts = self.parts(bounds, 0).into_iter();
+                parts.flat_map(|(_, part, bounds, offset)| part.leaves(bounds, at + offset)).collect()
+            }
+            Layout::Array { item, len, .. } => {
+                (0..len).flat_map(|k| item.leaves(bounds, at + k * item.width(bounds))).collect()
+            }
+            _ => vec![(self, bounds, at)],
+        }
+    }
+
     /// The plain twin of [`Packed::unrank`](super::Packed::unrank).
     pub(crate) fn unrank(&self, bounds: Bounds, rank: u64) -> u64 {
         match *self {

@@ -156,6 +156,11 @@ impl Components {
         Ok(LaneSet::first(lanes.len()).without(coded))
     }
 
+    /// What the values take.
+    pub(super) fn bytes(&self) -> usize {
+        self.parts.iter().map(|part| size_of_val(unpoisoned(part.values.read()).all())).sum()
+    }
+
     /// The bits that the codes of each component use.
     pub(super) fn masks(&self) -> impl Iterator<Item = u64> {
         (0..self.parts.len()).map(|part| self.mask(part))

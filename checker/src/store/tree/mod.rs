@@ -207,8 +207,8 @@ impl Tree {
         self.free_bits().iter().map(FreeBits::len).min().unwrap_or(0)
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.nodes.iter().map(|node| node.dictionary.bytes()).sum()
+    pub(crate) fn bytes(&self) -> usize {
+        self.components().map_or_else(|| self.nodes.iter().map(|node| node.dictionary.bytes()).sum(), Components::bytes)
     }
 
     /// Where the lowest bits of each code lie in the root, from its least significant bit up.

@@ -56,7 +56,7 @@ enum Change {
 
 impl Visited {
     /// Takes a new tree of dictionaries, or none, if that suits the `states` so far. Returns whether it did. A tree of
-    /// components never stays.
+    /// components gives way as soon as there is memory for that.
     ///
     /// The two lists must have every compressed block there is, and are rewritten. If memory is short, nothing changes.
     pub(crate) fn review_tree(
@@ -96,7 +96,9 @@ impl Visited {
         frontier: [&mut Vec<Block>; 2],
         isa: Isa,
     ) -> Result<(), OutOfMemory> {
-        self.move_to(Some(Tree::of_components(division, isa, &self.budget)?), states, frontier, isa)
+        self.move_to(Some(Tree::of_components(division, isa, &self.budget)?), states, frontier, isa)?;
+        self.schedule = Schedule::default();
+        Ok(())
     }
 
     /// Lets roots take all of a word. If memory is short, nothing changes.

@@ -4,7 +4,7 @@
 //! branches on what a state enables.
 
 mod counts;
-mod steps;
+mod pending;
 
 use super::collector::Collector;
 use super::level::Level;
@@ -16,7 +16,7 @@ use crate::program::Site;
 use crate::state::encoding::bits;
 use crate::store::{Block, Components, Compressed};
 use counts::Counts;
-use steps::{Parents, Steps};
+use pending::{Parents, Pending};
 
 /// The words of a chunk.
 const WORDS: usize = LANES / 64;
@@ -36,7 +36,7 @@ pub(super) struct Stepper {
     /// For each component, the number of its value in each lane.
     numbers: [Column; MOST_COMPONENTS],
     chunks: Vec<Enabled>,
-    steps: Steps,
+    steps: Pending,
 }
 
 /// What is known of one chunk of the instances.
@@ -55,7 +55,7 @@ impl Stepper {
             unseen: [Chunk::first(instances.len()); 2],
         };
         let chunks = tables.instances.chunks(LANES).map(chunk).collect();
-        Box::new(Stepper { numbers: [Column::ZERO; MOST_COMPONENTS], chunks, steps: Steps::new(tables.base.len()) })
+        Box::new(Stepper { numbers: [Column::ZERO; MOST_COMPONENTS], chunks, steps: Pending::new(tables.base.len()) })
     }
 
     /// Finds the instances that are enabled in each lane. Returns whether they all have room.
@@ -135,7 +135,7 @@ impl Stepper {
         let (Job { shared, level, tables, compressed, components, block }, Stepper { numbers, chunks, steps }) =
             (job, self);
         let parents = Parents { tables, components, roots: &block.origins()[0], numbers };
-        let mut send = |steps: &mut Steps| steps.send((shared, level, collector), compressed, parents);
+        let mut send = |steps: &mut Pending| steps.send((shared, level, collector), compressed, parents);
         with_narrow_vectors!(shared.options.isa, |_vectors| {
             let (words, mut open) = (tables.run_starts.len(), [(0, 0); LANES]);
             for (word, &starts) in tables.run_starts.iter().enumerate().filter(|_| level.wants_successors()) {

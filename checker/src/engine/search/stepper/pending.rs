@@ -13,7 +13,7 @@ use crate::program::arithmetic;
 use crate::state::encoding::bits;
 use crate::store::{Components, Compressed, first_lanes};
 
-pub(super) struct Steps {
+pub(super) struct Pending {
     pub(super) len: usize,
     /// For each, the lane of its parent, and the position of its instance in the tables.
     pub(super) lanes: [u8; LANES],
@@ -57,11 +57,11 @@ struct Misses {
 /// A step, as its row, the lane of its parent, and the position of its instance.
 type Step = (usize, u8, u16);
 
-impl Steps {
+impl Pending {
     pub(super) fn new(words: usize) -> Self {
         let misses =
             Misses { refused: LaneSet::default(), is_out_of_memory: false, state: vec![0; words], value: Vec::new() };
-        Steps { len: 0, lanes: [0; LANES], positions: [0; LANES], instances: [0; LANES], roots: Column::ZERO, misses }
+        Pending { len: 0, lanes: [0; LANES], positions: [0; LANES], instances: [0; LANES], roots: Column::ZERO, misses }
     }
 
     /// Sends the successor of each step, and forgets them.
@@ -109,7 +109,7 @@ impl Steps {
     /// Most steps change one or two components. Taking an effect twice does no harm, so they go in pairs with no branch.
     #[inline(never)]
     fn make_roots(&mut self, len: usize, parents: Parents) {
-        let (Steps { lanes, positions, instances, roots, misses, .. }, routes) = (self, &parents.tables.routes[..]);
+        let (Pending { lanes, positions, instances, roots, misses, .. }, routes) = (self, &parents.tables.routes[..]);
         let lookups = parents.tables.padded(|k, part| Lookup {
             next: &part.next,
             codes: &part.codes,
