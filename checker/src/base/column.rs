@@ -19,6 +19,14 @@ impl Column {
         }
         states.len() / words
     }
+
+    /// Flips some bits of each lane, the first of them if the lane is odd, and so on. Lanes that were alike then count
+    /// through all the values of those bits, and a second call undoes that.
+    pub(crate) fn count_through(block: &mut [Column], bits: &[usize]) {
+        for (k, bit) in bits.iter().enumerate() {
+            block[bit / 64].0.iter_mut().zip(0_u64..).for_each(|(word, lane)| *word ^= (lane >> k & 1) << (bit % 64));
+        }
+    }
 }
 
 /// The words of the state in a lane.

@@ -17,8 +17,7 @@ use crate::base::panics::catch;
 use crate::base::{Column, Isa, stack};
 use crate::program::temporal::Formula;
 use crate::program::{
-    Anatomy, Arithmetic, FAULT, Footprint, NO, Outline, Picked, PlainRunner, Program, Relation, Site, Tally, Unpacked,
-    YES,
+    Anatomy, Arithmetic, Footprint, Outline, Picked, PlainRunner, Program, Relation, Site, Tally, Unpacked, settle,
 };
 use crate::state::encoding::{Full, Range, bits};
 use crate::state::value::Value;
@@ -150,28 +149,16 @@ fn run(
     plain: &PlainStep<'_>,
 ) -> Tally {
     let sum = kernel.run(isa, instances.codes(instance), Operands { lanes, from, to, marks });
-    let tally = Tally { yes: (sum % ESCAPED) as usize, faulted: false, escaped: (sum / ESCAPED) as usize };
-    if tally.escaped == 0 { tally } else { settle_escapes(Operands { lanes, from, to, marks }, plain, tally) }
+    if sum < ESCAPED {
+        Tally { yes: sum as usize, ..Tally::default() }
+    } else {
+        settle_escapes((lanes, from), to, marks, plain)
+    }
 }
 
 #[inline(never)]
-fn settle_escapes(block: Operands<'_>, plain: &PlainStep<'_>, mut tally: Tally) -> Tally {
-    let mut state = Vec::new();
-    for (lane, mark) in block.marks.0[..block.lanes].iter_mut().enumerate().filter(|(_, mark)| **mark == ESCAPED) {
-        state.clear();
-        state.extend(block.from.iter().map(|column| column.0[lane]));
-        let outcome = plain(&state);
-        let (settled, next) = match &outcome {
-            Ok(Some(next)) => (YES, next),
-            Ok(None) => (NO, &state),
-            Err(_) => (FAULT, &state),
-        };
-        *mark = settled;
-        tally.yes += usize::from(settled == YES);
-        tally.faulted |= settled == FAULT;
-        block.to.iter_mut().zip(next).for_each(|(column, &word)| column.0[lane] = word);
-    }
-    tally
+fn settle_escapes(block: (usize, &[Column]), to: &mut [Column], marks: &mut Column, plain: &PlainStep<'_>) -> Tally {
+    settle(block, to, marks, plain)
 }
 
 impl Program for Compiled {

@@ -28,8 +28,8 @@ pub use facts::Facts;
 pub(crate) use facts::{BlockTest, Fact};
 pub use footprint::Footprint;
 pub(crate) use label::{call as call_label, check_label, label};
-pub use marks::YES;
-pub(crate) use marks::{FAULT, NO};
+pub(crate) use marks::{FAULT, NO, mark_lanes, settle};
+pub use marks::{Tally, YES};
 pub(crate) use outline::Domain;
 pub use outline::{Fairness, Fallback, Grouping, Outline, Rule};
 pub(crate) use path::{Path, Place, Witness};
@@ -48,41 +48,6 @@ pub(crate) fn most_initial_states(words: usize) -> usize {
 
 /// What [`Program::initial`] gives in place of a fault, when it is not the model's fault.
 pub(crate) const NO_MEMORY_FOR_INITS: &str = "memory ran out while the initial states were listed";
-
-/// A summary of the marks of one call.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    /// How many lanes are marked `YES`.
-    pub yes: usize,
-    /// Whether any lane is marked `FAULT`.
-    pub faulted: bool,
-    /// How many lanes lowered code left to the plain method.
-    pub escaped: usize,
-}
-
-impl Tally {
-    /// The tally of some marks of lowered code, unless it left a lane to the plain method.
-    #[inline(always)]
-    pub(crate) fn if_decided(marks: &[u64]) -> Option<Tally> {
-        let (yes, any) = marks.iter().fold((0_u64, NO), |(sum, any), &mark| (sum.wrapping_add(mark), any | mark));
-        (any <= YES).then_some(Tally { yes: yes as usize, ..Tally::default() })
-    }
-}
-
-/// Marks each lane with the answer for it.
-pub(crate) fn mark_lanes(
-    lanes: usize,
-    marks: &mut Column,
-    mut answer: impl FnMut(usize) -> Result<bool, String>,
-) -> Tally {
-    let mut tally = Tally::default();
-    for (lane, mark) in marks.0[..lanes].iter_mut().enumerate() {
-        *mark = answer(lane).map_or(FAULT, |yes| if yes { YES } else { NO });
-        tally.yes += usize::from(*mark == YES);
-        tally.faulted |= *mark == FAULT;
-    }
-    tally
-}
 
 /// A method with its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,23 +108,15 @@ pub trait Program: Send + Sync {
 
     /// Runs a rule instance on a block. A lane of `to` gets the successor if marked `YES`, and else its own state.
     fn fire(&self, _: Isa, i: usize, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
-        let mut state = vec![0; from.len()];
-        mark_lanes(lanes, marks, |lane| {
-            state.iter_mut().zip(from).for_each(|(word, from)| *word = from.0[lane]);
-            let outcome = self.step(i, &state);
-            let next = if let Ok(Some(next)) = &outcome { next } else { &state };
-            to.iter_mut().zip(next).for_each(|(to, &word)| to.0[lane] = word);
-            outcome.map(|next| next.is_some())
-        })
+        marks.0[..lanes].fill(FAULT);
+        Tally { escaped: 0, ..settle((lanes, from), to, marks, |state| self.step(i, state)) }
     }
 
     /// Evaluates a check on a block.
     fn test(&self, _: Isa, check: usize, lanes: usize, states: &[Column], marks: &mut Column) -> Tally {
-        let mut state = vec![0; states.len()];
-        mark_lanes(lanes, marks, |lane| {
-            state.iter_mut().zip(states).for_each(|(word, column)| *word = column.0[lane]);
-            self.holds(check, &state)
-        })
+        marks.0[..lanes].fill(FAULT);
+        let plain = |state: &[u64]| Ok(self.holds(check, state)?.then(Vec::new));
+        Tally { escaped: 0, ..settle((lanes, states), &mut [], marks, plain) }
     }
 
     /// For each instance, the bits that it can read and write, if they are known. It is empty if none are.

@@ -7,11 +7,13 @@ use std::sync::{Arc, OnceLock};
 use super::access::mask;
 use super::{States, Step, Successors, WideMachine};
 use crate::base::panics::catch;
-use crate::base::{Column, Digits, Error, Isa, state_in, with_narrow_vectors};
+use crate::base::{Column, Digits, Error, Isa, with_narrow_vectors};
 use crate::model::declarations::MAX_STATE_BITS;
 use crate::model::machine::{Check, outline};
 use crate::program::temporal::Formula;
-use crate::program::{Anatomy, Arithmetic, Encoding, FAULT, Facts, Footprint, NO, Outline, Program, Site, Tally, YES};
+use crate::program::{
+    Anatomy, Arithmetic, Encoding, FAULT, Facts, Footprint, Outline, Program, Site, Tally, YES, settle,
+};
 use crate::state::encoding::bits;
 use crate::state::value::Value;
 
@@ -166,24 +168,12 @@ impl<T: WideMachine> Adapter<T> {
         })
     }
 
-    /// Runs the plain method in each lane that is not decided. Returns how many those were.
-    fn settle(&self, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> usize {
-        let (mut state, mut settled) = (Vec::new(), 0);
-        for (lane, mark) in marks.0[..lanes].iter_mut().enumerate().filter(|(_, mark)| **mark > YES) {
-            state.clear();
-            state.extend(state_in(from, lane));
-            let answer = match site {
-                Site::Instance(rule) => {
-                    let outcome = self.step(rule, &state);
-                    let next = if let Ok(Some(next)) = &outcome { next } else { &state };
-                    to.iter_mut().zip(next).for_each(|(to, &word)| to.0[lane] = word);
-                    outcome.map(|next| next.is_some())
-                }
-                Site::Check(check) => self.holds(check, &state),
-            };
-            (*mark, settled) = (answer.map_or(FAULT, |yes| if yes { YES } else { NO }), settled + 1);
+    /// Runs the plain method in each lane that is not decided.
+    fn settle(&self, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
+        match site {
+            Site::Instance(rule) => settle((lanes, from), to, marks, |state| self.step(rule, state)),
+            Site::Check(it) => settle((lanes, from), &mut [], marks, |state| Ok(self.holds(it, state)?.then(Vec::new))),
         }
-        settled
     }
 
     /// Without code for blocks, the plain method stands in for it.
@@ -207,12 +197,8 @@ impl<T: WideMachine> Adapter<T> {
 
     fn run(&self, isa: Isa, site: Site, lanes: usize, from: &[Column], to: &mut [Column], marks: &mut Column) -> Tally {
         self.run_lowered(isa, site, lanes, from, to, marks);
-        if let Some(tally) = with_narrow_vectors!(isa, |_vectors| Tally::if_decided(&marks.0[..lanes])) {
-            return tally;
-        }
-        let escaped = self.settle(site, lanes, from, to, marks);
-        let count = |wanted| marks.0[..lanes].iter().filter(|&&mark| mark == wanted).count();
-        Tally { yes: count(YES), faulted: count(FAULT) > 0, escaped }
+        let decided = with_narrow_vectors!(isa, |_vectors| Tally::if_decided(&marks.0[..lanes]));
+        decided.unwrap_or_else(|| self.settle(site, lanes, from, to, marks))
     }
 }
 

@@ -29,9 +29,7 @@ impl<'a> TruthTables<'a> {
         let (in_lane, in_block) = bits.split_at(bits.len().min(LANES.ilog2() as usize));
         let (lanes, mut table) = (1 << in_lane.len(), Vec::with_capacity(1 << bits.len()));
         let mut finder = Finder::new(program.footprints()[instance].as_ref().filter(|_| is_whole));
-        for (k, bit) in in_lane.iter().enumerate() {
-            from[bit / 64].0.iter_mut().zip(0_u64..).for_each(|(word, lane)| *word |= (lane >> k & 1) << (bit % 64));
-        }
+        Column::count_through(from, in_lane);
         for block in 1..=1_usize << in_block.len() {
             program.run_on_footprint(*isa, instance, lanes, from, to, marks);
             table.extend(marks.0[..lanes].iter().map(|&mark| mark.min(YES + 1) as u8));
@@ -41,7 +39,7 @@ impl<'a> TruthTables<'a> {
                 from[bit / 64].0.iter_mut().for_each(|word| *word ^= 1 << (bit % 64));
             }
         }
-        in_lane.iter().for_each(|bit| from[bit / 64].0.iter_mut().for_each(|word| *word &= !(1 << (bit % 64))));
+        Column::count_through(from, in_lane);
         (table, finder.finish())
     }
 }

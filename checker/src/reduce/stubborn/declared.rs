@@ -60,10 +60,8 @@ fn tabulate(reads: &[Range<usize>], test: &BlockTest, isa: Isa, block: &mut [Col
     bits.sort_unstable();
     bits.dedup();
     let rows = Some(1_usize << bits.len().min(16)).filter(|&rows| rows <= LANES)?;
-    for (k, bit) in bits.iter().enumerate() {
-        block[bit / 64].0.iter_mut().zip(0..rows as u64).for_each(|(word, row)| *word |= (row >> k & 1) << (bit % 64));
-    }
+    Column::count_through(block, &bits);
     let lanes = test(isa, rows, block);
-    bits.iter().for_each(|bit| block[bit / 64].0[..rows].fill(0));
+    Column::count_through(block, &bits);
     Test::of_table(&bits, &Vec::from_iter((0..rows).map(|row| lanes.contains(row as u8))))
 }
