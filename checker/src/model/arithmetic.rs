@@ -4,7 +4,6 @@
 //! can be run on every value of it. The body reads a field only to add to it, so what it stores, adds or branches on is
 //! the same in every state, and one run shows it all.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use super::kernel::Kernel;
@@ -13,7 +12,7 @@ use crate::base::{Column, Isa, state_in};
 use crate::program::anatomy::Sum;
 use crate::program::arithmetic::{self, Interval, Term, WIDEST_NUMBER};
 use crate::program::{Anatomy, Arithmetic, YES};
-use crate::state::encoding::{Bounds, Layout};
+use crate::state::encoding::{Bounds, Layout, bits};
 
 /// The guards of one model are run so many times at most, which takes some milliseconds.
 const MOST_RUNS: i64 = 1 << 19;
@@ -22,8 +21,8 @@ const MOST_CONDITIONS: usize = 254;
 
 pub(super) struct Deriver {
     bits: usize,
-    /// The codes that each number, `bool`, `Id` or plain enum can have, by its bits.
-    codes: HashMap<Range<usize>, Interval>,
+    /// In order.
+    fields: Vec<Field>,
     runs_left: i64,
     /// Those of the instance in hand, in order.
     terms: Vec<Term>,
@@ -33,23 +32,41 @@ pub(super) struct Deriver {
     to: Vec<Column>,
 }
 
+/// A number, `bool`, `Id` or plain enum, or an `Option` of one. Not all of its codes need stand for a value.
+#[derive(Clone)]
+struct Field {
+    bits: Range<usize>,
+    values: i64,
+    is_optional: bool,
+}
+
+impl Field {
+    fn of((leaf, bounds, at): (&Layout, Bounds, usize)) -> Option<Self> {
+        let (inner, is_optional) = if let Layout::Option(payload) = leaf { (*payload, true) } else { (leaf, false) };
+        let values = match inner {
+            _ if !(1..=WIDEST_NUMBER).contains(&leaf.width(bounds)) => return None,
+            Layout::Enum(_) if inner.tag_offset() == 0 => inner.variants().len() as i64,
+            _ => inner.is_scalar().then(|| inner.count(bounds) as i64)?,
+        };
+        Some(Field { bits: at..at + leaf.width(bounds), values: values + i64::from(is_optional), is_optional })
+    }
+
+    /// From the lowest. `None` is zero, and `Some` has the lowest bit set.
+    fn codes(&self) -> impl Iterator<Item = i64> {
+        (0..self.values).map(|rank| if self.is_optional { (2 * rank - 1).max(0) } else { rank })
+    }
+}
+
 impl Deriver {
     pub(super) fn new(state: &'static Layout) -> Self {
-        let codes = |(leaf, bounds, at): (&Layout, Bounds, usize)| {
-            let count = match leaf {
-                Layout::Enum(_) if leaf.tag_offset() == 0 => leaf.variants().len() as u64,
-                _ if leaf.is_scalar() && leaf.width(bounds) <= WIDEST_NUMBER => leaf.count(bounds),
-                _ => return None,
-            };
-            Some((at..at + leaf.width(bounds), Interval { least: 0, most: count as i64 - 1 }))
-        };
-        let (bits, codes) =
-            (state.width(Bounds::Full), state.leaves(Bounds::Full, 0).into_iter().filter_map(codes).collect());
+        let mut fields = Vec::from_iter(state.leaves(Bounds::Full, 0).into_iter().filter_map(Field::of));
+        fields.sort_unstable_by_key(|field| field.bits.start);
+        let bits = state.width(Bounds::Full);
         let words = bits.div_ceil(64).max(1);
         let columns = vec![Column::ZERO; words];
         Deriver {
             bits,
-            codes,
+            fields,
             runs_left: MOST_RUNS,
             terms: Vec::new(),
             state: vec![0; words],
@@ -72,8 +89,9 @@ impl Deriver {
         self.state.fill(0);
         let mut start = 0;
         for (position, &end) in anatomy.conditions.iter().enumerate() {
-            let field = only_field(&anatomy.spans[std::mem::replace(&mut start, end)..end])?;
-            let term = self.tabulate(kernel, codes, position, field)?;
+            let spans = &anatomy.spans[std::mem::replace(&mut start, end)..end];
+            let field = self.field_around(spans)?;
+            let term = self.tabulate(kernel, codes, position, &field)?;
             if term.needs.is_empty() {
                 return Some(Arithmetic { terms: vec![term.clone()], is_complete: true });
             }
@@ -84,6 +102,18 @@ impl Deriver {
             self.run_once(kernel, codes, &assigned)?;
         }
         Some(Arithmetic { terms: self.terms.clone(), is_complete: true })
+    }
+
+    /// The one field that has all of some spans. Spans that are the same make a field of any bits, even of none.
+    fn field_around(&self, spans: &[(Range<usize>, bool)]) -> Option<Field> {
+        let start = spans.first().map_or(usize::MAX, |(span, _)| span.start);
+        let known = self.fields.get(self.fields.partition_point(|field| field.bits.end <= start));
+        let has_all =
+            |it: &&Field| spans.iter().all(|(span, _)| it.bits.start <= span.start && span.end <= it.bits.end);
+        known.filter(has_all).cloned().or_else(|| {
+            let bits = only_span(spans).filter(|bits| bits.len() <= WIDEST_NUMBER)?;
+            Some(Field { values: 1 << bits.len(), bits, is_optional: false })
+        })
     }
 
     /// The position of a field's term, unless the field cannot be a number.
@@ -101,20 +131,20 @@ impl Deriver {
     }
 
     /// Narrows what the instance needs of a field to the values that pass a condition, if those are one range.
-    fn tabulate(&mut self, kernel: &dyn Kernel, codes: &[u64], condition: usize, field: Range<usize>) -> Option<&Term> {
-        let position = self.term(field)?;
-        let (term, mut passing) = (&mut self.terms[position], None::<Interval>);
-        term.needs = self.codes.get(&term.bits).map_or(term.needs, |&codes| term.needs.and(codes));
-        self.runs_left = Some(self.runs_left - (term.needs.most - term.needs.least + 1)).filter(|&left| left >= 0)?;
-        for value in term.needs.least..=term.needs.most {
+    fn tabulate(&mut self, kernel: &dyn Kernel, codes: &[u64], condition: usize, field: &Field) -> Option<&Term> {
+        let position = self.term(field.bits.clone())?;
+        let (term, mut passing, mut has_ended) = (&mut self.terms[position], None::<Interval>, false);
+        self.runs_left = Some(self.runs_left - field.values).filter(|&left| left >= 0)?;
+        for value in field.codes().filter(|&code| term.needs.contains(code)) {
             term.set_in(&mut self.state, value);
             let outcome = kernel.run_guard(codes, &self.state);
-            if outcome.has_escaped {
+            let passes = outcome.failed.is_none_or(|failed| failed > condition);
+            if outcome.has_escaped || passes && has_ended {
                 return None;
-            } else if outcome.failed.is_none_or(|failed| failed > condition) {
-                let range = passing.get_or_insert(Interval { least: value, most: value - 1 });
-                range.most = (range.most + 1 == value).then_some(value)?;
+            } else if passes {
+                passing = Some(Interval { least: passing.map_or(value, |range| range.least), most: value });
             }
+            has_ended = passing.is_some() && !passes;
         }
         term.needs = passing.unwrap_or(Interval { least: 1, most: 0 });
         term.set_in(&mut self.state, term.needs.least);
@@ -123,24 +153,28 @@ impl Deriver {
 
     /// Adds the sums of the body, whose spans start here. Returns the fields that it assigns a constant.
     fn add_body(&mut self, anatomy: &Anatomy, mut start: usize) -> Option<Vec<Range<usize>>> {
-        let (mut assigned, mut written) = (Vec::new(), Vec::new());
+        let mut assigned = Vec::new();
         for &(end, sum) in &anatomy.writes {
             // A sum has read its field just before. Any other read could decide what is stored.
             let spans = &anatomy.spans[std::mem::replace(&mut start, end + 1)..=end];
-            let field = only_field(spans).filter(|field| !field.is_empty() && !written.contains(field))?;
+            let field = only_span(spans).filter(|field| !field.is_empty() && !assigned.contains(field))?;
             let position = self.term(field.clone()).filter(|_| spans.len() == 1 + usize::from(sum.is_some()))?;
             let term = &mut self.terms[position];
+            // Only the end of a rule must be within the range, so an earlier sum must always have room.
+            let has_room = term.needs.is_within(term.room);
             match sum {
-                Some(Sum { amount: 0, .. }) => {}
-                Some(Sum { amount, most, width }) if width == field.len() => {
+                Some(Sum { result: None, .. }) => {}
+                Some(Sum { result: Some(result), most, width }) if width == field.len() && has_room => {
+                    // The survey began from zero, and has kept the low bits of the sums so far.
+                    let kept = term.amount & bits::mask(width) as i64;
+                    term.amount = term.amount.checked_add(result.checked_sub(kept)?)?;
                     let codes = Interval { least: 0, most: most as i64 };
-                    (term.amount, term.room) = (amount, term.room.and(codes.before_adding(amount)));
+                    term.room = Interval::of_width(width).and(codes.before_adding(term.amount));
                 }
                 // It adds a constant only if the guard allows one old value.
-                None if term.needs.least == term.needs.most => assigned.push(field.clone()),
+                None if term.needs.least == term.needs.most && has_room => assigned.push(field),
                 _ => return None,
             }
-            written.push(field);
         }
         (start == anatomy.spans.len()).then_some(assigned)
     }
@@ -161,7 +195,7 @@ impl Deriver {
 }
 
 /// The bits of some spans that are all the same. With no spans, there are no bits.
-fn only_field(spans: &[(Range<usize>, bool)]) -> Option<Range<usize>> {
+fn only_span(spans: &[(Range<usize>, bool)]) -> Option<Range<usize>> {
     let field = spans.first().map_or(0..0, |(span, _)| span.clone());
     spans.iter().all(|(span, _)| *span == field).then_some(if field.is_empty() { 0..0 } else { field })
 }

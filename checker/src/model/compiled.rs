@@ -135,6 +135,17 @@ impl Compiled {
         Arguments { parameters: &instances.parameters, codes: instances.codes(number) }
     }
 
+    /// That of each instance in turn, if it has any.
+    fn derive_arithmetic(&self) -> impl Iterator<Item = Option<Arithmetic>> {
+        let outline = self.outline();
+        let mut deriver = Deriver::new(outline.layout.expect("a model has a layout"));
+        (0..outline.instances()).map(move |instance| {
+            let (Routine { instances, kernel, .. }, _) = self.routine(Site::Instance(instance));
+            let anatomy = self.anatomy(Site::Instance(instance)).filter(|_| !outline.rule_of(instance).has_slots)?;
+            deriver.derive(&**kernel, instances.codes(instance), &anatomy)
+        })
+    }
+
     fn with_stack<T>(&self, plain_code: impl FnOnce() -> T) -> T {
         stack::with_room(self.outline().stack, plain_code)
     }
@@ -209,17 +220,11 @@ impl Program for Compiled {
     }
 
     fn arithmetic(&self) -> Option<&[Arithmetic]> {
-        let derive = || {
-            let (outline, mut deriver) = (self.outline(), Deriver::new(self.outline().layout?));
-            let of_instance = |instance| {
-                let (Routine { instances, kernel, .. }, _) = self.routine(Site::Instance(instance));
-                let anatomy =
-                    self.anatomy(Site::Instance(instance)).filter(|_| !outline.rule_of(instance).has_slots)?;
-                deriver.derive(&**kernel, instances.codes(instance), &anatomy)
-            };
-            (0..outline.instances()).map(of_instance).collect()
-        };
-        self.arithmetic.get_or_init(derive).as_deref()
+        self.arithmetic.get_or_init(|| self.derive_arithmetic().collect()).as_deref()
+    }
+
+    fn instances_without_arithmetic(&self) -> Vec<usize> {
+        self.derive_arithmetic().enumerate().filter_map(|(instance, it)| it.is_none().then_some(instance)).collect()
     }
 
     fn runs_lowered(&self, site: Site) -> bool {

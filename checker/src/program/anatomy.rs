@@ -24,10 +24,11 @@ pub struct Anatomy {
     hazards: [bool; 3],
 }
 
-/// What `+=` or `-=` made of a field whose code was zero.
+/// What `+=` or `-=` made of a field, in a run from the state of all zeros.
 #[derive(Clone, Copy)]
 pub(crate) struct Sum {
-    pub(crate) amount: i64,
+    /// Its code, which may be out of range, unless the statement was on a path not taken.
+    pub(crate) result: Option<i64>,
     /// The highest code in the field's range, and the width of that.
     pub(crate) most: u64,
     pub(crate) width: usize,
@@ -103,8 +104,8 @@ pub(super) fn note_span(span: Range<usize>, is_written: bool) {
 /// Tells what the last write was.
 #[cold]
 #[inline(never)]
-pub(crate) fn note_sum(amount: i64, most: u64, width: usize) {
-    edit(|it| it.writes.last_mut().into_iter().for_each(|(_, sum)| *sum = Some(Sum { amount, most, width })));
+pub(crate) fn note_sum(result: Option<i64>, most: u64, width: usize) {
+    edit(|it| it.writes.last_mut().into_iter().for_each(|(_, sum)| *sum = Some(Sum { result, most, width })));
 }
 
 #[cold]

@@ -129,6 +129,11 @@ pub trait Program: Send + Sync {
         None
     }
 
+    /// Those that do more than compare and add, if that is worked out from their code.
+    fn instances_without_arithmetic(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// `fire` or `test` by lowered code alone, on lanes that need not be states.
     ///
     /// A mark but `NO` or `YES` says only that the plain method must decide.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::partial_order::{self, Decision};
-use super::report::{FaultResult, PropertyResult, Summary, Verdict};
+use super::report::{FaultResult, PropertyResult, Summary, Verdict, rules_against_tables};
 use super::start::Start;
 use super::{confirm, retry, vacuity};
 use crate::base::{Error, Limit, threads};
@@ -76,6 +76,9 @@ fn attempt(
     start.enter(&mut summary);
     warn_of_constraints(&mut summary);
     summary.profile = dispatcher.finish(&program.outline().with_constraints(properties));
+    if !summary.profile.is_empty() {
+        summary.rules_against_tables = rules_against_tables(model);
+    }
     summary.is_reduced = options.reductions.renames_states();
     summary.is_order_reduced = options.reductions.stubborn.is_some();
     summary.warnings.extend(unreduced.map(|reason| format!("partial-order reduction was not used, since {reason}")));

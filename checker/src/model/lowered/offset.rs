@@ -105,7 +105,7 @@ impl Offset {
     #[inline(always)]
     pub(super) fn note_sum(self, width: usize, most: u64, result: u64, wanted: bool) {
         if self.is_watched {
-            anatomy::note_sum(if wanted { result as i64 } else { 0 }, most, width);
+            anatomy::note_sum(wanted.then_some(result as i64), most, width);
         }
     }
 

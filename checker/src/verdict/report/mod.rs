@@ -12,6 +12,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub(crate) use json::FORMAT_VERSION;
+pub(crate) use profile::rules_against_tables;
 pub use simulation::Simulation;
 pub(crate) use summary::{FaultResult, PropertyResult, Summary};
 

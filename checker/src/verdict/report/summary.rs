@@ -29,6 +29,8 @@ pub(crate) struct Summary {
     pub(crate) is_whole: bool,
     pub(crate) was_compressed: bool,
     pub(crate) had_tables: bool,
+    /// For a profile, the rules that keep the others from having tables.
+    pub(crate) rules_against_tables: Vec<String>,
     pub(crate) limit: Option<Limit>,
     pub(crate) elapsed: Duration,
     pub(crate) peak_memory: u64,
@@ -86,6 +88,7 @@ impl Summary {
             is_whole: false,
             was_compressed: false,
             had_tables: false,
+            rules_against_tables: Vec::new(),
             limit: None,
             elapsed: Duration::ZERO,
             peak_memory: 0,

@@ -81,7 +81,7 @@ pub(super) fn write_notes<M>(f: &mut Formatter<'_>, report: &Report<M>) -> fmt::
         writeln!(f, "note: {}", Escaped(note))?;
     }
     report.warnings().iter().try_for_each(|warning| writeln!(f, "warning: {}", Escaped(warning)))?;
-    profile::write(f, report.profile(), report.summary.had_tables)
+    profile::write(f, &report.summary)
 }
 
 pub(super) fn write_firings<M>(f: &mut Formatter<'_>, heading: &str, report: &Report<M>) -> fmt::Result {
