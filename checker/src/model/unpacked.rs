@@ -152,3 +152,35 @@ fn update<M: Packed>(value: &mut M, state: &[u64], changed: &[u64]) {
 pub(super) fn boxed<M: Packed>(state: &[u64]) -> Box<M> {
     Box::new(unpack(state))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Large = [u64; 520];
+
+    /// It is disabled in some states, and leaves the range of none.
+    fn rule(value: &mut Large, _: &mut Call<'_>) -> Option<()> {
+        (value[0] > 0).then(|| value[519] += value[0] + value[7])
+    }
+
+    #[test]
+    fn lanes_get_the_same_answers_before_and_after_each_has_a_slot() {
+        let (mut values, mut random) = (Values::<Large>::new(8, 1 << 20), fastrand::Rng::with_seed(1));
+        let shared_calls = values.calls_to_spread;
+        assert!(shared_calls > 8);
+        for calls in 1..shared_calls + 200 {
+            let (lane, mut state) = (random.usize(..LANES), [0; 520]);
+            [0, 7, 519].into_iter().for_each(|word| state[word] = random.u64(..3));
+            let call = &mut Call::run(&[], &[], None);
+            let found = values.call(rule, true, call, lane, state.into_iter()).unwrap().map(<[u64]>::to_vec);
+            assert_eq!(found, rule(&mut state, call).map(|()| state.to_vec()), "call {calls}");
+            if random.u8(..5) == 0 {
+                values.forget(lane);
+                assert!(values.slots[if calls < shared_calls { 0 } else { lane % 8 }].is_none());
+            }
+            assert!(calls >= shared_calls || values.slots[1..].iter().all(Option::is_none));
+        }
+        assert!(values.slots.iter().flatten().count() > 1);
+    }
+}

@@ -18,6 +18,7 @@ mod cluster_resuming;
 mod comparing;
 mod compressing;
 mod counters;
+pub(crate) mod counting;
 mod failures;
 mod fairness;
 mod formulas;

@@ -19,7 +19,7 @@ struct Counters {
 }
 
 impl Counters {
-    /// No step overflows. Later counters often follow earlier ones, so that a few decide the rest.
+    /// No step overflows. Later counters often follow earlier ones, so that they vary together.
     fn random(random: &mut Rng) -> Self {
         let (free, stride) = (random.usize(2..=4), [4, 16, 32][random.usize(..3)]);
         let copies = Vec::from_iter((0..random.usize(..6)).map(|_| (random.usize(..free), random.i64(1..=3))));
@@ -102,7 +102,7 @@ impl WideMachine for Counters {
 
 #[test]
 fn machines_that_add_constants_have_the_counts_of_a_naive_search() {
-    let mut compressed = 0;
+    let mut with_tables = 0;
     for seed in 0..200 {
         let machine = Counters::random(&mut Rng::with_seed(seed));
         let (expected, checker) =
@@ -115,14 +115,14 @@ fn machines_that_add_constants_have_the_counts_of_a_naive_search() {
             let report = checker.run().unwrap();
             assert_eq!((report.states(), report.transitions()), expected, "seed {seed}: {machine:?}");
             assert_eq!((report.verdict(), report.warnings()), (Verdict::Holds, &[][..]), "seed {seed}");
-            compressed += usize::from(audit::was_compressed(&report) && expected.0 > 30);
+            with_tables += usize::from(audit::had_tables(&report) && expected.0 > 30);
         }
     }
-    assert!(compressed > 60, "{compressed}");
+    assert!(with_tables > 40, "{with_tables}");
 }
 
 #[test]
-fn a_search_whose_roots_are_fields_resumes_with_the_same_counts() {
+fn a_search_of_declared_arithmetic_resumes_with_the_same_counts() {
     for seed in 0..12 {
         let (machine, directory) = (Counters::random(&mut Rng::with_seed(seed)), tempfile::tempdir().unwrap());
         let expected = machine.naive_counts();
@@ -280,6 +280,17 @@ impl WideMachine for Count {
 
     fn encodings(&self) -> Vec<Self> {
         self.narrower.iter().map(|&bits| Count { bits, ..self.clone() }).collect()
+    }
+}
+
+#[test]
+fn a_wrong_declaration_from_which_tables_are_made_is_named() {
+    for (end, amount) in [(50, 1), (100, 2)] {
+        let access = Some(Access::new().needs(0..32, ..end).adds(0..32, amount, ..));
+        let checker = audit::compressing(AnyModel::of_wide_machine(Count { access, ..COUNT }).unwrap().checker());
+        let (unchecked, report) = (audit::uncompared(checker.clone()).run().unwrap(), checker.run().unwrap());
+        assert_eq!((audit::had_tables(&unchecked), unchecked.states(), report.states()), (true, 51, 101));
+        assert!(matches!(report.warnings(), [warning] if warning.contains("rule `count`")), "{report}");
     }
 }
 

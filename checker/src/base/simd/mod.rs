@@ -307,6 +307,17 @@ mod tests {
     }
 
     #[test]
+    fn the_lanes_above_a_bound_are_those_with_a_greater_number() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for bound in 0..128 {
+            let numbers =
+                std::array::from_fn(|_| [0, 127, bound, (bound + 1) % 128, random.u8(..128)][random.usize(..5)]);
+            let expected = Vec::from_iter((0..=u8::MAX).filter(|&lane| numbers[usize::from(lane)] > bound));
+            assert_eq!(LaneSet::above(&numbers, bound).list(&mut [0; LANES + 8]), expected, "above {bound}");
+        }
+    }
+
+    #[test]
     fn a_prefetch_takes_any_address() {
         for address in [0, 1, usize::MAX] {
             let item = std::ptr::without_provenance::<u64>(address);

@@ -199,3 +199,6 @@ fn changed(workers: &[Worker]) -> Vec<u64> {
     let word = |k: usize| workers.iter().fold(0, |changed, worker| changed | worker.changes.bits()[k]);
     (0..workers[0].changes.bits().len()).map(word).collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -163,3 +163,17 @@ fn hidden_zero() -> u64 {
 fn hidden_zero() -> u64 {
     0
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn replacing_a_run_of_bits_changes_no_others() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (at, width) in (0..=64).flat_map(|at| (0..=64).map(move |width| (at, width))) {
+            let (old, value, mask) = (random.u128(..), random.u64(..), ((1_u128 << width) - 1) << at);
+            let (mut words, new) = ([old as u64, (old >> 64) as u64], old & !mask | u128::from(value) << at & mask);
+            super::replace(&mut words, at, width, value);
+            assert_eq!(words, [new as u64, (new >> 64) as u64], "{width} bits at {at}");
+        }
+    }
+}

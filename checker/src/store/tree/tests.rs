@@ -81,3 +81,37 @@ fn a_successor_gets_the_same_root_from_its_parent_as_from_all_its_words() {
     }
     assert!(compared.len() == 5 && compared.values().all(|&count| count > 5), "{compared:?}");
 }
+
+/// The bits of two words go to some components at random, and a few to none.
+fn tree_of_components(parts: usize, width: u32, random: &mut Rng) -> Tree {
+    let mut parts = vec![(vec![0; 2], 2.0); parts];
+    (0..120).for_each(|bit| random.choice(&mut parts).unwrap().0[bit / 64] |= 1 << (bit % 64));
+    Tree::of_components(Division { parts, base: vec![5, 1 << 63], width }, Isa::best(), &Budget::new(None)).unwrap()
+}
+
+#[test]
+fn components_give_a_state_one_root_or_none_on_any_thread_and_keep_it_when_widened() {
+    let (mut random, mut outcomes) = (Rng::with_seed(3), [0; 2]);
+    for (parts, width) in [(1, 64), (3, 64), (6, 44), (6, 20), (2, 7)] {
+        let mut tree = tree_of_components(parts, width, &mut random);
+        let mut state = || [random.u64(..16) << 60 | random.u64(..8), 1 << 63 | random.u64(..16) << 10];
+        let mut states = Vec::from_iter((0..if cfg!(miri) { 9 } else { 900 }).flat_map(|_| state()));
+        // The first differs from the base outside the components.
+        states[1] = 0;
+        let both = || [(); 2].map(|()| || roots_of(&tree, &states));
+        let [roots, others] = std::thread::scope(|scope| both().map(|it| scope.spawn(it)).map(|it| it.join().unwrap()));
+        assert!(roots == others && roots == roots_of(&tree, &states), "{parts} parts in {width} bits");
+        assert!(roots[0].is_none() && tree.has_overflowed());
+
+        tree.widen();
+        let mut decompressed = Decompressed::default();
+        for ((state, root), later) in states.chunks(2).zip(roots).zip(roots_of(&tree, &states)) {
+            outcomes[usize::from(root.is_some())] += 1;
+            let Some(root) = root else { continue };
+            assert_eq!((later, root.unbounded_shr(width)), (Some(root), 0));
+            tree.decompress(tree.whole(), &[root], &mut decompressed);
+            assert!(state_in(decompressed.block.states(2), 0).eq(state.iter().copied()), "{parts} parts");
+        }
+    }
+    assert!(cfg!(miri) || outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
+}
