@@ -4,6 +4,8 @@
 //! optimised, with 1 or 16 codegen units, and `RUSTFLAGS` reaches it. Some have a constraint, a step property and a
 //! refinement, and the narrow ones have fairness and liveness. None has symmetry or const generics.
 //!
+//! With `--counting`, each seed gives a model whose rules only count, so that tables take its steps, or a near miss.
+//!
 //! `harness/` holds the naive search, and compares counts, verdicts and trace lengths on each instruction set.
 //!
 //! A model that differs or does not compile fails the run, which prints its seed and keeps its source in
@@ -50,19 +52,22 @@ fn run(options: &Options) -> io::Result<bool> {
         failed.extend(run_batch(&scratch, options, &batch, &mut summary)?);
     }
     print!("\n{summary}");
-    if let Some(reason) = summary.weakness() {
+    let weakness = summary.weakness(options.is_counting);
+    if let Some(reason) = weakness {
         println!("The run tested too little: {reason}.");
     }
     if !failed.is_empty() {
         println!("These seeds failed: {failed:?}");
     }
-    Ok(failed.is_empty() && summary.weakness().is_none())
+    Ok(failed.is_empty() && weakness.is_none())
 }
 
 /// Returns the seeds that failed.
 fn run_batch(scratch: &Scratch, options: &Options, seeds: &[u64], summary: &mut Summary) -> io::Result<Vec<u64>> {
     let (action, mut failed) = (if options.only_checks { "check" } else { "build" }, Vec::new());
-    scratch.write(seeds)?;
+    let (program, family): (fn(u64) -> String, _) =
+        if options.is_counting { (generate::counting::program, " --counting") } else { (generate::program, "") };
+    scratch.write(seeds, program)?;
     let are_all_built = scratch.compile(action, None, options.jobs)?.is_ok();
     for (slot, &seed) in seeds.iter().enumerate() {
         let built = if are_all_built { Ok(()) } else { scratch.compile(action, Some(slot), options.jobs)? };
@@ -78,7 +83,7 @@ fn run_batch(scratch: &Scratch, options: &Options, seeds: &[u64], summary: &mut 
             Err(output) => {
                 println!("seed {seed} FAILED\n{}", output.trim());
                 println!("Its source is kept in {}", scratch.keep(slot, seed)?.display());
-                println!("Repeat it with: cargo run -p random-models -- --seed {seed} --models 1\n");
+                println!("Repeat it with: cargo run -p random-models --{family} --seed {seed} --models 1\n");
                 failed.push(seed);
             }
         }

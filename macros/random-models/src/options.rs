@@ -10,6 +10,7 @@ Usage: cargo run -p random-models -- [OPTIONS]
   --models N    stop after so many models (default 10, or no limit with --minutes)
   --minutes N   start no model after so long
   --jobs N      build so many models at once (default: one for each core)
+  --counting    write models whose rules only count, and near misses
   --check       only check that the models compile, which is quick";
 
 pub struct Options {
@@ -18,11 +19,12 @@ pub struct Options {
     pub time: Duration,
     pub jobs: usize,
     pub only_checks: bool,
+    pub is_counting: bool,
 }
 
 impl Options {
     pub fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Options, String> {
-        let (mut seed, mut models, mut minutes, mut only_checks) = (1, None, None, false);
+        let (mut seed, mut models, mut minutes, mut only_checks, mut is_counting) = (1, None, None, false, false);
         let mut jobs = std::thread::available_parallelism().map_or(1, NonZero::get);
         while let Some(flag) = arguments.next() {
             let mut at_least = |least: u64| {
@@ -34,12 +36,13 @@ impl Options {
                 "--models" => models = Some(at_least(1)?),
                 "--minutes" => minutes = Some(at_least(1)?),
                 "--jobs" => jobs = at_least(1)? as usize,
+                "--counting" => is_counting = true,
                 "--check" => only_checks = true,
                 _ => return Err(format!("there is no option {flag}")),
             }
         }
         let models = models.unwrap_or(if minutes.is_some() { u64::MAX } else { 10 });
         let time = minutes.map_or(Duration::MAX, |minutes| Duration::from_secs(minutes.saturating_mul(60)));
-        Ok(Options { seed, models, time, jobs, only_checks })
+        Ok(Options { seed, models, time, jobs, only_checks, is_counting })
     }
 }

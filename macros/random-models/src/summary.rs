@@ -6,6 +6,9 @@ use std::fmt;
 /// A search makes guard diagrams once it has expanded this many states.
 const STATES_FOR_DIAGRAMS: u64 = 1 << 15;
 
+/// So many searches of a model are made to have tables whatever its size.
+const FORCED_TABLES: u64 = 2;
+
 /// A run of fewer models may miss a kind of model by chance.
 const ENOUGH_MODELS: usize = 8;
 
@@ -21,16 +24,26 @@ impl Summary {
     }
 
     /// Why the run proves too little, if it does.
-    pub fn weakness(&self) -> Option<&'static str> {
+    pub fn weakness(&self, is_counting: bool) -> Option<&'static str> {
         let is_most = |name| 4 * self.total(name) >= 3 * self.total("methods");
         let needs = [
             (is_most("lowered"), "over a quarter of the methods fell back"),
             (is_most("ran"), "over a quarter of the methods never fired or held"),
-            (self.large_graphs() > 0, "no graph was large enough for guard diagrams"),
-            (self.total("compressed") > 0, "no search stored its states in a tree"),
-            (self.total("cut_off") > 0, "no constraint cut off a step"),
         ];
-        needs.into_iter().find(|(is_met, _)| !is_met && self.0.len() >= ENOUGH_MODELS).map(|(_, reason)| reason)
+        let of_family: &[_] = if is_counting {
+            &[
+                (self.each("tables").any(|searches| searches > FORCED_TABLES), "no search made tables by itself"),
+                (self.each("tables").any(|searches| searches == 0), "no model was a near miss"),
+            ]
+        } else {
+            &[
+                (self.large_graphs() > 0, "no graph was large enough for guard diagrams"),
+                (self.total("compressed") > 0, "no search stored its states in a tree"),
+                (self.total("cut_off") > 0, "no constraint cut off a step"),
+            ]
+        };
+        let unmet = needs.iter().chain(of_family).find(|(is_met, _)| !is_met && self.0.len() >= ENOUGH_MODELS);
+        unmet.map(|&(_, reason)| reason)
     }
 
     fn each(&self, name: &str) -> impl Iterator<Item = u64> {
@@ -51,15 +64,15 @@ impl fmt::Display for Summary {
         let (Some(narrowest), Some(widest)) = (self.each("bits").min(), self.each("bits").max()) else { return Ok(()) };
         let [states, transitions, whole, faulty, methods, lowered, ran] =
             ["states", "transitions", "whole", "faulty", "methods", "lowered", "ran"].map(|name| self.total(name));
-        let [compressed, cut_off, runs, reduced] =
-            ["compressed", "cut_off", "runs", "reduced"].map(|name| self.total(name));
+        let [compressed, cut_off, runs, reduced, tables] =
+            ["compressed", "cut_off", "runs", "reduced", "tables"].map(|name| self.total(name));
         let (models, large) = (self.0.len(), self.large_graphs());
         writeln!(
             f,
             "{models} models of {narrowest} to {widest} bits agree on {states} states and {transitions} transitions.\n\
              {whole} were searched whole, {large} were large enough for guard diagrams, and {faulty} reach a fault.\n\
              {compressed} were stored in a tree, {cut_off} steps cut off, and {runs} liveness properties decided.\n\
-             Partial-order reduction left out steps in {reduced} searches.\n\
+             Partial-order reduction left out steps in {reduced} searches, and {tables} searches had tables.\n\
              Of their {methods} rules and properties, {lowered} were lowered, and {ran} fired or held somewhere."
         )
     }
@@ -72,7 +85,7 @@ mod tests {
     fn weakness(line: &str) -> Option<&'static str> {
         let mut summary = Summary::default();
         (0..ENOUGH_MODELS).for_each(|_| summary.add(line));
-        summary.weakness()
+        summary.weakness(false)
     }
 
     #[test]
@@ -83,5 +96,16 @@ mod tests {
         assert!(weakness("methods=8 lowered=6 ran=6 states=32767 compressed=1 cut_off=1").is_some());
         assert!(weakness("methods=8 lowered=6 ran=6 states=32768 compressed=0 cut_off=1").is_some());
         assert!(weakness("methods=8 lowered=6 ran=6 states=32768 compressed=1 cut_off=0").is_some());
+    }
+
+    #[test]
+    fn a_run_of_counting_models_needs_unforced_tables_and_a_near_miss() {
+        let is_weak = |tables: [u64; 2]| {
+            let mut summary = Summary::default();
+            (0..ENOUGH_MODELS)
+                .for_each(|k| summary.add(&format!("methods=8 lowered=8 ran=8 tables={}", tables[k % 2])));
+            summary.weakness(true).is_some()
+        };
+        assert_eq!([[0, 3], [0, 0], [0, 2], [3, 3]].map(is_weak), [false, true, true, true]);
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use fastrand::Rng;
 use statepack::__private::{Full, Packed, audit};
-use statepack::{AnyModel, AnyState, Checker, Isa, Model, Verdict};
+use statepack::{AnyModel, AnyState, Checker, Isa, Model, Report, Verdict};
 
 use crate::naive::{Naive, Search};
 use crate::outcome::{Limits, Outcome, is_about_runs};
@@ -40,22 +40,39 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
     let audited = [audit::compare(&model, &reachable), audit::compare(&model, &random)];
 
     let (expected, hasty) = (search.outcome(), Limits { keep_going: false, ..small });
+    let mut reports = Vec::new();
     for isa in Isa::available() {
         for threads in [1, 2] {
             // A search that compared itself with the plain methods would mend a wrong result.
             let checker = audit::uncompared(model.checker()).isa(isa).threads(threads);
-            compare_search(&format!("the search on {isa} and {threads} threads"), checker, large, &expected);
+            reports.push(compare_search(
+                &format!("the search on {isa} and {threads} threads"),
+                checker,
+                large,
+                &expected,
+            ));
         }
     }
     compare_search("the memoised search", audit::memoised(model.checker()), large, &expected);
     let compressing = audit::compressing(audit::uncompared(model.checker()));
-    let was_compressed = compare_search("the compressed search", compressing, large, &expected);
+    let compressed = compare_search("the compressed search", compressing.clone(), large, &expected);
+    let was_compressed = audit::was_compressed(&compressed);
     assert!(was_compressed || model.bits() <= 64 || expected.depth == 0, "the compressed search made no tree");
-    compare_search("the default search", model.checker(), large, &expected);
+    reports.extend([compressed, compare_search("the default search", model.checker(), large, &expected)]);
     compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
     let stopped = Search::<M>::run(hasty).outcome();
     compare_search("the search up to a violation", audit::uncompared(model.checker()), hasty, &stopped);
-    print_figures::<M>(&model, &expected, &audited, was_compressed, reduced::compare(&model, large.states as u64));
+    reports.push(compare_search("the compressed search up to a violation", compressing, hasty, &stopped));
+
+    let tables = reports.iter().filter(|report| audit::had_tables(report)).count() as u64;
+    match M::ONLY_COUNTS {
+        // Tables need every bit in which the initial states differ to have changed by then.
+        Some(true) => assert!(tables > 0 || M::initial().len() > 1, "the rules only count, but no search had tables"),
+        Some(false) => assert_eq!(tables, 0, "a near miss was taken for arithmetic"),
+        None => {}
+    }
+    let reduced = reduced::compare(&model, large.states as u64);
+    print_figures::<M>(&model, &expected, &audited, [was_compressed.into(), tables, reduced]);
 }
 
 fn pack<M: Model + Packed + Debug>(model: &AnyModel, state: M) -> Vec<u64> {
@@ -65,23 +82,21 @@ fn pack<M: Model + Packed + Debug>(model: &AnyModel, state: M) -> Vec<u64> {
     words
 }
 
-/// Returns whether the search stored states in a tree.
-fn compare_search(name: &str, checker: Checker<AnyState>, limits: Limits, expected: &Outcome) -> bool {
+fn compare_search(name: &str, checker: Checker<AnyState>, limits: Limits, expected: &Outcome) -> Report<AnyState> {
     let report = checker.max_states(limits.states as u64).keep_going(limits.keep_going).run();
     let report = report.unwrap_or_else(|error| panic!("{name} fails: {error}"));
     let complaint = report.warnings().iter().find(|warning| warning.contains("differs from the plain method"));
     assert_eq!(complaint, None, "{name} finds its own fast paths wrong");
     let found = Outcome::of(&report);
     assert!(found == *expected, "{name} differs, with {limits:?}\n    naive {expected:?}\nstatepack {found:?}");
-    audit::was_compressed(&report)
+    report
 }
 
 fn print_figures<M: Naive>(
     model: &AnyModel,
     outcome: &Outcome,
     [reachable, random]: &[Vec<audit::Outcomes>; 2],
-    was_compressed: bool,
-    reduced: u64,
+    [compressed, tables, reduced]: [u64; 3],
 ) {
     let verdicts = M::PROPERTIES.iter().zip(&outcome.properties);
     let runs = verdicts.filter(|&(&kind, &(verdict, _))| is_about_runs(kind) && verdict != Verdict::Incomplete);
@@ -94,7 +109,8 @@ fn print_figures<M: Naive>(
         ("depth", outcome.depth),
         ("whole", outcome.is_whole.into()),
         ("faulty", outcome.fault.is_some().into()),
-        ("compressed", was_compressed.into()),
+        ("compressed", compressed),
+        ("tables", tables),
         ("reduced", reduced),
         ("cut_off", outcome.cut_off),
         ("runs", runs.count() as u64),

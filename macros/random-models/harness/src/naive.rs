@@ -26,6 +26,8 @@ pub trait Naive: Domain + Copy + Default + Eq + Hash {
     const RULES: usize;
     /// The kind of each property.
     const PROPERTIES: &[PropertyKind];
+    /// Whether its rules only count, if the generator knows.
+    const ONLY_COUNTS: Option<bool> = None;
 
     /// The initial states.
     fn initial() -> Vec<Self>;

@@ -1,12 +1,14 @@
 //! Writes the program for a seed: a random model, its description for the naive search, and a `main`.
 //!
 //! `state` chooses the types. The methods come from tables of constructs in `values`, `numbers`, `conditions`,
-//! `collections`, `changes` and `statements`, which call on one another through a [`Writer`].
+//! `collections`, `changes` and `statements`, which call on one another through a [`Writer`]. `counting` writes a
+//! family of its own.
 
 mod behaviours;
 mod changes;
 mod collections;
 mod conditions;
+pub mod counting;
 mod declare;
 mod iterators;
 mod methods;
@@ -145,12 +147,12 @@ fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
 
 #[cfg(test)]
 mod tests {
-    use super::program;
-
     #[test]
     fn a_seed_gives_one_program_and_no_other_seed_gives_the_same() {
-        let without_main = |seed| program(seed).split("fn main").next().map(str::to_owned);
-        for seed in 0..10 {
+        for (program, seed) in
+            [super::program, super::counting::program].into_iter().flat_map(|it| (0..10).map(move |seed| (it, seed)))
+        {
+            let without_main = |seed| program(seed).split("fn main").next().map(str::to_owned);
             assert_eq!(program(seed), program(seed));
             assert_ne!(without_main(seed), without_main(seed + 105));
         }
