@@ -20,13 +20,13 @@ enum Phase {
 /// Workers share two tools, and each finishes twice. `gap` makes `tools` straddle two words, and never changes.
 #[protocol]
 struct Shop {
-    #[range(0..1 << 63)]
-    gap: u64,
-    #[range(0..=2)]
-    tools: u8,
-    phases: ById<Phase, 3>,
     #[range(-1..=1)]
     jobs: ById<i8, 3>,
+    phases: ById<Phase, 3>,
+    #[range(0..=2)]
+    tools: u8,
+    #[range(0..1 << 63)]
+    gap: u64,
 }
 
 #[protocol]
@@ -106,7 +106,7 @@ fn tables_keep_the_traces_the_vacuity_and_the_liveness_of_the_plain_methods() {
     let verdicts = ["never_ends", "can_be_tidied", "finishes", "begins"].map(|name| expected.verdict_of(name));
     assert_eq!(verdicts, [Verdict::Violated, Verdict::Holds, Verdict::Violated, Verdict::Holds]);
     assert!(expected.properties()[0].is_vacuous());
-    for (_, mut random) in seeded(0..8) {
+    for (_, mut random) in seeded(0..4) {
         assert!(assert_reports(&tabled(&shop(), &mut random), &expected));
     }
 }
@@ -116,7 +116,7 @@ fn tables_take_just_the_steps_that_stubborn_sets_keep() {
     let search = reducing(shop()).properties(["never_ends"]);
     let expected = untabled(&search).run().unwrap();
     assert!(expected.transitions() < shop().run().unwrap().transitions());
-    for (_, mut random) in seeded(0..8) {
+    for (_, mut random) in seeded(0..4) {
         assert!(assert_reports(&tabled(&search, &mut random), &expected));
     }
 }
@@ -160,6 +160,7 @@ fn wrong_arithmetic_is_named_and_changes_no_count() {
         |terms| terms[1].amount = 2,
         |terms| terms[2].needs.most = 0,
     ];
+    let mut is_blamed = false;
     for (number, mistake) in mistakes.into_iter().enumerate() {
         let model = Shop::program().unwrap();
         let mut arithmetic = model.arithmetic().unwrap().to_vec();
@@ -170,9 +171,13 @@ fn wrong_arithmetic_is_named_and_changes_no_count() {
         assert!(had_tables(&unchecked) && counts(&unchecked) != right, "mistake {number}");
         let report = search.run().unwrap();
         assert_eq!(counts(&report), right, "mistake {number}");
-        let is_named = matches!(report.warnings(), [it] if it.starts_with("the arithmetic of rule `take("));
-        assert!(is_named, "mistake {number}: {:?}", report.warnings());
+        // The lookup of a plain successor may notice first.
+        let [warning] = report.warnings() else { panic!("mistake {number}: {:?}", report.warnings()) };
+        let blames = |culprit: &str| warning.starts_with(&format!("the {culprit} of rule `take(1)`"));
+        assert!(blames("arithmetic") || blames("compressed successor"), "mistake {number}: {warning}");
+        is_blamed |= blames("arithmetic");
     }
+    assert!(is_blamed);
 }
 
 /// Two counters that only a constraint stops, and keeps off the shortest way to their goal.

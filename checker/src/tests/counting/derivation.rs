@@ -132,7 +132,7 @@ fn check<M: Model + Packed>(is_derived: bool, values: Vec<M>) {
 }
 
 rules! { true:
-    a_field_may_straddle_words_and_overflow(gap a b) {
+    a_field_may_straddle_words_and_overflow(b a gap) {
         #[rule(when = self.b > 1 && self.b < 5 && self.b != 2)]
         fn rule(&mut self, #[range(0..6)] n: u8) { self.b -= 1; self.a += n; }
     }

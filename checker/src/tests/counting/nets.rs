@@ -68,6 +68,13 @@ impl Net {
         Net::new([WIDTH, 21, 31, 62][random.usize(..4)], &mosts, &initial, instances)
     }
 
+    /// Three counters that rise to 15, unless one of many `traps` stops them. A random walk then spins there for ever.
+    pub(crate) fn cube(traps: usize) -> Self {
+        let rises = (0..3).map(|counter| vec![(counter, 0..=14, 1), (3, 0..=0, 0)]);
+        let others = (0..traps).map(|_| vec![(3, 0..=0, 1)]).chain([vec![(3, 1..=1, 0)]]);
+        Net::new(31, &[15, 15, 15, 1], &[vec![0; 4]], rises.chain(others).collect())
+    }
+
     /// Its counters lie `stride` bits apart.
     pub(super) fn new(stride: usize, mosts: &[i64], initial: &[Vec<i64>], instances: Vec<Vec<Change>>) -> Self {
         let counters = Vec::from_iter((0..).step_by(stride).zip(mosts.iter().copied()));

@@ -84,18 +84,17 @@ fn a_wide_search_that_resumes_with_dictionaries_and_then_has_tables_finds_a_faul
 
 #[test]
 fn running_out_of_memory_with_tables_leaves_a_true_partial_report() {
-    let mut cut_with_tables = 0;
-    for (_, mut random) in seeded(200..230) {
-        let net = Net::random(&mut random);
-        let (search, plain) = (tabled(&net.checker(), &mut random), net.undeclared().checker());
-        for depth in [1, 3] {
-            let needed = search.clone().max_depth(depth).run().unwrap().peak_memory();
-            let report = search.clone().max_memory(needed + random.u64(..needed / 4)).run().unwrap();
-            if report.states() > 0 {
-                assert_eq!(counts(&report), counts(&plain.clone().max_depth(report.depth()).run().unwrap()));
-                cut_with_tables += usize::from(had_tables(&report) && report.limit() == Some(Limit::Memory));
-            }
+    let [search, plain] = [Net::cube(0), Net::cube(0).undeclared()].map(|net| net.checker().max_states(u64::MAX));
+    let [search, plain] = [compressing(uncompared(search)), plain].map(|it| it.properties(["p0"]).threads(1));
+    let mut depths = HashSet::new();
+    for bytes in std::iter::successors(Some(1 << 12), |bytes| Some(bytes + bytes / 8)) {
+        let report = search.clone().max_memory(bytes).run().unwrap();
+        if report.limit() != Some(Limit::Memory) {
+            assert_eq!(counts(&report), counts(&plain.run().unwrap()));
+            break;
+        } else if had_tables(&report) && report.states() > 0 && depths.insert(report.depth()) {
+            assert_eq!(counts(&report), counts(&plain.clone().max_depth(report.depth()).run().unwrap()));
         }
     }
-    assert!(cut_with_tables > 3, "only {cut_with_tables} searches with tables ran out of memory");
+    assert!(depths.len() > 1, "searches with tables ran out of memory only at the depths {depths:?}");
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::api::audit::{compressing, uncompared};
 use crate::program::Program;
 use crate::tests::counting::nets::Net;
 use crate::tests::counting::tabled;
@@ -46,6 +47,11 @@ fn tables_that_are_widened_divided_again_or_given_up_lose_no_state() {
         (without.tuning.forms.first_tree, without.tuning.states_to_skip) = (u64::MAX, 1 << 32);
         assert_eq!(run(&net, &search.options, &mut events), run(&net, &without, &mut events), "seed {seed}");
     }
+    // Walks see little of this one, so its first roots are too narrow.
+    let net = Net::cube(30);
+    let search = compressing(uncompared(net.checker())).max_states(u64::MAX).threads(1);
+    let (levels, fired) = run(&net, &search.options, &mut events);
+    assert_eq!((levels.iter().sum::<u64>(), fired.iter().sum::<u64>()), (2 * 4096, 3 * 15 * 256 + 31 * 4096));
     let all =
         ["given up", "divided again", "widened", "out of bits", "over 256 instances", "a step in five components"];
     assert_eq!(events, all.into());

@@ -74,7 +74,7 @@ impl Field {
     }
 
     pub fn random(rng: &mut Rng, name: String) -> Self {
-        let ((token, values), is_array) = (pick(rng, &TOKENS), rng.u8(..3) == 0);
+        let ((token, values), is_array) = (pick(rng, &TOKENS), rng.bool());
         match rng.u8(..6) {
             0 => Field { name, ty: "Tank", is_array, range: None, kind: Kind::Tank },
             1..=3 => Field { name, ty: token, is_array, range: None, kind: Kind::Token(values) },

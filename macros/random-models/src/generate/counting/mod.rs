@@ -18,7 +18,7 @@ pub fn program(seed: u64) -> String {
     // Taking these in turn puts each kind of model into any short run of seeds.
     let (is_wide, is_faulty, has_near_miss) = (seed % 5 > 1, seed.is_multiple_of(3), seed.is_multiple_of(4));
     let field = |k| if k < 2 { Field::number } else { Field::random }(rng, format!("f{k}"));
-    let fields = Vec::from_iter((0..4 + seed % 7).map(field));
+    let fields = Vec::from_iter((0..5 + seed % 5).map(field));
     let mut rules = rules(rng, &fields, is_faulty);
     rules.extend(has_near_miss.then(|| near_miss(rng, &fields)));
     rng.shuffle(&mut rules);
@@ -41,7 +41,7 @@ fn rules(rng: &mut Rng, fields: &[Field], is_faulty: bool) -> Vec<Move> {
     for own in 0..fields.len() {
         let mut both = [Vec::new(), Vec::new()];
         for (number, field) in fields.iter().enumerate() {
-            if number == own || rng.usize(..fields.len() + 2) == 0 {
+            if number == own || rng.usize(..3 * fields.len() / 2) == 0 {
                 both.iter_mut().zip(field.moves(rng)).for_each(|(moves, new)| moves.push(new));
             }
         }
