@@ -121,6 +121,44 @@ fn tables_take_just_the_steps_that_stubborn_sets_keep() {
     }
 }
 
+/// Its last rule does more than count.
+#[protocol]
+struct Till {
+    #[range(0..=3)]
+    coins: u8,
+}
+
+#[protocol]
+impl Till {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule(when = self.coins < 3)]
+    fn earn(&mut self) {
+        self.coins += 1;
+    }
+
+    #[rule(when = self.coins > 0)]
+    fn spend(&mut self) {
+        self.coins -= 1;
+    }
+
+    #[rule]
+    fn empty(&mut self) {
+        self.coins = 0;
+    }
+}
+
+#[test]
+fn a_profile_says_that_there_were_tables_or_names_the_rule_against_them() {
+    let with = compressing(shop()).properties(["is_vacuous"]).profile(true).run().unwrap().to_string();
+    let without = Checker::<Till>::new().profile(true).run().unwrap().to_string();
+    assert!(with.contains("tables") && !with.contains("Tables cannot"), "{with}");
+    assert!(without.contains("these rules do more than compare and add: `empty`."), "{without}");
+}
+
 #[test]
 fn a_search_with_symmetry_has_no_tables() {
     let search = compressing(uncompared(shop())).properties(["never_ends"]);
@@ -200,7 +238,7 @@ impl Detour {
 
     #[constraint]
     fn is_allowed(&self) -> bool {
-        self.sides[0] + self.sides[1] < 20 && self.sides[0] % 3 != 0 || self.sides == [0, 0]
+        self.sides[0] + self.sides[1] < 20 && !self.sides[0].is_multiple_of(3) || self.sides == [0, 0]
     }
 
     #[always]

@@ -1,4 +1,4 @@
-//! Which compiled rules are found to only compare and add. Each model has one rule, since one miss rules out them all.
+//! Which compiled rules are found to only compare and add. Each has a model, since one miss rules out all the rest.
 
 use crate::prelude::*;
 use crate::program::arithmetic::{add, mark};
@@ -159,6 +159,29 @@ rules! { true:
         #[rule(when = self.phase != Phase::Done && self.b >= 5)]
         fn rule(&mut self) { self.b = 1; }
     }
+    an_option_may_be_tested_by_its_methods(a owner) {
+        #[rule(when = self.owner.is_none())]
+        fn claim(&mut self, by: Id<3>) { self.owner = Some(by); }
+        #[rule(when = self.owner.is_some() && self.owner.is_some_and(|id| id.index() <= last))]
+        fn work(&mut self, #[range(0..3)] last: usize) { self.a += 1; }
+    }
+    a_sum_may_follow_one_that_has_room(row) {
+        #[rule(when = self.row[from] > 0)]
+        fn rule(&mut self, #[range(0..2)] from: usize, #[range(0..2)] to: usize, #[range(0..5)] n: u8) {
+            self.row[from] -= 1;
+            self.row[to] += n;
+        }
+    }
+    two_sums_may_pass_the_ends_of_their_types(byte signed) {
+        #[rule(when = self.byte >= 3)]
+        fn unsigned(&mut self, #[range(0..6)] n: u8) { self.byte -= 3; self.byte += n; }
+        #[rule(when = self.signed > -99)]
+        fn negative(&mut self, #[range(-1..=1)] n: i8) { self.signed -= 2; self.signed += 100 * n; }
+    }
+    an_assignment_may_follow_a_sum(b) {
+        #[rule(when = self.b == 2)]
+        fn rule(&mut self) { self.b -= 1; self.b = 5; }
+    }
     arguments_may_choose_items_and_amounts(row) {
         #[rule(when = self.row[from] >= PRICES[to] && from != to)]
         fn rule(&mut self, #[range(0..2)] from: usize, #[range(0..2)] to: usize) {
@@ -259,9 +282,21 @@ rules! { false:
         #[rule(when = self.a < 2)]
         fn rule(&mut self) { self.a = 3; }
     }
-    no_field_may_be_written_twice(a) {
+    no_sum_may_follow_one_that_can_lack_room(a) {
         #[rule]
-        fn rule(&mut self) { self.a += 1; self.a += 1; }
+        fn rule(&mut self) { self.a += 1; self.a -= 1; }
+    }
+    no_sum_may_follow_an_assignment(a) {
+        #[rule(when = self.a == 0)]
+        fn rule(&mut self) { self.a = 2; self.a += 1; }
+    }
+    no_unknown_payload_may_be_replaced(owner) {
+        #[rule(when = self.owner.is_some())]
+        fn rule(&mut self) { self.owner = None; }
+    }
+    no_option_may_pass_on_two_ranges(owner) {
+        #[rule(when = self.owner.is_none_or(|id| id.index() > 0))]
+        fn rule(&mut self) {}
     }
     no_long_loop_may_add_to_one_field(byte) {
         #[rule]

@@ -53,15 +53,15 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
             ));
         }
     }
-    compare_search("the memoised search", audit::memoised(model.checker()), large, &expected);
+    _ = compare_search("the memoised search", audit::memoised(model.checker()), large, &expected);
     let compressing = audit::compressing(audit::uncompared(model.checker()));
     let compressed = compare_search("the compressed search", compressing.clone(), large, &expected);
     let was_compressed = audit::was_compressed(&compressed);
     assert!(was_compressed || model.bits() <= 64 || expected.depth == 0, "the compressed search made no tree");
     reports.extend([compressed, compare_search("the default search", model.checker(), large, &expected)]);
-    compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
+    _ = compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
     let stopped = Search::<M>::run(hasty).outcome();
-    compare_search("the search up to a violation", audit::uncompared(model.checker()), hasty, &stopped);
+    _ = compare_search("the search up to a violation", audit::uncompared(model.checker()), hasty, &stopped);
     reports.push(compare_search("the compressed search up to a violation", compressing, hasty, &stopped));
 
     let tables = reports.iter().filter(|report| audit::had_tables(report)).count() as u64;

@@ -109,6 +109,7 @@ impl Field {
         let place = self.place(pick(rng, &["i", "1"]));
         match self.kind {
             Kind::Number(low, high) => format!("({low}..{high}).contains(&{place})"),
+            Kind::Token(["None", ..]) => format!("{place}.{}()", pick(rng, &["is_none", "is_some"])),
             Kind::Token(_) => format!("{place} == {}", self.value(rng)),
             Kind::Tank => format!("{place}.is_open"),
         }
@@ -121,6 +122,11 @@ impl Field {
             |rng: &mut Rng, ty: &str| pick(rng, &["1".to_owned(), "1".into(), "2".into(), format!("(n as {ty})")]);
         let replace = |old: &str, new: &str| (format!("{place} == {old}"), format!("{place} = {new};\n"));
         let mut both = match self.kind {
+            // Where `i` is 1, these have two sums on one item.
+            Kind::Number(low, high) if self.is_array && rng.u8(..3) == 0 => [["i", "1"], ["1", "i"]].map(|ends| {
+                let [from, to] = ends.map(|index| self.place(index));
+                (format!("{from} > {low} && (i == 1 || {to} < {high})"), format!("{from} -= 1;\n{to} += 1;\n"))
+            }),
             Kind::Number(low, high) if self.is_array && rng.bool() => {
                 [("<", high, '+'), (">", low, '-')].map(|(is, end, sign)| {
                     let tests = (0..LEN).map(|k| format!("(i == {k} || {} {is} {end})", self.place(&k.to_string())));

@@ -30,7 +30,9 @@ pub fn program(seed: u64) -> String {
     }));
     let mut all = Vec::from_iter(fields.iter().chain(&gaps));
     rng.shuffle(&mut all);
-    let (state, methods) = (state(rng, &all), methods(rng, &all, &rules, !has_near_miss));
+    // A search has tables with several initial states only if it makes them late, as it does for a wide state.
+    let inits = if seed % 5 == 2 { 3 } else { 1 };
+    let (state, methods) = (state(rng, &all), methods(rng, &all, &rules, inits, !has_near_miss));
     let main = format!("fn main() {{\ncompare::<State>({seed}, {MOST_STATES});\n}}\n");
     [HEADER, TYPES, &state, &methods, &main].join("\n")
 }
@@ -70,7 +72,7 @@ fn near_miss(rng: &mut Rng, fields: &[Field]) -> Move {
         (format!("std::convert::identity(self.f0) < {high}"), rise.to_owned()),
         (format!("self.f0 < {high}"), format!("if self.f1 > {other} {{ {rise} }}")),
         (format!("self.f0 < {high}"), format!("self.f0 += (self.f1 > {other}) as {ty};")),
-        (format!("self.f0 < {high} - 1"), rise.repeat(2)),
+        ("true".into(), format!("{rise} self.f0 -= 1;")),
         (format!("self.f0 > {low}"), format!("self.f0 = {low};")),
     ];
     let (guard, code) = pick(rng, &misses);
@@ -95,10 +97,10 @@ fn state(rng: &mut Rng, fields: &[&Field]) -> String {
     )
 }
 
-fn methods(rng: &mut Rng, fields: &[&Field], rules: &[Move], only_counts: bool) -> String {
+fn methods(rng: &mut Rng, fields: &[&Field], rules: &[Move], inits: usize, only_counts: bool) -> String {
     let values: String = fields.iter().map(|it| format!("{}: {},\n", it.name, it.repeated(&it.value(rng)))).collect();
     let first = fields.iter().find(|field| field.name == "f0").expect("there is a first field");
-    let others = (0..pick(rng, &[0, 0, 0, 2])).map(|_| format!(", State {{ f0: {}, ..first }}", first.value(rng)));
+    let others = (1..inits).map(|_| format!(", State {{ f0: {}, ..first }}", first.value(rng)));
     let initial = format!("let first = State {{\n{values}}};\n[first{}].into_iter()", String::from_iter(others));
 
     let (mut marked, mut guards, mut instances, mut checks) = <(String, String, String, String)>::default();
