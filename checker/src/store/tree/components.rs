@@ -19,7 +19,7 @@ pub(crate) struct Division {
     pub(crate) parts: Vec<(Vec<u64>, f64)>,
     /// A state. Any that has a root has the same bits outside the components.
     pub(crate) base: Vec<u64>,
-    /// The bits of a root.
+    /// The bits of a root, which must be at least one for each component.
     pub(crate) width: u32,
 }
 
