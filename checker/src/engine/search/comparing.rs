@@ -11,15 +11,18 @@ use super::level::Level;
 use super::shared::Shared;
 use crate::base::{Column, Error, mix};
 use crate::compare::{FULLY_COMPARED, FastPaths, Probes};
-use crate::program::Site;
+use crate::program::{Outline, Site};
 
 /// A comparison follows a level once the search has grown by at least `LEAST_STATES`, and by one part in `GROWTH`.
 const LEAST_STATES: u64 = 4096;
 const GROWTH: u64 = 4;
 /// Comparing a state takes about as long as expanding so many.
 const COST: u64 = 128;
-/// So many states are made up each time that the search has doubled.
-const PROBES: usize = 64;
+/// The least and the most states that are made up each time that the search has doubled.
+const PROBES: (u64, u64) = (4, 64);
+/// Such a state may enable every instance, and each plain step packs all of it. So it costs its bits times the instances.
+/// A doubling may spend so much, which is about a millisecond, and so much more for each state that was expanded.
+const COST_OF_PROBES: (u64, u64) = (1 << 21, 4);
 /// The least and the most made-up states on which guard diagrams are tested. New diagrams get the least. At the end
 /// they get one for every 256 states that were expanded, or the most if their rule never fired, since a wrong diagram
 /// may be the cause.
@@ -122,7 +125,11 @@ impl Search<'_> {
             comparisons.probes = Some(Probes::new(program.outline()));
         }
         let probes = comparisons.probes.as_ref();
-        let mut found = sample.compare(fast, probes.zip(has_doubled.then_some(PROBES)), threads);
+        let mut found = sample.compare(
+            fast,
+            probes.zip(has_doubled.then(|| affordable_probes(program.outline(), expanded))),
+            threads,
+        );
         let generation = shared.diagrams.generation();
         let tested = std::mem::replace(&mut comparisons.diagrams, generation);
         if let Some(probes) = probes.filter(|_| tested != generation || may_be_last && generation > 0) {
@@ -144,6 +151,11 @@ impl Search<'_> {
         found.extend(of_roots);
         options.report(program.outline(), found)
     }
+}
+
+fn affordable_probes(outline: &Outline, expanded: u64) -> usize {
+    let allowance = expanded.saturating_mul(COST_OF_PROBES.1).saturating_add(COST_OF_PROBES.0);
+    (allowance / (outline.instances() as u64 * outline.bits as u64).max(1)).clamp(PROBES.0, PROBES.1) as usize
 }
 
 /// Whether this process must store a successor.
