@@ -107,9 +107,8 @@ impl Lowerer<'_> {
         let mut scope = self.scope.clone();
         if matches!(&*callee.kind, CalleeKind::Closure(closure) if closure.is_move) {
             for (_, binding) in &mut scope {
-                if let Binding::Variable(place @ Place { writable: true, .. }) = binding {
-                    let value = self.load(place, callee.span);
-                    *place = self.hold(&value, false);
+                if let Binding::Variable(place) = binding {
+                    *place = self.unchanging(place.clone(), callee.span);
                 }
             }
         }

@@ -164,7 +164,7 @@ impl Lowerer<'_> {
 
     pub(super) fn for_loop(&mut self, pattern: &Pattern, items: &Chain, body: &Block) -> Lowered<Value> {
         let (broke, mut is_left_early) = (self.temporary(quote!(false)), false);
-        let sequence = self.iterate(items, End::Whole, |this, item, _| {
+        let sequence = self.iterate(items, End::Loop, |this, item, _| {
             let continued = this.temporary(quote!(false));
             this.loops.push(Loop { broke: broke.clone(), continued: continued.clone(), is_left_early: false });
             this.bind(pattern, item)?;

@@ -12,6 +12,8 @@ use crate::ir::{Chain, Consumer, Op, Source, Step};
 pub(super) enum End<'a> {
     /// It visits them all.
     Whole,
+    /// It is a `for` loop, whose body may change the collection if it then leaves.
+    Loop,
     /// It stops at an item that decides it, and which one that is does not show.
     Decided(&'a Ident),
     /// Its result tells the order.
@@ -153,7 +155,13 @@ impl Lowerer<'_> {
         let (parameters, earlier_uses) = (quote!(__cx, __nest, #present, #slot), self.mutable_uses.len());
         let mut item = match slots {
             Slots::Values => Value::Val(slot),
-            Slots::Shared(owner) => Value::Val(self.load(&Place { at: slot, ..owner }, *span)),
+            Slots::Shared(owner) if owner.writable && matches!(end, End::Loop) => {
+                Value::Val(self.load(&Place { at: slot, ..owner }, *span))
+            }
+            Slots::Shared(Place { words, .. }) => {
+                let (slot, at) = (self.temporary(quote!(#slot)), self.temporary(quote!(#slot.constant_place())));
+                Value::Item(Place { words: quote!((*#slot.words_in(&mut #words))), at, writable: false })
+            }
             Slots::Unique(owner) => Value::Alias(Place { at: slot, ..owner }),
         };
         self.scoped(|this| {
@@ -213,9 +221,8 @@ impl Lowerer<'_> {
 
     fn borrowed_items(&mut self, mut place: Place, span: Span) -> (Ident, Slots) {
         // A variable may stand for a reference, which the loop is free to point elsewhere.
-        if place.writable && !place.is_in_self() {
-            let copy = self.load(&place, span);
-            place = self.hold(&copy, false);
+        if !place.is_in_self() {
+            place = self.unchanging(place, span);
         }
         let words = &place.words;
         (self.operation(&place.at, "borrowed_items", quote!(&#words), span), Slots::Shared(place))

@@ -101,6 +101,8 @@ enum Value {
     Tuple(Vec<Value>),
     /// `&mut` of a place.
     Alias(Place),
+    /// An item that cannot change while it is visited, so that only the parts in use need be read.
+    Item(Place),
     /// No value, because control has left.
     Never,
 }
@@ -114,6 +116,7 @@ impl Value {
 struct Place {
     words: TokenStream,
     at: Ident,
+    /// If not, the bits stay as they are for as long as any variable can name them.
     writable: bool,
 }
 

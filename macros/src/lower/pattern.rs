@@ -27,12 +27,17 @@ impl Lowerer<'_> {
         if is_place {
             return Ok(Subject::At { place: self.place(expr)?, aliased: false });
         }
+        if let Op::Borrow(borrowed) = &*expr.kind {
+            let place = self.place(borrowed)?;
+            return Ok(Subject::At { place: self.unchanging(place, borrowed.outer), aliased: false });
+        }
         self.value(expr).and_then(|value| self.subject_of(value, expr.outer))
     }
 
     pub(super) fn subject_of(&mut self, value: Value, span: Span) -> Lowered<Subject> {
         Ok(match value {
             Value::Alias(place) => Subject::At { place, aliased: true },
+            Value::Item(place) => Subject::At { place, aliased: false },
             Value::Tuple(parts) => {
                 Subject::Parts(parts.into_iter().map(|part| self.subject_of(part, span)).collect::<Lowered<_>>()?)
             }
@@ -114,6 +119,7 @@ impl Lowerer<'_> {
             (Subject::At { aliased: true, .. }, ..) | (_, true, true) => {
                 return unsupported(&span, "this binding of a `&mut`");
             }
+            (Subject::At { place, .. }, _, false) => Binding::Variable(self.unchanging(place.clone(), span)),
             (_, _, mutable) => {
                 let value = self.value_of(subject, span);
                 let value = self.owned(value, span)?;

@@ -51,6 +51,15 @@ impl Lowerer<'_> {
         self.owned(value, span).map(|value| self.hold(&value, false))
     }
 
+    /// The place itself if nothing can change it, and else a copy. A copy puts all of it in the footprint.
+    pub(super) fn unchanging(&mut self, place: Place, span: Span) -> Place {
+        if !place.writable {
+            return place;
+        }
+        let copy = self.load(&place, span);
+        self.hold(&copy, false)
+    }
+
     /// A copy of a value that has a place of its own.
     pub(super) fn hold(&mut self, value: &Ident, writable: bool) -> Place {
         let copy = self.temporary(quote!(#value));
@@ -99,6 +108,7 @@ impl Lowerer<'_> {
     pub(super) fn owned(&mut self, value: Value, span: Span) -> Lowered<Ident> {
         match value {
             Value::Val(value) => Ok(value),
+            Value::Item(place) => Ok(self.load(&place, span)),
             Value::Alias(_) => unsupported(&span, "a `&mut` that is kept in a value or chosen by a branch"),
             Value::Never => Ok(self.temporary(quote!(__sp::Lost::<__V>::ZERO))),
             Value::Tuple(parts) if parts.is_empty() => Ok(self.temporary(quote!(__cx.unit()))),

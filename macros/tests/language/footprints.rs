@@ -99,3 +99,120 @@ fn a_footprint_has_only_the_items_that_its_instance_can_reach() {
     let most = program.outline().rules.iter().map(|rule| rule.instances.clone().map(bits).max().unwrap());
     assert_eq!(Vec::from_iter(most), [1, 1, 3, 1, 1, 7 + 1, 7 + 2, 3 + 2, 3 + 2]);
 }
+
+/// Its fields have 4, 1 and 2 bits.
+#[protocol]
+struct Seat {
+    #[range(0..16)]
+    row: u8,
+    is_taken: bool,
+    guest: Option<bool>,
+}
+
+#[protocol]
+struct Hall {
+    seats: [Seat; 3],
+    boxes: ById<Seat, 2>,
+    flag: bool,
+}
+
+#[protocol]
+impl Hall {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule(when = self.seats.iter().any(|seat| seat.is_taken))]
+    fn in_a_closure(&mut self) {}
+
+    #[rule(when = self.boxes.iter().filter(|seat| seat.is_taken).all(|Seat { guest, .. }| guest.is_none()))]
+    fn in_a_pattern(&mut self) {}
+
+    #[rule(when = { let seat = &self.seats[1]; seat.is_taken })]
+    fn through_a_reference(&mut self) {}
+
+    fn taken(&self) -> usize {
+        let mut count = 0;
+        for seat in &self.seats {
+            count += usize::from(seat.is_taken);
+        }
+        count
+    }
+
+    #[rule(when = self.taken() == 1)]
+    fn in_a_loop(&mut self) {}
+}
+
+#[test]
+fn a_footprint_has_only_the_fields_that_are_read_of_a_borrowed_item() {
+    assert_lowered::<Hall>("");
+    let program = Hall::program().unwrap();
+    let bits = program.footprints().iter().map(|footprint| footprint.as_ref().unwrap().bits().len());
+    assert_eq!(Vec::from_iter(bits), [3, 2 * 2, 1, 3]);
+}
+
+/// Each rule names an item, changes it, and then reads what it named.
+#[protocol]
+struct Changing {
+    #[range(0..4)]
+    counts: [u8; 3],
+    #[range(0..4)]
+    pair: (u8, Option<u8>),
+    #[range(0..4)]
+    seen: u8,
+}
+
+#[protocol]
+impl Changing {
+    #[init]
+    fn start() -> Self {
+        Self::default()
+    }
+
+    #[rule]
+    fn before_leaving_a_loop(&mut self) {
+        for count in self.counts.iter().copied() {
+            if count > 1 {
+                self.counts = [0; 3];
+                self.seen = count;
+                break;
+            }
+        }
+    }
+
+    #[rule]
+    fn copied_out_of_a_reference(&mut self) {
+        let &(first, second) = &self.pair;
+        self.pair = (0, None);
+        self.seen = first.max(second.unwrap_or(0));
+    }
+
+    #[rule]
+    fn matched(&mut self) {
+        if let Some(second) = self.pair.1 {
+            self.pair.1 = Some(3 - second);
+            self.seen = second;
+        }
+    }
+
+    #[rule]
+    fn found(&mut self) {
+        let Some(&count) = self.counts.iter().find(|&&count| count > 0) else { return };
+        self.counts = [0; 3];
+        self.seen = count;
+    }
+
+    #[rule]
+    fn in_a_variable(&mut self) {
+        let mut counts = self.counts;
+        let [first, ..] = counts;
+        counts[0] = 3 - first;
+        (self.counts, self.seen) = (counts, first);
+    }
+}
+
+#[test]
+fn a_copy_keeps_its_value_when_the_original_changes() {
+    assert_lowered::<Changing>("");
+}

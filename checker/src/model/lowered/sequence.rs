@@ -146,7 +146,27 @@ borrowed! {
     [] Option<T> => Val<Option<T>, R, V>, |this, cx, words| this.load(cx, words);
 }
 
+impl<T, R> Place<T, R> {
+    /// The namesake of [`Val::constant_place`], for an item that is read where it lies.
+    #[inline(always)]
+    pub fn constant_place(self) -> Self {
+        self
+    }
+
+    /// The words that hold this item, given those of its collection.
+    #[inline(always)]
+    pub fn words_in<const W: usize>(self, words: &mut [u64; W]) -> &mut [u64; W] {
+        words
+    }
+}
+
 impl<T, R, const V: usize> Val<T, R, V> {
+    /// The namesake of [`Place::words_in`].
+    #[inline(always)]
+    pub fn words_in<const W: usize>(&mut self, _: &mut [u64; W]) -> &mut [u64; V] {
+        &mut self.words
+    }
+
     /// The namesake of [`Place::load`], for an item that is a value already.
     #[inline(always)]
     pub fn load<const W: usize>(self, _: &mut Cx<V>, _: &[u64; W]) -> Self {
