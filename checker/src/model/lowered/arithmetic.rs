@@ -116,6 +116,13 @@ impl<T: Int> Wide<T> {
         Val::from_word(self.code() & bits::mask(T::BITS as usize))
     }
 
+    /// Zero in place of an unsigned result that carried. The optimiser then sees that a difference of small numbers is
+    /// small, and can divide it in vector lanes.
+    #[inline(always)]
+    fn bounded(self) -> Self {
+        Self { number: bits::select(self.carried & !T::SIGNED, 0, self.number as u64) as i64, ..self }
+    }
+
     /// Needs no mask: a result that does not fit escapes.
     #[inline(always)]
     pub fn checked<const V: usize>(self, cx: &mut Cx<V>) -> Val<T, Full, V> {
@@ -137,7 +144,7 @@ pub(super) fn divide<T: Int, const V: usize>(cx: &mut Cx<V>, a: i64, b: i64) -> 
     cx.fault_if(undefined);
     let b = bits::select(undefined, 1, b as u64);
     // Vector units can divide 32-bit lanes by a constant, but not 64-bit ones. A dead path may hold any divisor.
-    match (T::BITS <= 32, T::SIGNED) {
+    let (quotient, remainder) = match (T::BITS <= 32, T::SIGNED) {
         (true, false) => {
             let b = (b as u32).max(1);
             ((a as u32 / b).into(), (a as u32 % b).into())
@@ -148,7 +155,10 @@ pub(super) fn divide<T: Int, const V: usize>(cx: &mut Cx<V>, a: i64, b: i64) -> 
         }
         (false, false) => ((a as u64 / b) as i64, (a as u64 % b) as i64),
         (false, true) => (a.wrapping_div(b as i64), a.wrapping_rem(b as i64)),
-    }
+    };
+    // Left to itself, the optimiser takes a small number modulo a power of two by comparing and subtracting.
+    let is_mask = !T::SIGNED & b.is_power_of_two();
+    (quotient, bits::select(is_mask, a as u64 & (b - 1), remainder as u64) as i64)
 }
 
 macro_rules! operators {
@@ -165,7 +175,7 @@ macro_rules! operators {
 
 operators! {
     plus(cx, a, b) => Wide::sum(a, b).checked(cx);
-    minus(cx, a, b) => Wide::difference(a, b).checked(cx);
+    minus(cx, a, b) => Wide::difference(a, b).bounded().checked(cx);
     times(cx, a, b) => Wide::product(a, b).checked(cx);
     quotient(cx, a, b) => Wide::new(divide::<T, V>(cx, a, b).0).wrapped();
     remainder(cx, a, b) => Wide::new(divide::<T, V>(cx, a, b).1).wrapped();
