@@ -98,7 +98,7 @@ pub(super) fn likely_windows(
     let mut alone = Options { threads: 1, max_states, reductions, isa: options.isa, ..Options::default() };
     alone.tuning.forms.first_review = u64::MAX;
     let states = first_states(program, initial, &alone)?;
-    let best = |candidates: &[Window]| Window::best(candidates, &states, words, options.threads);
+    let best = |candidates: &[Window]| Window::best(candidates, &states, words, options.threads, options.isa);
     let mut candidates = Window::candidates(program.outline());
     let Some((first, leaves)) = best(&candidates) else { return Ok(Vec::new()) };
     let states_a_leaf = (states.len() / words) as f64 / leaves;

@@ -98,11 +98,11 @@ impl BitmapTable {
         }
         let (mask, keys) = (bits::mask(self.window.width), &mut keys[0][..*len]);
         let known = &self.numbering.numbers()[..=mask as usize];
-        for (number, key) in numbers.iter_mut().zip(&*keys) {
-            *number = match known[(key & mask) as usize].load(Relaxed) {
-                0 => self.numbering.assign((key & mask) as usize),
-                number => number,
-            };
+        let numbers = &mut numbers[..*len];
+        numbers.iter_mut().zip(&*keys).for_each(|(number, key)| *number = known[(key & mask) as usize].load(Relaxed));
+        if numbers.contains(&0) {
+            let unknown = numbers.iter_mut().zip(&*keys).filter(|(number, _)| **number == 0);
+            unknown.for_each(|(number, key)| *number = self.numbering.assign((key & mask) as usize));
         }
         let in_leaf = Shape::of(self.words).states().ilog2();
         keys.iter_mut().zip(&*numbers).for_each(|(key, number)| *key = *key & !mask | u64::from(number >> in_leaf));
@@ -121,12 +121,13 @@ impl BitmapTable {
         let (shape, mask) = (Shape::of(self.words), bits::mask(self.window.width));
         let back = (64 * self.words - self.window.start) % (64 * self.words);
         let (mut key, mut rest) = (vec![0; self.words], vec![0; self.words]);
+        let around = |k: usize| k.checked_sub(self.words).unwrap_or(k);
         for leaf in self.handles.table().leaves(shape, part, parts) {
             let number = (leaf[0].load(Relaxed) & mask) as usize - 1;
             key.iter_mut().zip(leaf).for_each(|(key, word)| *key = word.load(Relaxed));
             key[0] &= !mask;
             for (k, word) in (back / 64..).zip(&mut rest) {
-                *word = funnel(key[k % self.words], key[(k + 1) % self.words], back as u32 % 64);
+                *word = funnel(key[around(k)], key[around(k + 1)], back as u32 % 64);
             }
             for (k, word) in leaf[shape.key..][..shape.bitmap].iter().enumerate() {
                 match word.load(Relaxed) {
@@ -138,11 +139,13 @@ impl BitmapTable {
     }
 
     pub(super) fn for_each_state(&self, part: usize, parts: usize, mut visit: impl FnMut(&[u64])) {
-        let (values, mut state) = (self.values(), vec![0; self.words]);
+        let (values, mut state, Window { start, width }) = (self.values(), vec![0; self.words], self.window);
         self.for_each_bitmap(part, parts, |rest, index, bitmap| {
             for bit in bits::ones(bitmap) {
-                state.copy_from_slice(rest);
-                bits::set(&mut state, self.window.start, self.window.width, values[64 * index + bit].into());
+                with_width!(self.words, |words| {
+                    state[..words].copy_from_slice(&rest[..words]);
+                    bits::set(&mut state[..words], start, width, values[64 * index + bit].into());
+                });
                 visit(&state);
             }
         });

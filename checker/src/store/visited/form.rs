@@ -135,7 +135,7 @@ impl Visited {
         let _lease = self.budget.lease(8 * 2 * states as usize)?;
         let mut pages = Pages::zeroed((words * states as usize).div_ceil(8), &self.budget)?;
         let sample = self.copy_states(pages.view_mut())?;
-        let best = Window::best(windows, sample, words, self.threads);
+        let best = Window::best(windows, sample, words, self.threads, isa);
         let is_new = |window| self.bitmap_table.as_ref().is_none_or(|held| held.window() != window);
         let Some((window, fewest)) =
             best.filter(|&(window, fewest)| self.cost(fewest, states) < most && is_new(window))

@@ -5,9 +5,15 @@ use crate::base::{Column, LANES, pick};
 /// How many lookups ahead a cache line is requested. One that another core holds may take 400 ns to come.
 pub(super) const AHEAD: usize = 96;
 /// The rows of a column. It is no multiple of a page, so that the same row of each column is not in one cache set.
-pub(super) const ROWS: usize = Lookups::MOST + LANES + AHEAD + 8;
+pub(super) const ROWS: usize = (Lookups::MOST + LANES + AHEAD).next_power_of_two() + 8;
 
 pub(super) type Rows<T> = [T; ROWS];
+
+/// A count of rows, with one more if `counts`. Its mask never acts, but lets it index them with no check of bounds.
+#[inline(always)]
+pub(super) fn count_if(rows: usize, counts: bool) -> usize {
+    (rows + usize::from(counts)) % (1 << ROWS.ilog2())
+}
 
 pub(crate) struct Lookups {
     pub(super) len: usize,
@@ -87,8 +93,6 @@ impl Lookups {
 pub(super) struct Spot(u64);
 
 impl Spot {
-    const ASTRAY: u64 = 1 << 15;
-
     /// Of `number`, only the bits that can choose within a leaf are kept.
     #[inline(always)]
     pub(super) fn new(entry: u32, row: usize, number: u32) -> Self {
@@ -110,14 +114,10 @@ impl Spot {
         u32::from(self.0 as u8)
     }
 
+    /// The first of the two entries that it is in.
     #[inline(always)]
-    pub(super) fn is_astray(self) -> bool {
-        self.0 & Self::ASTRAY != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn astray(self) -> Self {
-        Spot(self.0 | Self::ASTRAY)
+    pub(super) fn pair(self) -> usize {
+        self.entry() & !1
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! How a batch of states finds its leaves and sets its bits, while other threads do the same.
 //!
-//! Each pass is a short loop, and only the one for rows that are astray branches on what it reads.
+//! Each pass is a short loop, and only the one for rows that are far astray branches on what it reads.
 //! Reading takes no lock: a key is written once, its first word last, and a bit is never cleared.
 
 use std::hint::select_unpredictable;
@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::leaf_table::{Shape, Table, absorb, home_of};
-use super::lookups::{AHEAD, Lookups, ROWS, Rows, Spot};
+use super::lookups::{AHEAD, Lookups, ROWS, Rows, Spot, count_if};
 use super::write_lock::{WriteAccess, WriteLock};
 use crate::base::{Vectors, prefetch};
 
@@ -28,7 +28,7 @@ impl Table {
         // A line that another core wrote moves between cores once if it is requested for writing, and twice if it is
         // read first. But taking a line that is only read slows the others, so the last batch decides.
         let takes_lines = write_lock.is_shared() && lookups.were_mostly_unseen;
-        let unseen = if takes_lines {
+        let (unseen, missed) = if takes_lines {
             self.look_at_home(shape, lookups, |line| vectors.prefetch_to_write(line))
         } else {
             self.look_at_home(shape, lookups, prefetch)
@@ -40,7 +40,7 @@ impl Table {
                 lookups.spots[..unseen].iter().for_each(|&spot| vectors.prefetch_to_write(self.address(shape, spot)));
             }
         }
-        let leaves = self.look_further(shape, unseen, lookups);
+        let leaves = self.look_further(shape, missed, lookups);
         let fresh = match write_lock.take() {
             WriteAccess::Alone { _guard } => {
                 self.mark(shape, unseen, lookups, |word, bit| set_alone(word, bit) & bit == 0)
@@ -61,8 +61,8 @@ impl Table {
         bitmaps: &[u64],
         write_lock: &WriteLock,
     ) -> (u64, usize) {
-        let unseen = self.look_at_home(shape, lookups, prefetch);
-        let leaves = self.look_further(shape, unseen, lookups);
+        let (unseen, missed) = self.look_at_home(shape, lookups, prefetch);
+        let leaves = self.look_further(shape, missed, lookups);
         let access = write_lock.take();
         let added = lookups.spots[..unseen].iter().map(|spot| {
             let word = &self.pages[spot.entry() * shape.entry + shape.word_of(spot.number())];
@@ -93,45 +93,46 @@ impl Table {
         }
     }
 
-    /// Looks in the two entries of each row's home. Keeps the spots of rows that may be new, and returns how many.
+    /// Looks in the two entries of each row's home. Keeps the spots of rows that may be new, and lists those of them
+    /// that are astray. Returns how many there are of each.
     #[inline(always)]
-    fn look_at_home(&self, shape: Shape, lookups: &mut Lookups, fetch: impl Fn(*const AtomicU64)) -> usize {
+    fn look_at_home(&self, shape: Shape, lookups: &mut Lookups, fetch: impl Fn(*const AtomicU64)) -> (usize, usize) {
         self.find_homes(lookups);
-        let Lookups { len, keys, spots, .. } = lookups;
-        let (table, keys, mut unseen) = (&*self.pages, &keys[..shape.key], 0);
+        let Lookups { len, keys, spots, astray, .. } = lookups;
+        let (table, keys, mut unseen, mut missed) = (&*self.pages, &keys[..shape.key], 0, 0);
         let request = |spot: Spot| fetch(table.as_ptr().wrapping_add(spot.entry() * shape.entry));
         spots[..AHEAD].iter().copied().for_each(request);
         assert!(*len <= ROWS - AHEAD, "too many lookups at once");
         for row in 0..*len {
             request(spots[row + AHEAD]);
-            let (home, start) = (spots[row], spots[row].entry() * shape.entry);
-            let (first, second) = table[start..start + 2 * shape.entry].split_at(shape.entry);
-            let is_second = second[0].load(Relaxed) == keys[0][row];
-            let (leaf, spot) = select_unpredictable(is_second, (second, home.next()), (first, home));
-            let is_home = has_key(leaf, keys, row);
-            let is_known =
-                leaf[shape.word_of(home.number())].load(Relaxed) >> (home.number() % 64) & u64::from(is_home);
-            spots[unseen] = select_unpredictable(is_home, spot, home.astray());
-            unseen += 1 - is_known as usize;
+            let (spot, leaf, is_home) = find_in_pair(table, shape, spots[row], keys, row);
+            let bitmap = select_unpredictable(is_home, leaf[shape.word_of(spot.number())].load(Relaxed), 0);
+            (spots[unseen], astray[missed]) = (spot, unseen as u32);
+            missed = count_if(missed, !is_home);
+            unseen = count_if(unseen, bitmap >> (spot.number() % 64) & 1 == 0);
         }
-        unseen
+        (unseen, missed)
     }
 
-    /// Finds or adds the leaves of the rows that are astray. Returns how many it added.
+    /// Finds or adds the leaves of the `missed` rows that are astray. Returns how many it added.
     #[inline(always)]
-    fn look_further(&self, shape: Shape, unseen: usize, Lookups { keys, spots, astray, .. }: &mut Lookups) -> usize {
-        let (table, keys, mut missed) = (&*self.pages, &keys[..shape.key], 0);
-        for (position, spot) in spots[..unseen].iter().enumerate() {
-            astray[missed] = position as u32;
-            missed += usize::from(spot.is_astray());
-        }
+    fn look_further(&self, shape: Shape, missed: usize, Lookups { keys, spots, astray, .. }: &mut Lookups) -> usize {
+        let (table, keys) = (&*self.pages, &keys[..shape.key]);
+        let next_pair = |spot: Spot| spot.at((spot.pair() + 2).min(self.entries - 2));
         for &position in &astray[..missed] {
-            prefetch(self.address(shape, spots[position as usize].next().next()));
+            prefetch(self.address(shape, next_pair(spots[position as usize])));
         }
-        let mut added = 0;
-        for &position in &astray[..missed] {
+        // Most leaves that are astray lie in the next two entries, and looking there needs no branch.
+        let (mut left, mut added) = (0, 0);
+        for k in 0..missed {
+            let spot = &mut spots[astray[k] as usize];
+            let (further, _, is_found) = find_in_pair(table, shape, next_pair(*spot), keys, spot.row());
+            (*spot, astray[left]) = (select_unpredictable(is_found, further, *spot), astray[k]);
+            left = count_if(left, !is_found);
+        }
+        for &position in &astray[..left] {
             let spot = &mut spots[position as usize];
-            let (mut entry, row) = (spot.entry(), spot.row());
+            let (mut entry, row) = (spot.pair(), spot.row());
             loop {
                 let leaf = &table[entry * shape.entry..][..shape.entry];
                 if leaf[0].load(Acquire) & !CLAIMED == 0 {
@@ -139,7 +140,7 @@ impl Table {
                         added += 1;
                         break;
                     }
-                } else if has_key(leaf, keys, row) {
+                } else if has_key(leaf, keys[0][row], keys, row) {
                     break;
                 } else {
                     entry = if entry + 1 == self.entries { 0 } else { entry + 1 };
@@ -163,7 +164,7 @@ impl Table {
         for spot in &spots[..unseen] {
             let word = &table[spot.entry() * shape.entry + shape.word_of(spot.number())];
             fresh[kept] = spot.row() as u32;
-            kept += usize::from(set(word, 1 << (spot.number() % 64)));
+            kept = count_if(kept, set(word, 1 << (spot.number() % 64)));
         }
         kept
     }
@@ -177,9 +178,25 @@ fn set_alone(word: &AtomicU64, bits: u64) -> u64 {
     old
 }
 
+/// Of the two entries from a spot on, the one that is likelier to be a row's leaf, and whether it is.
 #[inline(always)]
-fn has_key(leaf: &[AtomicU64], keys: &[Rows<u64>], row: usize) -> bool {
-    let first = leaf[0].load(Acquire) ^ keys[0][row];
+fn find_in_pair<'a>(
+    table: &'a [AtomicU64],
+    shape: Shape,
+    spot: Spot,
+    keys: &[Rows<u64>],
+    row: usize,
+) -> (Spot, &'a [AtomicU64], bool) {
+    let (start, key) = (spot.entry() * shape.entry, keys[0][row]);
+    let (first, second) = table[start..start + 2 * shape.entry].split_at(shape.entry);
+    let (spot, leaf) = select_unpredictable(second[0].load(Relaxed) == key, (spot.next(), second), (spot, first));
+    (spot, leaf, has_key(leaf, key, keys, row))
+}
+
+/// `first` is the first word of the row's key, which would be read again after the leaf's.
+#[inline(always)]
+fn has_key(leaf: &[AtomicU64], first: u64, keys: &[Rows<u64>], row: usize) -> bool {
+    let first = leaf[0].load(Acquire) ^ first;
     (1..keys.len()).fold(first, |difference, k| difference | leaf[k].load(Relaxed) ^ keys[k][row]) == 0
 }
 

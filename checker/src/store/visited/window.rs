@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{MULTIPLIERS, mix};
-use crate::base::{filled, read_ahead, threads};
+use crate::base::{Isa, filled, read_ahead, threads, with_vectors, with_width};
 use crate::program::Outline;
 use crate::state::encoding::{Bounds, Layout, bits};
 
@@ -51,32 +51,37 @@ impl Window {
 
     /// The window without which the fewest of these states differ, and about how many do. A window that there is no
     /// memory to try is passed over.
-    pub(crate) fn best(candidates: &[Window], sample: &[u64], words: usize, threads: usize) -> Option<(Window, f64)> {
+    pub(crate) fn best(
+        candidates: &[Window],
+        sample: &[u64],
+        words: usize,
+        threads: usize,
+        isa: Isa,
+    ) -> Option<(Window, f64)> {
         // A sum of one term a word, so that blanking a window takes the same time in a state of any width.
-        let term = |k: usize, word: u64| word.wrapping_mul(mix([k as u64].into_iter()) | 1);
-        let sum =
-            |state: &[u64]| state.iter().enumerate().fold(0_u64, |sum, (k, &word)| sum.wrapping_add(term(k, word)));
+        let factors = Vec::from_iter((0..words as u64).map(|k| mix([k].into_iter()) | 1));
+        let sum = |state: &[u64]| {
+            state.iter().zip(&factors).fold(0_u64, |sum, (word, &factor)| sum.wrapping_add(word.wrapping_mul(factor)))
+        };
         let mut sums = filled(0, sample.len() / words).ok()?;
         let stretches = sums.chunks_mut(STRETCH).zip(sample.chunks(STRETCH * words));
         threads::share(threads.min(stretches.len()), stretches, |(sums, states)| {
-            sums.iter_mut().zip(states.chunks_exact(words)).for_each(|(own, state)| *own = sum(state));
+            with_width!(words, |words| {
+                sums.iter_mut().zip(states.chunks_exact(words)).for_each(|(own, state)| *own = sum(state));
+            });
         });
         let size = (sums.len() / 16).next_power_of_two();
         let (unused, mut scores) =
             (64 - (64 * size).ilog2(), Vec::from_iter(candidates.iter().map(|&window| (window, f64::INFINITY))));
         let fewest_set = AtomicU64::new(u64::MAX);
         threads::share(threads.min(candidates.len()), scores.iter_mut(), |(window, score)| {
-            let (first, last) = (window.start / 64, (window.start + window.width - 1) / 64);
-            let (in_first, in_last) = (window.mask(first), if last == first { 0 } else { window.mask(last) });
             let Ok(mut seen) = filled(0_u64, size) else { return };
             let (mut set, mut hashes) = (0, [0; BETWEEN_LOOKS]);
             for (states, sums) in sample.chunks(BETWEEN_LOOKS * words).zip(sums.chunks(BETWEEN_LOOKS)) {
-                for ((state, sum), bit) in states.chunks_exact(words).zip(sums).zip(&mut hashes) {
-                    let own = term(first, state[first] & in_first).wrapping_add(term(last, state[last] & in_last));
-                    let rest = sum.wrapping_sub(own);
-                    *bit = ((rest ^ rest >> 32).wrapping_mul(MULTIPLIERS[0]) >> unused) as usize;
-                }
-                for bit in read_ahead(hashes[..sums.len()].iter().copied()) {
+                let hashes = &mut hashes[..sums.len()];
+                hashes.copy_from_slice(sums);
+                window.blank_and_hash(isa, &factors, states, hashes);
+                for bit in read_ahead(hashes.iter().map(|hash| (hash >> unused) as usize)) {
                     set += !seen[bit / 64] >> (bit % 64) & 1;
                     seen[bit / 64] |= 1 << (bit % 64);
                 }
@@ -90,6 +95,22 @@ impl Window {
             *score = all * (all / (all - set as f64)).ln();
         });
         scores.into_iter().filter(|(_, score)| score.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Turns the sum of each state into a hash of its bits outside the window.
+    #[inline(never)]
+    fn blank_and_hash(self, isa: Isa, factors: &[u64], states: &[u64], sums: &mut [u64]) {
+        with_vectors!(isa, |_vectors| {
+            for k in self.start / 64..(self.start + self.width).div_ceil(64) {
+                let (mask, factor) = (self.mask(k), factors[k]);
+                with_width!(factors.len(), |words| {
+                    for (sum, state) in sums.iter_mut().zip(states.chunks_exact(words)) {
+                        *sum = sum.wrapping_sub((state[k % words] & mask).wrapping_mul(factor));
+                    }
+                });
+            }
+            sums.iter_mut().for_each(|sum| *sum = (*sum ^ *sum >> 32).wrapping_mul(MULTIPLIERS[0]));
+        });
     }
 
     /// Its bits in word `k` of a state.
@@ -151,6 +172,32 @@ impl Part {
                 None => part.list_windows(start, windows),
             }
             start += part.width;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_window_is_the_one_in_which_states_vary() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (words, start) in [(1, 24), (2, 60), (3, 128), (5, 252)] {
+            let candidates = [0, start - 4, start, start + 4].map(|start| Window { start, width: 8 });
+            let mut sample = Vec::new();
+            for _ in 0..200 {
+                let mut state = Vec::from_iter((0..words).map(|_| random.u64(..)));
+                for value in 0..50 {
+                    bits::replace(&mut state, start, 8, 5 * value);
+                    sample.extend(&state);
+                }
+            }
+            for isa in Isa::available() {
+                let (window, rests) = Window::best(&candidates, &sample, words, 2, isa).unwrap();
+                assert_eq!(window, candidates[2], "{isa}");
+                assert!((195.0..205.0).contains(&rests), "{rests} on {isa}");
+            }
         }
     }
 }
