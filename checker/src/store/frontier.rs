@@ -3,10 +3,12 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use crate::base::{Budget, Column, LANES, Lease, OutOfMemory, Pool, Pooled, filled, gather, pick};
+use crate::base::{Budget, Column, LANES, Lease, OutOfMemory, Pool, Pooled, filled, gather, pick, prefetch};
 
 /// Expanded blocks that a worker keeps to fill again.
 const SPARE_BLOCKS: usize = 64;
+/// A processor waits for no more cache lines at once than so many columns have.
+const PREFETCHED_COLUMNS: usize = 4;
 
 pub(crate) struct Block {
     /// A column for each word of the states, then of their parents if `found_by` is set. A compressed block has one of
@@ -82,6 +84,13 @@ impl Block {
         let (from, to) = (&*other.columns, &mut *self.columns);
         words.iter().for_each(|&word| pick(&from[word], lanes, &mut to[word].0));
         (self.lanes, self.found_by) = (lanes.len(), None);
+    }
+
+    /// Starts to load its first columns. A large level has left the caches by the time that it is expanded.
+    pub(crate) fn prefetch(&self) {
+        for column in self.columns.iter().take(PREFETCHED_COLUMNS) {
+            column.0[..self.lanes].chunks(8).for_each(|line| prefetch(line.as_ptr()));
+        }
     }
 
     /// Of a compressed block.

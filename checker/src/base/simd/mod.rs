@@ -130,6 +130,13 @@ pub(crate) fn no_gathers() {
 /// Copies some lanes to the front of `to`. It is not inlined, so that it is never compiled with gathers.
 #[inline(never)]
 pub(crate) fn pick(from: &Column, lanes: &[u8], to: &mut [u64]) {
+    /// A call to copy fewer lanes than this costs more than the loop.
+    const FEWEST_COPIED: usize = 32;
+    // Often they are just the first lanes, which move as one.
+    let count = lanes.len();
+    if count >= FEWEST_COPIED && usize::from(lanes[count - 1]) + 1 == count && EVERY_LANE.starts_with(lanes) {
+        return to[..count].copy_from_slice(&from.0[..count]);
+    }
     to.iter_mut().zip(lanes).for_each(|(to, &lane)| *to = from.0[usize::from(lane)]);
 }
 
@@ -249,11 +256,10 @@ impl LaneSet {
     /// Writes the lanes to the front of `list` in order, with no branch on which they are, and returns that part.
     #[inline(always)]
     pub(crate) fn list(self, list: &mut LaneList) -> &mut [u8] {
-        let mut len = 0;
-        for (i, word) in self.0.into_iter().enumerate().filter(|&(_, word)| word != 0) {
-            for (j, byte) in word.to_le_bytes().into_iter().enumerate() {
-                let first_lane = u64::from_le_bytes([(64 * i + 8 * j) as u8; 8]);
-                let lanes = SET_BITS[usize::from(byte)] + first_lane;
+        let (mut len, ones) = (0, u64::from_le_bytes([1; 8]));
+        for (i, word) in (0..).zip(self.0).filter(|&(_, word)| word != 0) {
+            for (j, byte) in (0..).zip(word.to_le_bytes()) {
+                let lanes = SET_BITS[usize::from(byte)] + (64 * i + 8 * j) * ones;
                 list[len..][..8].copy_from_slice(&lanes.to_le_bytes());
                 len += byte.count_ones() as usize;
             }
@@ -264,6 +270,15 @@ impl LaneSet {
 
 /// Room for every lane, and for the eight-byte write that ends a list.
 pub(crate) type LaneList = [u8; LANES + 8];
+
+static EVERY_LANE: [u8; LANES] = {
+    let (mut lanes, mut lane) = ([0; LANES], 0);
+    while lane < LANES {
+        lanes[lane] = lane as u8;
+        lane += 1;
+    }
+    lanes
+};
 
 /// The positions of the set bits of each byte, a byte each: `0b1010_0100` gives `0x07_05_02`.
 static SET_BITS: [u64; 256] = {
@@ -314,6 +329,22 @@ mod tests {
                 std::array::from_fn(|_| [0, 127, bound, (bound + 1) % 128, random.u8(..128)][random.usize(..5)]);
             let expected = Vec::from_iter((0..=u8::MAX).filter(|&lane| numbers[usize::from(lane)] > bound));
             assert_eq!(LaneSet::above(&numbers, bound).list(&mut [0; LANES + 8]), expected, "above {bound}");
+        }
+    }
+
+    #[test]
+    fn the_first_lanes_are_picked_as_any_others_are() {
+        let from = Column(std::array::from_fn(|lane| 7 * lane as u64 + 1));
+        for count in 0..=LANES {
+            let mut lanes = EVERY_LANE[..count].to_vec();
+            for _ in 0..2 {
+                let mut to = [0; LANES];
+                pick(&from, &lanes, &mut to);
+                let expected = lanes.iter().map(|&lane| from.0[usize::from(lane)]).chain([0; LANES]).take(LANES);
+                assert_eq!(Vec::from(to), Vec::from_iter(expected));
+                // The last lane is still where it would be.
+                lanes[..count / 2].reverse();
+            }
         }
     }
 

@@ -50,7 +50,11 @@ impl Level {
         if self.abandoned.load(Relaxed) || self.pause.as_ref().is_some_and(is_paused) {
             return None;
         }
-        queue.map_or_else(|| self.blocks().pop(), WorkQueue::take)
+        let take_last = || {
+            let mut blocks = self.blocks();
+            blocks.pop().inspect(|_| blocks.last().into_iter().for_each(Block::prefetch))
+        };
+        queue.map_or_else(take_last, WorkQueue::take)
     }
 
     /// Gives back a block that was taken and not expanded, and leaves it with the rest.

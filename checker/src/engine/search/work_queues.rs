@@ -25,6 +25,11 @@ impl WorkQueue {
     /// A block of its own, or else one from the far end of another queue.
     pub(super) fn take(&self) -> Option<Block> {
         let mut steals = std::iter::repeat_with(|| self.all.iter().map(Stealer::steal).collect::<Steal<_>>());
-        self.own.pop().or_else(|| steals.find(|steal| !steal.is_retry())?.success())
+        let block = self.own.pop().or_else(|| steals.find(|steal| !steal.is_retry())?.success());
+        if let Some(next) = self.own.pop() {
+            next.prefetch();
+            self.own.push(next);
+        }
+        block
     }
 }
