@@ -57,7 +57,9 @@ pub(super) fn first_mispredicted(
     let wrong = prediction.passing.select(not_yes.without(prediction.doubtful), not_no);
     let roomy =
         if diagram.doubts_only_room() { prediction.doubtful.without(not_no.and(not_yes)) } else { LaneSet::default() };
-    bits::positions(&wrong.0).chain(bits::positions(&roomy.0)).next().or_else(|| {
+    let disabled = if diagram.has_whole_guard { prediction.passing.without(not_no) } else { LaneSet::default() };
+    let disabled = bits::positions(&disabled.0).filter(|&lane| diagram.applies_to(from, lane));
+    bits::positions(&wrong.0).chain(bits::positions(&roomy.0)).chain(disabled).next().or_else(|| {
         let (offsets, sure) = (diagram.offsets.as_ref()?, prediction.passing.without(prediction.doubtful));
         bits::positions(&sure.0).find(|&lane| !offsets.explain(lane, from, to))
     })

@@ -281,8 +281,9 @@ impl<'a> Expander<'a> {
             let subtree = subtrees.get(instance).and_then(Option::as_ref).filter(|_| !is_watched);
             let (mut sampler, mut tally) = (self.sampler.as_mut(), None);
             let kept = self.selector.as_ref().map(|selector| selector.kept(instance));
-            let prediction = match (diagrams.get(instance), &mut self.predictor) {
-                (Some(Some(diagram)), Some(predictor)) => Some(predictor.predict_folded(diagram, kept.unwrap_or(all))),
+            let diagram = diagrams.get(instance).and_then(Option::as_ref);
+            let prediction = match (diagram, &mut self.predictor) {
+                (Some(diagram), Some(predictor)) => Some(predictor.predict_folded(diagram, kept.unwrap_or(all))),
                 _ => kept.map(|kept| Prediction { passing: kept, doubtful: kept }),
             };
             if let Some(Prediction { passing, doubtful }) = prediction {
@@ -290,7 +291,9 @@ impl<'a> Expander<'a> {
                 if let Some(sampler) = sampler.take().filter(|it| it.wants(site, count, whole.lanes)) {
                     sampler.note(site, whole.states(words), all, passing);
                 }
-                if count == 0 || doubtful.is_empty() && !is_watched && visitor.counts_unfired(rule, instance, passing) {
+                let is_sure = doubtful.is_empty()
+                    || diagram.is_some_and(|it| it.has_whole_guard) && visitor.needs_only_guard(instance);
+                if count == 0 || is_sure && !is_watched && visitor.counts_unfired(rule, instance, passing) {
                     dead_ends = dead_ends.without(passing);
                     continue;
                 }

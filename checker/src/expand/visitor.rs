@@ -21,6 +21,12 @@ pub(crate) trait Visitor {
         false
     }
 
+    /// Whether an instance is known to be enabled wherever its guard passes in this block, and needs only counting.
+    #[inline(always)]
+    fn needs_only_guard(&self, _instance: usize) -> bool {
+        false
+    }
+
     /// A rule or property faults in some lanes.
     fn fault(&mut self, _site: Site, _states: &[Column], _lanes: LaneSet) {}
 

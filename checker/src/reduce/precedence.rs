@@ -108,6 +108,12 @@ impl<'a> Precedence<'a> {
         self.is_below(i, j) && self.swaps(j, i) || j != self.lowest && self.may_meet(j, i) && undoes()
     }
 
+    /// Whether `i` is skipped only after steps that change nothing in its footprint.
+    #[inline(always)]
+    pub(crate) fn skips_by_footprint(&self, i: usize) -> bool {
+        self.arithmetic.get(i).is_some_and(Option::is_none)
+    }
+
     /// False if they have footprints that are far apart, or have none at all.
     fn may_meet(&self, j: usize, i: usize) -> bool {
         self.regions.get(i).zip(self.regions.get(j)).is_some_and(|(i, j)| i & j != 0)

@@ -7,6 +7,7 @@
 //! | guard diagrams | that an instance reads only its footprint | nothing: a lane that escapes is fired anyway |
 //! | guard diagrams that assume constant bits | that rules run only on stored states | symmetry, whose test renames them |
 //! | skipping successors that commute | that each successor is stored as it is, and expanded | symmetry, stubborn sets, escapes, and for some instances constraints |
+//! | counting skipped steps by their guard alone | also that this search saw the step in the parent | arithmetic, clusters, a guard that may escape, and any escape or fault of that instance |
 //! | skipping by derived arithmetic | also that the other order does not fault | the first fault, and clusters |
 //! | tables of steps | that each successor is stored as it is, unseen | symmetry, constraints and properties of steps |
 //! | using footprints to find owners, predecessors and roots | that each successor is stored as it is | symmetry, and escapes |

@@ -1,6 +1,7 @@
 //! What the workers share for the whole search.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::changes::Baseline;
@@ -29,6 +30,8 @@ pub(super) struct Shared<'a> {
     pub(super) precedence: Option<Precedence<'a>>,
     /// Whether that rests on there being no fault.
     assumes_no_fault: bool,
+    /// Whether each instance may have escaped or faulted in some state.
+    has_escaped: Vec<AtomicBool>,
     /// That of each instance, once the search relies on it.
     pub(super) arithmetic: &'a [Arithmetic],
     pub(super) diagrams: GuardDiagrams,
@@ -69,6 +72,8 @@ impl<'a> Shared<'a> {
             precedence: (staying.is_some() && options.reductions.may_skip_commuting())
                 .then(|| Precedence::new(program, &[])),
             assumes_no_fault: false,
+            // A member of a cluster does not see what happened in the parents that others hold.
+            has_escaped: (0..outline.instances()).map(|_| staying.is_some().into()).collect(),
             arithmetic: &[],
             tables: None,
             diagrams: GuardDiagrams::declared(program, options.tuning.forces_diagrams),
@@ -133,6 +138,20 @@ impl<'a> Shared<'a> {
     #[inline(always)]
     pub(super) fn origins_skipping(&self, instance: usize) -> Origins<'_> {
         self.precedence.as_ref().map_or(Origins::default(), |order| order.origins_skipping(instance))
+    }
+
+    pub(super) fn note_escape(&self, instance: usize) {
+        // It is read first, so that it stays in every core's cache.
+        if !self.has_escaped[instance].load(Relaxed) {
+            self.has_escaped[instance].store(true, Relaxed);
+        }
+    }
+
+    /// Whether an instance that is skipped in a state is sure to neither escape nor fault there: see `skipping.rs`.
+    #[inline(always)]
+    pub(super) fn acts_as_in_parents(&self, instance: usize) -> bool {
+        self.precedence.as_ref().is_some_and(|order| order.skips_by_footprint(instance))
+            && !self.has_escaped[instance].load(Relaxed)
     }
 
     pub(super) fn outlook(&self) -> Outlook {

@@ -8,6 +8,10 @@
 //! level. So the highest instance that leads from a level to a new state is never skipped.
 //!
 //! If neither `i` nor `j` writes a bit in the footprint of the other, they commute in every state and are not tested.
+//! Such an `i` also does in `s` just what it did in `p`. So if it has never escaped or faulted, it does not in `s`, and
+//! a diagram that decides its guard gives the count of its steps. That guard was true in `p` too, so `i` was not passed
+//! over there. A resumed search has no origins for the states that it loads, so it has always seen `p` itself.
+//!
 //! Other pairs are tested only in a block that has its parents. Parents are kept only while the visited set is in
 //! shards, where a lookup is a cache miss and costs more than the test.
 //!

@@ -49,6 +49,11 @@ impl Visitor for Visit<'_> {
         is_skipped
     }
 
+    #[inline(always)]
+    fn needs_only_guard(&self, instance: usize) -> bool {
+        bits::get(self.skipped, instance, 1) == 1 && self.shared.acts_as_in_parents(instance)
+    }
+
     fn fault(&mut self, site: Site, states: &[Column], lanes: LaneSet) {
         self.recorder().fault(site, states, lanes);
     }
@@ -118,6 +123,9 @@ impl Visit<'_> {
     #[inline(always)]
     pub(super) fn count(&mut self, fired: &Fired) {
         self.fired[fired.rule] += fired.tally.yes as u64;
+        if fired.tally.faulted || !keeps_to_footprint(fired.tally) {
+            self.shared.note_escape(fired.instance);
+        }
         if let Some(changes) = &mut self.changes {
             changes.note_steps(fired);
         }

@@ -32,8 +32,8 @@ use product::{Product, Sieve};
 use ranges::Ranges;
 use truth_table::TruthTables;
 
-/// A larger diagram is no faster than the instance's own code.
-const MOST_NODES: usize = 64;
+/// A byte numbers them. A much larger diagram would be no faster than the instance's own code.
+const MOST_NODES: usize = 256;
 /// The nodes that stand for false and true.
 const CONSTANTS: usize = 2;
 
@@ -42,6 +42,8 @@ pub(crate) struct GuardDiagram {
     nodes: Vec<Node>,
     passes: u8,
     is_doubtful: u8,
+    /// Whether the guard is true in every lane that passes, so that only the body is in doubt.
+    pub(crate) has_whole_guard: bool,
     product: Option<Product>,
     /// If it is set, there are no nodes.
     ranges: Option<Ranges>,
@@ -154,8 +156,10 @@ impl Predictor {
             None => lanes,
         };
         let at = |node: u8| usize::from(node) % MOST_NODES;
+        // Taken apart, so that a store to a value does not make the loop find the planes again.
+        let planes = &planes.0[..];
         for (number, node) in (CONSTANTS..MOST_NODES).zip(&diagram.nodes) {
-            values[number] = planes.having(bit(node).into()).select(values[at(node.if_set)], values[at(node.if_clear)]);
+            values[number] = planes[usize::from(bit(node))].select(values[at(node.if_set)], values[at(node.if_clear)]);
         }
         Prediction {
             passing: values[at(diagram.passes)].and(lanes),
@@ -187,6 +191,7 @@ impl GuardDiagram {
             nodes,
             passes,
             is_doubtful: passes,
+            has_whole_guard: false,
             product,
             ranges: None,
             assumed,
@@ -204,6 +209,7 @@ impl GuardDiagram {
                 nodes,
                 passes: 0,
                 is_doubtful: 0,
+                has_whole_guard: false,
                 product,
                 ranges: Some(ranges?),
                 assumed,
@@ -220,6 +226,11 @@ impl GuardDiagram {
         self.ranges.as_ref().is_some_and(Ranges::is_complete)
     }
 
+    /// Whether the state in a lane has the constants that it assumes.
+    pub(crate) fn applies_to(&self, states: &[Column], lane: usize) -> bool {
+        self.assumed.iter().all(|constant| states[constant.word].0[lane] & constant.mask == constant.values)
+    }
+
     fn sieve(&self) -> Option<Sieve> {
         self.ranges.as_ref().map(Ranges::sieve).or_else(|| self.product.as_ref().map(Product::sieve))
     }
@@ -234,23 +245,14 @@ impl GuardDiagram {
 
     fn new(tables: &mut TruthTables, instance: usize, bits: &[usize], is_whole: bool) -> Option<Self> {
         let ((marks, offsets), mut nodes) = (tables.of(instance, bits, is_whole), Vec::new());
-        let mut reduce = |wanted: fn(u64) -> bool| {
-            let mut row: Vec<u8> = marks.iter().map(|&mark| u8::from(wanted(mark.into()))).collect();
-            for &bit in bits {
-                let node = |&[if_clear, if_set]: &[u8; 2]| {
-                    intern(&mut nodes, Node { bit: bit as u16, folded: bit as u16, if_clear, if_set })
-                };
-                row = row.as_chunks().0.iter().map(node).collect::<Option<_>>()?;
-            }
-            Some(row[0])
-        };
-        let passes = reduce(|mark| mark != NO)?;
-        let is_doubtful = if is_whole { reduce(|mark| mark > YES)? } else { passes };
+        let passes = reduce(&mut nodes, &marks, bits, NO)?;
+        let is_doubtful = if is_whole { reduce(&mut nodes, &marks, bits, YES)? } else { passes };
         let product = Product::of(&marks, bits, is_whole);
         Some(GuardDiagram {
             nodes,
             passes,
             is_doubtful,
+            has_whole_guard: !marks.contains(&(YES as u8 + 1)),
             product,
             ranges: None,
             assumed: Vec::new(),
@@ -258,6 +260,18 @@ impl GuardDiagram {
             generation: 1,
         })
     }
+}
+
+/// The node that tells where a truth table has a mark above `bound`, unless there is no room for it.
+fn reduce(nodes: &mut Vec<Node>, marks: &[u8], bits: &[usize], bound: u64) -> Option<u8> {
+    // Most of a table is runs of one mark, or halves that are alike, and comparing bytes finds those quickly.
+    let Some((&bit, rest)) = bits.split_last().filter(|_| marks[1..] != marks[..marks.len() - 1]) else {
+        return Some(u8::from(u64::from(marks[0]) > bound));
+    };
+    let (clear, set) = marks.split_at(marks.len() / 2);
+    let if_clear = reduce(nodes, clear, rest, bound)?;
+    let if_set = if set == clear { if_clear } else { reduce(nodes, set, rest, bound)? };
+    intern(nodes, Node { bit: bit as u16, folded: bit as u16, if_clear, if_set })
 }
 
 /// The number of a node, unless there is no room for it.

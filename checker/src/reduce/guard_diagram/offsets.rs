@@ -48,6 +48,7 @@ impl Finder {
     }
 
     /// Takes the steps in the lanes that are marked `YES`.
+    #[inline(always)]
     pub(super) fn note(&mut self, marks: &[u64], from: &[Column], to: &[Column]) {
         for (word, some, all) in self.words.iter_mut().flatten() {
             for ((&mark, from), to) in marks.iter().zip(&from[*word].0).zip(&to[*word].0) {

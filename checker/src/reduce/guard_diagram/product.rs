@@ -35,8 +35,8 @@ impl Product {
         let passes = |mark: u8| u64::from(mark) != NO;
         let is_doubtful = |mark: u8| if is_whole { u64::from(mark) > YES } else { passes(mark) };
         let rows = || (0_u32..).zip(marks.iter().copied());
-        let needed = rows().fold(u32::MAX, |all, (row, mark)| if passes(mark) { all & row } else { all });
-        let least = *marks.get(needed as usize)?;
+        let needed = needed_in(marks)?;
+        let least = marks[needed as usize];
         let risks = (0..bits.len()).map(|k| 1 << k).filter(|bit| is_doubtful(marks[(needed | bit) as usize]));
         let risky = if is_doubtful(least) { needed } else { risks.sum() };
         let is_exact = needed.count_ones().max(risky.count_ones()) as usize <= WIDTH
@@ -90,6 +90,21 @@ impl Sieve {
     pub(super) fn passes_any(&self, planes: &Planes, lanes: LaneSet) -> bool {
         !self.is_set | !planes.having_all(lanes, &[self.bits]).is_empty()
     }
+}
+
+/// The bits that every row which passes has set, unless none passes.
+fn needed_in(marks: &[u8]) -> Option<u32> {
+    // `NO` is zero, so a bit is taken out of the table by joining its halves.
+    let (mut marks, mut needed) = (marks.to_vec(), 0);
+    while let half @ 1.. = marks.len() / 2 {
+        let (clear, set) = marks.split_at_mut(half);
+        if clear.iter().fold(0, |any, mark| any | mark) == 0 {
+            needed |= half as u32;
+        }
+        clear.iter_mut().zip(set).for_each(|(clear, set)| *clear |= *set);
+        marks.truncate(half);
+    }
+    (marks[0] != 0).then_some(needed)
 }
 
 /// The first of the bits that a row of the table has set, unless it has none.

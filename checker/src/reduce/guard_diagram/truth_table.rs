@@ -1,7 +1,7 @@
 //! Runs an instance on every combination of a few bits.
 
 use super::offsets::{Finder, Offsets};
-use crate::base::{Column, Isa, LANES};
+use crate::base::{Column, Isa, LANES, with_narrow_vectors};
 use crate::program::{Program, YES};
 
 /// One thread's means to make truth tables.
@@ -27,13 +27,15 @@ impl<'a> TruthTables<'a> {
     pub(super) fn of(&mut self, instance: usize, bits: &[usize], is_whole: bool) -> (Vec<u8>, Option<Offsets>) {
         let TruthTables { program, isa, from, to, marks } = self;
         let (in_lane, in_block) = bits.split_at(bits.len().min(LANES.ilog2() as usize));
-        let (lanes, mut table) = (1 << in_lane.len(), Vec::with_capacity(1 << bits.len()));
+        let (lanes, mut table) = (1 << in_lane.len(), vec![0; 1 << bits.len()]);
         let mut finder = Finder::new(program.footprints()[instance].as_ref().filter(|_| is_whole));
         Column::count_through(from, in_lane);
-        for block in 1..=1_usize << in_block.len() {
+        for (block, row) in (1_usize..).zip(table.chunks_mut(lanes)) {
             program.run_on_footprint(*isa, instance, lanes, from, to, marks);
-            table.extend(marks.0[..lanes].iter().map(|&mark| mark.min(YES + 1) as u8));
-            finder.note(&marks.0[..lanes], from, to);
+            with_narrow_vectors!(*isa, |_vectors| {
+                row.iter_mut().zip(&marks.0).for_each(|(own, &mark)| *own = mark.min(YES + 1) as u8);
+                finder.note(&marks.0[..lanes], from, to);
+            });
             // Counting up flips each bit as far as the first that becomes set. The last turn clears them all.
             for bit in in_block.iter().take(1 + block.trailing_zeros() as usize) {
                 from[bit / 64].0.iter_mut().for_each(|word| *word ^= 1 << (bit % 64));
