@@ -19,6 +19,8 @@ pub(crate) struct Window {
 const STEP: usize = 4;
 /// How many states a thread sums at a time.
 const STRETCH: usize = 1 << 15;
+/// About the fewest states of a large sample that are counted.
+const COUNTED: usize = 1 << 16;
 /// After every so many states, a window is dropped if it has already lost to another.
 const BETWEEN_LOOKS: usize = 1 << 10;
 
@@ -70,18 +72,24 @@ impl Window {
                 sums.iter_mut().zip(states.chunks_exact(words)).for_each(|(own, state)| *own = sum(state));
             });
         });
-        let size = (sums.len() / 16).next_power_of_two();
+        // Of a large sample, only the hashes that start with some zeros are counted.
+        let zeros = (sums.len() / COUNTED).max(1).ilog2();
+        let size = ((sums.len() >> zeros) / 16).next_power_of_two();
         let (unused, mut scores) =
             (64 - (64 * size).ilog2(), Vec::from_iter(candidates.iter().map(|&window| (window, f64::INFINITY))));
         let fewest_set = AtomicU64::new(u64::MAX);
         threads::share(threads.min(candidates.len()), scores.iter_mut(), |(window, score)| {
             let Ok(mut seen) = filled(0_u64, size) else { return };
-            let (mut set, mut hashes) = (0, [0; BETWEEN_LOOKS]);
+            let (mut set, mut hashes, mut counted) = (0, [0; BETWEEN_LOOKS], [0; BETWEEN_LOOKS]);
             for (states, sums) in sample.chunks(BETWEEN_LOOKS * words).zip(sums.chunks(BETWEEN_LOOKS)) {
-                let hashes = &mut hashes[..sums.len()];
-                hashes.copy_from_slice(sums);
-                window.blank_and_hash(isa, &factors, states, hashes);
-                for bit in read_ahead(hashes.iter().map(|hash| (hash >> unused) as usize)) {
+                hashes[..sums.len()].copy_from_slice(sums);
+                window.blank_and_hash(isa, &factors, states, &mut hashes[..sums.len()]);
+                let mut count = 0;
+                for &hash in &hashes[..sums.len()] {
+                    counted[count % BETWEEN_LOOKS] = hash;
+                    count += usize::from(hash <= u64::MAX >> zeros);
+                }
+                for bit in read_ahead(counted[..count].iter().map(|hash| (hash << zeros >> unused) as usize)) {
                     set += !seen[bit / 64] >> (bit % 64) & 1;
                     seen[bit / 64] |= 1 << (bit % 64);
                 }
@@ -92,7 +100,7 @@ impl Window {
             fewest_set.fetch_min(set, Relaxed);
             // Linear counting: after `n` distinct hashes, a share `e^(-n/all)` of the bits is still clear.
             let all = 64.0 * seen.len() as f64;
-            *score = all * (all / (all - set as f64)).ln();
+            *score = all * (all / (all - set as f64)).ln() * f64::from(1 << zeros);
         });
         scores.into_iter().filter(|(_, score)| score.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1))
     }
@@ -183,10 +191,10 @@ mod tests {
     #[test]
     fn the_best_window_is_the_one_in_which_states_vary() {
         let mut random = fastrand::Rng::with_seed(3);
-        for (words, start) in [(1, 24), (2, 60), (3, 128), (5, 252)] {
+        for (words, start, rests) in [(1, 24, 200), (2, 60, 200), (3, 128, 200), (5, 252, 200), (1, 40, 6000)] {
             let candidates = [0, start - 4, start, start + 4].map(|start| Window { start, width: 8 });
             let mut sample = Vec::new();
-            for _ in 0..200 {
+            for _ in 0..rests {
                 let mut state = Vec::from_iter((0..words).map(|_| random.u64(..)));
                 for value in 0..50 {
                     bits::replace(&mut state, start, 8, 5 * value);
@@ -194,9 +202,9 @@ mod tests {
                 }
             }
             for isa in Isa::available() {
-                let (window, rests) = Window::best(&candidates, &sample, words, 2, isa).unwrap();
+                let (window, estimate) = Window::best(&candidates, &sample, words, 2, isa).unwrap();
                 assert_eq!(window, candidates[2], "{isa}");
-                assert!((195.0..205.0).contains(&rests), "{rests} on {isa}");
+                assert!((0.92..1.08).contains(&(estimate / f64::from(rests))), "{estimate} on {isa}");
             }
         }
     }
