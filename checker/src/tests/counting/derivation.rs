@@ -102,6 +102,7 @@ macro_rules! field {
     (byte, $($it:tt)*) => { field!(@ [] u8, 0..=255, byte, $($it)*); };
     (signed, $($it:tt)*) => { field!(@ [#[range(-100..=100)]] i8, -100..=100, signed, $($it)*); };
     (long, $($it:tt)*) => { field!(@ [#[range(7..=12)]] u64, 7..=12, long, $($it)*); };
+    (size, $($it:tt)*) => { field!(@ [#[range(0..=3)]] usize, 0..=3, size, $($it)*); };
     (gap, $($it:tt)*) => { field!(@ [#[range(0..1 << 63)]] u64, [0, (1 << 63) - 1], gap, $($it)*); };
     (flag, $($it:tt)*) => { field!(@ [] bool, [false, true], flag, $($it)*); };
     (phase, $($it:tt)*) => { field!(@ [] Phase, [Phase::Idle, Phase::Busy, Phase::Done], phase, $($it)*); };
@@ -147,6 +148,12 @@ rules! { true:
     a_range_may_start_above_zero_in_a_wide_type(long) {
         #[rule(when = self.long != 7)]
         fn rule(&mut self, #[range(0..9)] n: u64) { self.long -= n; }
+    }
+    a_wide_type_may_count_down_to_zero(size) {
+        #[rule(when = self.size > 0)]
+        fn take(&mut self, #[range(0..3)] n: usize) { self.size -= n; }
+        #[rule(when = self.size == 3)]
+        fn borrow(&mut self) { self.size -= 1; self.size += 1; }
     }
     a_known_value_may_be_replaced(flag phase owner) {
         #[rule(when = !self.flag && matches!(self.phase, Phase::Busy) && self.owner == from)]
