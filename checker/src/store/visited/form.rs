@@ -16,8 +16,8 @@ const PATIENCE: u64 = 8;
 const LARGEST_SAMPLE: u64 = 1 << 23;
 /// What a bitmap table must offer a set of whole states, and a set of roots. Roots seldom have a good window later if
 /// they had none at first, and a table that barely pays is likely to stop paying.
-const OF_STATES: Terms = Terms { last_in_shards: 1 << 20, most_cost: 1.0, tolerance: 1 };
-const OF_ROOTS: Terms = Terms { last_in_shards: 1 << 18, most_cost: 0.5, tolerance: 32 };
+const OF_STATES: Terms = Terms { last_in_shards: 1 << 20, most_cost: 1.0, tolerance: 1, haste: 16 };
+const OF_ROOTS: Terms = Terms { last_in_shards: 1 << 18, most_cost: 0.5, tolerance: 32, haste: 1 };
 /// Where roots are made of components, skipping leaves few lookups, so a table must save more to be worth choosing and filling.
 const OF_COMPONENTS: Terms = Terms { most_cost: 0.25, ..OF_ROOTS };
 /// A window is first tried on the states of one in so many leaves.
@@ -36,7 +36,7 @@ const COPIED_WORDS: usize = 1 << 13;
 /// When a set takes which form.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forms {
-    /// A bitmap table is first considered at this many states.
+    /// A bitmap table is considered in full at this many states.
     pub(crate) first_review: u64,
     /// A tree is first considered at this many states.
     pub(crate) first_tree: u64,
@@ -56,6 +56,8 @@ struct Terms {
     most_cost: f64,
     /// A table that is larger than shards stays only within one of so many parts of `Forms::tolerated_bytes`.
     tolerance: usize,
+    /// The first look is so many times sooner than `Forms::first_review`. Until that, only a good window is taken.
+    haste: u64,
 }
 
 impl Default for Forms {
@@ -90,12 +92,15 @@ impl Visited {
         self.next_count = states + states / 1024;
         let leaves = self.bitmap_table.as_ref().map(BitmapTable::len);
         let cost = leaves.map(|leaves| self.cost(leaves as f64, states));
-        let is_due = states >= forms.first_review.max(self.next_review);
+        let is_due = states >= (forms.first_review / terms.haste).max(self.next_review);
+        let (is_early, was_early) = (states < forms.first_review, self.next_review == forms.first_review);
         if is_due {
-            self.next_review = states * if forms.is_restless { 2 } else { PATIENCE };
+            let patience = if forms.is_restless { 2 } else { PATIENCE };
+            self.next_review = if is_early { forms.first_review } else { states * patience };
         }
-        let is_large =
-            leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes / terms.tolerance;
+        // A table that was taken early is not tolerated at any size, if it has already stopped paying.
+        let is_large = is_due && was_early
+            || leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes / terms.tolerance;
         if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
         } else if is_due
@@ -103,7 +108,8 @@ impl Visited {
             && states * self.words() as u64 <= LARGEST_SAMPLE
         {
             // The first levels are not like the rest, so a poor window may be replaced.
-            let most = if forms.is_restless { f64::INFINITY } else { cost.unwrap_or(terms.most_cost) };
+            let most = cost.unwrap_or(if is_early { GOOD } else { terms.most_cost });
+            let most = if forms.is_restless { f64::INFINITY } else { most };
             _ = self.try_bitmap_table(&windows(), states, most, isa);
         }
         self.bitmap_table.iter().for_each(BitmapTable::loosen);

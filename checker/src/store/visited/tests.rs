@@ -154,15 +154,11 @@ fn leaves_agree_with_a_hash_set_on_any_window_and_thread_count() {
     }
 }
 
-#[test]
-fn a_set_takes_leaves_while_they_pay() {
-    let (outline, forms) = (
-        crate::program::Outline::new(String::new(), 60),
-        Forms { first_review: 1, tolerated_bytes: 0, ..Forms::default() },
-    );
-    let (mut visited, mut random) = (Visited::new(60, 1, &Budget::new(None)), fastrand::Rng::with_seed(3));
-    let mut held = HashSet::new();
-    let mut add = |visited: &mut Visited, states: Vec<u64>| {
+/// Adds some states of 60 bits to a set at a time, and gives the window that it has after each review.
+fn windows_after(forms: Forms, additions: &[Vec<u64>]) -> Vec<Option<Window>> {
+    let outline = crate::program::Outline::new(String::new(), 60);
+    let (mut visited, mut held) = (Visited::new(60, 1, &Budget::new(None)), HashSet::new());
+    let add = |states: &Vec<u64>| {
         if let Some(table) = visited.bitmap_table() {
             states.iter().for_each(|&state| _ = offer_to_table(table, Isa::best(), &[vec![state]]));
         }
@@ -179,10 +175,32 @@ fn a_set_takes_leaves_while_they_pay() {
         assert_eq!(stored, held);
         visited.bitmap_table().map(BitmapTable::window)
     };
-    let mut scattered = |count| (0..count).map(|_| random.u64(..1 << 60)).collect::<Vec<_>>();
-    assert_eq!(add(&mut visited, scattered(20)), None);
-    let product =
-        scattered(20).into_iter().flat_map(|rest| (0..32).map(move |i| rest & !(0xF_FFFF << 24) | (i * 32_749) << 24));
-    assert_eq!(add(&mut visited, product.collect()), Some(Window { start: 24, width: 20 }));
-    assert_eq!(add(&mut visited, scattered(6000)), None);
+    additions.iter().map(add).collect()
+}
+
+const VARIED: Window = Window { start: 24, width: 20 };
+
+/// So many random states, each with so many values of `VARIED`.
+fn product(rests: usize, values: u64, random: &mut fastrand::Rng) -> Vec<u64> {
+    let rests = (0..rests).map(|_| random.u64(..1 << 60) & !VARIED.mask(0));
+    rests.flat_map(|rest| (0..values).map(move |i| rest | (i * 32_749) << VARIED.start)).collect()
+}
+
+#[test]
+fn a_set_takes_leaves_while_they_pay() {
+    let (forms, mut random) =
+        (Forms { first_review: 1, tolerated_bytes: 0, ..Forms::default() }, fastrand::Rng::with_seed(3));
+    let additions = [(20, 1), (20, 32), (6000, 1)].map(|(rests, values)| product(rests, values, &mut random));
+    assert_eq!(windows_after(forms, &additions), [None, Some(VARIED), None]);
+}
+
+#[test]
+fn a_small_set_takes_only_a_good_window_and_keeps_it_only_if_it_still_pays() {
+    let (forms, mut random) = (Forms { first_review: 2000, ..Forms::default() }, fastrand::Rng::with_seed(4));
+    let mut after = |sizes: [(usize, u64); 2]| {
+        windows_after(forms, &sizes.map(|(rests, values)| product(rests, values, &mut random)))
+    };
+    assert_eq!(after([(20, 32), (60, 32)]), [Some(VARIED), Some(VARIED)]);
+    assert_eq!(after([(20, 32), (6000, 1)]), [Some(VARIED), None]);
+    assert_eq!(after([(100, 6), (400, 6)]), [None, Some(VARIED)]);
 }
