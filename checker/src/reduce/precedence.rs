@@ -108,7 +108,8 @@ impl<'a> Precedence<'a> {
         self.is_below(i, j) && self.swaps(j, i) || j != self.lowest && self.may_meet(j, i) && undoes()
     }
 
-    /// Whether `i` is skipped only after steps that change nothing in its footprint.
+    /// Whether `i` is skipped only after steps that change nothing in its footprint. Only arithmetic shows that
+    /// two steps swap though one writes what the other reads.
     #[inline(always)]
     pub(crate) fn skips_by_footprint(&self, i: usize) -> bool {
         self.arithmetic.get(i).is_some_and(Option::is_none)

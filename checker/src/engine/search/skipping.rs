@@ -9,8 +9,9 @@
 //!
 //! If neither `i` nor `j` writes a bit in the footprint of the other, they commute in every state and are not tested.
 //! Such an `i` also does in `s` just what it did in `p`. So if it has never escaped or faulted, it does not in `s`, and
-//! a diagram that decides its guard gives the count of its steps. That guard was true in `p` too, so `i` was not passed
-//! over there. A resumed search has no origins for the states that it loads, so it has always seen `p` itself.
+//! a diagram that decides its guard gives the count of its steps. An escape or fault in `p` would have been noted:
+//! the guard was true there too, so `i` was fired or counted in this way. States that were loaded from a checkpoint, or
+//! found by tables, have no origins by the time that they get here.
 //!
 //! Other pairs are tested only in a block that has its parents. Parents are kept only while the visited set is in
 //! shards, where a lookup is a cache miss and costs more than the test.

@@ -30,7 +30,7 @@ use crate::program::{Footprint, NO, Program, YES};
 use crate::state::encoding::bits;
 use product::{Product, Sieve};
 use ranges::Ranges;
-use truth_table::TruthTables;
+use truth_table::{TruthTables, UNDECIDED};
 
 /// A byte numbers them. A much larger diagram would be no faster than the instance's own code.
 const MOST_NODES: usize = 256;
@@ -155,7 +155,7 @@ impl Predictor {
             Some(product) => product.sift(planes, lanes, &bit),
             None => lanes,
         };
-        let at = |node: u8| usize::from(node) % MOST_NODES;
+        let at = usize::from;
         // Taken apart, so that a store to a value does not make the loop find the planes again.
         let planes = &planes.0[..];
         for (number, node) in (CONSTANTS..MOST_NODES).zip(&diagram.nodes) {
@@ -252,7 +252,7 @@ impl GuardDiagram {
             nodes,
             passes,
             is_doubtful,
-            has_whole_guard: !marks.contains(&(YES as u8 + 1)),
+            has_whole_guard: !marks.contains(&UNDECIDED),
             product,
             ranges: None,
             assumed: Vec::new(),
@@ -285,4 +285,31 @@ fn intern(nodes: &mut Vec<Node>, node: Node) -> Option<u8> {
         nodes.len() - 1
     });
     (CONSTANTS + position < MOST_NODES).then_some((CONSTANTS + position) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_diagram_gives_its_truth_table_back_or_has_too_many_nodes() {
+        let (mut random, mut sizes) = (fastrand::Rng::with_seed(8), Vec::new());
+        for _ in 0..200 {
+            let (bits, bound) = (Vec::from_iter(0..random.usize(..=11)), random.u64(NO..=YES));
+            let (read, mut nodes) = (random.usize(..) | random.usize(..) | random.usize(..), Vec::new());
+            let drawn = Vec::from_iter((0..1 << bits.len()).map(|_| random.u8(..=UNDECIDED)));
+            let marks = Vec::from_iter((0..drawn.len()).map(|row| drawn[row & read]));
+            let root = reduce(&mut nodes, &marks, &bits, bound);
+            sizes.push(root.map(|_| nodes.len()));
+            let Some(root) = root else { continue };
+            for (row, &mark) in marks.iter().enumerate() {
+                let mut at = root;
+                while let Some(node) = usize::from(at).checked_sub(CONSTANTS).map(|position| nodes[position]) {
+                    at = if row >> node.bit & 1 == 1 { node.if_set } else { node.if_clear };
+                }
+                assert_eq!(at == 1, u64::from(mark) > bound);
+            }
+        }
+        assert!(sizes.contains(&None) && sizes.iter().any(|&size| size > Some(MOST_NODES / 2)), "{sizes:?}");
+    }
 }

@@ -4,6 +4,9 @@ use super::offsets::{Finder, Offsets};
 use crate::base::{Column, Isa, LANES, with_narrow_vectors};
 use crate::program::{Program, YES};
 
+/// The mark in a truth table of a row that faults or escapes.
+pub(super) const UNDECIDED: u8 = YES as u8 + 1;
+
 /// One thread's means to make truth tables.
 pub(super) struct TruthTables<'a> {
     program: &'a dyn Program,
@@ -22,8 +25,8 @@ impl<'a> TruthTables<'a> {
         TruthTables { program, isa, to: from.clone(), from, marks: Column::ZERO }
     }
 
-    /// The mark for each combination of some bits that are not constant, the first changing fastest. Any but `NO` and
-    /// `YES` is the one above them. If those are all the bits of the footprint, the step may have offsets too.
+    /// The mark for each combination of some bits that are not constant, the first changing fastest. If those are all
+    /// the bits of the footprint, the step may have offsets too.
     pub(super) fn of(&mut self, instance: usize, bits: &[usize], is_whole: bool) -> (Vec<u8>, Option<Offsets>) {
         let TruthTables { program, isa, from, to, marks } = self;
         let (in_lane, in_block) = bits.split_at(bits.len().min(LANES.ilog2() as usize));
@@ -33,7 +36,7 @@ impl<'a> TruthTables<'a> {
         for (block, row) in (1_usize..).zip(table.chunks_mut(lanes)) {
             program.run_on_footprint(*isa, instance, lanes, from, to, marks);
             with_narrow_vectors!(*isa, |_vectors| {
-                row.iter_mut().zip(&marks.0).for_each(|(own, &mark)| *own = mark.min(YES + 1) as u8);
+                row.iter_mut().zip(&marks.0).for_each(|(own, &mark)| *own = mark.min(UNDECIDED.into()) as u8);
                 finder.note(&marks.0[..lanes], from, to);
             });
             // Counting up flips each bit as far as the first that becomes set. The last turn clears them all.

@@ -9,9 +9,10 @@ pub(super) const ROWS: usize = (Lookups::MOST + LANES + AHEAD).next_power_of_two
 
 pub(super) type Rows<T> = [T; ROWS];
 
-/// A count of rows, with one more if `counts`. Its mask never acts, but lets it index them with no check of bounds.
+/// A count of rows, with one more if `counts`. It never wraps, but the `%` saves a check of bounds.
 #[inline(always)]
 pub(super) fn count_if(rows: usize, counts: bool) -> usize {
+    const { assert!(ROWS - AHEAD < 1 << ROWS.ilog2(), "a full batch would wrap") };
     (rows + usize::from(counts)) % (1 << ROWS.ilog2())
 }
 

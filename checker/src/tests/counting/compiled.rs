@@ -159,6 +159,39 @@ fn a_profile_says_that_there_were_tables_or_names_the_rule_against_them() {
     assert!(without.contains("these rules do more than compare and add: `empty`."), "{without}");
 }
 
+/// Its total is too wide for a truth table, and overflows only after several rules have added to it.
+#[protocol]
+struct Tolls {
+    #[range(0..=3)]
+    cars: [u8; 3],
+    #[range(0..1 << 24)]
+    total: u32,
+}
+
+#[protocol]
+impl Tolls {
+    #[init]
+    fn start() -> Self {
+        Self { cars: [0; 3], total: (1 << 24) - 7 }
+    }
+
+    #[rule(when = self.cars[gate] < 3)]
+    fn pay(&mut self, #[range(0..3)] gate: usize) {
+        self.cars[gate] += 1;
+        self.total += 1;
+    }
+}
+
+#[test]
+fn a_skipped_step_that_another_has_left_no_room_for_is_not_counted() {
+    let search = Checker::of_program(Ok(Tolls::program().unwrap().into()), <[u64]>::to_vec).keep_going(true);
+    let expected = search.clone().plain(true).run().unwrap();
+    assert!(expected.fault().is_some());
+    for (_, mut random) in seeded(0..8) {
+        assert_reports(&tabled(&search, &mut random), &expected);
+    }
+}
+
 #[test]
 fn a_search_with_symmetry_has_no_tables() {
     let search = compressing(uncompared(shop())).properties(["never_ends"]);
