@@ -53,9 +53,14 @@ impl Desugarer {
                     // A `map_or` with other arguments is not that of `Option`, which the runtime finds and reports.
                     ("filter" | "map_or", _) => Combinator::Filter,
                     _ => {
-                        // What is in it may have causes of its own.
+                        // Its receiver and what is in it may have causes of their own.
+                        self.expr(receiver);
                         self.callee(last);
-                        return unsupported(name, format!("a closure that is passed to `{name}`"));
+                        return if matches!(method, "any" | "all" | "find" | "position" | "for_each") {
+                            unsupported(name, format!("`{name}` on an iterator that is not lowered"))
+                        } else {
+                            unsupported(name, format!("a closure that is passed to `{name}`"))
+                        };
                     }
                 };
                 Op::Combine(self.expr(receiver), combinator, self.callee(last))

@@ -37,6 +37,9 @@ impl Row {
         }
     }
 
+    #[rule(when = self.items.iter().zip(self.items).all(|(a, b)| *a == b))]
+    fn by_a_step_of_a_chain(&mut self) {}
+
     #[always]
     fn by_types(&self) -> bool {
         let square = self.items[0].pow(2);
@@ -55,12 +58,14 @@ fn each_cause_is_listed_once_and_its_consequences_are_not() {
         ("the body of `by_syntax`", "a `let` without", "let first;"),
         ("the body of `by_syntax`", "`half`", "= half("),
         ("the body of `by_syntax`", "a loop other", "while "),
+        ("the guard of `by_a_step_of_a_chain`", "`all` on an iterator that", ".all("),
+        ("the guard of `by_a_step_of_a_chain`", "`zip` on", ".zip("),
         ("the property `by_types`", "`pow`", ".pow("),
         ("the property `by_types`", "`isqrt`", ".isqrt("),
         ("the property `by_types`", "`fold`", ".fold("),
     ];
     let causes = audit::causes(&model);
-    assert_eq!((causes.len(), model.fallbacks().len()), (expected.len(), 3), "{causes:#?}");
+    assert_eq!((causes.len(), model.fallbacks().len()), (expected.len(), 4), "{causes:#?}");
     for (found, (item, reason, code)) in causes.iter().zip(expected) {
         let line: usize = found.location.rsplit_once(':').unwrap().1.parse().unwrap();
         assert!(found.item == item && found.reason.contains(reason) && source[line - 1].contains(code), "{found:?}");
