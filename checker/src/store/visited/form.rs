@@ -24,6 +24,8 @@ const OF_COMPONENTS: Terms = Terms { most_cost: 0.25, ..OF_ROOTS };
 const TRIAL: u64 = 16;
 /// A window is kept if its leaves take at most this share of the memory that shards would.
 const GOOD: f64 = 0.3;
+/// A set that is still small takes a window only if they take less than this share.
+const MOST_EARLY_COST: f64 = 0.5;
 /// About how many states are counted to find the commonest values of the window, which are numbered first.
 const COUNTED: usize = 1 << 14;
 /// How many states move at a time.
@@ -108,7 +110,7 @@ impl Visited {
             && states * self.words() as u64 <= LARGEST_SAMPLE
         {
             // The first levels are not like the rest, so a poor window may be replaced.
-            let most = cost.unwrap_or(if is_early { GOOD } else { terms.most_cost });
+            let most = cost.unwrap_or(if is_early { MOST_EARLY_COST } else { terms.most_cost });
             let most = if forms.is_restless { f64::INFINITY } else { most };
             _ = self.try_bitmap_table(&windows(), states, most, isa);
         }

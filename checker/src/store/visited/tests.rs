@@ -202,5 +202,5 @@ fn a_small_set_takes_only_a_good_window_and_keeps_it_only_if_it_still_pays() {
     };
     assert_eq!(after([(20, 32), (60, 32)]), [Some(VARIED), Some(VARIED)]);
     assert_eq!(after([(20, 32), (6000, 1)]), [Some(VARIED), None]);
-    assert_eq!(after([(100, 6), (400, 6)]), [None, Some(VARIED)]);
+    assert_eq!(after([(100, 5), (400, 5)]), [None, Some(VARIED)]);
 }
