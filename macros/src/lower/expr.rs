@@ -84,7 +84,8 @@ impl Lowerer<'_> {
                     self.operation(&place.at, "prove_built_in", quote!(), span);
                 }
                 let old = self.load(&place, span);
-                let new = self.pair(old, operation, &operand, span);
+                let new =
+                    self.pair(old, if *operation == "minus" { "minus_in_place" } else { operation }, &operand, span);
                 let store = if ["plus", "minus"].contains(operation) { "adjust" } else { "store" };
                 let (Place { words, at, .. }, live) = (place, self.temporary(quote!(__cx.live)));
                 self.operation(quote!(__sp::Pair(#at, #new)), store, quote!(&mut #words, #live), span);

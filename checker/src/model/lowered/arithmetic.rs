@@ -117,11 +117,10 @@ impl<T: Int> Wide<T> {
     }
 
     /// Zero in place of a `u64` or `usize` that carried. The optimiser then sees that a difference of small numbers is
-    /// small, and can divide it in vector lanes. A survey keeps the result, which tells it what `-=` takes from zero.
+    /// small, and can divide it in vector lanes.
     #[inline(always)]
-    fn bounded<const V: usize>(self, cx: &Cx<V>) -> Self {
-        let is_lost = self.carried & !T::SIGNED & !cx.is_survey();
-        Self { number: bits::select(is_lost, 0, self.number as u64) as i64, ..self }
+    fn bounded(self) -> Self {
+        Self { number: bits::select(self.carried & !T::SIGNED, 0, self.number as u64) as i64, ..self }
     }
 
     /// Needs no mask: a result that does not fit escapes.
@@ -176,7 +175,9 @@ macro_rules! operators {
 
 operators! {
     plus(cx, a, b) => Wide::sum(a, b).checked(cx);
-    minus(cx, a, b) => Wide::difference(a, b).bounded(cx).checked(cx);
+    minus(cx, a, b) => Wide::difference(a, b).bounded().checked(cx);
+    // A survey learns the amount of a `-=` from what it makes of zero, so that must not be bounded.
+    minus_in_place(cx, a, b) => Wide::difference(a, b).checked(cx);
     times(cx, a, b) => Wide::product(a, b).checked(cx);
     quotient(cx, a, b) => Wide::new(divide::<T, V>(cx, a, b).0).wrapped();
     remainder(cx, a, b) => Wide::new(divide::<T, V>(cx, a, b).1).wrapped();

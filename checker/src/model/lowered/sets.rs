@@ -258,6 +258,7 @@ macro_rules! algebra {
             bit_or => left.union(cx, Rolled, right);
             bit_and => left.those(cx, Rolled, right, true);
             minus => left.those(cx, Rolled, right, false);
+            minus_in_place => left.those(cx, Rolled, right, false);
             bit_xor => {
                 let new = right.those(cx, Rolled, left, false);
                 left.those(cx, Rolled, right, false).union(cx, Rolled, new)

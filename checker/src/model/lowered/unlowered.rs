@@ -72,6 +72,7 @@ pub trait Unlowered<const V: usize>: Sized {
             fn zero() -> Lost<V> = Lost::ZERO;
             fn plus() -> Lost<V> = Lost::ZERO;
             fn minus() -> Lost<V> = Lost::ZERO;
+            fn minus_in_place() -> Lost<V> = Lost::ZERO;
             fn times() -> Lost<V> = Lost::ZERO;
             fn quotient() -> Lost<V> = Lost::ZERO;
             fn remainder() -> Lost<V> = Lost::ZERO;
