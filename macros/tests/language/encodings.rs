@@ -54,8 +54,29 @@ fn assert_exact<T: Packed + Debug>() {
     }
 }
 
+/// Its arrays are long enough to be packed a word at a time, and start and end within words.
+#[protocol]
+struct Rows {
+    flags: [bool; 70],
+    #[range(-2..=4)]
+    counts: [i8; 50],
+    owners: Seq<Id<20>, 40>,
+    widest: [u16; 33],
+    last: bool,
+}
+
+#[test]
+fn a_long_array_refuses_any_item_that_is_out_of_range() {
+    for k in 0..50 {
+        let mut rows = Rows::default();
+        rows.counts[k] = 5;
+        assert!(rows.pack::<Full>(&mut vec![0; width::<Rows, Full>().div_ceil(64)], 0).is_err());
+    }
+}
+
 #[test]
 fn values_pack_exactly_and_in_order() {
+    assert_exact::<Rows>();
     assert_exact::<Everything<3>>();
     assert_exact::<Frame>();
     assert_exact::<Set<Frame>>();

@@ -210,8 +210,23 @@ pub(crate) const fn part_offset<T: Packed, R: Range, const POSITION: usize>() ->
 /// Packs items one after another.
 #[inline(always)]
 pub(crate) fn pack_items<T: Packed, R: Range>(items: &[T], words: &mut [u64], at: usize) -> Result<(), OutOfRange> {
+    /// From so many small items on, it pays to gather a word of them in a register, as each store waits for the last.
+    const MANY: usize = 32;
+    let stride = width::<T, R>();
+    if const { T::LAYOUT.is_scalar() && matches!(width::<T, R>(), 1..=16) } && items.len() >= MANY {
+        for (group, at) in items.chunks(64 / stride).zip((at..).step_by(64 / stride * stride)) {
+            let mut word = 0;
+            for (k, item) in group.iter().enumerate() {
+                let mut code = [0];
+                item.pack::<R>(&mut code, 0)?;
+                word |= code[0] << (k * stride);
+            }
+            bits::set(words, at, group.len() * stride, word);
+        }
+        return Ok(());
+    }
     for (k, item) in items.iter().enumerate() {
-        item.pack::<R>(words, at + k * width::<T, R>())?;
+        item.pack::<R>(words, at + k * stride)?;
     }
     Ok(())
 }
