@@ -9,7 +9,7 @@ use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::guard_diagrams::first_mispredicted;
 use super::leaves;
-use crate::base::{Column, LANES, LaneSet, Portable, mix, state_in};
+use crate::base::{Column, LANES, LaneSet, Portable, mix, state_in, with_narrow_vectors};
 use crate::program::arithmetic::{self, Term};
 use crate::program::{FAULT, Footprint, NO, Picked, PlainRunner, Site, Unpacked, YES};
 use crate::reduce::Predictor;
@@ -130,6 +130,7 @@ impl Run {
 }
 
 /// For each lane from `first` on, sets those bits of `mask` that an odd number of the columns have set.
+#[inline(always)]
 fn add_differences<const N: usize>(found: &mut [u64], first: usize, columns: [&Column; N], mask: u64) {
     let columns = columns.map(|column| &column.0[first..][..found.len()]);
     for (lane, found) in found.iter_mut().enumerate() {
@@ -272,7 +273,7 @@ impl<'a> Comparer<'a> {
         self.fast.program.run_plain(
             site,
             unpacked,
-            Picked { lanes: &slots, from, to: if is_rule { to } else { &mut [] }, marks },
+            Picked { lanes: &slots, from, to: if is_rule { to } else { &mut [] }, marks, is_same_block: false },
         );
         let is_alike = |slot: usize, lane: usize| {
             let changes = real.change(lane).zip(footprint.written()).map(|(change, may)| change & may);
@@ -284,9 +285,11 @@ impl<'a> Comparer<'a> {
     /// The first lane that is decided, and in which the plain method does something else.
     fn first_disagreeing(&mut self, site: Site, lanes: Range<usize>) -> Option<usize> {
         let (Run { from, to, .. }, mut changed) = (&self.lowered, [0; LANES]);
-        for (from, to) in from.iter().zip(to).filter(|_| matches!(site, Site::Instance(_))) {
-            add_differences(&mut changed[lanes.clone()], lanes.start, [from, to], u64::MAX);
-        }
+        with_narrow_vectors!(self.fast.isa, |_vectors| {
+            for (from, to) in from.iter().zip(to).filter(|_| matches!(site, Site::Instance(_))) {
+                add_differences(&mut changed[lanes.clone()], lanes.start, [from, to], u64::MAX);
+            }
+        });
         let disabled = self.surely_disabled(site, lanes.clone().filter(|&lane| changed[lane] == 0));
         let mut open = lanes.filter(|&lane| !disabled.contains(lane as u8));
         open.find(|&lane| self.lowered.is_decided(lane) && !self.agrees(site, lane, changed[lane] != 0))
@@ -298,7 +301,7 @@ impl<'a> Comparer<'a> {
         if let (Site::Instance(_), Some((run, unpacked))) = (site, &mut self.together) {
             let Run { from, marks, .. } = &self.lowered;
             let lanes = Vec::from_iter(lanes.filter(|&lane| marks.0[lane] == NO).map(|lane| lane as u8));
-            let block = Picked { lanes: &lanes, from, to: &mut run.to, marks: &mut run.marks };
+            let block = Picked { lanes: &lanes, from, to: &mut run.to, marks: &mut run.marks, is_same_block: true };
             self.fast.program.run_plain(site, unpacked, block);
             for lane in lanes.into_iter().map(usize::from) {
                 bits::set(&mut disabled.0, lane, 1, u64::from(run.marks.0[lane] == NO));

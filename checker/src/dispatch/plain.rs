@@ -77,15 +77,15 @@ fn answer(
         if let Some(memo) = memo.as_mut().filter(|_| !open.list().is_empty())
             && memo.is_worth_asking(open.list().len())
         {
-            open = memo.look_up(Picked { lanes: open.list(), from, to, marks });
+            open = memo.look_up(Picked { lanes: open.list(), from, to, marks, is_same_block: false });
             *unanswered = Some((memo, open.clone()));
         }
     }
     if !open.list().is_empty() {
-        run(Picked { lanes: open.list(), from, to, marks });
+        run(Picked { lanes: open.list(), from, to, marks, is_same_block: false });
     }
     for (memo, lanes) in unanswered.iter_mut().flatten().filter(|(_, lanes)| !lanes.list().is_empty()) {
-        memo.store(Picked { lanes: lanes.list(), from, to, marks }, room);
+        memo.store(Picked { lanes: lanes.list(), from, to, marks, is_same_block: false }, room);
     }
     open.list().len()
 }

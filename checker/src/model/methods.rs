@@ -127,7 +127,13 @@ impl<M: Packed> Methods for Typed<M> {
         let (values, mut lane) = (Self::values(unpacked), 0);
         let outcome = catch_fault(&mut || {
             while lane < lanes {
-                _ = values.call(self.routines[method.index], false, call.rewind(), lane, state_in(states, lane));
+                _ = values.call(
+                    self.routines[method.index],
+                    false,
+                    call.rewind(),
+                    (lane, false),
+                    state_in(states, lane),
+                );
                 lane += 1;
             }
             None
@@ -140,7 +146,7 @@ impl<M: Packed> Methods for Typed<M> {
         Box::new(move |MethodId { index: method, is_rule, may_spoil }, index, call| {
             let (state, mut answer) = (&states[index * words_of::<M>()..][..words_of::<M>()], Ok(None));
             let outcome = catch_fault(&mut || {
-                let next = values.call(self.routines[method], is_rule, call, index, state.iter().copied());
+                let next = values.call(self.routines[method], is_rule, call, (index, true), state.iter().copied());
                 answer = next.map(|next| next.map(|next| if is_rule { next.to_vec() } else { Vec::new() }));
                 None
             });

@@ -40,6 +40,8 @@ pub(super) struct Values<M> {
     slots: Vec<Option<Box<M>>>,
     /// The state in each slot, end to end.
     states: Vec<u64>,
+    /// The lane whose state each slot was last given, unless a rule has changed it since.
+    holders: Vec<Option<usize>>,
     changed: Vec<u64>,
     /// Until so many more calls have been made, all lanes share the first slot.
     calls_to_spread: usize,
@@ -53,27 +55,28 @@ impl<M: Packed> Values<M> {
         let slots = lanes.next_power_of_two().min(LANES).min(1 << (1 + bytes / (1 + size_of::<M>())).ilog2());
         let (states, changed) = (vec![0; slots * Self::WORDS], vec![0; Self::WORDS]);
         let calls_to_spread = slots * size_of::<M>().saturating_sub(FREE_BYTES) / BYTES_A_CALL;
-        Values { slots: Vec::from_iter((0..slots).map(|_| None)), states, changed, calls_to_spread }
+        let holders = vec![None; slots];
+        Values { slots: Vec::from_iter((0..slots).map(|_| None)), states, holders, changed, calls_to_spread }
     }
 
     /// Marks the lanes, and writes the successor of each that a rule is enabled in. With `may_spoil`, no value is used again.
     pub(super) fn run(&mut self, method: Plain<M>, may_spoil: bool, arguments: Arguments<'_>, block: Picked<'_>) {
-        let Picked { mut lanes, from, to, marks } = block;
+        let Picked { mut lanes, from, to, marks, is_same_block } = block;
         // A panic leaves its lane first in the list.
         while catch(
             &mut (|| {
                 while let [lane, rest @ ..] = lanes {
                     let (lane, call) =
                         (usize::from(*lane), &mut Call::run(arguments.parameters, arguments.codes, None));
-                    marks.0[lane] =
-                        match self.call(method, !to.is_empty(), call, lane, state_in(&from[..Self::WORDS], lane)) {
-                            Ok(Some(next)) => {
-                                to.iter_mut().zip(next).for_each(|(column, &word)| column.0[lane] = word);
-                                YES
-                            }
-                            Ok(None) => NO,
-                            Err(_) => FAULT,
-                        };
+                    let state = state_in(&from[..Self::WORDS], lane);
+                    marks.0[lane] = match self.call(method, !to.is_empty(), call, (lane, is_same_block), state) {
+                        Ok(Some(next)) => {
+                            to.iter_mut().zip(next).for_each(|(column, &word)| column.0[lane] = word);
+                            YES
+                        }
+                        Ok(None) => NO,
+                        Err(_) => FAULT,
+                    };
                     if may_spoil {
                         self.forget(lane);
                     }
@@ -89,23 +92,28 @@ impl<M: Packed> Values<M> {
     }
 
     /// The state after a rule that is enabled or a property that holds. After a panic, the lane must be forgotten.
+    ///
+    /// A lane `is_same` if it has had this state in every call. A wide state then need not be read again.
     #[inline(always)]
     pub(super) fn call(
         &mut self,
         method: Plain<M>,
         is_rule: bool,
         call: &mut Call<'_>,
-        lane: usize,
+        (lane, is_same): (usize, bool),
         state: impl Iterator<Item = u64>,
     ) -> Result<Option<&[u64]>, OutOfRange> {
         self.calls_to_spread = self.calls_to_spread.saturating_sub(1);
         let slot = self.slot(lane);
+        let is_held = self.holders[slot].replace(lane) == Some(lane) && is_same && self.slots[slot].is_some();
         let is_empty = self.slots[slot].is_none() && !self.copy_into(slot);
         let (held, changed) = (&mut self.states[slot * Self::WORDS..][..Self::WORDS], &mut self.changed[..Self::WORDS]);
         let mut any = 0;
-        for ((held, changed), word) in held.iter_mut().zip(&mut *changed).zip(state) {
-            (*changed, *held) = (*held ^ word, word);
-            any |= *changed;
+        if !is_held {
+            for ((held, changed), word) in held.iter_mut().zip(&mut *changed).zip(state) {
+                (*changed, *held) = (*held ^ word, word);
+                any |= *changed;
+            }
         }
         let value = self.slots[slot].get_or_insert_with(|| boxed(held));
         if any != 0 && !is_empty {
@@ -114,6 +122,7 @@ impl<M: Packed> Values<M> {
         let is_true = method(value, call).is_some();
         if is_true && is_rule {
             // The value stays as the rule left it, until the slot is used again.
+            self.holders[slot] = None;
             held.fill(0);
             pack(&**value, held).inspect_err(|_| self.slots[slot] = None)?;
         }
@@ -165,6 +174,21 @@ mod tests {
     }
 
     #[test]
+    fn a_lane_that_keeps_its_state_gets_the_same_answer_each_time() {
+        let (mut values, mut random) = (Values::<Large>::new(4, 1 << 20), fastrand::Rng::with_seed(2));
+        let states: [Large; 6] = std::array::from_fn(|lane| [lane as u64 % 3; 520]);
+        for _ in 0..values.calls_to_spread + 300 {
+            let (lane, call) = (random.usize(..states.len()), &mut Call::run(&[], &[], None));
+            let mut state = states[lane];
+            let found = values.call(rule, true, call, (lane, true), state.into_iter()).unwrap().map(<[u64]>::to_vec);
+            assert_eq!(found, rule(&mut state, call).map(|()| state.to_vec()));
+            if random.u8(..5) == 0 {
+                values.forget(lane);
+            }
+        }
+    }
+
+    #[test]
     fn lanes_get_the_same_answers_before_and_after_each_has_a_slot() {
         let (mut values, mut random) = (Values::<Large>::new(8, 1 << 20), fastrand::Rng::with_seed(1));
         let shared_calls = values.calls_to_spread;
@@ -173,7 +197,7 @@ mod tests {
             let (lane, mut state) = (random.usize(..LANES), [0; 520]);
             [0, 7, 519].into_iter().for_each(|word| state[word] = random.u64(..3));
             let call = &mut Call::run(&[], &[], None);
-            let found = values.call(rule, true, call, lane, state.into_iter()).unwrap().map(<[u64]>::to_vec);
+            let found = values.call(rule, true, call, (lane, false), state.into_iter()).unwrap().map(<[u64]>::to_vec);
             assert_eq!(found, rule(&mut state, call).map(|()| state.to_vec()), "call {calls}");
             if random.u8(..5) == 0 {
                 values.forget(lane);

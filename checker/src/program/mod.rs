@@ -81,6 +81,8 @@ pub struct Picked<'a> {
     pub(crate) from: &'a [Column],
     pub(crate) to: &'a mut [Column],
     pub(crate) marks: &'a mut Column,
+    /// Whether `from` is as it was in every earlier call with the same [`Unpacked`].
+    pub(crate) is_same_block: bool,
 }
 
 /// What one thread keeps between two calls of [`Program::run_plain`]. It starts as `None`.
