@@ -29,7 +29,8 @@ pub(crate) use memory::{
     Budget, HUGE_PAGE, Lease, Line, List, OutOfMemory, Pages, Pool, Pooled, SharedPages, apart, can_spare, filled,
 };
 pub(crate) use simd::{
-    LaneList, LaneSet, Portable, Vectors, gather, no_gathers, pick, prefetch, with_narrow_vectors, with_vectors,
+    LaneList, LaneSet, Portable, Vectors, first_lanes, gather, no_gathers, pick, prefetch, with_narrow_vectors,
+    with_vectors,
 };
 pub(crate) use sync::{lock, try_lock, unpoisoned};
 pub use text::Escaped;

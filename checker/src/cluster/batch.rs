@@ -4,9 +4,8 @@
 //! of its states as a column, and of their parents likewise. Numbers are little-endian, and the last word of a state
 //! takes only the bytes that it uses.
 
-use crate::base::{Column, LANES};
+use crate::base::{Column, LANES, first_lanes};
 use crate::expand::Successors;
-use crate::store::first_lanes;
 
 const HEADER: usize = 6;
 /// Every word is read and written as eight bytes, so a batch ends with this many spare ones.

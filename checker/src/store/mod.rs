@@ -10,5 +10,5 @@ mod visited;
 pub(crate) use frontier::{Block, Builder, count_states};
 pub(crate) use history::{History, Outlook};
 pub(crate) use interner::Interner;
-pub(crate) use tree::{Components, Decompressed, Division, Subtree, Tree, count_values, first_lanes};
+pub(crate) use tree::{Components, Decompressed, Division, Subtree, Tree, count_values};
 pub(crate) use visited::{Answers, Batch, BitmapTable, Compressed, Forms, Lookups, Router, Shard, Visited, Window};

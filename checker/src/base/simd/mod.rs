@@ -134,7 +134,7 @@ pub(crate) fn pick(from: &Column, lanes: &[u8], to: &mut [u64]) {
     const FEWEST_COPIED: usize = 32;
     // Often they are just the first lanes, which move as one.
     let count = lanes.len();
-    if count >= FEWEST_COPIED && usize::from(lanes[count - 1]) + 1 == count && EVERY_LANE.starts_with(lanes) {
+    if count >= FEWEST_COPIED && usize::from(lanes[count - 1]) + 1 == count && lanes == first_lanes(count) {
         return to[..count].copy_from_slice(&from.0[..count]);
     }
     to.iter_mut().zip(lanes).for_each(|(to, &lane)| *to = from.0[usize::from(lane)]);
@@ -271,14 +271,18 @@ impl LaneSet {
 /// Room for every lane, and for the eight-byte write that ends a list.
 pub(crate) type LaneList = [u8; LANES + 8];
 
-static EVERY_LANE: [u8; LANES] = {
-    let (mut lanes, mut lane) = ([0; LANES], 0);
-    while lane < LANES {
-        lanes[lane] = lane as u8;
-        lane += 1;
-    }
-    lanes
-};
+/// The numbers of so many lanes, from zero.
+pub(crate) fn first_lanes(count: usize) -> &'static [u8] {
+    static ALL: [u8; LANES] = {
+        let (mut lanes, mut lane) = ([0; LANES], 0);
+        while lane < LANES {
+            lanes[lane] = lane as u8;
+            lane += 1;
+        }
+        lanes
+    };
+    &ALL[..count]
+}
 
 /// The positions of the set bits of each byte, a byte each: `0b1010_0100` gives `0x07_05_02`.
 static SET_BITS: [u64; 256] = {
@@ -336,7 +340,7 @@ mod tests {
     fn the_first_lanes_are_picked_as_any_others_are() {
         let from = Column(std::array::from_fn(|lane| 7 * lane as u64 + 1));
         for count in 0..=LANES {
-            let mut lanes = EVERY_LANE[..count].to_vec();
+            let mut lanes = first_lanes(count).to_vec();
             for _ in 0..2 {
                 let mut to = [0; LANES];
                 pick(&from, &lanes, &mut to);

@@ -7,9 +7,9 @@ use super::inserter::Inserter;
 use super::level::Level;
 use super::root_check::RootCheck;
 use super::shared::Shared;
-use crate::base::{Budget, Column, LANES, LaneSet, OutOfMemory, state_in};
+use crate::base::{Budget, Column, LANES, LaneSet, OutOfMemory, first_lanes, state_in};
 use crate::expand::Successors;
-use crate::store::{Block, Builder, Compressed, Decompressed, Subtree, first_lanes};
+use crate::store::{Block, Builder, Compressed, Decompressed, Subtree};
 
 pub(super) struct Collector {
     whole: Inserter,

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use super::collector::{Collector, Steps};
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::{Budget, Column, LANES, LaneSet, Lease};
+use crate::base::{Budget, Column, LANES, LaneSet, Lease, first_lanes};
 use crate::program::YES;
 use crate::state::encoding::bits;
-use crate::store::{Block, Decompressed, Subtree, first_lanes};
+use crate::store::{Block, Decompressed, Subtree};
 
 /// No more instances than this get a queue from one worker.
 const MOST_QUEUES: usize = 1 << 13;

@@ -25,7 +25,7 @@ pub(crate) use plan::count_values;
 pub(crate) use subtree::Subtree;
 
 use super::frontier::Block;
-use crate::base::{Budget, Column, Isa, LANES, LaneSet, OutOfMemory, with_narrow_vectors};
+use crate::base::{Budget, Column, Isa, LANES, LaneSet, OutOfMemory, first_lanes, with_narrow_vectors};
 use codes::FreeBits;
 use dictionary::Dictionary;
 
@@ -222,19 +222,6 @@ impl Tree {
     pub(super) fn tidy(&mut self) {
         self.nodes.iter_mut().for_each(|node| node.dictionary.tidy());
     }
-}
-
-/// The numbers of so many lanes, from zero.
-pub(crate) fn first_lanes(count: usize) -> &'static [u8] {
-    static ALL: [u8; LANES] = {
-        let (mut lanes, mut lane) = ([0; LANES], 0);
-        while lane < LANES {
-            lanes[lane] = lane as u8;
-            lane += 1;
-        }
-        lanes
-    };
-    &ALL[..count]
 }
 
 #[cfg(test)]

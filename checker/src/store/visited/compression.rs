@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::loader::Loader;
 use super::{Forms, Shard, Visited};
-use crate::base::{Column, Isa, LANES, OutOfMemory, state_in, threads};
+use crate::base::{Column, Isa, LANES, OutOfMemory, first_lanes, state_in, threads};
 use crate::store::frontier::{Block, Builder, count_states};
-use crate::store::tree::{Decompressed, Division, Planning, Tree, first_lanes};
+use crate::store::tree::{Decompressed, Division, Planning, Tree};
 
 /// States of this many words are compressed from the start. Narrower ones first get a chance in a bitmap table.
 const WIDE: usize = 4;

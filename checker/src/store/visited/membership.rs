@@ -1,8 +1,7 @@
 //! Asks whether a set holds some states, for the comparison with the plain methods.
 
 use super::{Answers, Batch, Lookups, Visited};
-use crate::base::{Column, Isa, LANES, OutOfMemory};
-use crate::store::tree::first_lanes;
+use crate::base::{Column, Isa, LANES, OutOfMemory, first_lanes};
 
 impl Visited {
     /// The first of some whole states, which lie end to end, that the set lacks.

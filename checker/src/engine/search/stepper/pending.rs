@@ -7,11 +7,11 @@ use super::super::collector::Collector;
 use super::super::level::Level;
 use super::super::shared::Shared;
 use super::super::tables::{MOST_COMPONENTS, Route, Tables};
-use crate::base::{Column, LANES, LaneSet};
+use crate::base::{Column, LANES, LaneSet, first_lanes};
 use crate::expand::Successors;
 use crate::program::arithmetic;
 use crate::state::encoding::bits;
-use crate::store::{Components, Compressed, first_lanes};
+use crate::store::{Components, Compressed};
 
 pub(super) struct Pending {
     pub(super) len: usize,
