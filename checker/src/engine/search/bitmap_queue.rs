@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::{Column, OutOfMemory};
+use crate::base::OutOfMemory;
 use crate::expand::Successors;
 use crate::store::{BitmapTable, Builder, Lookups};
 
@@ -34,11 +34,11 @@ impl Queue {
         self.lookups.len().max(self.runs.len()) >= Lookups::MOST
     }
 
-    /// The same for some lanes of a column of roots.
+    /// The same for the roots that an instance has found.
     #[inline(always)]
-    pub(super) fn push_roots(&mut self, roots: &Column, lanes: &[u8], instances: impl Iterator<Item = u32>) -> bool {
-        self.lookups.extend(1, std::slice::from_ref(roots), lanes);
-        self.instances.extend(instances.take(lanes.len()));
+    pub(super) fn push_roots(&mut self, roots: &[u64], instance: usize) -> bool {
+        self.lookups.extend_narrow(roots);
+        self.instances.resize(self.lookups.len(), instance as u32);
         self.lookups.len() >= Lookups::MOST
     }
 

@@ -13,7 +13,7 @@ use crate::store::{Block, Builder, Compressed, Decompressed, Subtree};
 
 pub(super) struct Collector {
     whole: Inserter,
-    pub(super) roots: Inserter,
+    roots: Inserter,
     /// The inner words of the successors in hand.
     inner: Vec<Column>,
     /// Successors that have no root, while they are made whole.
@@ -61,7 +61,8 @@ impl Collector {
             let state = state_in(&to[..shared.words], lanes[row].into()).collect();
             self.check.check_state(shared, &compressed.tree, instance, self.inner[0].0[row], state);
         }
-        let refused = self.send_roots(shared, level, compressed, instance, lanes.len(), refused);
+        let refused =
+            send_roots(&mut self.roots, (shared, level, compressed), instance, (&self.inner[0], lanes.len()), refused);
         if !refused.is_empty() {
             let lanes = Vec::from_iter(refused.list(&mut [0; LANES + 8]).iter().map(|&row| lanes[usize::from(row)]));
             send_rarely(&mut self.whole, shared, level, to, &lanes);
@@ -78,7 +79,8 @@ impl Collector {
             let parent = parents[0].0[usize::from(parent_lanes[row])];
             self.check.check_step(shared, tree, instance, [parent, self.inner[0].0[row]]);
         }
-        let refused = self.send_roots(shared, level, compressed, instance, lanes.len(), refused);
+        let refused =
+            send_roots(&mut self.roots, (shared, level, compressed), instance, (&self.inner[0], lanes.len()), refused);
         if refused.is_empty() {
             return;
         }
@@ -92,34 +94,27 @@ impl Collector {
         send_rarely(&mut self.whole, shared, level, states, first_lanes(rows.len()));
     }
 
-    /// One of the roots that have just been made, if it is due a check.
+    /// Sends the roots that tables have made from some parents, and returns the rows that have none.
     #[inline(always)]
-    fn row_to_check(&mut self, instance: usize, rows: usize, refused: &Result<LaneSet, OutOfMemory>) -> Option<usize> {
-        self.check.pick(instance, rows).filter(|&row| refused.as_ref().is_ok_and(|it| !it.contains(row as u8)))
-    }
-
-    /// Sends the roots that have just been made, and returns the rows that have none.
-    #[inline(never)]
-    fn send_roots(
+    pub(super) fn send_made(
         &mut self,
         shared: &Shared,
         level: &Level,
         compressed: &Compressed,
         instance: usize,
-        rows: usize,
+        (parents, roots): (&[u64], &Column),
         refused: Result<LaneSet, OutOfMemory>,
     ) -> LaneSet {
-        let Ok(refused) = refused else {
-            level.out_of_memory.store(true, Relaxed);
-            return LaneSet::default();
-        };
-        let (roots, mut list) = (&self.inner[0], None);
-        let lanes = match refused.is_empty() {
-            true => first_lanes(rows),
-            false => LaneSet::first(rows).without(refused).list(list.insert([0; LANES + 8])),
-        };
-        self.roots.send_roots(shared, level, &compressed.roots, (roots, lanes), std::iter::repeat(instance as u32));
-        refused
+        if let Some(row) = self.row_to_check(instance, parents.len(), &refused) {
+            self.check.check_step(shared, &compressed.tree, instance, [parents[row], roots.0[row]]);
+        }
+        send_roots(&mut self.roots, (shared, level, compressed), instance, (roots, parents.len()), refused)
+    }
+
+    /// One of the roots that have just been made, if it is due a check.
+    #[inline(always)]
+    fn row_to_check(&mut self, instance: usize, rows: usize, refused: &Result<LaneSet, OutOfMemory>) -> Option<usize> {
+        self.check.pick(instance, rows).filter(|&row| refused.as_ref().is_ok_and(|it| !it.contains(row as u8)))
     }
 
     /// Delivers all that is left.
@@ -138,6 +133,31 @@ impl Collector {
     pub(super) fn finish(&mut self, level: &mut Vec<Block>) -> Result<(), OutOfMemory> {
         self.whole.next.finish(level).and_then(|()| self.roots.next.finish(level))
     }
+}
+
+/// Sends the roots in the first rows of a column, and returns the rows that have none.
+#[inline(never)]
+fn send_roots(
+    inserter: &mut Inserter,
+    (shared, level, compressed): (&Shared, &Level, &Compressed),
+    instance: usize,
+    (roots, rows): (&Column, usize),
+    refused: Result<LaneSet, OutOfMemory>,
+) -> LaneSet {
+    let Ok(refused) = refused else {
+        level.out_of_memory.store(true, Relaxed);
+        return LaneSet::default();
+    };
+    let kept: Vec<u64>;
+    let roots = match refused.is_empty() {
+        true => &roots.0[..rows],
+        false => {
+            kept = (0..rows).filter(|&row| !refused.contains(row as u8)).map(|row| roots.0[row]).collect();
+            &kept
+        }
+    };
+    inserter.send_roots(shared, level, &compressed.roots, roots, instance);
+    refused
 }
 
 /// Sends states that have no root. They keep no origin, so any instance will do.

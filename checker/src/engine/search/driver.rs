@@ -157,7 +157,12 @@ impl Search<'_> {
 
         let stored = if options.peers.partition.is_some() { outcome.stored } else { outcome.expanded };
         let stored = stored + level.found.load(Relaxed);
-        shared.visited.review(program.outline(), stored, options.tuning.forms, options.isa);
+        shared.visited.review(
+            program.outline(),
+            (stored, outcome.fired.iter().sum()),
+            options.tuning.forms,
+            options.isa,
+        );
         let [left, next] = [unpoisoned(level.blocks.get_mut()), &mut level.next];
         tabling.review(shared, stored, [left, next], &|| changed(workers), &outcome.budget);
         if shared.tables.is_none() {

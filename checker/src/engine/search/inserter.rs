@@ -1,5 +1,6 @@
 //! Sorts a worker's successors by shard, hands each shard a batch at a time, and keeps the new ones.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,6 +13,10 @@ use crate::store::{Answers, Batch, Builder, Router, Shard, Visited};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
+/// Each batch starts with a wait for memory. So those of one-word states are longer, and together take the room of so many.
+const NARROW_BATCHES: usize = 48;
+/// The rows of a batch whose cache lines are requested before any batch is delivered.
+const SHORT: Range<usize> = 2..64;
 
 pub(super) struct Inserter {
     batches: Vec<Batch>,
@@ -30,10 +35,11 @@ impl Inserter {
     pub(super) fn new(shared: &Shared, words: usize, next: Builder, budget: &Arc<Budget>) -> Self {
         // A root is rebuilt from its key.
         let kept = if next.is_compressed() { 0 } else { words };
+        let factor = if words == 1 { (NARROW_BATCHES / shared.visited.shards()).max(1) } else { 1 };
         Inserter {
             batches: (0..shared.visited.shards()).map(|_| Batch::new(kept, budget)).collect(),
             ready: Vec::new(),
-            batch_rows: (shared.options.tuning.batch_words / (1 + words)).max(1),
+            batch_rows: (factor * shared.options.tuning.batch_words / (1 + words)).max(1),
             answers: Answers::default(),
             hashes: Box::new(Column::ZERO),
             queue: None,
@@ -55,25 +61,17 @@ impl Inserter {
         self.after_sorting(shared, level, set, outcome);
     }
 
-    /// For some lanes of a column of roots, each with the instance that found it.
-    #[inline(never)]
-    pub(super) fn send_roots(
-        &mut self,
-        shared: &Shared,
-        level: &Level,
-        set: &Visited,
-        (roots, lanes): (&Column, &[u8]),
-        instances: impl Iterator<Item = u32>,
-    ) {
+    /// For the roots of up to a block of states that an instance has found.
+    #[inline(always)]
+    pub(super) fn send_roots(&mut self, shared: &Shared, level: &Level, set: &Visited, roots: &[u64], instance: usize) {
         if let Some(table) = set.bitmap_table() {
             let queue = self.queue.get_or_insert_with(|| Queue::new(1));
-            if queue.push_roots(roots, lanes, instances) {
+            if queue.push_roots(roots, instance) {
                 queue.deliver(shared, level, table, &mut self.next);
             }
             return;
         }
-        let outcome =
-            with_narrow_vectors!(shared.options.isa, |_vectors| self.sort_roots(set, roots, lanes, instances));
+        let outcome = with_narrow_vectors!(shared.options.isa, |_vectors| self.sort_roots(set, roots, instance as u32));
         self.after_sorting(shared, level, set, outcome);
     }
 
@@ -106,16 +104,11 @@ impl Inserter {
     }
 
     #[inline(always)]
-    fn sort_roots(
-        &mut self,
-        set: &Visited,
-        roots: &Column,
-        lanes: &[u8],
-        instances: impl Iterator<Item = u32>,
-    ) -> Result<(), OutOfMemory> {
+    fn sort_roots(&mut self, set: &Visited, roots: &[u64], instance: u32) -> Result<(), OutOfMemory> {
         let (router, batches, full) = (set.router(), &mut self.batches[..], self.batch_rows);
-        let hashes = hash(router, std::slice::from_ref(roots), lanes, &mut self.hashes);
-        for (&hash, instance) in hashes.iter().zip(instances) {
+        let hashes = &mut self.hashes.0[..roots.len()];
+        hashes.iter_mut().zip(roots).for_each(|(hash, &root)| *hash = router.hash(1, std::iter::once(root)));
+        for &hash in &*hashes {
             let (shard, key) = router.split(hash);
             if batches[shard].push_key(key, instance)? == full {
                 self.ready.push(shard);
@@ -145,6 +138,10 @@ impl Inserter {
             return queue.report(level);
         }
         self.ready.clear();
+        // Short batches would each wait for memory in turn, which is most of the time of a narrow level.
+        for (shard, batch) in self.batches.iter().enumerate().filter(|(_, batch)| SHORT.contains(&batch.len())) {
+            set.try_own(shard).iter().for_each(|owned| owned.request(batch));
+        }
         for shard in 0..self.batches.len() {
             if self.batches[shard].len() > 0
                 && self.deliver(shared, level, (set.router(), shard), set.own(shard)).is_err()

@@ -47,17 +47,6 @@ impl RootCheck {
         Some(row)
     }
 
-    /// `pick`, for roots that each have an instance of their own.
-    #[inline(always)]
-    pub(super) fn pick_among(&mut self, instances: &[u32]) -> Vec<usize> {
-        let has_unchecked = instances.iter().fold(false, |any, &instance| any | self.is_unchecked[instance as usize]);
-        if !has_unchecked && self.roots + instances.len() as u64 <= self.due {
-            self.roots += instances.len() as u64;
-            return Vec::new();
-        }
-        (0..instances.len()).filter(|&row| self.pick(instances[row] as usize, 1).is_some()).collect()
-    }
-
     /// The plain method must lead from the state of one root to that of the other.
     #[cold]
     pub(super) fn check_step(&mut self, shared: &Shared, tree: &Tree, instance: usize, parent_and_root: [u64; 2]) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::shared::Shared;
 use super::tables::{MOST_COMPONENTS, MOST_INSTANCES, Part, Tables, divide, walk};
 use crate::base::{Budget, OutOfMemory};
-use crate::store::{Block, Division, Tree, count_states};
+use crate::store::{Block, Components, Division, Tree};
 
 /// States of one word get tables only with more instances than this. With fewer, each fills blocks of its own, which
 /// skip an instance in all lanes at once.
@@ -14,9 +14,9 @@ const FEW_INSTANCES: usize = 128;
 const SAMPLE: usize = 512;
 const STARTS: usize = 64;
 /// Roots start with this width if the codes are likely to leave so many of its bits free, since the visited set then keeps
-/// each in four bytes. They are widened once they are down to the last few.
+/// each in four bytes. They are widened if the next level may leave only the last few.
 const NARROW: u32 = 44;
-const SPARE_BITS: u32 = 8;
+const SPARE_BITS: u32 = 4;
 const LAST_BITS: u32 = 2;
 /// Fields are divided anew if there is a value for every so many states, beyond the values that take as long to add as a
 /// division takes to make. Those are a fixed number, and some for each field.
@@ -71,8 +71,6 @@ impl Tabling {
     ) -> Result<bool, OutOfMemory> {
         let (forms, isa) = (shared.options.tuning.forms, shared.options.isa);
         let is_narrow = |tree: &Tree| tree.root_bits() < forms.inner_bits as usize;
-        // A level that is a large share of the states is likely to take more bits.
-        let last_bits = LAST_BITS + (4 * count_states(frontier[0]) / states.max(1)) as u32;
         let overflowed = shared.visited.tree().filter(|tree| tree.has_overflowed());
         let is_poor = || match forms.is_restless {
             true => self.divisions < MOST_DIVISIONS,
@@ -90,7 +88,11 @@ impl Tabling {
             shared.visited.divide(division, states, frontier, isa)?;
             shared.subtrees.clear();
             (self.divided_at, self.divisions) = (states, self.divisions + 1);
-        } else if shared.visited.tree().is_some_and(|tree| is_narrow(tree) && tree.room() <= last_bits) {
+        } else if shared
+            .visited
+            .tree()
+            .is_some_and(|tree| is_narrow(tree) && tree.room() <= LAST_BITS + likely_growth(tables, tree))
+        {
             shared.visited.widen_roots(states, isa)?;
         }
         let components = shared.visited.tree().and_then(Tree::components).expect("the fields have been divided");
@@ -127,6 +129,15 @@ fn first_tables(shared: &mut Shared, changed: &dyn Fn() -> Vec<u64>) -> Option<T
     shared.precedence.iter().for_each(|order| tables.skip_by(Some(order)));
     shared.arithmetic = arithmetic;
     Some(tables)
+}
+
+/// The further bits that the codes take in the next level, if the values of each component grow as they did in the last.
+fn likely_growth(tables: &Tables, tree: &Tree) -> u32 {
+    let of_part = |components: &Components, (k, part): (usize, &Part)| {
+        let values = components.values(k).pow(2) / part.len().max(1);
+        (values as u64).next_power_of_two().ilog2().saturating_sub(components.mask(k).count_ones())
+    };
+    tree.components().map_or(0, |components| tables.parts.iter().enumerate().map(|it| of_part(components, it)).sum())
 }
 
 /// Whether the values of the components take too much time or memory.

@@ -90,7 +90,7 @@ impl<'a> Worker<'a> {
                 break;
             }
             match shared.visited.compressed().filter(|_| block.is_compressed) {
-                Some(compressed) if self.expand_by_tables(shared, level, compressed, &block) => {}
+                Some(_) if Job::new(shared, level).is_some_and(|job| self.expand_by_tables(job, &block)) => {}
                 Some(compressed) => self.expand_roots(shared, level, compressed, &block),
                 None => with_vectors!(shared.options.isa, |vectors| self.expand_block(vectors, shared, level, &block)),
             }
@@ -111,8 +111,8 @@ impl<'a> Worker<'a> {
         if let Some(deferred) = &mut self.deferred {
             deferred.flush(shared, level, &mut self.collector);
         }
-        if let Some((stepper, tables)) = self.stepper.as_mut().zip(shared.tables.as_ref()) {
-            stepper.move_counts(tables, &mut self.fired);
+        if let Some((stepper, job)) = self.stepper.as_mut().zip(Job::new(shared, level)) {
+            stepper.flush(job, &mut self.collector, &mut self.fired);
         }
         if let Some(forwarder) = &mut self.forwarder {
             forwarder.flush(&mut insert_owned(&mut self.collector, shared, level));
@@ -169,19 +169,18 @@ impl<'a> Worker<'a> {
         expander.expand(vectors, block, Some(&shared.diagrams).filter(|_| shared.visited.tree().is_none()), &mut visit);
     }
 
-    /// Does nothing, and returns false, unless there are tables and no step in the block faults.
+    /// Does nothing, and returns false, if a step in the block faults or memory is short.
     #[inline(never)]
-    fn expand_by_tables(&mut self, shared: &Shared, level: &Level, compressed: &Compressed, roots: &Block) -> bool {
-        let Worker { expander, collector, changes, decompressed, stepper, .. } = self;
-        let Some((tables, components)) = shared.tables.as_ref().zip(compressed.tree.components()) else { return false };
-        let job = Job { shared, level, tables, compressed, components, block: roots };
-        let stepper = stepper.get_or_insert_with(|| Stepper::new(tables));
-        if !stepper.load(job) {
+    fn expand_by_tables(&mut self, job @ Job { shared, level, tables, compressed, .. }: Job, roots: &Block) -> bool {
+        let Worker { expander, collector, changes, decompressed, stepper, budget, .. } = self;
+        *stepper = stepper.take().or_else(|| Stepper::new(tables, budget).ok());
+        let Some(stepper) = stepper else { return false };
+        if !stepper.load(job, roots) {
             return false;
         }
         changes.note_bits(tables.varied());
         if let Some(sampler) = &mut expander.sampler {
-            stepper.sample(job, sampler);
+            stepper.sample(job, roots, sampler);
         }
         let is_read = expander.reads_every_state();
         if is_read {
@@ -192,7 +191,7 @@ impl<'a> Worker<'a> {
             stepper.keep_only(tables, |instance| selector.kept(instance));
         }
         let dead_ends = if expander.needs_dead_ends() { stepper.dead_ends(roots.lanes) } else { LaneSet::default() };
-        stepper.take_steps(job, collector);
+        stepper.take_steps(job, roots, collector);
         if is_read || !dead_ends.is_empty() {
             let block = if is_read { &decompressed.block } else { decompressed.whole(Some(&compressed.tree), roots) };
             expander.check_block(block, dead_ends, &mut Recorder { shared, level, depth: level.depth });

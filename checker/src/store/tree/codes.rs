@@ -74,9 +74,9 @@ pub(super) fn first_run(mask: u64) -> Range<usize> {
     start as usize..(start + mask.unbounded_shr(start).trailing_ones()) as usize
 }
 
-/// Undoes `spread` in the first lanes of a column. The mask must have a bit.
+/// Undoes `spread` in the first lanes of a column. The mask must have a bit, and `codes` whole groups of 16.
 #[inline(always)]
-pub(super) fn read_numbers(mask: u64, lanes: usize, codes: &Column, numbers: &mut Column) {
+pub(super) fn read_numbers(mask: u64, lanes: usize, codes: &[u64], numbers: &mut Column) {
     let mut kept = 0;
     for (run, shift) in runs(mask) {
         combine(lanes, codes, numbers, |code, number| number & kept | (code & run) >> shift);
@@ -88,7 +88,7 @@ pub(super) fn read_numbers(mask: u64, lanes: usize, codes: &Column, numbers: &mu
 #[inline(always)]
 pub(super) fn add_codes(mask: u64, lanes: usize, numbers: &Column, codes: &mut Column) {
     for (run, shift) in runs(mask) {
-        combine(lanes, numbers, codes, |number, code| code | number << shift & run);
+        combine(lanes, &numbers.0, codes, |number, code| code | number << shift & run);
     }
 }
 
@@ -106,8 +106,8 @@ fn runs(mut left: u64) -> impl Iterator<Item = (u64, u32)> {
 
 /// Whole groups of lanes need no loop for the rest.
 #[inline(always)]
-fn combine(lanes: usize, from: &Column, to: &mut Column, new: impl Fn(u64, u64) -> u64) {
-    for (to, from) in to.0.as_chunks_mut::<16>().0[..lanes.div_ceil(16)].iter_mut().zip(from.0.as_chunks::<16>().0) {
+fn combine(lanes: usize, from: &[u64], to: &mut Column, new: impl Fn(u64, u64) -> u64) {
+    for (to, from) in to.0.as_chunks_mut::<16>().0[..lanes.div_ceil(16)].iter_mut().zip(from.as_chunks::<16>().0) {
         *to = std::array::from_fn(|lane| new(from[lane], to[lane]));
         no_gathers();
     }

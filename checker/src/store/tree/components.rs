@@ -105,7 +105,7 @@ impl Components {
 
     /// Puts a component's number in each of the first roots into that lane of `numbers`.
     #[inline(always)]
-    pub(crate) fn read_numbers(&self, part: usize, lanes: usize, roots: &Column, numbers: &mut Column) {
+    pub(crate) fn read_numbers(&self, part: usize, lanes: usize, roots: &[u64], numbers: &mut Column) {
         codes::read_numbers(self.mask(part), lanes, roots, numbers);
     }
 
@@ -113,7 +113,7 @@ impl Components {
     pub(super) fn decode(&self, lanes: usize, roots: &Column, numbers: &mut Column, states: &mut [Column]) {
         states.iter_mut().zip(&self.rest).for_each(|(column, &(_, word))| column.0[..lanes].fill(word));
         for (part, Component { words, values, .. }) in self.parts.iter().enumerate() {
-            self.read_numbers(part, lanes, roots, numbers);
+            self.read_numbers(part, lanes, &roots.0, numbers);
             let values = unpoisoned(values.read());
             for (position, &(k, _)) in words.iter().enumerate() {
                 let all = &values.all()[position..];

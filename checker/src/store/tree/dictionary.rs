@@ -63,7 +63,7 @@ impl Dictionary {
                 _ => values.iter_mut().for_each(|value| *value = *value & !mask | set),
             };
         }
-        codes::read_numbers(self.mask.load(Relaxed), lanes, codes, numbers);
+        codes::read_numbers(self.mask.load(Relaxed), lanes, &codes.0, numbers);
         let known = &*self.table().values;
         let found =
             values.0[..lanes].iter_mut().zip(numbers.0.iter().map(|&number| known[number as usize].load(Relaxed)));

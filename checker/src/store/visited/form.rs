@@ -18,8 +18,10 @@ const LARGEST_SAMPLE: u64 = 1 << 23;
 /// they had none at first, and a table that barely pays is likely to stop paying.
 const OF_STATES: Terms = Terms { last_in_shards: 1 << 20, most_cost: 1.0, tolerance: 1, haste: 16 };
 const OF_ROOTS: Terms = Terms { last_in_shards: 1 << 18, most_cost: 0.5, tolerance: 32, haste: 1 };
-/// Where roots are made of components, skipping leaves few lookups, so a table must save more to be worth choosing and filling.
+/// Where roots are made of components, skipping leaves few lookups, so a table must save more to be worth choosing and
+/// filling. That is not so with this many steps a state.
 const OF_COMPONENTS: Terms = Terms { most_cost: 0.25, ..OF_ROOTS };
+const MANY_STEPS: u64 = 16;
 /// A window is first tried on the states of one in so many leaves.
 const TRIAL: u64 = 16;
 /// A window is kept if its leaves take at most this share of the memory that shards would.
@@ -75,11 +77,12 @@ impl Default for Forms {
 }
 
 impl Visited {
-    /// Takes the form that suits the states so far, of which there are `states`. If memory is short, nothing changes.
-    pub(crate) fn review(&mut self, outline: &Outline, states: u64, forms: Forms, isa: Isa) {
+    /// Takes the form that suits the states and steps so far. If memory is short, nothing changes.
+    pub(crate) fn review(&mut self, outline: &Outline, (states, steps): (u64, u64), forms: Forms, isa: Isa) {
         match self.compressed.as_deref_mut() {
             Some(Compressed { tree, roots }) => {
-                let terms = if tree.components().is_some() { OF_COMPONENTS } else { OF_ROOTS };
+                let has_few_lookups = tree.components().is_some() && steps / MANY_STEPS < states;
+                let terms = if has_few_lookups { OF_COMPONENTS } else { OF_ROOTS };
                 roots.review_table(&|| Window::of_fields(&tree.root_fields()), terms, states, forms, isa);
             }
             None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),

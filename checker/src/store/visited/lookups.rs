@@ -77,6 +77,13 @@ impl Lookups {
         self.len += lanes.len();
     }
 
+    /// Adds up to a block of states of one word.
+    #[inline(always)]
+    pub(crate) fn extend_narrow(&mut self, states: &[u64]) {
+        self.states[0][self.len..][..states.len()].copy_from_slice(states);
+        self.len += states.len();
+    }
+
     /// Word `k` of every state.
     #[inline(always)]
     pub(crate) fn column(&self, k: usize) -> &[u64] {

@@ -183,6 +183,13 @@ pub(crate) enum Shard {
 }
 
 impl Shard {
+    /// Starts to load what a short batch of one-word states will need.
+    pub(crate) fn request(&self, batch: &Batch) {
+        if let Shard::Narrow(shard) = self {
+            shard.request(batch);
+        }
+    }
+
     /// Adds a batch and tells which of its rows were new. After an error the shard must not be trusted.
     pub(crate) fn admit(&mut self, isa: Isa, batch: &Batch, answers: &mut Answers) -> Result<(), OutOfMemory> {
         answers.reset(batch.len())?;

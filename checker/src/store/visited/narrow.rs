@@ -47,6 +47,15 @@ impl Narrow {
         }
     }
 
+    pub(super) fn request(&self, batch: &Batch) {
+        let keys = (0..batch.len()).map(|row| batch.key(row));
+        match &self.format {
+            Format::Long(table) => keys.for_each(|key| table.request(key)),
+            Format::Short(table) => keys.for_each(|key| table.request(key)),
+            Format::Unallocated | Format::Bitmap(_) => {}
+        }
+    }
+
     fn admit_rows<const N: usize>(
         &mut self,
         isa: Isa,

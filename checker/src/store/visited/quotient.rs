@@ -7,13 +7,15 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::Answers;
 use super::bucket::{Bucket, GROUP, Lists, Try};
-use super::{AHEAD, Answers};
 use crate::base::{Budget, OutOfMemory, Pages, Vectors, filled, home, prefetch, read_ahead};
 
 /// With fewer hops than these bits count, a table would run out of them well before it is full.
 const FEWEST_HOP_BITS: u32 = 4;
 const MOST_HOP_BITS: u32 = 8;
+/// How many lookups ahead a cache line is requested. A lookup is so short that this takes only as long as one miss.
+const AHEAD: usize = 64;
 const RECENT_LINES: usize = 64;
 
 pub(super) struct Quotient<B> {
@@ -43,6 +45,13 @@ impl<B: Bucket> Quotient<B> {
         let hops = (1 << (B::SLOT_BITS - remainder_bits).min(MOST_HOP_BITS)) - 1;
         let shape = Shape { lines, key_bits, remainder_bits, hops };
         Ok(Quotient { pages: Pages::zeroed(lines, budget)?, shape, bucket: PhantomData })
+    }
+
+    /// Starts to load the first two lines that a key may be in.
+    #[inline(always)]
+    pub(super) fn request(&self, key: u64) {
+        let first = self.pages.view::<B>().as_ptr().wrapping_add(home(key, self.shape.lines));
+        [first, first.wrapping_add(1)].into_iter().for_each(prefetch);
     }
 
     /// Adds the key of each row, and returns whether all found a place.

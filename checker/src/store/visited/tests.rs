@@ -169,7 +169,7 @@ fn windows_after(forms: Forms, additions: &[Vec<u64>]) -> Vec<Option<Window>> {
             visited.own(shard).admit(Isa::best(), &batch, &mut Answers::default()).unwrap();
         }
         held.extend(states);
-        visited.review(&outline, held.len() as u64, forms, Isa::best());
+        visited.review(&outline, (held.len() as u64, 0), forms, Isa::best());
         let mut stored = HashSet::new();
         visited.for_each_state(0, 1, |state| assert!(stored.insert(state[0])));
         assert_eq!(stored, held);

@@ -30,7 +30,7 @@ fn run(net: &Net, options: &Options, events: &mut BTreeSet<&str>) -> (Vec<u64>, 
         if let Some((tables, tree)) = search.shared.tables.as_ref().zip(search.shared.visited.tree()) {
             events.extend(tree.has_overflowed().then_some("out of bits"));
             events.extend((tables.instances.len() > 256).then_some("over 256 instances"));
-            events.extend(tables.routes.iter().any(|route| route.len > 4).then_some("a step in five components"));
+            events.extend(tables.routes.iter().any(|route| route.len() > 4).then_some("a step in five components"));
         }
     }
     (search.outcome.levels, search.outcome.fired)

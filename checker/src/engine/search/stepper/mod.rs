@@ -6,22 +6,26 @@
 mod counts;
 mod pending;
 
+use std::sync::Arc;
+
 use super::collector::Collector;
 use super::level::Level;
 use super::shared::Shared;
 use super::tables::{Chunk, Guards, MOST_COMPONENTS, Tables};
-use crate::base::{Column, LANES, LaneSet, no_gathers, read_ahead, with_narrow_vectors};
+use crate::base::{
+    Budget, Column, LANES, LaneSet, Lease, OutOfMemory, Vectors, no_gathers, with_narrow_vectors, with_width,
+};
 use crate::compare::Sampler;
 use crate::program::Site;
 use crate::state::encoding::bits;
 use crate::store::{Block, Components, Compressed};
 use counts::Counts;
-use pending::{Parents, Pending};
+use pending::Pending;
 
 /// The words of a chunk.
 const WORDS: usize = LANES / 64;
 
-/// A block of roots, and all that is needed to expand it.
+/// All that is needed to expand blocks of roots.
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
     pub(super) shared: &'a Shared<'a>,
@@ -29,14 +33,25 @@ pub(super) struct Job<'a> {
     pub(super) tables: &'a Tables,
     pub(super) compressed: &'a Compressed,
     pub(super) components: &'a Components,
-    pub(super) block: &'a Block,
+}
+
+impl<'a> Job<'a> {
+    /// `None` unless the search has tables.
+    pub(super) fn new(shared: &'a Shared<'a>, level: &'a Level) -> Option<Self> {
+        let (tables, compressed) = shared.tables.as_ref().zip(shared.visited.compressed())?;
+        Some(Job { shared, level, tables, compressed, components: compressed.tree.components()? })
+    }
 }
 
 pub(super) struct Stepper {
     /// For each component, the number of its value in each lane.
     numbers: [Column; MOST_COMPONENTS],
     chunks: Vec<Enabled>,
+    /// For the chunk in hand, the words of each lane's steps, end to end. Then those that have steps left, and where they lay.
+    words: [Column; WORDS],
+    open: [(u64, usize); LANES * WORDS],
     steps: Pending,
+    _lease: Lease,
 }
 
 /// What is known of one chunk of the instances.
@@ -48,42 +63,59 @@ struct Enabled {
 }
 
 impl Stepper {
-    pub(super) fn new(tables: &Tables) -> Box<Self> {
+    pub(super) fn new(tables: &Tables, budget: &Arc<Budget>) -> Result<Box<Self>, OutOfMemory> {
+        let _lease = budget.lease(tables.instances.len() * Pending::BYTES_AN_INSTANCE)?;
         let chunk = |instances: &[_]| Enabled {
             in_lanes: [Chunk::default(); LANES],
             counts: Counts::new(),
             unseen: [Chunk::first(instances.len()); 2],
         };
         let chunks = tables.instances.chunks(LANES).map(chunk).collect();
-        Box::new(Stepper { numbers: [Column::ZERO; MOST_COMPONENTS], chunks, steps: Pending::new(tables.base.len()) })
+        let steps = Pending::new(tables.instances.len(), tables.base.len());
+        Ok(Box::new(Stepper {
+            numbers: [Column::ZERO; MOST_COMPONENTS],
+            chunks,
+            words: [Column::ZERO; WORDS],
+            open: [(0, 0); _],
+            steps,
+            _lease,
+        }))
     }
 
     /// Finds the instances that are enabled in each lane. Returns whether they all have room.
     #[inline(never)]
-    pub(super) fn load(&mut self, Job { shared, tables, components, block, .. }: Job) -> bool {
+    pub(super) fn load(&mut self, Job { shared, tables, components, .. }: Job, block: &Block) -> bool {
         let (lanes, stride, mut faulting) = (block.lanes.min(LANES), self.chunks.len(), Chunk::default());
         with_narrow_vectors!(shared.options.isa, |_vectors| {
             for (part, numbers) in self.numbers[..tables.parts.len()].iter_mut().enumerate() {
-                components.read_numbers(part, lanes, &block.origins()[0], numbers);
+                components.read_numbers(part, lanes, &block.origins()[0].0, numbers);
             }
-            for (chunk, Enabled { in_lanes, .. }) in self.chunks.iter_mut().enumerate() {
-                let parts = tables.padded(|k, part| (&part.guards[chunk..], &self.numbers[k].0));
-                for (lane, own) in in_lanes[..lanes].iter_mut().enumerate() {
-                    let mut all = Guards { enabled: Chunk::first(LANES), with_room: Chunk::first(LANES) };
-                    for (guards, numbers) in parts {
-                        let Guards { enabled, with_room } = guards[numbers[lane] as usize * stride];
-                        all = Guards { enabled: all.enabled.and(enabled), with_room: all.with_room.and(with_room) };
+            let parts = tables.padded(|k, part| (&part.guards[..], &self.numbers[k].0));
+            with_width!(stride, |stride| {
+                for lane in 0..lanes {
+                    let rows: [_; MOST_COMPONENTS] =
+                        std::array::from_fn(|k| &parts[k].0[parts[k].1[lane] as usize * stride..][..stride]);
+                    for (chunk, Enabled { in_lanes, .. }) in self.chunks[..stride].iter_mut().enumerate() {
+                        let mut all = rows[0][chunk];
+                        for Guards { enabled, with_room } in rows[1..].iter().map(|row| row[chunk]) {
+                            all = Guards { enabled: all.enabled.and(enabled), with_room: all.with_room.and(with_room) };
+                        }
+                        (in_lanes[lane], faulting) = (all.enabled, faulting.or(all.enabled.without(all.with_room)));
                     }
-                    (*own, faulting) = (all.enabled, faulting.or(all.enabled.without(all.with_room)));
                 }
-            }
+            });
         });
         faulting.is_empty()
     }
 
     /// Lets a sampler draw from the block, and gives it the first example of each outcome of each instance.
     #[inline(never)]
-    pub(super) fn sample(&mut self, Job { shared, level, tables, components, block, .. }: Job, sampler: &mut Sampler) {
+    pub(super) fn sample(
+        &mut self,
+        Job { shared, level, tables, components, .. }: Job,
+        block: &Block,
+        sampler: &mut Sampler,
+    ) {
         let Stepper { numbers, chunks, .. } = self;
         let state_in = &mut |lane| tables.state_in(components, numbers, lane);
         with_narrow_vectors!(shared.options.isa, |_vectors| {
@@ -129,50 +161,63 @@ impl Stepper {
         dead_ends
     }
 
-    /// Sends the successors that may be new, and counts every step. What was loaded is then lost.
+    /// Queues the steps whose successors may be new, and counts every step. What was loaded is then lost.
     #[inline(never)]
-    pub(super) fn take_steps(&mut self, job: Job, collector: &mut Collector) {
-        let (Job { shared, level, tables, compressed, components, block }, Stepper { numbers, chunks, steps }) =
-            (job, self);
-        let parents = Parents { tables, components, roots: &block.origins()[0], numbers };
-        let mut send = |steps: &mut Pending| steps.send((shared, level, collector), compressed, parents);
-        with_narrow_vectors!(shared.options.isa, |_vectors| {
-            let (words, mut open) = (tables.run_starts.len(), [(0, 0); LANES]);
-            for (word, &starts) in tables.run_starts.iter().enumerate().filter(|_| level.wants_successors()) {
-                let (wanted, ends, mut len) = (&tables.wanted[word..], starts >> 1 | 1 << 63, 0);
-                let lanes = chunks[word / WORDS].in_lanes[..block.lanes].iter().zip(&block.origins()[1].0);
-                let lanes = lanes.map(|(enabled, &origin)| enabled.0[word % WORDS] & wanted[origin as usize * words]);
-                for (lane, left) in read_ahead(lanes).enumerate() {
-                    open[len % LANES] = (left, lane as u8);
-                    len += usize::from(left != 0);
+    pub(super) fn take_steps(&mut self, job: Job, block: &Block, collector: &mut Collector) {
+        with_narrow_vectors!(job.shared.options.isa, |vectors| {
+            for chunk in 0..self.chunks.len() {
+                if job.level.wants_successors() {
+                    self.queue_steps(vectors, &job, (block, chunk), collector);
                 }
-                // One step of each effect is enough. A borrow goes as far as the first in its run, or else the run's end.
-                open[..len].iter_mut().for_each(|(left, _)| *left &= !(*left | ends).wrapping_sub(starts));
-                // Each turn takes one step from each lane that has any left.
-                while len > 0 {
-                    if steps.len + len > LANES {
-                        send(steps);
-                    }
-                    let (first, all) = (steps.len, std::mem::take(&mut len));
-                    for k in 0..all {
-                        let ((left, lane), row) = (open[k % LANES], (first + k) % LANES);
-                        (steps.lanes[row], steps.positions[row]) =
-                            (lane, 64 * word as u16 + left.trailing_zeros() as u16);
-                        open[len % LANES] = (left & (left - 1), lane);
-                        len += usize::from(left & (left - 1) != 0);
-                    }
-                    steps.len += all;
-                }
-            }
-            send(steps);
-            for Enabled { in_lanes, counts, .. } in chunks {
+                let Enabled { in_lanes, counts, .. } = &mut self.chunks[chunk];
                 counts.add(in_lanes, block.lanes);
             }
         });
     }
 
-    /// Adds how often each rule has been enabled to `fired`, and starts again from zero.
-    pub(super) fn move_counts(&mut self, tables: &Tables, fired: &mut [u64]) {
+    #[inline(always)]
+    fn queue_steps(
+        &mut self,
+        vectors: impl Vectors,
+        job: &Job,
+        (block, chunk): (&Block, usize),
+        collector: &mut Collector,
+    ) {
+        let (Stepper { chunks, steps, words, open, .. }, [roots, origins]) = (self, block.origins());
+        let (wanted, stride, runs) = (&job.tables.wanted[chunk..], chunks.len(), job.tables.runs[chunk]);
+        let lanes = chunks[chunk].in_lanes[..block.lanes].chunks(LANES / WORDS).zip(origins.0.chunks(LANES / WORDS));
+        for (column, (enabled, origins)) in words.iter_mut().zip(lanes) {
+            for ((own, enabled), &origin) in column.0.as_chunks_mut().0.iter_mut().zip(enabled).zip(origins) {
+                *own = runs.first_of_each(enabled.and(wanted[origin as usize * stride])).0;
+                no_gathers();
+            }
+        }
+        let mut len = 0;
+        // It takes the first step in a word, and keeps the word open if it has more.
+        let mut take_one = |open: &mut [(u64, usize); LANES * WORDS], len: &mut usize, (left, at): (u64, usize)| {
+            open[*len % (LANES * WORDS)] = (left & (left - 1), at);
+            *len += usize::from(left & (left - 1) != 0);
+            let position = LANES * chunk + 64 * (at % WORDS) + left.trailing_zeros() as usize;
+            steps.push(job, collector, position, roots.0[at / WORDS % LANES]);
+        };
+        for (column, first) in words.iter().zip((0..WORDS * block.lanes).step_by(LANES)) {
+            let used = (WORDS * block.lanes - first).min(LANES);
+            let some = LaneSet::first(used).without(LaneSet::holding(vectors, used, column, 0));
+            for &row in &*some.list(&mut [0; LANES + 8]) {
+                take_one(open, &mut len, (column.0[usize::from(row)], first + usize::from(row)));
+            }
+        }
+        while len > 0 {
+            for k in 0..std::mem::take(&mut len) {
+                let word = open[k % (LANES * WORDS)];
+                take_one(open, &mut len, word);
+            }
+        }
+    }
+
+    /// Sends the successors of all steps that wait, and moves how often each rule has been enabled to `fired`.
+    pub(super) fn flush(&mut self, job @ Job { tables, .. }: Job, collector: &mut Collector, fired: &mut [u64]) {
+        self.steps.flush(&job, collector);
         for (Enabled { counts, .. }, instances) in self.chunks.iter_mut().zip(tables.instances.chunks(LANES)) {
             counts.drain(|position, count| fired[instances[position].rule as usize] += count);
         }

@@ -1,171 +1,121 @@
-//! Steps that are known to be enabled, and wait until there is a block of them to make roots for.
+//! Steps that are known to be enabled. Each waits, as the root of its parent, until its instance has a batch of them.
+//!
+//! A batch then needs one short loop for each component that the instance changes.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
-use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use super::super::collector::Collector;
-use super::super::level::Level;
-use super::super::shared::Shared;
-use super::super::tables::{MOST_COMPONENTS, Route, Tables};
-use crate::base::{Column, LANES, LaneSet, first_lanes};
+use super::super::tables::{Instance, Part};
+use super::Job;
+use crate::base::{Column, LANES, LaneSet, OutOfMemory, first_lanes, state_in, with_narrow_vectors};
 use crate::expand::Successors;
 use crate::program::arithmetic;
 use crate::state::encoding::bits;
-use crate::store::{Components, Compressed};
+use crate::store::Decompressed;
+
+/// The steps in a batch.
+const BATCH: usize = 96;
+const _: () = assert!(BATCH < 128 && BATCH.is_multiple_of(16), "as `LaneSet::above` and `read_numbers` need");
 
 pub(super) struct Pending {
-    pub(super) len: usize,
-    /// For each, the lane of its parent, and the position of its instance in the tables.
-    pub(super) lanes: [u8; LANES],
-    pub(super) positions: [u16; LANES],
-    /// For each, once it has been looked up.
-    instances: [u32; LANES],
+    /// These two have an item for each instance of the tables. The second is padded to whole chunks.
+    parents: Vec<[u64; BATCH]>,
+    lens: Vec<u8>,
+    /// For the batch in hand, the number of one component's value in each parent, and the roots of the successors.
+    numbers: Column,
     roots: Column,
-    misses: Misses,
-}
-
-/// The block that steps start from, with the number of each component's value in each lane.
-#[derive(Clone, Copy)]
-pub(super) struct Parents<'a> {
-    pub(super) tables: &'a Tables,
-    pub(super) components: &'a Components,
-    pub(super) roots: &'a Column,
-    pub(super) numbers: &'a [Column; MOST_COMPONENTS],
-}
-
-/// What a step needs of a part.
-#[derive(Clone, Copy)]
-struct Lookup<'a> {
-    next: &'a [AtomicU16],
-    codes: &'a [AtomicU64],
-    effects: usize,
-    /// The bits of a root that belong to other parts.
-    others: u64,
-    numbers: &'a [u64; LANES],
-}
-
-/// Works out what the tables do not yet know.
-struct Misses {
-    /// The rows that get no root, and whether that was for lack of memory.
-    refused: LaneSet,
-    is_out_of_memory: bool,
-    /// Scratch space.
+    /// Scratch space for what the tables do not yet know.
     state: Vec<u64>,
     value: Vec<u64>,
 }
 
-/// A step, as its row, the lane of its parent, and the position of its instance.
-type Step = (usize, u8, u16);
-
 impl Pending {
-    pub(super) fn new(words: usize) -> Self {
-        let misses =
-            Misses { refused: LaneSet::default(), is_out_of_memory: false, state: vec![0; words], value: Vec::new() };
-        Pending { len: 0, lanes: [0; LANES], positions: [0; LANES], instances: [0; LANES], roots: Column::ZERO, misses }
-    }
+    pub(super) const BYTES_AN_INSTANCE: usize = size_of::<[u64; BATCH]>();
 
-    /// Sends the successor of each step, and forgets them.
-    #[inline(never)]
-    pub(super) fn send(
-        &mut self,
-        (shared, level, collector): (&Shared, &Level, &mut Collector),
-        compressed: &Compressed,
-        parents: Parents,
-    ) {
-        let len = std::mem::take(&mut self.len);
-        self.make_roots(len, parents);
-        let (refused, instances) = (std::mem::take(&mut self.misses.refused), &self.instances[..len]);
-        if std::mem::take(&mut self.misses.is_out_of_memory) {
-            return level.out_of_memory.store(true, Relaxed);
-        }
-        for row in collector.check.pick_among(instances).into_iter().filter(|&row| !refused.contains(row as u8)) {
-            let roots = [parents.roots.0[usize::from(self.lanes[row])], self.roots.0[row]];
-            collector.check.check_step(shared, &compressed.tree, instances[row] as usize, roots);
-        }
-        let mut send_roots = |rows: &[u8], instances: &[u32]| {
-            collector.roots.send_roots(
-                shared,
-                level,
-                &compressed.roots,
-                (&self.roots, rows),
-                instances.iter().copied(),
-            );
-        };
-        if refused.is_empty() {
-            return send_roots(first_lanes(len), instances);
-        }
-        let rows = LaneSet::first(len).without(refused).list(&mut [0; LANES + 8]).to_vec();
-        send_roots(&rows, &Vec::from_iter(rows.iter().map(|&row| instances[usize::from(row)])));
-        let (Parents { tables, components, numbers, .. }, mut to) = (parents, vec![Column::ZERO; shared.words]);
-        for row in bits::positions(&refused.0) {
-            let mut state = tables.state_in(components, numbers, self.lanes[row].into());
-            arithmetic::add(&tables.instances[usize::from(self.positions[row])].terms, &mut state);
-            Column::load(&mut to, &state);
-            let instance = instances[row] as usize;
-            collector.send(shared, level, Successors { instance, from: &to, to: &to, lanes: &[0] });
+    pub(super) fn new(instances: usize, words: usize) -> Self {
+        Pending {
+            parents: vec![[0; BATCH]; instances],
+            lens: vec![0; instances.next_multiple_of(LANES)],
+            numbers: Column::ZERO,
+            roots: Column::ZERO,
+            state: vec![0; words],
+            value: Vec::new(),
         }
     }
 
-    /// Most steps change one or two components. Taking an effect twice does no harm, so they go in pairs with no branch.
-    #[inline(never)]
-    fn make_roots(&mut self, len: usize, parents: Parents) {
-        let (Pending { lanes, positions, instances, roots, misses, .. }, routes) = (self, &parents.tables.routes[..]);
-        let lookups = parents.tables.padded(|k, part| Lookup {
-            next: &part.next,
-            codes: &part.codes,
-            effects: part.effects,
-            others: !parents.components.mask(k),
-            numbers: &parents.numbers[k].0,
-        });
-        let mut lens = [0; LANES];
-        for row in 0..len.min(LANES) {
-            let (step, route) = ((row, lanes[row], positions[row]), &routes[usize::from(positions[row])]);
-            (instances[row], lens[row]) = (route.instance, route.len);
-            let parent = parents.roots.0[usize::from(lanes[row])];
-            roots.0[row] = take_pair(parent, step, (route, 0), &lookups, (misses, &parents));
-        }
-        for first in (2..MOST_COMPONENTS).step_by(2) {
-            for row in LaneSet::above(&lens, first as u8).list(&mut [0; LANES + 8]).iter().map(|&row| usize::from(row))
-            {
-                let (step, route) = ((row, lanes[row], positions[row]), &routes[usize::from(positions[row])]);
-                roots.0[row] = take_pair(roots.0[row], step, (route, first), &lookups, (misses, &parents));
-            }
+    /// Adds the step of the instance at a position in the tables.
+    #[inline(always)]
+    pub(super) fn push(&mut self, job: &Job, collector: &mut Collector, position: usize, parent: u64) {
+        let len = usize::from(self.lens[position]);
+        (self.parents[position][len], self.lens[position]) = (parent, len as u8 + 1);
+        if len + 1 == BATCH {
+            self.send(job, collector, position);
         }
     }
-}
 
-/// A root after two of the effects on a route, from the `first`.
-#[inline(always)]
-fn take_pair(
-    mut root: u64,
-    step @ (_, lane, _): Step,
-    (route, first): (&Route, usize),
-    lookups: &[Lookup; MOST_COMPONENTS],
-    (misses, parents): (&mut Misses, &Parents),
-) -> u64 {
-    for (part, effect) in [route.effects[first], route.effects[first + 1]] {
-        let Lookup { next, codes, effects, others, numbers } = lookups[usize::from(part)];
-        let code = match next[numbers[usize::from(lane)] as usize * effects + usize::from(effect)].load(Acquire) {
-            0 => misses.code(parents, step, part.into()),
-            known => codes[usize::from(known)].load(Relaxed),
-        };
-        root = root & others | code;
+    pub(super) fn flush(&mut self, job: &Job, collector: &mut Collector) {
+        for first in (0..self.lens.len()).step_by(LANES) {
+            let waiting = LaneSet::above(self.lens[first..].first_chunk().expect("it has whole chunks"), 0);
+            bits::positions(&waiting.0).for_each(|position| self.send(job, collector, first + position));
+        }
     }
-    root
-}
 
-impl Misses {
-    /// The code of what a step makes of a part.
+    /// Sends the successors of an instance's steps, and forgets them.
     #[cold]
     #[inline(never)]
-    fn code(&mut self, parents: &Parents, (row, lane, position): Step, part: usize) -> u64 {
-        let (value, scratch) =
-            (parents.numbers[part].0[usize::from(lane)] as usize, (&mut self.state[..], &mut self.value));
-        let code = parents.tables.find_next(parents.components, position.into(), (part, value), scratch);
-        self.is_out_of_memory |= code.is_err();
-        code.ok().flatten().unwrap_or_else(|| {
-            bits::set(&mut self.refused.0, row, 1, 1);
-            0
-        })
+    fn send(&mut self, job: &Job, collector: &mut Collector, position: usize) {
+        let (Job { shared, level, tables, compressed, .. }, len) = (*job, std::mem::take(&mut self.lens[position]));
+        if !level.wants_successors() {
+            return;
+        }
+        let (instance, len) = (&tables.instances[position], usize::from(len));
+        let refused = with_narrow_vectors!(shared.options.isa, |_vectors| self.make_roots(job, position, len));
+        let (number, parents) = (instance.number as usize, &self.parents[position]);
+        let refused = collector.send_made(shared, level, compressed, number, (&parents[..len], &self.roots), refused);
+        if !refused.is_empty() {
+            send_whole(job, collector, instance, &Vec::from_iter(bits::positions(&refused.0).map(|row| parents[row])));
+        }
     }
+
+    /// Returns the rows that get no root.
+    #[inline(always)]
+    fn make_roots(&mut self, job: &Job, position: usize, len: usize) -> Result<LaneSet, OutOfMemory> {
+        let (Job { tables, components, .. }, Pending { parents, numbers, roots, state, value, .. }) = (*job, self);
+        let (parents, mut refused) = (&parents[position], LaneSet::default());
+        roots.0[..BATCH].copy_from_slice(parents);
+        for &(part, effect) in &tables.routes[position] {
+            let (Part { next, codes, effects, .. }, others) = (&tables.parts[part], !components.mask(part));
+            let (next, codes, effects) = (&next[effect..], &codes[..], *effects);
+            components.read_numbers(part, len, parents, numbers);
+            for (row, (root, &number)) in roots.0[..len].iter_mut().zip(&numbers.0).enumerate() {
+                let known = usize::from(next[number as usize * effects].load(Acquire));
+                let code = match codes.get(known.wrapping_sub(1)) {
+                    Some(code) => code.load(Relaxed),
+                    None => tables
+                        .find_next(components, position, (part, number as usize), (state, value))?
+                        .unwrap_or_else(|| {
+                            bits::set(&mut refused.0, row, 1, 1);
+                            0
+                        }),
+                };
+                *root = *root & others | code;
+            }
+        }
+        Ok(refused)
+    }
+}
+
+/// Sends the successors of some parents, which have no roots.
+#[cold]
+fn send_whole(job: &Job, collector: &mut Collector, instance: &Instance, parents: &[u64]) {
+    let (Job { shared, level, compressed, .. }, mut decompressed) = (*job, Decompressed::default());
+    compressed.tree.decompress(compressed.tree.whole(), parents, &mut decompressed);
+    let block = &mut decompressed.block;
+    for lane in 0..parents.len() {
+        let mut state = Vec::from_iter(state_in(block.states(shared.words), lane));
+        arithmetic::add(&instance.terms, &mut state);
+        block.set(lane, state);
+    }
+    let (to, lanes) = (block.states(shared.words), first_lanes(parents.len()));
+    collector.send(shared, level, Successors { instance: instance.number as usize, from: to, to, lanes });
 }

@@ -17,7 +17,7 @@ pub(super) use division::{MOST_COMPONENTS, divide};
 pub(super) use part::{Chunk, Guards, Part};
 pub(super) use walks::walk;
 
-use crate::base::{Budget, Column, OutOfMemory};
+use crate::base::{Budget, Column, LANES, LaneSet, OutOfMemory};
 use crate::program::arithmetic::{self, Term, effect};
 use crate::program::{Arithmetic, NO, Outline};
 use crate::reduce::Precedence;
@@ -37,14 +37,14 @@ pub(super) struct Instance {
 pub(super) struct Tables {
     /// The instances that may be enabled. Those with the same effect lie together.
     pub(super) instances: Vec<Instance>,
-    /// For each 64 of them, a bit for the first of each run that has one effect.
-    pub(super) run_starts: Vec<u64>,
-    /// For each origin and then each word of `run_starts`, those whose successors must be looked up.
-    pub(super) wanted: Vec<u64>,
+    /// One for each chunk of them.
+    pub(super) runs: Vec<Runs>,
+    /// For each origin and then each chunk, those whose successors must be looked up.
+    pub(super) wanted: Vec<Chunk>,
     /// One for each component.
     pub(super) parts: Vec<Part>,
-    /// One for each of `instances`.
-    pub(super) routes: Vec<Route>,
+    /// For each of `instances`, each part that it changes, with the number of its effect there.
+    pub(super) routes: Vec<Vec<(usize, usize)>>,
     /// The fields that some instance changes, in order.
     pub(super) fields: Vec<Range<usize>>,
     /// An initial state.
@@ -54,14 +54,32 @@ pub(super) struct Tables {
     origins: usize,
 }
 
-/// Where to look up the step of an instance.
+/// The runs of instances with one effect in a chunk. None goes beyond a word.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
-pub(super) struct Route {
-    pub(super) instance: u32,
-    /// Each part that it changes, with the number of its effect there. The rest repeat the first.
-    pub(super) effects: [(u8, u16); MOST_COMPONENTS],
-    pub(super) len: u8,
+pub(super) struct Runs {
+    starts: Chunk,
+    ends: Chunk,
+}
+
+impl Runs {
+    fn of(instances: &[Instance]) -> Self {
+        let effect_of = |k: usize| instances.get(k).map(|instance| effect(&instance.terms));
+        let starts = chunk_of(LANES, |k| k % 64 == 0 || effect_of(k - 1) != effect_of(k));
+        Runs { starts, ends: LaneSet(starts.0.map(|starts| starts >> 1 | 1 << 63)) }
+    }
+
+    /// The first instance that a set has in each run. A borrow goes as far as that, or else to the run's end.
+    #[inline(always)]
+    pub(super) fn first_of_each(self, set: Chunk) -> Chunk {
+        set.without(LaneSet(std::array::from_fn(|k| (set.0[k] | self.ends.0[k]).wrapping_sub(self.starts.0[k]))))
+    }
+}
+
+/// Those of the first positions that pass a test.
+fn chunk_of(len: usize, test: impl Fn(usize) -> bool) -> Chunk {
+    let mut chunk = Chunk::default();
+    (0..len).for_each(|k| bits::set(&mut chunk.0, k, 1, test(k).into()));
+    chunk
 }
 
 impl Tables {
@@ -83,12 +101,8 @@ impl Tables {
         };
         let mut instances = Vec::from_iter(rules.iter().enumerate().filter_map(instance));
         instances.sort_by_cached_key(|instance| effect(&instance.terms));
-        let run_starts = |some: &[Instance]| {
-            let is_start = |k: usize| k == 0 || effect(&some[k - 1].terms) != effect(&some[k].terms);
-            (0..some.len()).fold(!bits::mask(some.len()), |starts, k| starts | u64::from(is_start(k)) << k)
-        };
         let mut tables = Tables {
-            run_starts: instances.chunks(64).map(run_starts).collect(),
+            runs: instances.chunks(LANES).map(Runs::of).collect(),
             instances,
             wanted: Vec::new(),
             parts: Vec::new(),
@@ -126,9 +140,9 @@ impl Tables {
         self.wanted.clear();
         for origin in 0..self.origins {
             let skipped = order.zip(origin.checked_sub(1)).map_or(&[][..], |(order, j)| order.skipped_after(j));
-            for (instances, has_effect) in self.instances.chunks(64).zip(has_effect.chunks(64)) {
+            for (instances, has_effect) in self.instances.chunks(LANES).zip(has_effect.chunks(LANES)) {
                 let is_wanted = |k: usize| has_effect[k] && bits::get(skipped, instances[k].number as usize, 1) == 0;
-                self.wanted.push((0..instances.len()).fold(0, |wanted, k| wanted | u64::from(is_wanted(k)) << k));
+                self.wanted.push(chunk_of(instances.len(), is_wanted));
             }
         }
     }
@@ -142,17 +156,17 @@ impl Tables {
             Part::new(self.instances.iter().map(own).collect(), &self.base, budget)
         };
         self.parts = (0..components.len()).map(part).collect();
-        let route = |(position, instance): (usize, &Instance)| {
-            let own =
-                Vec::from_iter((0..).zip(&self.parts).filter_map(|(k, it)| Some((k, it.effect_numbers[position]?))));
-            let effects = std::array::from_fn(|k| own.get(k).or(own.first()).copied().unwrap_or_default());
-            Route { instance: instance.number, effects, len: own.len() as u8 }
+        let route = |position: usize| {
+            let effect = |(k, part): (usize, &Part)| Some((k, part.effect_numbers[position]?.into()));
+            self.parts.iter().enumerate().filter_map(effect).collect()
         };
-        self.routes = self.instances.iter().enumerate().map(route).collect();
+        self.routes = (0..self.instances.len()).map(route).collect();
     }
 
     /// The code of what the instance at a position makes of a part's value, unless that can have no code. The
     /// tables then know it. `state` and `words` are scratch space.
+    #[cold]
+    #[inline(never)]
     pub(super) fn find_next(
         &self,
         components: &Components,
@@ -164,7 +178,7 @@ impl Tables {
         components.load(part, value, state);
         arithmetic::add(&terms[position], state);
         let Some((number, code)) = components.code(part, state, words)? else { return Ok(None) };
-        if let Some((own, effect)) = codes.get(number as usize + 1).zip(effect_numbers[position]) {
+        if let Some((own, effect)) = codes.get(number as usize).zip(effect_numbers[position]) {
             own.store(code, Relaxed);
             next[value * effects + usize::from(effect)].store(number as u16 + 1, Release);
         }

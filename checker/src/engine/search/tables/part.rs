@@ -37,7 +37,7 @@ pub(crate) struct Part {
     pub(crate) guards: Vec<Guards>,
     /// For each value and then each effect, one more than the number of the value that it leads to, once that is known.
     pub(crate) next: Vec<AtomicU16>,
-    /// The code of each value that a step leads to, after one that is unused. There is room for values that a level adds.
+    /// The code of each value that a step leads to. There is room for values that a level adds.
     pub(crate) codes: Vec<AtomicU64>,
     len: usize,
     capacity: usize,
