@@ -2,7 +2,7 @@
 
 use super::any_model::AnyModel;
 use super::checker::Checker;
-use crate::base::{Column, Isa, LANES};
+use crate::base::{Column, FastPath, Isa, LANES};
 use crate::compare::{Difference, FastPaths, random_states};
 use crate::dispatch::{Dispatcher, Preference, Settings};
 use crate::program::{FAULT, Fallback, Footprint, NO, Program, Site, Tally, YES};
@@ -76,6 +76,11 @@ pub fn was_compressed<M>(report: &crate::verdict::Report<M>) -> bool {
 /// Whether a search had tables to take the steps of some level.
 pub fn had_tables<M>(report: &crate::verdict::Report<M>) -> bool {
     report.summary.had_tables
+}
+
+/// The name of each fast path, and whether this process has taken it. That needs the feature `test-coverage`.
+pub fn fast_paths() -> impl Iterator<Item = (String, bool)> {
+    FastPath::all().map(|path| (format!("{path:?}"), path.was_taken()))
 }
 
 /// Seeded random codes from all the values of a type.

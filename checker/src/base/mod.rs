@@ -1,6 +1,7 @@
 //! What any part of the checker may need: errors, text, threads, memory and vectors. It knows nothing of models.
 
 mod column;
+mod coverage;
 mod error;
 mod hash;
 #[cfg(feature = "nets")]
@@ -20,6 +21,7 @@ pub(crate) mod unicode;
 
 pub use column::{Column, LANES};
 pub(crate) use column::{state_in, with_width};
+pub(crate) use coverage::FastPath;
 pub use error::Error;
 pub(crate) use hash::{GOLDEN, home, mix};
 pub use isa::Isa;

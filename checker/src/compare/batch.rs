@@ -181,7 +181,8 @@ impl<'a> Comparer<'a> {
             neighbour: None,
             predictor,
             crossed: None,
-            together: (batch.sites.is_none() && runs_together).then(|| (Run::new(words), None)),
+            together: (batch.sites.is_none() && runs_together)
+                .then(|| (Run::new(words), Unpacked { values: None, is_for_one_block: true })),
         };
         if comparer.altered.is_some() && batch.sites.is_none() {
             comparer.neighbour = comparer.take_a_step(batch.states.iter().copied().fold(0, mix));
@@ -258,7 +259,7 @@ impl<'a> Comparer<'a> {
     /// another lane. That state is made up, but a method that keeps to its footprint cannot tell.
     fn first_beyond_plain(&mut self, footprint: &Footprint, site: Site, lanes: Range<usize>) -> Option<usize> {
         let (real, words) = (&self.lowered, self.lowered.from.len());
-        let (crossed, unpacked) = self.crossed.get_or_insert_with(|| (Run::new(words), None));
+        let (crossed, unpacked) = self.crossed.get_or_insert_with(|| (Run::new(words), Unpacked::default()));
         let step = lanes.len().div_ceil(CROSSED).max(1);
         let lanes = Vec::from_iter(lanes.step_by(step).filter(|&lane| real.is_decided(lane)));
         for (slot, &lane) in lanes.iter().enumerate() {
@@ -273,7 +274,7 @@ impl<'a> Comparer<'a> {
         self.fast.program.run_plain(
             site,
             unpacked,
-            Picked { lanes: &slots, from, to: if is_rule { to } else { &mut [] }, marks, is_same_block: false },
+            Picked { lanes: &slots, from, to: if is_rule { to } else { &mut [] }, marks },
         );
         let is_alike = |slot: usize, lane: usize| {
             let changes = real.change(lane).zip(footprint.written()).map(|(change, may)| change & may);
@@ -301,7 +302,7 @@ impl<'a> Comparer<'a> {
         if let (Site::Instance(_), Some((run, unpacked))) = (site, &mut self.together) {
             let Run { from, marks, .. } = &self.lowered;
             let lanes = Vec::from_iter(lanes.filter(|&lane| marks.0[lane] == NO).map(|lane| lane as u8));
-            let block = Picked { lanes: &lanes, from, to: &mut run.to, marks: &mut run.marks, is_same_block: true };
+            let block = Picked { lanes: &lanes, from, to: &mut run.to, marks: &mut run.marks };
             self.fast.program.run_plain(site, unpacked, block);
             for lane in lanes.into_iter().map(usize::from) {
                 bits::set(&mut disabled.0, lane, 1, u64::from(run.marks.0[lane] == NO));

@@ -3,7 +3,7 @@
 //! It is filled only from states that the search meets, because a user's loop may not end on any other. An entry holds
 //! its whole key, so a hit is exact, and a collision only replaces the older entry. Faults are never stored.
 
-use crate::base::{Column, GOLDEN, LANES, filled};
+use crate::base::{Column, FastPath, GOLDEN, LANES, filled};
 use crate::program::{NO, Picked, YES};
 
 const FEWEST_ENTRIES: usize = 32;
@@ -124,6 +124,7 @@ impl Memo {
                 to[k].0[usize::from(lanes[at])] ^= entries[homes[at] as usize + position];
             }
         }
+        FastPath::MemoAnswer.note_if(!changing.list().is_empty());
         self.lookups += lanes.len();
         self.settled += lanes.len() - open.len;
         open

@@ -21,7 +21,7 @@ pub(super) struct Settler {
 
 impl Settler {
     pub(super) fn new(room: usize) -> Self {
-        Settler { unpacked: None, memos: Vec::new(), room }
+        Settler { unpacked: Unpacked::default(), memos: Vec::new(), room }
     }
 
     /// Answers as `Program::fire` does. With an `Isa`, lowered code first decides the lanes that it can.
@@ -77,15 +77,15 @@ fn answer(
         if let Some(memo) = memo.as_mut().filter(|_| !open.list().is_empty())
             && memo.is_worth_asking(open.list().len())
         {
-            open = memo.look_up(Picked { lanes: open.list(), from, to, marks, is_same_block: false });
+            open = memo.look_up(Picked { lanes: open.list(), from, to, marks });
             *unanswered = Some((memo, open.clone()));
         }
     }
     if !open.list().is_empty() {
-        run(Picked { lanes: open.list(), from, to, marks, is_same_block: false });
+        run(Picked { lanes: open.list(), from, to, marks });
     }
     for (memo, lanes) in unanswered.iter_mut().flatten().filter(|(_, lanes)| !lanes.list().is_empty()) {
-        memo.store(Picked { lanes: lanes.list(), from, to, marks, is_same_block: false }, room);
+        memo.store(Picked { lanes: lanes.list(), from, to, marks }, room);
     }
     open.list().len()
 }

@@ -13,7 +13,7 @@ use std::ops::ControlFlow;
 pub(crate) use constraints::CutOff;
 pub(crate) use visitor::{Fired, Successors, Visitor};
 
-use crate::base::{Column, Isa, LANES, LaneSet, Portable, Vectors, with_narrow_vectors};
+use crate::base::{Column, FastPath, Isa, LANES, LaneSet, Portable, Vectors, with_narrow_vectors};
 use crate::compare::Sampler;
 use crate::program::{FAULT, NO, Program, Property, Scope, Site, Tally, YES};
 use crate::reduce::stubborn::Selector;
@@ -294,6 +294,8 @@ impl<'a> Expander<'a> {
                 let is_sure = doubtful.is_empty()
                     || diagram.is_some_and(|it| it.has_whole_guard) && visitor.needs_only_guard(instance);
                 if count == 0 || is_sure && !is_watched && visitor.counts_unfired(rule, instance, passing) {
+                    FastPath::GuardDiagram.note_if(diagram.is_some());
+                    FastPath::CountByGuard.note_if(!doubtful.is_empty());
                     dead_ends = dead_ends.without(passing);
                     continue;
                 }
@@ -305,6 +307,7 @@ impl<'a> Expander<'a> {
             if let Some(Subtree { read_words, .. }) = subtree
                 && (SMALL_PART * read_words.len() <= words || self.program.runs_lowered(site))
             {
+                FastPath::RunOnFootprint.note();
                 picked.inspect(|lanes| self.picked.pick_words(whole, lanes, read_words));
                 let block = if picked.is_some() { &self.picked } else { whole };
                 let (from, lanes) = (block.states(words), block.lanes);

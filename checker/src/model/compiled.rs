@@ -14,7 +14,7 @@ use super::methods::{Answer, Methods};
 use super::places::{self, Arguments};
 use super::words::{Operands, Words};
 use crate::base::panics::catch;
-use crate::base::{Column, Isa, stack};
+use crate::base::{Column, FastPath, Isa, stack};
 use crate::program::temporal::Formula;
 use crate::program::{
     Anatomy, Arithmetic, Footprint, Outline, Picked, PlainRunner, Program, Relation, Site, Tally, Unpacked, settle,
@@ -275,6 +275,7 @@ impl Program for Compiled {
             let pays = parameter.sparseness == Sparseness::Always
                 || is_plain && parameter.sparseness == Sparseness::InPlainCode;
             for first in instances.numbers.clone().step_by(group).take_while(|_| pays) {
+                FastPath::SlotSifting.note();
                 let mut slots = Slots::default();
                 let call = &mut Call::listing(parameters, instances.codes(first), position, &mut slots);
                 // After a fault every instance must run, so that the first to meet it reports it.

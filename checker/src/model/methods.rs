@@ -72,7 +72,9 @@ impl<M: Packed> Typed<M> {
     }
 
     fn values(unpacked: &mut Unpacked) -> &mut Values<M> {
-        let values = unpacked.get_or_insert_with(|| Box::new(Values::<M>::new(LANES, BYTES_OF_A_THREAD)));
+        let Unpacked { values, is_for_one_block } = unpacked;
+        let values =
+            values.get_or_insert_with(|| Box::new(Values::<M>::new(LANES, BYTES_OF_A_THREAD, *is_for_one_block)));
         values.downcast_mut().expect("each model has its own values")
     }
 
@@ -127,13 +129,7 @@ impl<M: Packed> Methods for Typed<M> {
         let (values, mut lane) = (Self::values(unpacked), 0);
         let outcome = catch_fault(&mut || {
             while lane < lanes {
-                _ = values.call(
-                    self.routines[method.index],
-                    false,
-                    call.rewind(),
-                    (lane, false),
-                    state_in(states, lane),
-                );
+                _ = values.call(self.routines[method.index], false, call.rewind(), lane, state_in(states, lane));
                 lane += 1;
             }
             None
@@ -142,11 +138,11 @@ impl<M: Packed> Methods for Typed<M> {
     }
 
     fn runner<'a>(&'a self, states: &'a [u64]) -> Runner<'a> {
-        let mut values = Values::new(states.len() / words_of::<M>(), BYTES_OF_A_RUNNER);
+        let mut values = Values::new(states.len() / words_of::<M>(), BYTES_OF_A_RUNNER, true);
         Box::new(move |MethodId { index: method, is_rule, may_spoil }, index, call| {
             let (state, mut answer) = (&states[index * words_of::<M>()..][..words_of::<M>()], Ok(None));
             let outcome = catch_fault(&mut || {
-                let next = values.call(self.routines[method], is_rule, call, (index, true), state.iter().copied());
+                let next = values.call(self.routines[method], is_rule, call, index, state.iter().copied());
                 answer = next.map(|next| next.map(|next| if is_rule { next.to_vec() } else { Vec::new() }));
                 None
             });

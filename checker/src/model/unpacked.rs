@@ -6,7 +6,7 @@
 use super::call::Call;
 use super::places::Arguments;
 use crate::base::panics::catch;
-use crate::base::{LANES, state_in};
+use crate::base::{FastPath, LANES, state_in};
 use crate::program::{FAULT, NO, Picked, YES};
 use crate::state::encoding::{Full, OutOfRange, Packed, width};
 
@@ -42,6 +42,8 @@ pub(super) struct Values<M> {
     states: Vec<u64>,
     /// The lane whose state each slot was last given, unless a rule has changed it since.
     holders: Vec<Option<usize>>,
+    /// Whether a lane has the same state in every call. A wide state then need not be read again.
+    is_for_one_block: bool,
     changed: Vec<u64>,
     /// Until so many more calls have been made, all lanes share the first slot.
     calls_to_spread: usize,
@@ -51,17 +53,24 @@ impl<M: Packed> Values<M> {
     const WORDS: usize = words_of::<M>();
 
     /// Lanes share their slots if a value for each would take more than `bytes`.
-    pub(super) fn new(lanes: usize, bytes: usize) -> Self {
+    pub(super) fn new(lanes: usize, bytes: usize, is_for_one_block: bool) -> Self {
         let slots = lanes.next_power_of_two().min(LANES).min(1 << (1 + bytes / (1 + size_of::<M>())).ilog2());
         let (states, changed) = (vec![0; slots * Self::WORDS], vec![0; Self::WORDS]);
         let calls_to_spread = slots * size_of::<M>().saturating_sub(FREE_BYTES) / BYTES_A_CALL;
         let holders = vec![None; slots];
-        Values { slots: Vec::from_iter((0..slots).map(|_| None)), states, holders, changed, calls_to_spread }
+        Values {
+            slots: Vec::from_iter((0..slots).map(|_| None)),
+            states,
+            holders,
+            is_for_one_block,
+            changed,
+            calls_to_spread,
+        }
     }
 
     /// Marks the lanes, and writes the successor of each that a rule is enabled in. With `may_spoil`, no value is used again.
     pub(super) fn run(&mut self, method: Plain<M>, may_spoil: bool, arguments: Arguments<'_>, block: Picked<'_>) {
-        let Picked { mut lanes, from, to, marks, is_same_block } = block;
+        let Picked { mut lanes, from, to, marks } = block;
         // A panic leaves its lane first in the list.
         while catch(
             &mut (|| {
@@ -69,7 +78,7 @@ impl<M: Packed> Values<M> {
                     let (lane, call) =
                         (usize::from(*lane), &mut Call::run(arguments.parameters, arguments.codes, None));
                     let state = state_in(&from[..Self::WORDS], lane);
-                    marks.0[lane] = match self.call(method, !to.is_empty(), call, (lane, is_same_block), state) {
+                    marks.0[lane] = match self.call(method, !to.is_empty(), call, lane, state) {
                         Ok(Some(next)) => {
                             to.iter_mut().zip(next).for_each(|(column, &word)| column.0[lane] = word);
                             YES
@@ -92,20 +101,20 @@ impl<M: Packed> Values<M> {
     }
 
     /// The state after a rule that is enabled or a property that holds. After a panic, the lane must be forgotten.
-    ///
-    /// A lane `is_same` if it has had this state in every call. A wide state then need not be read again.
     #[inline(always)]
     pub(super) fn call(
         &mut self,
         method: Plain<M>,
         is_rule: bool,
         call: &mut Call<'_>,
-        (lane, is_same): (usize, bool),
+        lane: usize,
         state: impl Iterator<Item = u64>,
     ) -> Result<Option<&[u64]>, OutOfRange> {
         self.calls_to_spread = self.calls_to_spread.saturating_sub(1);
         let slot = self.slot(lane);
-        let is_held = self.holders[slot].replace(lane) == Some(lane) && is_same && self.slots[slot].is_some();
+        let is_held =
+            self.holders[slot].replace(lane) == Some(lane) && self.is_for_one_block && self.slots[slot].is_some();
+        FastPath::HeldValue.note_if(is_held);
         let is_empty = self.slots[slot].is_none() && !self.copy_into(slot);
         let (held, changed) = (&mut self.states[slot * Self::WORDS..][..Self::WORDS], &mut self.changed[..Self::WORDS]);
         let mut any = 0;
@@ -117,6 +126,7 @@ impl<M: Packed> Values<M> {
         }
         let value = self.slots[slot].get_or_insert_with(|| boxed(held));
         if any != 0 && !is_empty {
+            FastPath::UpdatedValue.note();
             update(&mut **value, held, changed);
         }
         let is_true = method(value, call).is_some();
@@ -175,12 +185,12 @@ mod tests {
 
     #[test]
     fn a_lane_that_keeps_its_state_gets_the_same_answer_each_time() {
-        let (mut values, mut random) = (Values::<Large>::new(4, 1 << 20), fastrand::Rng::with_seed(2));
+        let (mut values, mut random) = (Values::<Large>::new(4, 1 << 20, true), fastrand::Rng::with_seed(2));
         let states: [Large; 6] = std::array::from_fn(|lane| [lane as u64 % 3; 520]);
         for _ in 0..values.calls_to_spread + 300 {
             let (lane, call) = (random.usize(..states.len()), &mut Call::run(&[], &[], None));
             let mut state = states[lane];
-            let found = values.call(rule, true, call, (lane, true), state.into_iter()).unwrap().map(<[u64]>::to_vec);
+            let found = values.call(rule, true, call, lane, state.into_iter()).unwrap().map(<[u64]>::to_vec);
             assert_eq!(found, rule(&mut state, call).map(|()| state.to_vec()));
             if random.u8(..5) == 0 {
                 values.forget(lane);
@@ -190,14 +200,14 @@ mod tests {
 
     #[test]
     fn lanes_get_the_same_answers_before_and_after_each_has_a_slot() {
-        let (mut values, mut random) = (Values::<Large>::new(8, 1 << 20), fastrand::Rng::with_seed(1));
+        let (mut values, mut random) = (Values::<Large>::new(8, 1 << 20, false), fastrand::Rng::with_seed(1));
         let shared_calls = values.calls_to_spread;
         assert!(shared_calls > 8);
         for calls in 1..shared_calls + 200 {
             let (lane, mut state) = (random.usize(..LANES), [0; 520]);
             [0, 7, 519].into_iter().for_each(|word| state[word] = random.u64(..3));
             let call = &mut Call::run(&[], &[], None);
-            let found = values.call(rule, true, call, (lane, false), state.into_iter()).unwrap().map(<[u64]>::to_vec);
+            let found = values.call(rule, true, call, lane, state.into_iter()).unwrap().map(<[u64]>::to_vec);
             assert_eq!(found, rule(&mut state, call).map(|()| state.to_vec()), "call {calls}");
             if random.u8(..5) == 0 {
                 values.forget(lane);

@@ -1,6 +1,6 @@
 //! The words of a state that lowered code uses, and the lanes of a block that it cannot tell apart.
 
-use crate::base::{Column, GOLDEN, LANES};
+use crate::base::{Column, FastPath, GOLDEN, LANES};
 use crate::program::Footprint;
 
 /// Among fewer lanes than this, too few are alike to repay the search for them.
@@ -49,6 +49,7 @@ impl Operands<'_> {
         let Some(parts) = words.key.as_ref().filter(|_| lanes >= FEWEST_TO_SHARE) else {
             return (0..lanes).for_each(|lane| run(self, lane));
         };
+        FastPath::SharedRun.note();
         let mut keys = [0; LANES];
         for (&k, &(bits, rotation)) in words.loaded.iter().zip(parts) {
             keys[..lanes]

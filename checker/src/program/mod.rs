@@ -81,12 +81,15 @@ pub struct Picked<'a> {
     pub(crate) from: &'a [Column],
     pub(crate) to: &'a mut [Column],
     pub(crate) marks: &'a mut Column,
-    /// Whether `from` is as it was in every earlier call with the same [`Unpacked`].
-    pub(crate) is_same_block: bool,
 }
 
-/// What one thread keeps between two calls of [`Program::run_plain`]. It starts as `None`.
-pub type Unpacked = Option<Box<dyn Any + Send>>;
+/// What one thread keeps between two calls of [`Program::run_plain`].
+#[derive(Default)]
+pub struct Unpacked {
+    pub(crate) values: Option<Box<dyn Any + Send>>,
+    /// Whether every call is on the same states, which then need not be read again.
+    pub(crate) is_for_one_block: bool,
+}
 
 /// A program that is searched in place of another, whose states it holds in other bits.
 pub struct Encoding {

@@ -2,18 +2,21 @@
 //!
 //! Each seed gives a model that mixes every type and most lowered constructs in a state of 10 to 9,000 bits. It is built
 //! optimised, with 1 or 16 codegen units, and `RUSTFLAGS` reaches it. Some have a constraint, a step property and a
-//! refinement, and the narrow ones have fairness and liveness. None has symmetry or const generics.
+//! refinement, and the narrow ones have fairness and liveness. None has const generics.
 //!
 //! With `--counting`, each seed gives a model whose rules only count, so that tables take its steps, or a near miss.
+//! With `--symmetric`, it gives one that treats its parties alike, and both searches keep one renaming of each state.
 //!
 //! `harness/` holds the naive search, and compares counts, verdicts and trace lengths on each instruction set.
 //!
 //! A model that differs or does not compile fails the run, which prints its seed and keeps its source in
-//! `target/random-models/failed/`. A run of eight or more models also fails if it exercised too little.
+//! `target/random-models/failed/`. A run of eight or more models also fails if it exercised too little, or
+//! missed a fast path of its family: see `checker/src/base/coverage.rs`.
 //!
 //! To add a construct, add a row to one of the weighted tables in `generate/`. To add a type, extend `Ty` in `types.rs`,
 //! choose it in `state.rs`, and implement `Domain` for it in the harness. Either change gives each seed a new model.
 
+mod family;
 mod generate;
 mod options;
 mod scratch;
@@ -52,8 +55,8 @@ fn run(options: &Options) -> io::Result<bool> {
         failed.extend(run_batch(&scratch, options, &batch, &mut summary)?);
     }
     print!("\n{summary}");
-    let weakness = summary.weakness(options.is_counting);
-    if let Some(reason) = weakness {
+    let weakness = summary.weakness(options.family);
+    if let Some(reason) = &weakness {
         println!("The run tested too little: {reason}.");
     }
     if !failed.is_empty() {
@@ -65,9 +68,7 @@ fn run(options: &Options) -> io::Result<bool> {
 /// Returns the seeds that failed.
 fn run_batch(scratch: &Scratch, options: &Options, seeds: &[u64], summary: &mut Summary) -> io::Result<Vec<u64>> {
     let (action, mut failed) = (if options.only_checks { "check" } else { "build" }, Vec::new());
-    let (program, family): (fn(u64) -> String, _) =
-        if options.is_counting { (generate::counting::program, " --counting") } else { (generate::program, "") };
-    scratch.write(seeds, program)?;
+    scratch.write(seeds, options.family)?;
     let are_all_built = scratch.compile(action, None, options.jobs)?.is_ok();
     for (slot, &seed) in seeds.iter().enumerate() {
         let built = if are_all_built { Ok(()) } else { scratch.compile(action, Some(slot), options.jobs)? };
@@ -78,12 +79,17 @@ fn run_batch(scratch: &Scratch, options: &Options, seeds: &[u64], summary: &mut 
         };
         match result {
             Ok(output) => {
-                println!("seed {seed}: units={} {}", codegen_units(seed), output.trim().replace('\n', "\n    "))
+                // The summary gives the fast paths.
+                let shown = Vec::from_iter(output.trim().lines().filter_map(|line| line.split(" path:").next()));
+                println!("seed {seed}: units={} {}", codegen_units(seed), shown.join("\n    "));
             }
             Err(output) => {
                 println!("seed {seed} FAILED\n{}", output.trim());
                 println!("Its source is kept in {}", scratch.keep(slot, seed)?.display());
-                println!("Repeat it with: cargo run -p random-models --{family} --seed {seed} --models 1\n");
+                println!(
+                    "Repeat it with: cargo run -p random-models -- {} --seed {seed} --models 1\n",
+                    options.family.flag()
+                );
                 failed.push(seed);
             }
         }

@@ -3,6 +3,8 @@
 use std::num::NonZero;
 use std::time::Duration;
 
+use crate::family::Family;
+
 pub const USAGE: &str = "\
 Usage: cargo run -p random-models -- [OPTIONS]
 
@@ -10,7 +12,9 @@ Usage: cargo run -p random-models -- [OPTIONS]
   --models N    stop after so many models (default 10, or no limit with --minutes)
   --minutes N   start no model after so long
   --jobs N      build so many models at once (default: one for each core)
+  --mixed       write models that mix every type and most lowered constructs (default)
   --counting    write models whose rules only count, and near misses
+  --symmetric   write models that treat their parties alike, and search them with symmetry
   --check       only check that the models compile, which is quick";
 
 pub struct Options {
@@ -19,12 +23,12 @@ pub struct Options {
     pub time: Duration,
     pub jobs: usize,
     pub only_checks: bool,
-    pub is_counting: bool,
+    pub family: Family,
 }
 
 impl Options {
     pub fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Options, String> {
-        let (mut seed, mut models, mut minutes, mut only_checks, mut is_counting) = (1, None, None, false, false);
+        let (mut seed, mut models, mut minutes, mut only_checks, mut family) = (1, None, None, false, Family::Mixed);
         let mut jobs = std::thread::available_parallelism().map_or(1, NonZero::get);
         while let Some(flag) = arguments.next() {
             let mut at_least = |least: u64| {
@@ -36,13 +40,17 @@ impl Options {
                 "--models" => models = Some(at_least(1)?),
                 "--minutes" => minutes = Some(at_least(1)?),
                 "--jobs" => jobs = at_least(1)? as usize,
-                "--counting" => is_counting = true,
                 "--check" => only_checks = true,
-                _ => return Err(format!("there is no option {flag}")),
+                _ => {
+                    family = Family::ALL
+                        .into_iter()
+                        .find(|it| it.flag() == flag)
+                        .ok_or(format!("there is no option {flag}"))?
+                }
             }
         }
         let models = models.unwrap_or(if minutes.is_some() { u64::MAX } else { 10 });
         let time = minutes.map_or(Duration::MAX, |minutes| Duration::from_secs(minutes.saturating_mul(60)));
-        Ok(Options { seed, models, time, jobs, only_checks, is_counting })
+        Ok(Options { seed, models, time, jobs, only_checks, family })
     }
 }

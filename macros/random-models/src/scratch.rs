@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
+use crate::family::Family;
+
 /// A model takes seconds, so one that runs for this long is stuck.
 const PATIENCE: Duration = Duration::from_secs(600);
 
@@ -31,8 +33,8 @@ impl Scratch {
         Ok(Scratch { root, _lock: lock })
     }
 
-    /// Puts the `program` of each seed in the slot with its position.
-    pub fn write(&self, seeds: &[u64], program: fn(u64) -> String) -> io::Result<()> {
+    /// Puts the model of each seed in the slot with its position.
+    pub fn write(&self, seeds: &[u64], family: Family) -> io::Result<()> {
         let members: Vec<_> = (0..seeds.len()).map(package).collect();
         let mut workspace = format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n");
         let (checker, harness) = (repository().join("checker"), repository().join("macros/random-models/harness"));
@@ -40,12 +42,13 @@ impl Scratch {
             workspace += &format!("\n[profile.release.package.{name}]\ncodegen-units = {}\n", codegen_units(seed));
             let manifest = format!(
                 "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[dependencies]\n\
-                 statepack.path = {checker:?}\nrandom-models-harness.path = {harness:?}\n"
+                 statepack = {{ path = {checker:?}, features = [\"test-coverage\"] }}\n\
+                 random-models-harness.path = {harness:?}\n"
             );
             let source = self.root.join(name).join("src/main.rs");
             fs::create_dir_all(self.root.join(name).join("src"))?;
             fs::write(self.root.join(name).join("Cargo.toml"), manifest)?;
-            fs::write(&source, program(seed))?;
+            fs::write(&source, family.program(seed))?;
             // Formatting only helps whoever reads a failure, so it need not succeed.
             let _ = Command::new("rustfmt").args(["--edition", "2024"]).arg(source).output();
         }

@@ -7,7 +7,7 @@ use super::inserter::Inserter;
 use super::level::Level;
 use super::root_check::RootCheck;
 use super::shared::Shared;
-use crate::base::{Budget, Column, LANES, LaneSet, OutOfMemory, first_lanes, state_in};
+use crate::base::{Budget, Column, FastPath, LANES, LaneSet, OutOfMemory, first_lanes, state_in};
 use crate::expand::Successors;
 use crate::store::{Block, Builder, Compressed, Decompressed, Subtree};
 
@@ -73,6 +73,7 @@ impl Collector {
     #[inline(never)]
     pub(super) fn send_steps(&mut self, shared: &Shared, level: &Level, compressed: &Compressed, steps: Steps) {
         let (Steps { instance, subtree, to, lanes, parents, parent_lanes }, tree) = (steps, &compressed.tree);
+        FastPath::Subtree.note();
         subtree.inherit(parents, parent_lanes, &mut self.inner);
         let refused = tree.compress(subtree, to, lanes, &mut self.inner);
         if let Some(row) = self.row_to_check(instance, lanes.len(), &refused) {

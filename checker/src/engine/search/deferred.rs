@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::collector::{Collector, Steps};
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::{Budget, Column, LANES, LaneSet, Lease, first_lanes};
+use crate::base::{Budget, Column, FastPath, LANES, LaneSet, Lease, first_lanes};
 use crate::program::YES;
 use crate::state::encoding::bits;
 use crate::store::{Block, Decompressed, Subtree};
@@ -95,6 +95,7 @@ impl Deferred {
         }
         if len > 0 && level.wants_successors() {
             let (parent_lanes, to, lanes) = (&self.lanes[..len], &mut self.to, first_lanes(len));
+            FastPath::OffsetsAtOnce.note();
             offsets.apply_to(parent_lanes, parents.block.states(shared.words), to);
             let steps = Steps { instance, subtree, to, lanes, parents: &parents.inner, parent_lanes };
             collector.send_steps(shared, level, compressed, steps);
@@ -126,6 +127,7 @@ impl Deferred {
             shared.visited.compressed().zip(shared.subtrees[instance].as_ref()).expect("it was deferred in this level");
         if level.wants_successors() {
             let (offsets, roots) = (shared.diagrams.offsets(instance), &queues[number].roots.0[..len]);
+            if offsets.is_some() { FastPath::DeferredOffsets } else { FastPath::DeferredRun }.note();
             match offsets {
                 Some(_) => compressed.tree.decompress_written(subtree, roots, parents),
                 None => compressed.tree.decompress(subtree, roots, parents),

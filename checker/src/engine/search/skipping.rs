@@ -20,7 +20,7 @@
 //! the result is `s`, which is not `t`. If `j` does, a match means that `t` is `i(p)`, which is already known.
 
 use super::shared::Shared;
-use crate::base::{Column, LANES, LaneList, LaneSet, Vectors, gather};
+use crate::base::{Column, FastPath, LANES, LaneList, LaneSet, Vectors, gather};
 use crate::expand::Fired;
 use crate::program::{Outline, Site};
 use crate::state::encoding::bits;
@@ -63,6 +63,7 @@ impl Skipper {
     pub(super) fn skips_all(&mut self, skipped_after_j: &[u64], instance: usize, enabled: usize) -> bool {
         let skipped = bits::get(skipped_after_j, instance, 1) * enabled as u64;
         self.tally = Yield { successors: self.tally.successors + skipped, skipped: self.tally.skipped + skipped };
+        FastPath::Skipping.note_if(skipped > 0);
         skipped > 0
     }
 

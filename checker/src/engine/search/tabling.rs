@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::shared::Shared;
 use super::tables::{MOST_COMPONENTS, MOST_INSTANCES, Part, Tables, divide, walk};
-use crate::base::{Budget, OutOfMemory};
+use crate::base::{Budget, FastPath, OutOfMemory};
 use crate::store::{Block, Components, Division, Tree};
 
 /// States of one word get tables only with more instances than this. With fewer, each fills blocks of its own, which
@@ -93,6 +93,7 @@ impl Tabling {
             .tree()
             .is_some_and(|tree| is_narrow(tree) && tree.room() <= LAST_BITS + likely_growth(tables, tree))
         {
+            FastPath::TableWidening.note();
             shared.visited.widen_roots(states, isa)?;
         }
         let components = shared.visited.tree().and_then(Tree::components).expect("the fields have been divided");

@@ -9,7 +9,7 @@ use super::Group;
 use super::canoniser::Canoniser;
 use super::memo::Memo;
 use super::sorter::Sorter;
-use crate::base::{Column, Isa, LANES, LaneSet, gather, state_in};
+use crate::base::{Column, FastPath, Isa, LANES, LaneSet, gather, state_in};
 
 /// The words in the memo of states that the sorter left.
 const ROOM: usize = 1 << 17;
@@ -58,8 +58,10 @@ impl Reducer {
             }
             return;
         };
+
         gather(block, lanes, &mut fast.picked);
         for &lane in &*fast.sorter.sort(group, &mut fast.picked, lanes.len()).list(&mut [0; LANES + 8]) {
+            FastPath::SymmetryTies.note();
             let state = take(&fast.picked, lane, state);
             let canonical =
                 fast.with_ties.get(state, state.len(), |value| value.copy_from_slice(canoniser.canonical(state)));

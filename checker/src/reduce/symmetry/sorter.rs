@@ -7,7 +7,7 @@ use super::Group;
 use super::edit::Edit;
 use super::editor::{EVERYWHERE, Editor, all, padded};
 use super::palette::Palette;
-use crate::base::{Column, Isa, LaneSet, Vectors, with_narrow_vectors};
+use crate::base::{Column, FastPath, Isa, LaneSet, Vectors, with_narrow_vectors};
 use crate::state::parties::Party;
 
 pub(super) struct Sorter {
@@ -56,6 +56,7 @@ impl Sorter {
     pub(super) fn sort(&mut self, group: &Group, states: &mut [Column], lanes: usize) -> LaneSet {
         // Lanes that pad the block would otherwise keep the sort going.
         states.iter_mut().for_each(|column| column.0[lanes..padded(lanes)].fill(0));
+        if self.is_flat { FastPath::SymmetryFlatSort } else { FastPath::SymmetryColourSort }.note();
         self.palette.paint(group, states, lanes, &mut self.colours);
         with_narrow_vectors!(self.isa, |vectors| {
             self.put_in_order(states, lanes);

@@ -1,5 +1,6 @@
 //! The encodings of `Option`, arrays and tuples.
 
+use crate::base::FastPath;
 use std::cmp::Ordering;
 
 use super::bits::{deposit, extract, select};
@@ -214,6 +215,7 @@ pub(crate) fn pack_items<T: Packed, R: Range>(items: &[T], words: &mut [u64], at
     const MANY: usize = 32;
     let stride = width::<T, R>();
     if const { T::LAYOUT.is_scalar() && matches!(width::<T, R>(), 1..=16) } && items.len() >= MANY {
+        FastPath::LongArray.note();
         for (group, at) in items.chunks(64 / stride).zip((at..).step_by(64 / stride * stride)) {
             let mut word = 0;
             for (k, item) in group.iter().enumerate() {

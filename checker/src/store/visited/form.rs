@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::loader::Loader;
 use super::{BitmapTable, Compressed, Lookups, Visited, Window, mix};
-use crate::base::{Isa, OutOfMemory, Pages, lock, threads, unpoisoned, with_width};
+use crate::base::{FastPath, Isa, OutOfMemory, Pages, lock, threads, unpoisoned, with_width};
 use crate::program::Outline;
 
 /// The window is chosen again each time that the set has grown by this factor.
@@ -84,6 +84,7 @@ impl Visited {
                 let has_few_lookups = tree.components().is_some() && steps / MANY_STEPS < states;
                 let terms = if has_few_lookups { OF_COMPONENTS } else { OF_ROOTS };
                 roots.review_table(&|| Window::of_fields(&tree.root_fields()), terms, states, forms, isa);
+                FastPath::TableBitmap.note_if(tree.components().is_some() && roots.bitmap_table.is_some());
             }
             None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),
         }
@@ -117,6 +118,8 @@ impl Visited {
             let most = if forms.is_restless { f64::INFINITY } else { most };
             _ = self.try_bitmap_table(&windows(), states, most, isa);
         }
+        FastPath::BitmapTable.note_if(self.bitmap_table.is_some());
+        FastPath::EarlyWindow.note_if(self.bitmap_table.is_some() && is_early);
         self.bitmap_table.iter().for_each(BitmapTable::loosen);
     }
 

@@ -40,28 +40,28 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
     let audited = [audit::compare(&model, &reachable), audit::compare(&model, &random)];
 
     let (expected, hasty) = (search.outcome(), Limits { keep_going: false, ..small });
-    let mut reports = Vec::new();
+    let (mut reports, checker) = (Vec::new(), || model.checker().symmetry(M::IS_SYMMETRIC));
     for isa in Isa::available() {
         for threads in [1, 2] {
             // A search that compared itself with the plain methods would mend a wrong result.
-            let checker = audit::uncompared(model.checker()).isa(isa).threads(threads);
+            let uncompared = audit::uncompared(checker()).isa(isa).threads(threads);
             reports.push(compare_search(
                 &format!("the search on {isa} and {threads} threads"),
-                checker,
+                uncompared,
                 large,
                 &expected,
             ));
         }
     }
-    _ = compare_search("the memoised search", audit::memoised(model.checker()), large, &expected);
-    let compressing = audit::compressing(audit::uncompared(model.checker()));
+    _ = compare_search("the memoised search", audit::memoised(checker()), large, &expected);
+    let compressing = audit::compressing(audit::uncompared(checker()));
     let compressed = compare_search("the compressed search", compressing.clone(), large, &expected);
     let was_compressed = audit::was_compressed(&compressed);
     assert!(was_compressed || model.bits() <= 64 || expected.depth == 0, "the compressed search made no tree");
-    reports.extend([compressed, compare_search("the default search", model.checker(), large, &expected)]);
-    _ = compare_search("the plain search", model.checker().plain(true), small, &first.outcome());
+    reports.extend([compressed, compare_search("the default search", checker(), large, &expected)]);
+    _ = compare_search("the plain search", checker().plain(true), small, &first.outcome());
     let stopped = Search::<M>::run(hasty).outcome();
-    _ = compare_search("the search up to a violation", audit::uncompared(model.checker()), hasty, &stopped);
+    _ = compare_search("the search up to a violation", audit::uncompared(checker()), hasty, &stopped);
     reports.push(compare_search("the compressed search up to a violation", compressing, hasty, &stopped));
 
     let tables = reports.iter().filter(|report| audit::had_tables(report)).count() as u64;
@@ -118,7 +118,8 @@ fn print_figures<M: Naive>(
         ("lowered", random.iter().filter(|method| is_lowered(&method.name)).count() as u64),
         ("ran", ran.count() as u64),
     ];
-    println!("{}", figures.map(|(name, value)| format!("{name}={value}")).join(" "));
+    let paths = audit::fast_paths().map(|(name, was_taken)| format!(" path:{name}={}", u8::from(was_taken)));
+    println!("{}{}", figures.map(|(name, value)| format!("{name}={value}")).join(" "), String::from_iter(paths));
     for fallback in model.fallbacks() {
         println!("{} falls back: {} at {}", fallback.item, fallback.reason, fallback.location);
     }

@@ -7,6 +7,7 @@ mod faults;
 mod naive;
 mod outcome;
 mod reduced;
+mod renamed;
 mod runs;
 
 pub use compare::compare;
@@ -14,4 +15,5 @@ pub use dial::Dial;
 pub use domain::{Domain, Range};
 pub use fastrand::Rng;
 pub use naive::{Checks, Instances, Naive, Steps, distinct};
+pub use renamed::{Renamed, least_renaming};
 pub use runs::{Action, Run};

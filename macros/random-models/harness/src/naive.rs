@@ -28,6 +28,13 @@ pub trait Naive: Domain + Copy + Default + Eq + Hash {
     const PROPERTIES: &[PropertyKind];
     /// Whether its rules only count, if the generator knows.
     const ONLY_COUNTS: Option<bool> = None;
+    /// Whether it is searched with symmetry.
+    const IS_SYMMETRIC: bool = false;
+
+    /// The one of its renamings that a search with symmetry keeps.
+    fn representative(self) -> Self {
+        self
+    }
 
     /// The initial states.
     fn initial() -> Vec<Self>;
@@ -136,6 +143,7 @@ impl<M: Naive> Search<M> {
     }
 
     fn add(&mut self, state: M, depth: usize) -> usize {
+        let state = state.representative();
         if let Some(&number) = self.numbers.get(&state) {
             return number;
         }

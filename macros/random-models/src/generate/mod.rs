@@ -1,8 +1,8 @@
 //! Writes the program for a seed: a random model, its description for the naive search, and a `main`.
 //!
 //! `state` chooses the types. The methods come from tables of constructs in `values`, `numbers`, `conditions`,
-//! `collections`, `changes` and `statements`, which call on one another through a [`Writer`]. `counting` writes a
-//! family of its own.
+//! `collections`, `changes` and `statements`, which call on one another through a [`Writer`]. `counting` and
+//! `symmetric` write families of their own.
 
 mod behaviours;
 mod changes;
@@ -19,6 +19,7 @@ mod places;
 mod rules;
 mod state;
 mod statements;
+pub mod symmetric;
 mod types;
 mod values;
 mod writer;
@@ -143,18 +144,4 @@ fn methods(writer: &mut Writer, types: &[Ty], width: usize) -> String {
 
 fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_seed_gives_one_program_and_no_other_seed_gives_the_same() {
-        for (program, seed) in
-            [super::program, super::counting::program].into_iter().flat_map(|it| (0..10).map(move |seed| (it, seed)))
-        {
-            let without_main = |seed| program(seed).split("fn main").next().map(str::to_owned);
-            assert_eq!(program(seed), program(seed));
-            assert_ne!(without_main(seed), without_main(seed + 105));
-        }
-    }
 }

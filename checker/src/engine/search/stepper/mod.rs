@@ -13,7 +13,7 @@ use super::level::Level;
 use super::shared::Shared;
 use super::tables::{Chunk, Guards, MOST_COMPONENTS, Tables};
 use crate::base::{
-    Budget, Column, LANES, LaneSet, Lease, OutOfMemory, Vectors, no_gathers, with_narrow_vectors, with_width,
+    Budget, Column, FastPath, LANES, LaneSet, Lease, OutOfMemory, Vectors, no_gathers, with_narrow_vectors, with_width,
 };
 use crate::compare::Sampler;
 use crate::program::Site;
@@ -193,6 +193,7 @@ impl Stepper {
             }
         }
         let mut len = 0;
+        FastPath::TableChunks.note_if(chunk > 0);
         // It takes the first step in a word, and keeps the word open if it has more.
         let mut take_one = |open: &mut [(u64, usize); LANES * WORDS], len: &mut usize, (left, at): (u64, usize)| {
             open[*len % (LANES * WORDS)] = (left & (left - 1), at);

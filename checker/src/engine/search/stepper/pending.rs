@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use super::super::collector::Collector;
 use super::super::tables::{Instance, Part};
 use super::Job;
-use crate::base::{Column, LANES, LaneSet, OutOfMemory, first_lanes, state_in, with_narrow_vectors};
+use crate::base::{Column, FastPath, LANES, LaneSet, OutOfMemory, first_lanes, state_in, with_narrow_vectors};
 use crate::expand::Successors;
 use crate::program::arithmetic;
 use crate::state::encoding::bits;
@@ -49,6 +49,7 @@ impl Pending {
         let len = usize::from(self.lens[position]);
         (self.parents[position][len], self.lens[position]) = (parent, len as u8 + 1);
         if len + 1 == BATCH {
+            FastPath::TableBatch.note();
             self.send(job, collector, position);
         }
     }
@@ -73,6 +74,7 @@ impl Pending {
         let (number, parents) = (instance.number as usize, &self.parents[position]);
         let refused = collector.send_made(shared, level, compressed, number, (&parents[..len], &self.roots), refused);
         if !refused.is_empty() {
+            FastPath::TableRefusal.note();
             send_whole(job, collector, instance, &Vec::from_iter(bits::positions(&refused.0).map(|row| parents[row])));
         }
     }

@@ -9,7 +9,7 @@ mod tests;
 use std::ops::ControlFlow;
 
 use self::screen::Screen;
-use crate::base::{Column, Isa, LANES, LaneSet, Portable, mix, state_in};
+use crate::base::{Column, FastPath, Isa, LANES, LaneSet, Portable, mix, state_in};
 use crate::expand::Expander;
 use crate::program::{NO, Program, Property, Rule, Site};
 use crate::reduce::{Group, GuardDiagrams, Reductions};
@@ -101,6 +101,7 @@ impl<'a> Tester<'a> {
                     && self.expander.steps_hold() != Some(false)
                     && self.checks_pass(checks.clone(), trial, block, screen.renamed())
             });
+        FastPath::SymmetryScreen.note_if(passes);
         self.screen = Some(screen);
         passes
     }

@@ -32,7 +32,9 @@ pub fn program(seed: u64) -> String {
     rng.shuffle(&mut all);
     // A search has tables with several initial states only if it makes them late, as it does for a wide state.
     let inits = if seed % 5 == 2 { 3 } else { 1 };
-    let (state, methods) = (state(rng, &all), methods(rng, &all, &rules, inits, !has_near_miss));
+    // Tables take the instances 256 at a time.
+    let copies = if seed % 5 == 1 { 9 } else { 1 };
+    let (state, methods) = (state(rng, &all), methods(rng, &all, &rules, (inits, copies), !has_near_miss));
     let main = format!("fn main() {{\ncompare::<State>({seed}, {MOST_STATES});\n}}\n");
     [HEADER, TYPES, &state, &methods, &main].join("\n")
 }
@@ -97,7 +99,13 @@ fn state(rng: &mut Rng, fields: &[&Field]) -> String {
     )
 }
 
-fn methods(rng: &mut Rng, fields: &[&Field], rules: &[Move], inits: usize, only_counts: bool) -> String {
+fn methods(
+    rng: &mut Rng,
+    fields: &[&Field],
+    rules: &[Move],
+    (inits, copies): (usize, usize),
+    only_counts: bool,
+) -> String {
     let values: String = fields.iter().map(|it| format!("{}: {},\n", it.name, it.repeated(&it.value(rng)))).collect();
     let first = fields.iter().find(|field| field.name == "f0").expect("there is a first field");
     let others = (1..inits).map(|_| format!(", State {{ f0: {}, ..first }}", first.value(rng)));
@@ -105,10 +113,10 @@ fn methods(rng: &mut Rng, fields: &[&Field], rules: &[Move], inits: usize, only_
 
     let (mut marked, mut guards, mut instances, mut checks) = <(String, String, String, String)>::default();
     for (k, Move { guard, code }) in rules.iter().enumerate() {
-        let parameters = format!("#[range(0..{LEN})] i: usize, #[range(1..=2)] n: u8");
+        let parameters = format!("#[range(0..{LEN})] i: usize, #[range(1..=2)] n: u8, #[range(0..{copies})] copy: u8");
         marked += &format!("#[rule(when = {guard})]\nfn rule{k}(&mut self, {parameters}) {{\n{code}}}\n\n");
         guards += &format!("#[plain]\nfn guard{k}(&self, i: usize, n: u8) -> bool {{\n{guard}\n}}\n");
-        instances += &format!("visit({k}, &|| None, &|| self.guard{k}(i, n), &|next| next.rule{k}(i, n));\n");
+        instances += &format!("visit({k}, &|| None, &|| self.guard{k}(i, n), &|next| next.rule{k}(i, n, copy));\n");
     }
     for (k, mark) in ["always", "sometimes", "terminal", "recoverable"].into_iter().enumerate() {
         let mut test = || {
@@ -133,7 +141,7 @@ fn methods(rng: &mut Rng, fields: &[&Field], rules: &[Move], inits: usize, only_
             fn initial() -> Vec<Self> {{ Self::start().collect() }}
             fn is_within_constraints(&self) -> bool {{ true }}
             fn instances(&self, visit: &mut Instances<'_, Self>) {{
-                for i in 0..{LEN} {{ for n in 1..=2 {{\n{instances}}} }}
+                for i in 0..{LEN} {{ for n in 1..=2 {{ for copy in 0..{copies} {{\n{instances}}} }} }}
             }}
             fn checks(&self, visit: &mut Checks<'_>) {{\n{checks}}}
             fn steps(&self, _: &mut Steps<'_, Self>) {{}}
