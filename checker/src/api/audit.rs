@@ -68,6 +68,21 @@ pub fn compressing<M>(mut checker: Checker<M>) -> Checker<M> {
     checker
 }
 
+/// `compressing`, with roots so narrow that some states get none, and with no step that waits for others.
+pub fn cramped<M>(checker: Checker<M>) -> Checker<M> {
+    let mut checker = compressing(checker);
+    (checker.options.tuning.forms.inner_bits, checker.options.tuning.states_to_skip) = (10, 1 << 32);
+    checker
+}
+
+/// The same search, which keeps its states whole, and skips steps and uses guard diagrams from the start.
+pub fn skipping<M>(mut checker: Checker<M>) -> Checker<M> {
+    let tuning = &mut checker.options.tuning;
+    (tuning.forms.first_tree, tuning.states_to_skip, tuning.states_for_diagrams) = (u64::MAX, 0, 0);
+    tuning.forces_diagrams = true;
+    checker
+}
+
 /// Whether a search stored some level as the roots of a tree.
 pub fn was_compressed<M>(report: &crate::verdict::Report<M>) -> bool {
     report.summary.was_compressed

@@ -54,6 +54,8 @@ pub fn compare<M: Naive + Model + Packed + Debug>(seed: u64, most_states: usize)
         }
     }
     _ = compare_search("the memoised search", audit::memoised(checker()), large, &expected);
+    _ = compare_search("the skipping search", audit::skipping(audit::uncompared(checker())), large, &expected);
+    _ = compare_search("the cramped search", audit::cramped(audit::uncompared(checker())), large, &expected);
     let compressing = audit::compressing(audit::uncompared(checker()));
     let compressed = compare_search("the compressed search", compressing.clone(), large, &expected);
     let was_compressed = audit::was_compressed(&compressed);

@@ -27,7 +27,7 @@ mod writer;
 use fastrand::Rng;
 
 use methods::Method;
-use rules::{one_change, random_statements, row_of_counters, setter, two_counters};
+use rules::{add_byte, one_change, random_statements, row_of_counters, setter, take_byte, two_counters};
 use types::Ty;
 use writer::{Scope, Writer};
 
@@ -92,6 +92,7 @@ fn methods(writer: &mut Writer, types: &[Ty], width: usize) -> String {
     // The time to compile a rule grows with the width of the state.
     rules.extend(std::iter::repeat_n(random_statements as rules::Kind, if width > 800 { 1 } else { 3 }));
     rules.extend(std::iter::repeat_n(two_counters as rules::Kind, if width > 260 { 2 } else { 0 }));
+    rules.extend([add_byte as rules::Kind, take_byte].into_iter().filter(|_| state::has_byte_set(width)));
     writer.rng.shuffle(&mut rules);
     // Liveness is decided only on a whole graph, which a wide state seldom has.
     let has_liveness = width <= 70;

@@ -24,7 +24,7 @@ impl Parameters {
         format!("{}{body}\n{}", self.loops.concat(), "}\n".repeat(self.loops.len()))
     }
 
-    fn add(&mut self, mark: &str, name: &str, ty: &Ty, values: &str) {
+    pub fn add(&mut self, mark: &str, name: &str, ty: &Ty, values: &str) {
         self.marked += &format!("{mark}{name}: {ty}, ");
         self.unmarked += &format!("{name}: {ty}, ");
         self.arguments += &format!("{name}, ");

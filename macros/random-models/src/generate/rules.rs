@@ -4,7 +4,7 @@ use super::changes::Change;
 use super::methods::Method;
 use super::parameters::{MOST_INSTANCES, Parameters};
 use super::places::Place;
-use super::types::{Many, Ty};
+use super::types::{Int, Many, Span, Ty};
 use super::writer::Writer;
 
 /// Writes the parameters, guard and body of a rule, if the state has what it needs.
@@ -104,4 +104,24 @@ pub fn row_of_counters(w: &mut Writer, parameters: &mut Parameters) -> Option<Ch
     let indices = w.window(len, MOST_INSTANCES);
     let counter = format!("{}[{}]", row.code, w.given(parameters, &indices, MOST_INSTANCES)?.0);
     Some(Change { guard: Some(format!("{counter} < {}", item.span()?.high)), code: format!("{counter} += 1;\n") })
+}
+
+/// Puts one of a few far-apart bytes in a `Set<u8>`.
+pub fn add_byte(w: &mut Writer, parameters: &mut Parameters) -> Option<Change> {
+    let (set, step) = (byte_set(w)?.code, w.rng.u8(1..=127));
+    let (name, _) = w.given(parameters, &Ty::Int(Int::U8, Span::up_to(2)), MOST_INSTANCES)?;
+    Some(Change { guard: None, code: format!("{set}.insert({name} * {step});\n") })
+}
+
+/// Takes any byte out of such a set. Nearly all its instances have no argument.
+pub fn take_byte(w: &mut Writer, parameters: &mut Parameters) -> Option<Change> {
+    let Place { code, ty, .. } = byte_set(w)?;
+    let name = w.bind(ty.parts()[0], 0, false);
+    parameters.add(&format!("#[from({code})] "), &name, ty.parts()[0], &format!("{code}.iter()"));
+    Some(Change { guard: None, code: format!("{code}.remove(&{name});\n") })
+}
+
+fn byte_set(w: &mut Writer) -> Option<Place> {
+    let is_byte = |ty: &Ty| matches!(ty, Ty::Int(Int::U8, _));
+    w.without_faults(|w| w.writable_place(|_, ty| matches!(ty, Ty::Many(Many::Set, item, 256) if is_byte(item))))
 }

@@ -10,6 +10,11 @@ use super::types::{Declaration, Field, Int, Many, Span, Ty, Variant};
 /// More sets than this make unpacked states too large for a naive search.
 const MOST_SETS: usize = 2;
 
+/// Whether a state of this width has a `Set<u8>` with no range.
+pub fn has_byte_set(width: usize) -> bool {
+    (300..=800).contains(&width)
+}
+
 /// The struct `State`, which comes last, and the types that it may use. `width` is what it takes in bits.
 pub fn declarations(rng: &mut Rng, width: usize) -> Vec<Rc<Declaration>> {
     let mut chooser = Chooser { rng, declared: Vec::new() };
@@ -21,6 +26,11 @@ pub fn declarations(rng: &mut Rng, width: usize) -> Vec<Rc<Declaration>> {
     if width >= 40 {
         fields.push(chooser.counters());
         bits -= fields[0].ty.width();
+    }
+    if has_byte_set(width) {
+        let byte = Ty::Int(Int::U8, Int::U8.span());
+        fields.push(Field { name: String::new(), ty: Ty::Many(Many::Set, Box::new(byte), 256), range: None });
+        (bits, sets) = (bits - 256, sets - 1);
     }
     while fields.len() < 9 && bits > 0 {
         let field = chooser.field(bits.min(field_width), sets, 2);

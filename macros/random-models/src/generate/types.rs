@@ -68,6 +68,7 @@ pub struct Field {
 
 impl Int {
     pub const USIZE: Int = Int { name: "usize", bits: usize::BITS };
+    pub const U8: Int = Int { name: "u8", bits: 8 };
     pub const U32: Int = Int { name: "u32", bits: 32 };
     pub const ALL: [Int; 12] = [
         Int { name: "u8", bits: 8 },
