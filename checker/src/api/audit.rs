@@ -68,7 +68,7 @@ pub fn compressing<M>(mut checker: Checker<M>) -> Checker<M> {
     checker
 }
 
-/// `compressing`, with roots so narrow that some states get none, and with no step that waits for others.
+/// `compressing`, with roots so narrow that some states get none, and with no step that waits or is skipped.
 pub fn cramped<M>(checker: Checker<M>) -> Checker<M> {
     let mut checker = compressing(checker);
     (checker.options.tuning.forms.inner_bits, checker.options.tuning.states_to_skip) = (10, 1 << 32);

@@ -17,12 +17,14 @@ macro_rules! fast_paths {
 
 // The random models tell by a name's first word which of their families must reach it.
 fast_paths! {
-    MemoAnswer UpdatedValue HeldValue SlotSifting SharedRun LongArray
+    MemoAnswer UpdatedValue HeldValue GuardsTogether SlotSifting SharedRun LongArray
     GuardDiagram CountByGuard Skipping BitmapTable EarlyWindow
     RunOnFootprint Subtree DeferredRun DeferredOffsets OffsetsAtOnce
     TableBatch TableChunks TableWidening TableRefusal TableBitmap
     SymmetryFlatSort SymmetryColourSort SymmetryTies SymmetryScreen
 }
+
+const _: () = assert!(ALL.len() <= 64, "each has a bit of one word");
 
 static TAKEN: AtomicU64 = AtomicU64::new(0);
 

@@ -9,7 +9,7 @@ use super::FastPaths;
 use super::difference::{Culprit, Difference};
 use super::guard_diagrams::first_mispredicted;
 use super::leaves;
-use crate::base::{Column, LANES, LaneSet, Portable, mix, state_in, with_narrow_vectors};
+use crate::base::{Column, FastPath, LANES, LaneSet, Portable, mix, state_in, with_narrow_vectors};
 use crate::program::arithmetic::{self, Term};
 use crate::program::{FAULT, Footprint, NO, Picked, PlainRunner, Site, Unpacked, YES};
 use crate::reduce::Predictor;
@@ -303,6 +303,7 @@ impl<'a> Comparer<'a> {
             let Run { from, marks, .. } = &self.lowered;
             let lanes = Vec::from_iter(lanes.filter(|&lane| marks.0[lane] == NO).map(|lane| lane as u8));
             let block = Picked { lanes: &lanes, from, to: &mut run.to, marks: &mut run.marks };
+            FastPath::GuardsTogether.note_if(!lanes.is_empty());
             self.fast.program.run_plain(site, unpacked, block);
             for lane in lanes.into_iter().map(usize::from) {
                 bits::set(&mut disabled.0, lane, 1, u64::from(run.marks.0[lane] == NO));

@@ -95,7 +95,7 @@ impl Memo {
     }
 
     /// Answers the lanes that it can, and returns the others. `to` must hold the states of `from`.
-    pub(super) fn look_up(&mut self, Picked { lanes, from, to, marks, .. }: Picked<'_>) -> Lanes {
+    pub(super) fn look_up(&mut self, Picked { lanes, from, to, marks }: Picked<'_>) -> Lanes {
         let mut open = Lanes::NONE;
         if self.capacity == 0 {
             lanes.iter().for_each(|&lane| open.push_if(lane, true));
@@ -136,7 +136,7 @@ impl Memo {
     }
 
     /// Stores the answers in some lanes. It grows only within `room`, which counts words, and takes from it.
-    pub(super) fn store(&mut self, Picked { lanes, from, to, marks, .. }: Picked<'_>, room: &mut usize) {
+    pub(super) fn store(&mut self, Picked { lanes, from, to, marks }: Picked<'_>, room: &mut usize) {
         if self.stored >= ANSWERS_AN_ENTRY * self.capacity && self.asked >= LANES_AN_ENTRY * self.capacity {
             self.grow(room);
         }

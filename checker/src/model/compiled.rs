@@ -275,13 +275,13 @@ impl Program for Compiled {
             let pays = parameter.sparseness == Sparseness::Always
                 || is_plain && parameter.sparseness == Sparseness::InPlainCode;
             for first in instances.numbers.clone().step_by(group).take_while(|_| pays) {
-                FastPath::SlotSifting.note();
                 let mut slots = Slots::default();
                 let call = &mut Call::listing(parameters, instances.codes(first), position, &mut slots);
                 // After a fault every instance must run, so that the first to meet it reports it.
                 if bits::first_one(open, first, first + group).is_some()
                     && self.with_stack(|| self.methods.inspect_lanes(*method, call, unpacked, lanes, states))
                 {
+                    FastPath::SlotSifting.note();
                     let is_empty = |offset: &usize| bits::get(&slots, offset / slot_size, 1) == 0;
                     (0..group).filter(is_empty).for_each(|k| open[(first + k) / 64] &= !(1 << ((first + k) % 64)));
                 }

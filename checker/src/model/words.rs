@@ -49,7 +49,6 @@ impl Operands<'_> {
         let Some(parts) = words.key.as_ref().filter(|_| lanes >= FEWEST_TO_SHARE) else {
             return (0..lanes).for_each(|lane| run(self, lane));
         };
-        FastPath::SharedRun.note();
         let mut keys = [0; LANES];
         for (&k, &(bits, rotation)) in words.loaded.iter().zip(parts) {
             keys[..lanes]
@@ -66,6 +65,7 @@ impl Operands<'_> {
                 *entry = lane as u8;
                 run(self, lane);
             }
+            FastPath::SharedRun.note_if(usize::from(*entry) != lane);
             sources[lane] = *entry;
         }
         let sources = || sources[..lanes].iter().map(|&source| usize::from(source)).enumerate();

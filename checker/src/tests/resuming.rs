@@ -164,29 +164,39 @@ fn a_search_that_runs_out_of_memory_is_saved_near_where_it_stopped() {
     assert!(saved_midway > 15, "only {saved_midway} searches were saved where memory ran out");
 }
 
+/// The report of a search that saves after each block, and up to ten of its checkpoints, each in a folder of its own.
+pub(super) fn saving_after_each_block(search: Search) -> (crate::Report<Vec<u64>>, Vec<TempDir>) {
+    let (directory, files) = (tempdir().unwrap(), Arc::new(Mutex::new(std::collections::BTreeMap::new())));
+    let (copies, path) = (Arc::clone(&files), directory.path().to_owned());
+    let copy = move |_| {
+        let paths = std::fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path());
+        for path in paths.filter(|path| path.extension().is_some_and(|it| it == "checkpoint")) {
+            copies.lock().unwrap().insert(path.file_name().unwrap().to_owned(), std::fs::read(path).unwrap());
+        }
+    };
+    let report =
+        search.checkpoint(directory.path()).checkpoint_every(Duration::ZERO).on_checkpoint(copy).run().unwrap();
+    let files = files.lock().unwrap();
+    let alone = |(name, bytes): (&std::ffi::OsString, &Vec<u8>)| {
+        let directory = tempdir().unwrap();
+        std::fs::write(directory.path().join(name), bytes).unwrap();
+        directory
+    };
+    (report, files.iter().step_by(files.len() / 10 + 1).map(alone).collect())
+}
+
 #[test]
 fn every_checkpoint_of_a_search_that_saves_after_each_block_resumes_to_the_same_report() {
     let mut checkpoints = 0;
     for_random_searches(300..308, |search, _, random| {
-        let (directory, unbroken) = (tempdir().unwrap(), without_measurements(&search.run().unwrap()));
-        let (files, path) = (Arc::new(Mutex::new(HashMap::new())), directory.path().to_owned());
-        let copies = Arc::clone(&files);
-        let copy = move |_| {
-            let paths = std::fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path());
-            for path in paths.filter(|path| path.extension().is_some_and(|it| it == "checkpoint")) {
-                copies.lock().unwrap().insert(path.file_name().unwrap().to_owned(), std::fs::read(path).unwrap());
-            }
-        };
-        let mut saving = shaken(&search, random).checkpoint(directory.path()).checkpoint_every(Duration::ZERO);
+        let (unbroken, mut saving) = (without_measurements(&search.run().unwrap()), shaken(&search, random));
         // A block for each instance would make thousands of checkpoints.
         saving.options.tuning.states_to_skip = 64;
-        assert_eq!(without_measurements(&saving.on_checkpoint(copy).run().unwrap()), unbroken);
-        let files = files.lock().unwrap();
-        for (name, bytes) in files.iter().step_by(files.len() / 10 + 1) {
-            let directory = tempdir().unwrap();
-            std::fs::write(directory.path().join(name), bytes).unwrap();
+        let (report, directories) = saving_after_each_block(saving);
+        assert_eq!(without_measurements(&report), unbroken);
+        for directory in directories {
             let report = shaken(&search, random).checkpoint(directory.path()).resume(true).run().unwrap();
-            assert_eq!(without_measurements(&report), unbroken, "{name:?}");
+            assert_eq!(without_measurements(&report), unbroken);
             checkpoints += 1;
         }
     });

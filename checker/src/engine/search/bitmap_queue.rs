@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::level::Level;
 use super::shared::Shared;
-use crate::base::OutOfMemory;
+use crate::base::{FastPath, OutOfMemory};
 use crate::expand::Successors;
 use crate::store::{BitmapTable, Builder, Lookups};
 
@@ -14,7 +14,8 @@ const MOST_UNREPORTED: u64 = 4096;
 
 pub(super) struct Queue {
     lookups: Box<Lookups>,
-    /// For whole states, the instance of each run of rows, and where the run ends. For roots, that of each row.
+    /// For whole states, the instance of each run of rows, and where the run ends. For roots, whose runs
+    /// are shorter, that of each row.
     runs: Vec<(usize, usize)>,
     instances: Vec<u32>,
     /// New states that the level does not yet count. Its counter is slow to reach from two cores.
@@ -65,6 +66,8 @@ impl Queue {
         next: &mut Builder,
     ) -> Result<(), OutOfMemory> {
         let count = table.admit(shared.options.isa, &mut self.lookups)?;
+        FastPath::BitmapTable.note_if(count > 0);
+        FastPath::TableBitmap.note_if(count > 0 && next.is_compressed() && shared.tables.is_some());
         self.unreported += count as u64;
         if self.unreported >= MOST_UNREPORTED {
             self.report(level);

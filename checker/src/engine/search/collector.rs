@@ -97,7 +97,7 @@ impl Collector {
 
     /// Sends the roots that tables have made from some parents, and returns the rows that have none.
     #[inline(always)]
-    pub(super) fn send_made(
+    pub(super) fn send_from_tables(
         &mut self,
         shared: &Shared,
         level: &Level,

@@ -39,7 +39,7 @@ pub(super) struct Worker<'a> {
     decompressed: Decompressed,
     /// Made when the first block is compressed.
     deferred: Option<Box<Deferred>>,
-    /// Made when there first are tables.
+    /// Kept while there are tables.
     stepper: Option<Box<Stepper>>,
     budget: Arc<Budget>,
     ticked: Instant,
@@ -111,8 +111,9 @@ impl<'a> Worker<'a> {
         if let Some(deferred) = &mut self.deferred {
             deferred.flush(shared, level, &mut self.collector);
         }
-        if let Some((stepper, job)) = self.stepper.as_mut().zip(Job::new(shared, level)) {
-            stepper.flush(job, &mut self.collector, &mut self.fired);
+        match self.stepper.as_mut().zip(Job::new(shared, level)) {
+            Some((stepper, job)) => stepper.flush(job, &mut self.collector, &mut self.fired),
+            None => self.stepper = None,
         }
         if let Some(forwarder) = &mut self.forwarder {
             forwarder.flush(&mut insert_owned(&mut self.collector, shared, level));

@@ -58,7 +58,6 @@ impl Reducer {
             }
             return;
         };
-
         gather(block, lanes, &mut fast.picked);
         for &lane in &*fast.sorter.sort(group, &mut fast.picked, lanes.len()).list(&mut [0; LANES + 8]) {
             FastPath::SymmetryTies.note();

@@ -1,10 +1,10 @@
 //! The encodings of `Option`, arrays and tuples.
 
-use crate::base::FastPath;
 use std::cmp::Ordering;
 
 use super::bits::{deposit, extract, select};
 use super::{Layout, OutOfRange, Packed, Range, Times, bits, unroll, width};
+use crate::base::FastPath;
 use crate::state::value::Value;
 
 impl<T: Packed> Packed for Option<T> {

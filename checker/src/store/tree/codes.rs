@@ -107,6 +107,7 @@ fn runs(mut left: u64) -> impl Iterator<Item = (u64, u32)> {
 /// Whole groups of lanes need no loop for the rest.
 #[inline(always)]
 fn combine(lanes: usize, from: &[u64], to: &mut Column, new: impl Fn(u64, u64) -> u64) {
+    debug_assert!(from.len() >= lanes.next_multiple_of(16), "some lanes would be left out");
     for (to, from) in to.0.as_chunks_mut::<16>().0[..lanes.div_ceil(16)].iter_mut().zip(from.as_chunks::<16>().0) {
         *to = std::array::from_fn(|lane| new(from[lane], to[lane]));
         no_gathers();

@@ -60,7 +60,7 @@ struct Terms {
     most_cost: f64,
     /// A table that is larger than shards stays only within one of so many parts of `Forms::tolerated_bytes`.
     tolerance: usize,
-    /// The first look is so many times sooner than `Forms::first_review`. Until that, only a good window is taken.
+    /// The first look is so many times sooner than `Forms::first_review`. Until that, a window must cost under `MOST_EARLY_COST`.
     haste: u64,
 }
 
@@ -84,7 +84,6 @@ impl Visited {
                 let has_few_lookups = tree.components().is_some() && steps / MANY_STEPS < states;
                 let terms = if has_few_lookups { OF_COMPONENTS } else { OF_ROOTS };
                 roots.review_table(&|| Window::of_fields(&tree.root_fields()), terms, states, forms, isa);
-                FastPath::TableBitmap.note_if(tree.components().is_some() && roots.bitmap_table.is_some());
             }
             None => self.review_table(&|| Window::candidates(outline), OF_STATES, states, forms, isa),
         }
@@ -99,6 +98,7 @@ impl Visited {
         let leaves = self.bitmap_table.as_ref().map(BitmapTable::len);
         let cost = leaves.map(|leaves| self.cost(leaves as f64, states));
         let is_due = states >= (forms.first_review / terms.haste).max(self.next_review);
+        // Only an early look leaves the next due at the first full one.
         let (is_early, was_early) = (states < forms.first_review, self.next_review == forms.first_review);
         if is_due {
             let patience = if forms.is_restless { 2 } else { PATIENCE };
@@ -109,6 +109,8 @@ impl Visited {
             || leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes / terms.tolerance;
         if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
+            // Another window may do better, and the set may soon be too large to try one.
+            self.next_review = if is_due && was_early { 0 } else { self.next_review };
         } else if is_due
             && cost.map_or(states <= terms.last_in_shards, |cost| cost > GOOD)
             && states * self.words() as u64 <= LARGEST_SAMPLE
@@ -118,7 +120,6 @@ impl Visited {
             let most = if forms.is_restless { f64::INFINITY } else { most };
             _ = self.try_bitmap_table(&windows(), states, most, isa);
         }
-        FastPath::BitmapTable.note_if(self.bitmap_table.is_some());
         FastPath::EarlyWindow.note_if(self.bitmap_table.is_some() && is_early);
         self.bitmap_table.iter().for_each(BitmapTable::loosen);
     }

@@ -14,8 +14,8 @@ use crate::base::{Budget, OutOfMemory, Pages, Vectors, filled, home, prefetch, r
 /// With fewer hops than these bits count, a table would run out of them well before it is full.
 const FEWEST_HOP_BITS: u32 = 4;
 const MOST_HOP_BITS: u32 = 8;
-/// How many lookups ahead a cache line is requested. A lookup is so short that this takes only as long as one miss.
-const AHEAD: usize = 64;
+/// How many lookups ahead a cache line is requested. These lookups are shorter than those of other shards.
+const FAR_AHEAD: usize = 64;
 const RECENT_LINES: usize = 64;
 
 pub(super) struct Quotient<B> {
@@ -72,10 +72,10 @@ impl<B: Bucket> Quotient<B> {
             Try { number, line: home(key, shape.lines), tag: shape.tag(key, 0) }
         };
 
-        rows.iter().take(AHEAD).for_each(|row| request(lines, home(row[0], shape.lines)));
+        rows.iter().take(FAR_AHEAD).for_each(|row| request(lines, home(row[0], shape.lines)));
         let grouped = rows.len() / GROUP * GROUP;
         for first in (0..grouped).step_by(GROUP) {
-            if let Some(later) = rows.get(first + AHEAD..first + AHEAD + GROUP) {
+            if let Some(later) = rows.get(first + FAR_AHEAD..first + FAR_AHEAD + GROUP) {
                 later.iter().for_each(|row| request(lines, home(row[0], shape.lines)));
             }
             lists.put_group(

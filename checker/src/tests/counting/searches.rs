@@ -7,6 +7,7 @@ use tempfile::tempdir;
 use super::nets::{Change, Net};
 use super::{assert_reports, counts, tabled, untabled};
 use crate::api::audit::{compressing, had_tables, uncompared};
+use crate::tests::resuming::saving_after_each_block;
 use crate::tests::seeded;
 use crate::{Isa, Limit};
 
@@ -70,6 +71,19 @@ fn a_search_that_is_stopped_by_limits_resumes_with_or_without_tables() {
         }
     }
     assert_eq!(changes.len(), 4, "{changes:?}");
+}
+
+#[test]
+fn a_checkpoint_within_a_level_has_the_steps_that_were_waiting_for_a_batch() {
+    let net = Net::new(21, &[4; 5], &[vec![0; 5]], (0..5).map(|counter| vec![(counter, 0..=3, 1)]).collect());
+    let [search, plain] = [net.checker(), net.undeclared().checker()].map(|it| it.max_states(u64::MAX));
+    let [search, plain] = [compressing(uncompared(search)), plain].map(|it| it.properties(["p0"]).threads(1));
+    let (expected, (report, directories)) = (counts(&plain.run().unwrap()), saving_after_each_block(search.clone()));
+    assert!(had_tables(&report) && expected.0.iter().any(|&size| size > 256), "no level has several blocks");
+    assert_eq!(counts(&report), expected);
+    for directory in directories {
+        assert_eq!(counts(&search.clone().checkpoint(directory.path()).resume(true).run().unwrap()), expected);
+    }
 }
 
 #[test]

@@ -17,7 +17,10 @@ pub(super) fn write(f: &mut Formatter<'_>, summary: &Summary) -> fmt::Result {
     let total: Duration = profile.iter().map(|row| row.time).sum();
     writeln!(f, "\nThe methods took {total:.1?} in all threads. The counts say how each evaluation was decided.")?;
     if summary.had_tables {
-        writeln!(f, "The rules only compare and add, so tables took steps in their place. Those are not counted.")?;
+        writeln!(
+            f,
+            "The rules only compare and add, so tables took some or all of their steps. Those are not counted."
+        )?;
     } else if !summary.rules_against_tables.is_empty() {
         let rules = Escaped(summary.rules_against_tables.join("`, `"));
         writeln!(f, "Tables cannot take the steps, since these rules do more than compare and add: `{rules}`.")?;

@@ -193,12 +193,12 @@ impl Stepper {
             }
         }
         let mut len = 0;
-        FastPath::TableChunks.note_if(chunk > 0);
         // It takes the first step in a word, and keeps the word open if it has more.
         let mut take_one = |open: &mut [(u64, usize); LANES * WORDS], len: &mut usize, (left, at): (u64, usize)| {
             open[*len % (LANES * WORDS)] = (left & (left - 1), at);
             *len += usize::from(left & (left - 1) != 0);
             let position = LANES * chunk + 64 * (at % WORDS) + left.trailing_zeros() as usize;
+            FastPath::TableChunks.note_if(chunk > 0);
             steps.push(job, collector, position, roots.0[at / WORDS % LANES]);
         };
         for (column, first) in words.iter().zip((0..WORDS * block.lanes).step_by(LANES)) {

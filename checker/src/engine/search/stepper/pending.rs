@@ -61,7 +61,7 @@ impl Pending {
         }
     }
 
-    /// Sends the successors of an instance's steps, and forgets them.
+    /// Sends the successors of an instance's steps, and forgets them. It is marked cold to keep the loop that pushes tight.
     #[cold]
     #[inline(never)]
     fn send(&mut self, job: &Job, collector: &mut Collector, position: usize) {
@@ -72,7 +72,8 @@ impl Pending {
         let (instance, len) = (&tables.instances[position], usize::from(len));
         let refused = with_narrow_vectors!(shared.options.isa, |_vectors| self.make_roots(job, position, len));
         let (number, parents) = (instance.number as usize, &self.parents[position]);
-        let refused = collector.send_made(shared, level, compressed, number, (&parents[..len], &self.roots), refused);
+        let refused =
+            collector.send_from_tables(shared, level, compressed, number, (&parents[..len], &self.roots), refused);
         if !refused.is_empty() {
             FastPath::TableRefusal.note();
             send_whole(job, collector, instance, &Vec::from_iter(bits::positions(&refused.0).map(|row| parents[row])));
