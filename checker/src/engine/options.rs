@@ -142,7 +142,7 @@ pub(crate) struct Tuning {
     pub(crate) forces_stubborn_sets: bool,
     /// Lets a test plant a mistake in their plan.
     pub(crate) alter_plan: fn(Plan) -> Plan,
-    /// A batch for one shard has this many rows, divided by one more than the words in a state, or a few times that.
+    /// A batch for one shard has this many rows, divided by one more than the words in a state, or more for roots.
     pub(crate) batch_words: usize,
     /// Once a worker has filled this many blocks of a level, it takes more from huge pages.
     pub(crate) blocks_to_pool: usize,

@@ -13,8 +13,8 @@ use crate::store::{Answers, Batch, Builder, Router, Shard, Visited};
 
 /// A batch grows to this many times its usual size before its worker waits for a busy shard.
 const PATIENCE: usize = 16;
-/// Each batch starts with a wait for memory. So one-word states get longer ones, by this factor divided by the shards.
-const NARROW_BATCHES: usize = 48;
+/// Each batch starts with a wait for memory. So roots, whose rows are short, get longer ones, by this over the shards.
+const ROOT_BATCHES: usize = 48;
 /// They take about a mebibyte a thread, which a smaller budget than this would miss.
 const ROOMY_BUDGET: usize = 256 << 20;
 /// The rows of a batch whose cache lines are requested before any batch is delivered.
@@ -37,8 +37,8 @@ impl Inserter {
     pub(super) fn new(shared: &Shared, words: usize, next: Builder, budget: &Arc<Budget>) -> Self {
         // A root is rebuilt from its key.
         let kept = if next.is_compressed() { 0 } else { words };
-        let is_roomy = words == 1 && budget.limit() >= ROOMY_BUDGET;
-        let factor = if is_roomy { (NARROW_BATCHES / shared.visited.shards()).max(1) } else { 1 };
+        let is_roomy = next.is_compressed() && budget.limit() >= ROOMY_BUDGET;
+        let factor = if is_roomy { (ROOT_BATCHES / shared.visited.shards()).max(1) } else { 1 };
         Inserter {
             batches: (0..shared.visited.shards()).map(|_| Batch::new(kept, budget)).collect(),
             ready: Vec::new(),
