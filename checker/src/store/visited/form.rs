@@ -64,6 +64,15 @@ struct Terms {
     haste: u64,
 }
 
+/// A look at which window, if any, suits the set.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Review {
+    /// One before `Forms::first_review`.
+    Early,
+    AfterEarly,
+    Usual,
+}
+
 impl Default for Forms {
     fn default() -> Self {
         Forms {
@@ -95,33 +104,43 @@ impl Visited {
             return;
         }
         self.next_count = states + states / 1024;
+        let review = self.due_review(terms, states, forms);
         let leaves = self.bitmap_table.as_ref().map(BitmapTable::len);
         let cost = leaves.map(|leaves| self.cost(leaves as f64, states));
-        let is_due = states >= (forms.first_review / terms.haste).max(self.next_review);
-        // Only an early look leaves the next due at the first full one.
-        let (is_early, was_early) = (states < forms.first_review, self.next_review == forms.first_review);
-        if is_due {
-            let patience = if forms.is_restless { 2 } else { PATIENCE };
-            self.next_review = if is_early { forms.first_review } else { states * patience };
-        }
+        let bytes = leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words());
         // A table that was taken early is not tolerated at any size, if it has already stopped paying.
-        let is_large = is_due && was_early
-            || leaves.unwrap_or(0) * BitmapTable::bytes_a_leaf(self.words()) > forms.tolerated_bytes / terms.tolerance;
-        if cost.is_some_and(|cost| if forms.is_restless { is_due } else { is_large && cost > 1.0 }) {
+        let must_pay = review == Some(Review::AfterEarly) || bytes > forms.tolerated_bytes / terms.tolerance;
+        if cost.is_some_and(|cost| if forms.is_restless { review.is_some() } else { must_pay && cost > 1.0 }) {
             self.is_stuck = self.is_stuck || self.move_to_shards(isa).is_err();
-            // Another window may do better, and the set may soon be too large to try one.
-            self.next_review = if is_due && was_early { 0 } else { self.next_review };
-        } else if is_due
+            if review == Some(Review::AfterEarly) {
+                // Another window may do better, and the set may soon be too large to try one.
+                self.next_review = (0, Review::Usual);
+            }
+        } else if review.is_some()
             && cost.map_or(states <= terms.last_in_shards, |cost| cost > GOOD)
             && states * self.words() as u64 <= LARGEST_SAMPLE
         {
             // The first levels are not like the rest, so a poor window may be replaced.
-            let most = cost.unwrap_or(if is_early { MOST_EARLY_COST } else { terms.most_cost });
+            let most = cost.unwrap_or(if review == Some(Review::Early) { MOST_EARLY_COST } else { terms.most_cost });
             let most = if forms.is_restless { f64::INFINITY } else { most };
             _ = self.try_bitmap_table(&windows(), states, most, isa);
         }
-        FastPath::EarlyWindow.note_if(self.bitmap_table.is_some() && is_early);
+        FastPath::EarlyWindow.note_if(self.bitmap_table.is_some() && states < forms.first_review);
         self.bitmap_table.iter().for_each(BitmapTable::loosen);
+    }
+
+    /// If a review is due, it also sets the next.
+    fn due_review(&mut self, terms: Terms, states: u64, forms: Forms) -> Option<Review> {
+        let (due_at, review) = self.next_review;
+        if states < due_at.max(forms.first_review / terms.haste) {
+            None
+        } else if states < forms.first_review {
+            self.next_review = (forms.first_review, Review::AfterEarly);
+            Some(Review::Early)
+        } else {
+            self.next_review = (states * if forms.is_restless { 2 } else { PATIENCE }, Review::Usual);
+            Some(review)
+        }
     }
 
     /// The memory of so many leaves, as a share of what so many states take in shards.

@@ -46,6 +46,7 @@ use crossbeam_utils::CachePadded;
 use super::tree::Tree;
 use crate::base::{Budget, Isa, OutOfMemory, lock, try_lock};
 use compression::Schedule;
+use form::Review;
 use narrow::Narrow;
 use sizing::Sizing;
 use wide::Wide;
@@ -68,7 +69,7 @@ pub(crate) struct Visited {
     bitmap_table: Option<BitmapTable>,
     /// How many states it must hold before its leaves are counted again, and before it is sampled again.
     next_count: u64,
-    next_review: u64,
+    next_review: (u64, Review),
     /// Whether there was no room to move back to shards, which is then not tried again.
     is_stuck: bool,
     /// If there is this, there is no bitmap table, and the shards have only the states that have no root.
@@ -98,7 +99,7 @@ impl Visited {
             threads,
             bitmap_table: None,
             next_count: 0,
-            next_review: 0,
+            next_review: (0, Review::Usual),
             is_stuck: false,
             compressed: None,
             schedule: Schedule::default(),
