@@ -2,6 +2,9 @@
 //!
 //! It is filled only from states that the search meets, because a user's loop may not end on any other. An entry holds
 //! its whole key, so a hit is exact, and a collision only replaces the older entry. Faults are never stored.
+//!
+//! Instances that read the same bits may share a table, each as one of its *members*. They run on a block in turn, so
+//! all but the first find its entries in the cache.
 
 use crate::base::{Column, FastPath, GOLDEN, LANES, filled};
 use crate::program::{NO, Picked, YES};
@@ -15,7 +18,8 @@ const LANES_AN_ENTRY: usize = 8;
 const ANSWERS_AN_ENTRY: usize = 2;
 /// A table is judged after at least so many lookups.
 const TRIAL: usize = 4096;
-/// The first word of an entry is this more than its mark, or zero if the entry is free.
+/// The first word of an entry has two bits for each member. They hold `USED` more than its mark, or zero if it has none.
+pub(super) const MOST_MEMBERS: usize = 32;
 const USED: u64 = 1;
 
 /// The position of a word in a state, and some of its bits.
@@ -26,10 +30,11 @@ pub(super) struct Memo {
     written: Vec<Mask>,
     /// Whether it knows only where the guard is false. A lane where that is true still needs an answer.
     is_of_guard: bool,
-    /// Each is a mark, the bits of `read`, and the change to the bits of `written`.
+    members: usize,
+    /// Each is the marks, the bits of `read`, and each member's change to the bits of `written`.
     entries: Vec<u64>,
     capacity: usize,
-    /// The entries that have been stored since it last grew.
+    /// The answers that have been stored since it last grew.
     stored: usize,
     /// All the lanes that it was offered, its lookups since it was last judged, and how many of those settled a lane.
     asked: usize,
@@ -65,12 +70,13 @@ impl Lanes {
 
 impl Memo {
     /// `written` is `None` for the table of a guard, and must otherwise lie within `read`.
-    pub(super) fn new(read: &[u64], written: Option<&[u64]>) -> Self {
+    pub(super) fn new(read: &[u64], written: Option<&[u64]>, members: usize) -> Self {
         let masks = |bits: &[u64]| bits.iter().copied().enumerate().filter(|&(_, mask)| mask != 0).collect();
         Memo {
             read: masks(read),
             written: masks(written.unwrap_or_default()),
             is_of_guard: written.is_none(),
+            members,
             entries: Vec::new(),
             capacity: 0,
             stored: 0,
@@ -78,13 +84,13 @@ impl Memo {
             lookups: 0,
             settled: 0,
             resting: 0,
-            next_rest: 8 * TRIAL,
+            next_rest: 8 * TRIAL * members,
         }
     }
 
     /// Whether it takes part in a call on so many lanes. One that settles few lanes is left out for ever longer.
     pub(super) fn is_worth_asking(&mut self, lanes: usize) -> bool {
-        if self.lookups >= TRIAL.max(self.capacity) {
+        if self.lookups >= TRIAL.max(self.capacity) * self.members {
             if 4 * self.settled < self.lookups {
                 (self.resting, self.next_rest) = (self.next_rest, self.next_rest.saturating_mul(2));
             }
@@ -95,13 +101,13 @@ impl Memo {
     }
 
     /// Answers the lanes that it can, and returns the others. `to` must hold the states of `from`.
-    pub(super) fn look_up(&mut self, Picked { lanes, from, to, marks }: Picked<'_>) -> Lanes {
+    pub(super) fn look_up(&mut self, member: usize, Picked { lanes, from, to, marks }: Picked<'_>) -> Lanes {
         let mut open = Lanes::NONE;
         if self.capacity == 0 {
             lanes.iter().for_each(|&lane| open.push_if(lane, true));
             return open;
         }
-        let (homes, stride, entries) = (self.homes(lanes, from), self.stride(), &self.entries[..]);
+        let (homes, entries) = (self.homes(lanes, from), &self.entries[..]);
         let homes = &homes[..lanes.len()];
         // Each pass is a plain loop over the lanes, whose loads do not wait for one another.
         let mut unlike = [0; LANES];
@@ -112,44 +118,50 @@ impl Memo {
         }
         let mut changing = Lanes::NONE;
         for ((position, &lane), &home) in (0..=u8::MAX).zip(lanes).zip(homes) {
-            let mark = entries[home as usize].wrapping_sub(USED);
+            let mark = mark_of(member, entries[home as usize]);
             let is_settled = (unlike[usize::from(position)] == 0) & (mark <= self.highest_mark());
             // An open lane is marked later.
             marks.0[usize::from(lane)] = mark;
             open.push_if(lane, !is_settled);
             changing.push_if(position, is_settled & (mark == YES));
         }
-        for (position, &(k, _)) in (stride - self.written.len()..).zip(&self.written) {
+        for (position, &(k, _)) in (self.changes_of(member)..).zip(&self.written) {
             for at in changing.list().iter().map(|&at| usize::from(at)) {
                 to[k].0[usize::from(lanes[at])] ^= entries[homes[at] as usize + position];
             }
         }
         FastPath::MemoAnswer.note_if(!changing.list().is_empty());
+        FastPath::SharedMemo.note_if(member > 0 && open.len < lanes.len());
         self.lookups += lanes.len();
         self.settled += lanes.len() - open.len;
         open
     }
 
     /// Whether it knows that the method reads nothing, and is never enabled or true.
-    pub(super) fn is_always_no(&self) -> bool {
-        self.read.is_empty() && self.entries.first() == Some(&(NO + USED))
+    pub(super) fn is_always_no(&self, member: usize) -> bool {
+        self.read.is_empty() && self.entries.first().is_some_and(|&marks| mark_of(member, marks) == NO)
     }
 
     /// Stores the answers in some lanes. It grows only within `room`, which counts words, and takes from it.
-    pub(super) fn store(&mut self, Picked { lanes, from, to, marks }: Picked<'_>, room: &mut usize) {
-        if self.stored >= ANSWERS_AN_ENTRY * self.capacity && self.asked >= LANES_AN_ENTRY * self.capacity {
+    pub(super) fn store(&mut self, member: usize, Picked { lanes, from, to, marks }: Picked<'_>, room: &mut usize) {
+        let answers = self.capacity * self.members;
+        if self.stored >= ANSWERS_AN_ENTRY * answers && self.asked >= LANES_AN_ENTRY * answers {
             self.grow(room);
         }
         if self.capacity == 0 {
             return;
         }
-        let (homes, stride) = (self.homes(lanes, from), self.stride());
+        let (homes, stride, own) = (self.homes(lanes, from), self.stride(), self.changes_of(member));
         for (at, &home) in lanes.iter().map(|&lane| usize::from(lane)).zip(&homes) {
             if marks.0[at] <= self.highest_mark() {
-                let (mark, rest) = self.entries[home as usize..][..stride].split_at_mut(1);
-                let (key, changes) = rest.split_at_mut(self.read.len());
-                mark[0] = marks.0[at] + USED;
-                key.iter_mut().zip(&self.read).for_each(|(key, &(k, mask))| *key = from[k].0[at] & mask);
+                let (entry, changes) = self.entries[home as usize..][..stride].split_at_mut(own);
+                let mut unlike = 0;
+                for (key, &(k, mask)) in entry[1..].iter_mut().zip(&self.read) {
+                    unlike |= std::mem::replace(key, from[k].0[at] & mask) ^ from[k].0[at] & mask;
+                }
+                // The marks of another key go with it.
+                let others = if unlike == 0 { entry[0] & !(3 << (2 * member)) } else { 0 };
+                entry[0] = others | (marks.0[at] + USED) << (2 * member);
                 let change = |&(k, mask): &Mask| (from[k].0[at] ^ to[k].0[at]) & mask;
                 changes.iter_mut().zip(&self.written).for_each(|(stored, mask)| *stored = change(mask));
                 self.stored += 1;
@@ -180,7 +192,12 @@ impl Memo {
     }
 
     fn stride(&self) -> usize {
-        1 + self.read.len() + self.written.len()
+        self.changes_of(self.members)
+    }
+
+    /// Where a member's changes start in an entry.
+    fn changes_of(&self, member: usize) -> usize {
+        1 + self.read.len() + member * self.written.len()
     }
 
     /// Where the entry of each lane starts.
@@ -201,9 +218,52 @@ impl Memo {
     }
 }
 
+/// It is above every mark if the member has none.
+#[inline(always)]
+fn mark_of(member: usize, marks: u64) -> u64 {
+    (marks >> (2 * member) & 3).wrapping_sub(USED)
+}
+
 /// Adds a word to a hash whose top bits are the best.
 #[inline(always)]
 fn absorb(hash: u64, word: u64) -> u64 {
     let both = hash.rotate_left(26) ^ word;
     (both ^ both >> 29).wrapping_mul(GOLDEN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::FAULT;
+
+    /// The mark and the successor of a method that reads the low eight bits, and differs for each member.
+    fn method(member: usize, state: u64) -> (u64, u64) {
+        let hash = crate::base::mix(member as u64, state & 0xFF);
+        let mark = [NO, YES, YES, FAULT][(hash >> 62) as usize];
+        (mark, if mark == YES { state ^ hash >> 40 & 0xF } else { state })
+    }
+
+    #[test]
+    fn each_member_gets_its_own_answers_while_keys_replace_one_another() {
+        for (members, is_of_guard) in [(1, false), (3, false), (MOST_MEMBERS, false), (MOST_MEMBERS, true)] {
+            let mut memo = Memo::new(&[0xFF], (!is_of_guard).then_some(&[0xF]), members);
+            // There is room for a quarter of the keys.
+            let (mut room, mut random, mut hits) = (64 * memo.stride(), fastrand::Rng::with_seed(1), vec![0; members]);
+            for _ in 0..100 * members {
+                let (member, lanes) = (random.usize(..members), Vec::from_iter((0..=255).filter(|_| random.bool())));
+                let from = &[Column(std::array::from_fn(|_| random.u64(..) & !(random.u64(..) & 0xF8)))];
+                let (to, marks) = (&mut from.clone(), &mut Column([u64::MAX; LANES]));
+                let open = memo.look_up(member, Picked { lanes: &lanes, from, to, marks });
+                for lane in open.list().iter().map(|&lane| usize::from(lane)) {
+                    (marks.0[lane], to[0].0[lane]) = method(member, from[0].0[lane]);
+                }
+                for lane in lanes.iter().map(|&lane| usize::from(lane)) {
+                    assert_eq!((marks.0[lane], to[0].0[lane]), method(member, from[0].0[lane]));
+                }
+                hits[member] += lanes.len() - open.list().len();
+                memo.store(member, Picked { lanes: open.list(), from, to, marks }, &mut room);
+            }
+            assert!(memo.capacity == 64 && hits.iter().all(|&hits| hits > 0), "{hits:?}");
+        }
+    }
 }

@@ -6,6 +6,7 @@
 
 mod choice;
 mod memo;
+mod memos;
 mod plain;
 mod profile;
 

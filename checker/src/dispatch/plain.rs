@@ -1,6 +1,7 @@
 //! One thread's way to answer lanes without lowered code: from memo tables where it can, and else by the method.
 
-use super::memo::{Lanes, Memo};
+use super::memo::Lanes;
+use super::memos::Memos;
 use crate::base::{Column, Isa, LANES};
 use crate::program::{FAULT, NO, Picked, Program, Site, Tally, Unpacked, YES};
 
@@ -13,15 +14,12 @@ pub(super) struct Work {
 
 pub(super) struct Settler {
     pub(super) unpacked: Unpacked,
-    /// For each site that has been run, the table of its guard and that of all of it.
-    memos: Vec<Option<Box<[Option<Memo>; 2]>>>,
-    /// The words by which the tables may still grow.
-    room: usize,
+    memos: Memos,
 }
 
 impl Settler {
     pub(super) fn new(room: usize) -> Self {
-        Settler { unpacked: Unpacked::default(), memos: Vec::new(), room }
+        Settler { unpacked: Unpacked::default(), memos: Memos::new(room) }
     }
 
     /// Answers as `Program::fire` does. With an `Isa`, lowered code first decides the lanes that it can.
@@ -33,12 +31,8 @@ impl Settler {
         to: &mut [Column],
         marks: &mut Column,
     ) -> (Tally, Work) {
-        let index = program.outline().site_number(site);
-        if self.memos.len() <= index {
-            self.memos.resize_with(index + 1, || None);
-        }
-        let memos = self.memos[index].get_or_insert_with(|| Box::new(memos(program, site)));
-        if memos.iter().flatten().any(Memo::is_always_no) {
+        let memberships = self.memos.of(program, site);
+        if self.memos.is_always_no(memberships) {
             marks.0[..lanes].fill(NO);
             to.iter_mut().zip(from).for_each(|(to, from)| to.0[..lanes].copy_from_slice(&from.0[..lanes]));
             return (Tally::default(), Work { asked: lanes, run: 0 });
@@ -55,45 +49,9 @@ impl Settler {
                 open.list().iter().for_each(|&lane| to.0[usize::from(lane)] = from.0[usize::from(lane)]);
             }
             let run = |block: Picked<'_>| program.run_plain(site, &mut self.unpacked, block);
-            work.run = answer(memos, &mut self.room, run, open, from, to, marks);
+            work.run = self.memos.answer(memberships, run, open, from, to, marks);
         }
         let count = |wanted| marks.0[..lanes].iter().filter(|&&mark| mark == wanted).count();
         (Tally { yes: count(YES), faulted: work.run > 0 && count(FAULT) > 0, escaped: 0 }, work)
     }
-}
-
-/// Answers the open lanes from the tables, and else by `run`. Returns in how many lanes that was needed.
-fn answer(
-    memos: &mut [Option<Memo>; 2],
-    room: &mut usize,
-    run: impl FnOnce(Picked<'_>),
-    mut open: Lanes,
-    from: &[Column],
-    to: &mut [Column],
-    marks: &mut Column,
-) -> usize {
-    let mut unanswered = [None, None];
-    for (memo, unanswered) in memos.iter_mut().zip(&mut unanswered) {
-        if let Some(memo) = memo.as_mut().filter(|_| !open.list().is_empty())
-            && memo.is_worth_asking(open.list().len())
-        {
-            open = memo.look_up(Picked { lanes: open.list(), from, to, marks });
-            *unanswered = Some((memo, open.clone()));
-        }
-    }
-    if !open.list().is_empty() {
-        run(Picked { lanes: open.list(), from, to, marks });
-    }
-    for (memo, lanes) in unanswered.iter_mut().flatten().filter(|(_, lanes)| !lanes.list().is_empty()) {
-        memo.store(Picked { lanes: lanes.list(), from, to, marks }, room);
-    }
-    open.list().len()
-}
-
-/// A table is no use if its key is the whole state, or for a guard if the body reads no more.
-fn memos(program: &dyn Program, site: Site) -> [Option<Memo>; 2] {
-    let footprint = program.plain_footprint(site).expect("only a program with plain footprints is run this way");
-    let (guard, touched) = (footprint.guard(), footprint.touched());
-    let is_part = footprint.bits().len() < program.outline().bits;
-    [(guard != touched).then(|| Memo::new(guard, None)), is_part.then(|| Memo::new(touched, Some(footprint.written())))]
 }
