@@ -253,6 +253,7 @@ mod tests {
                 let (member, lanes) = (random.usize(..members), Vec::from_iter((0..=255).filter(|_| random.bool())));
                 let from = &[Column(std::array::from_fn(|_| random.u64(..) & !(random.u64(..) & 0xF8)))];
                 let (to, marks) = (&mut from.clone(), &mut Column([u64::MAX; LANES]));
+                memo.is_worth_asking(lanes.len());
                 let open = memo.look_up(member, Picked { lanes: &lanes, from, to, marks });
                 for lane in open.list().iter().map(|&lane| usize::from(lane)) {
                     (marks.0[lane], to[0].0[lane]) = method(member, from[0].0[lane]);

@@ -8,15 +8,11 @@ use crate::parse::marks::Kind;
 use crate::parse::methods::{Block, Method};
 use crate::syntax::names::{is_capitalised, is_integer_type, path_end};
 use crate::syntax::std_macros::{self, Matches};
+use crate::syntax::std_methods::is_familiar;
 use crate::syntax::surroundings::{declares_type, unaliased};
 use crate::syntax::walk::ungrouped;
 
-/// Methods of std and statepack that cannot hide an overflow, apart from those with the prefixes below.
-const HARMLESS: &str = "abs abs_diff all and_then any as_mut as_ref as_slice clear clone cloned collect contains \
-    contains_key copied count count_ones enumerate expect extend fill filter filter_map find first flatten fold \
-    for_each get get_mut get_or_insert index insert into_iter iter iter_mut keys last len map map_or max min next or \
-    peek pop position pow product push rem_euclid remove replace retain rev reverse rotate_left rotate_right skip sort \
-    sum swap take then then_some to_vec truncate values zip";
+/// Methods that start so cannot hide an overflow, like the familiar ones.
 const HARMLESS_PREFIXES: [&str; 5] = ["checked_", "is_", "saturating_", "unwrap", "wrapping_"];
 /// Methods whose result depends on the order of an iterator's items.
 const ORDERED: &str = "enumerate find find_map last max max_by_key min min_by_key next nth position skip take zip";
@@ -106,7 +102,7 @@ impl Calls<'_> {
 
 fn is_harmless(method: &Ident) -> bool {
     let name = method.to_string();
-    HARMLESS.split(' ').any(|known| known == name) || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    is_familiar(&name) || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 fn yields_ids(items: &Expr) -> bool {

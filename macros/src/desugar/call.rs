@@ -12,8 +12,8 @@ use super::{Binding, Desugared, Desugarer};
 use crate::ir::witness::{self, OF, THROUGH, Witness, unwitnessed};
 use crate::ir::{self, CalleeKind, Combinator, Node, Op, Unsupported, unsupported};
 use crate::syntax::names::{self, is_capitalised, numbered, path_end};
-use crate::syntax::surroundings;
 use crate::syntax::walk::ungrouped;
+use crate::syntax::{std_methods, surroundings};
 
 impl Desugarer {
     pub(super) fn call(&mut self, call: &ExprCall, witness: Option<Witness>) -> Desugared<Op> {
@@ -84,6 +84,10 @@ impl Desugarer {
 
     pub(super) fn helper_call(&mut self, call: &ExprMethodCall) -> ir::MethodCall {
         let (receiver_witness, receiver) = receiver(call);
+        // Only types can prove this cause, and they are never asked if the method has another.
+        if surroundings::is_unmarked_method(&call.method) && !std_methods::is_familiar(&call.method.to_string()) {
+            self.noted(Unsupported::unknown_call(&call.method));
+        }
         ir::MethodCall {
             receiver: self.expr(receiver),
             name: call.method.clone(),

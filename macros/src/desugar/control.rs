@@ -43,7 +43,7 @@ impl Desugarer {
             }
             Expr::Closure(_) => unsupported(expr, "a closure that is passed to a method that is not lowered"),
             Expr::Lit(_) => unsupported(expr, "a literal other than an integer or a `bool`"),
-            Expr::Range(_) => unsupported(expr, "a range that is neither looped over nor asked what it contains"),
+            Expr::Range(_) => unsupported(expr, "a range that takes a slice or is kept as a value"),
             _ => unsupported(expr, "this kind of expression"),
         }
     }

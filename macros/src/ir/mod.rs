@@ -348,6 +348,13 @@ impl Unsupported {
         Unsupported { span: culprit.span(), reason: reason.into(), is_doubt: false }
     }
 
+    pub fn unknown_call(name: &Ident) -> Self {
+        Self::new(
+            name,
+            format!("a call of `{name}`, which is neither a lowered method of std nor in a #[protocol] impl"),
+        )
+    }
+
     pub fn doubt(name: &Ident, reason: String) -> Self {
         Unsupported { span: name.span(), reason, is_doubt: true }
     }

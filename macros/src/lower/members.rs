@@ -6,6 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Ident, Member};
 
+use crate::ir::Unsupported;
 use crate::syntax::names;
 
 /// A trait for all types. Method lookup prefers an inherent method, so it applies only where nothing else does.
@@ -28,8 +29,7 @@ impl Members {
 
     /// `name` is the name of the twin of `called`.
     pub(super) fn twin(&mut self, name: Ident, called: &Ident) -> Ident {
-        let reason =
-            format!("a call of `{called}`, which is neither a lowered method of std nor in a #[protocol] impl");
+        let reason = Unsupported::unknown_call(called).reason;
         self.add_twin(name, quote!(__sp::Lost<__V> { __cx.give_up_on::<Self>(#reason) }))
     }
 

@@ -1,4 +1,4 @@
-//! The methods of std that method lookup may reach in place of one that is lowered, or the other way round.
+//! Methods of std by name, above all those that lookup may reach in place of a lowered one, or the other way round.
 
 use syn::Ident;
 
@@ -30,6 +30,18 @@ const OF_SLICES: [(&str, usize, &str); 6] = [
     ("iter_mut", 0, "Unique"),
     ("fill", 1, "Unique"),
 ];
+
+/// Common methods of std and statepack, none of which can hide an overflow.
+const FAMILIAR: &str = "abs abs_diff all and_then any as_mut as_ref as_slice clear clone cloned collect contains \
+    contains_key copied count count_ones enumerate expect extend fill filter filter_map find first flatten fold \
+    for_each get get_mut get_or_insert index insert into_iter is_disjoint is_empty is_full is_none is_some is_subset \
+    is_superset iter iter_mut keys last len map map_or max min next or peek pop position pow product push rem_euclid \
+    remove replace retain rev reverse rotate_left rotate_right skip sort sum swap take then then_some to_vec truncate \
+    values zip";
+
+pub fn is_familiar(name: &str) -> bool {
+    FAMILIAR.split(' ').any(|known| name == known)
+}
 
 /// The test for the prelude's trait that has such a method, and how that takes `self`.
 pub fn in_prelude(name: &Ident, arguments: usize) -> Option<(Option<&'static str>, &'static str)> {

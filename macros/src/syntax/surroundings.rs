@@ -51,6 +51,11 @@ pub fn declares_method(name: &Ident) -> bool {
     any_file(name, |file, name| file.inherent.iter().chain(&file.declared).any(|method| method.name == name))
 }
 
+/// Whether the file has a method of this name in an `impl` of a type, and none of those is marked `#[protocol]`.
+pub fn is_unmarked_method(name: &Ident) -> bool {
+    any_file(name, |file, name| file.inherent.iter().any(|method| method.name == name) && !file.marked.contains(name))
+}
+
 /// Whether the file has a struct or an enum of this name.
 pub fn declares_type(name: &Ident) -> bool {
     any_file(name, |file, name| file.types.contains(name))
@@ -85,6 +90,8 @@ struct File {
     /// The methods of plain `impl` blocks, by type, and of traits, by trait.
     inherent: Vec<Method>,
     declared: Vec<Method>,
+    /// The names of the methods in `#[protocol]` blocks.
+    marked: HashSet<String>,
     implementations: Vec<Implementation>,
     rivals: HashSet<String>,
 }
@@ -193,7 +200,7 @@ impl File {
                         self.import(statement(rest), &root, holds_a_model || is_before("pub"));
                     }
                     "trait" => self.declared.extend(methods(&word(rest.first()).unwrap_or_default(), split(rest).1)),
-                    "impl" => self.implementation(rest),
+                    "impl" => self.implementation(rest, is_marked(before)),
                     _ => {}
                 },
                 _ => {}
@@ -229,7 +236,7 @@ impl File {
         }
     }
 
-    fn implementation(&mut self, tokens: &[TokenTree]) {
+    fn implementation(&mut self, tokens: &[TokenTree], is_marked: bool) {
         let (header, body) = split(tokens);
         // The header of one that a `macro_rules!` writes may not parse. It may then be for any type.
         let item = syn::parse2::<ItemImpl>(quote!(impl #(#header)* {})).ok();
@@ -243,6 +250,7 @@ impl File {
             let of_trait = of_trait.unwrap_or_default();
             self.implementations.push(Implementation { of_trait, target, is_for_reference, methods });
         } else {
+            self.marked.extend(methods.iter().filter(|_| is_marked).map(|method| method.name.clone()));
             self.inherent.extend(methods);
         }
     }
@@ -264,6 +272,12 @@ impl File {
         rivals.extend(self.declared.iter().filter(is_implemented_elsewhere).map(|method| method.name.clone()));
         rivals
     }
+}
+
+/// Whether the attributes that end these tokens mention `protocol`.
+fn is_marked(before: &[TokenTree]) -> bool {
+    let mut attributes = before.rchunks_exact(2).take_while(|pair| is_punct(pair.first(), "#"));
+    attributes.any(|pair| pair[1].to_string().contains("protocol"))
 }
 
 /// The functions in the body of a trait or `impl` that take `self`.

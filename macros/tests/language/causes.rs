@@ -14,7 +14,19 @@ fn half(number: u8) -> u8 {
     number / 2
 }
 
+impl Row {
+    fn front(&self) -> u8 {
+        self.items[0]
+    }
+
+    #[expect(dead_code, reason = "the `len` of an array must not be taken for it")]
+    fn len(&self) -> usize {
+        self.items.len()
+    }
+}
+
 #[protocol]
+/// Its mark is not its last attribute.
 impl Row {
     #[init]
     fn start() -> Self {
@@ -40,6 +52,12 @@ impl Row {
     #[rule(when = self.items.iter().zip(self.items).all(|(a, b)| *a == b))]
     fn by_a_step_of_a_chain(&mut self) {}
 
+    #[rule]
+    fn by_both(&mut self) {
+        self.items[self.items.len() - 1] = half(self.items[1]);
+        self.items[1] = self.front();
+    }
+
     #[always]
     fn by_types(&self) -> bool {
         let square = self.items[0].pow(2);
@@ -60,12 +78,14 @@ fn each_cause_is_listed_once_and_its_consequences_are_not() {
         ("the body of `by_syntax`", "a loop other", "while "),
         ("the guard of `by_a_step_of_a_chain`", "`all` on an iterator that", ".all("),
         ("the guard of `by_a_step_of_a_chain`", "`zip` on", ".zip("),
+        ("the body of `by_both`", "`half`", "= half("),
+        ("the body of `by_both`", "`front`", ".front("),
         ("the property `by_types`", "`pow`", ".pow("),
         ("the property `by_types`", "`isqrt`", ".isqrt("),
         ("the property `by_types`", "`fold`", ".fold("),
     ];
     let causes = audit::causes(&model);
-    assert_eq!((causes.len(), model.fallbacks().len()), (expected.len(), 4), "{causes:#?}");
+    assert_eq!((causes.len(), model.fallbacks().len()), (expected.len(), 5), "{causes:#?}");
     for (found, (item, reason, code)) in causes.iter().zip(expected) {
         let line: usize = found.location.rsplit_once(':').unwrap().1.parse().unwrap();
         assert!(found.item == item && found.reason.contains(reason) && source[line - 1].contains(code), "{found:?}");
