@@ -164,7 +164,7 @@ fn limits_on_states_and_depth_keep_whole_levels() {
 #[test]
 fn running_out_of_memory_at_any_point_leaves_a_true_partial_report() {
     let mut cut_midway = 0;
-    for_random_models(600..720, |model, levels, random| {
+    for_random_models(600..840, |model, levels, random| {
         let checker = strained(model.checker(), random).keep_going(true).threads(random.usize(1..=3));
         let needed = checker.run().unwrap().peak_memory();
         let report = checker.max_memory(random.u64(..needed)).run().unwrap();
