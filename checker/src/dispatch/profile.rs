@@ -27,7 +27,7 @@ pub struct MethodProfile {
     pub memoised: u64,
     /// Those in which the plain method ran.
     pub plain: u64,
-    /// Everything in it and in its helpers that keeps it from being lowered.
+    /// What keeps it and its helpers from being lowered. Causes that only types show may be hidden by the others.
     pub causes: Vec<Fallback>,
 }
 

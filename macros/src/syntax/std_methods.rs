@@ -31,7 +31,7 @@ const OF_SLICES: [(&str, usize, &str); 6] = [
     ("fill", 1, "Unique"),
 ];
 
-/// Common methods of std and statepack, none of which can hide an overflow.
+/// Common methods of std and statepack. The warning of overflow trusts this list, so none may be able to hide one.
 const FAMILIAR: &str = "abs abs_diff all and_then any as_mut as_ref as_slice clear clone cloned collect contains \
     contains_key copied count count_ones enumerate expect extend fill filter filter_map find first flatten fold \
     for_each get get_mut get_or_insert index insert into_iter is_disjoint is_empty is_full is_none is_some is_subset \

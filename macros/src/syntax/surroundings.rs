@@ -51,9 +51,9 @@ pub fn declares_method(name: &Ident) -> bool {
     any_file(name, |file, name| file.inherent.iter().chain(&file.declared).any(|method| method.name == name))
 }
 
-/// Whether the file has a method of this name in an `impl` of a type, and none of those is marked `#[protocol]`.
+/// Whether a `#[protocol]` type of the file has a method of this name, and no `#[protocol]` block there has.
 pub fn is_unmarked_method(name: &Ident) -> bool {
-    any_file(name, |file, name| file.inherent.iter().any(|method| method.name == name) && !file.marked.contains(name))
+    any_file(name, File::has_unmarked_method)
 }
 
 /// Whether the file has a struct or an enum of this name.
@@ -90,8 +90,9 @@ struct File {
     /// The methods of plain `impl` blocks, by type, and of traits, by trait.
     inherent: Vec<Method>,
     declared: Vec<Method>,
-    /// The names of the methods in `#[protocol]` blocks.
-    marked: HashSet<String>,
+    /// The `#[protocol]` types, and the methods in `#[protocol]` blocks.
+    marked_types: HashSet<String>,
+    marked_methods: HashSet<String>,
     implementations: Vec<Implementation>,
     rivals: HashSet<String>,
 }
@@ -193,7 +194,10 @@ impl File {
                 TokenTree::Ident(keyword) => match keyword.to_string().as_str() {
                     "macro_rules" => self.macros.extend(word(rest.get(1))),
                     "const" | "static" | "fn" => self.values.extend(word(rest.first())),
-                    "struct" | "enum" => self.types.extend(word(rest.first())),
+                    "struct" | "enum" => {
+                        self.types.extend(word(rest.first()));
+                        self.marked_types.extend(word(rest.first()).filter(|_| is_marked(before)));
+                    }
                     "type" => self.alias(statement(rest)),
                     "use" if !is_punct(rest.first(), "<") => {
                         let root = rest.iter().find_map(|token| word(Some(token))).unwrap_or_default();
@@ -250,9 +254,14 @@ impl File {
             let of_trait = of_trait.unwrap_or_default();
             self.implementations.push(Implementation { of_trait, target, is_for_reference, methods });
         } else {
-            self.marked.extend(methods.iter().filter(|_| is_marked).map(|method| method.name.clone()));
+            self.marked_methods.extend(methods.iter().filter(|_| is_marked).map(|method| method.name.clone()));
             self.inherent.extend(methods);
         }
+    }
+
+    fn has_unmarked_method(&self, name: &str) -> bool {
+        !self.marked_methods.contains(name)
+            && self.inherent.iter().any(|method| method.name == name && self.marked_types.contains(&method.owner))
     }
 
     /// A trait's method loses to a helper that takes `self` in the same way. Only the file's types have known helpers.
@@ -274,10 +283,14 @@ impl File {
     }
 }
 
-/// Whether the attributes that end these tokens mention `protocol`.
+/// Whether `#[protocol]` is among the attributes of the item whose keyword follows these tokens.
 fn is_marked(before: &[TokenTree]) -> bool {
-    let mut attributes = before.rchunks_exact(2).take_while(|pair| is_punct(pair.first(), "#"));
-    attributes.any(|pair| pair[1].to_string().contains("protocol"))
+    let visibility = before.iter().rev().take(2).position(|token| is_word(token, "pub")).map_or(0, |last| last + 1);
+    let pairs = before[..before.len() - visibility].rchunks_exact(2);
+    pairs.take_while(|pair| is_punct(pair.first(), "#")).any(|pair| match &pair[1] {
+        TokenTree::Group(attribute) => attribute.stream().into_iter().any(|token| is_word(&token, "protocol")),
+        _ => false,
+    })
 }
 
 /// The functions in the body of a trait or `impl` that take `self`.
@@ -349,6 +362,20 @@ mod tests {
             ("macro_rules! m { ($t:ty) => { impl T for $t { fn len(&self) {} } } }", true),
         ] {
             assert_eq!(File::of(&format!("{helper} {source}")).rivals.contains("len"), is_rival, "{source}");
+        }
+    }
+
+    #[test]
+    fn an_unmarked_method_is_of_a_marked_type_and_in_no_marked_block() {
+        for (source, is_unmarked) in [
+            ("#[protocol] struct A; impl A", true),
+            ("#[statepack::protocol] #[derive(Ord)] pub(crate) enum A {} impl A", true),
+            ("#[protocol] pub struct A; #[doc = \"Helpers of the protocol.\"] impl A", true),
+            ("#[protocol] struct A; #[protocol(branch_free)] impl A", false),
+            ("#[protocol] struct B; pub struct A; impl A", false),
+        ] {
+            let file = File::of(&format!("{source} {{ fn front(&self) {{}} }}"));
+            assert_eq!(file.has_unmarked_method("front"), is_unmarked, "{source}");
         }
     }
 
