@@ -17,7 +17,7 @@ macro_rules! fast_paths {
 
 // The random models tell by a name's first word which of their families must reach it.
 fast_paths! {
-    MemoAnswer SharedMemo UpdatedValue HeldValue GuardsTogether SlotSifting SharedRun LongArray
+    MemoAnswer SharedMemo SplitMemo UpdatedValue HeldValue GuardsTogether SlotSifting SharedRun LongArray
     GuardDiagram CountByGuard Skipping BitmapTable EarlyWindow
     RunOnFootprint Subtree DeferredRun DeferredOffsets OffsetsAtOnce
     TableBatch TableChunks TableWidening TableRefusal TableBitmap

@@ -1,4 +1,4 @@
-//! A table of what one plain method has answered, by the bits of the state that it reads.
+//! A table of what a plain method has answered, by the bits of the state that it reads.
 //!
 //! It is filled only from states that the search meets, because a user's loop may not end on any other. An entry holds
 //! its whole key, so a hit is exact, and a collision only replaces the older entry. Faults are never stored.
@@ -6,6 +6,7 @@
 //! Instances that read the same bits may share a table, each as one of its *members*. They run on a block in turn, so
 //! all but the first find its entries in the cache.
 
+use super::overlap::Overlap;
 use crate::base::{Column, FastPath, GOLDEN, LANES, filled};
 use crate::program::{NO, Picked, YES};
 
@@ -18,8 +19,9 @@ const LANES_AN_ENTRY: usize = 8;
 const ANSWERS_AN_ENTRY: usize = 2;
 /// A table is judged after at least so many lookups.
 const TRIAL: usize = 4096;
-/// The first word of an entry has two bits for each member. They hold `USED` more than its mark, or zero if it has none.
-pub(super) const MOST_MEMBERS: usize = 32;
+/// The first word of an entry has two bits for each member.
+pub(super) const MOST_MEMBERS: usize = u64::BITS as usize / 2;
+/// A member's bits hold so much more than its mark, or zero if it has none.
 const USED: u64 = 1;
 
 /// The position of a word in a state, and some of its bits.
@@ -31,6 +33,7 @@ pub(super) struct Memo {
     /// Whether it knows only where the guard is false. A lane where that is true still needs an answer.
     is_of_guard: bool,
     members: usize,
+    overlap: Overlap,
     /// Each is the marks, the bits of `read`, and each member's change to the bits of `written`.
     entries: Vec<u64>,
     capacity: usize,
@@ -72,11 +75,16 @@ impl Memo {
     /// `written` is `None` for the table of a guard, and must otherwise lie within `read`.
     pub(super) fn new(read: &[u64], written: Option<&[u64]>, members: usize) -> Self {
         let masks = |bits: &[u64]| bits.iter().copied().enumerate().filter(|&(_, mask)| mask != 0).collect();
+        Self::empty(masks(read), masks(written.unwrap_or_default()), written.is_none(), members)
+    }
+
+    fn empty(read: Vec<Mask>, written: Vec<Mask>, is_of_guard: bool, members: usize) -> Self {
         Memo {
-            read: masks(read),
-            written: masks(written.unwrap_or_default()),
-            is_of_guard: written.is_none(),
+            read,
+            written,
+            is_of_guard,
             members,
+            overlap: Overlap::default(),
             entries: Vec::new(),
             capacity: 0,
             stored: 0,
@@ -84,20 +92,37 @@ impl Memo {
             lookups: 0,
             settled: 0,
             resting: 0,
-            next_rest: 8 * TRIAL * members,
+            next_rest: 8 * TRIAL,
         }
     }
 
-    /// Whether it takes part in a call on so many lanes. One that settles few lanes is left out for ever longer.
-    pub(super) fn is_worth_asking(&mut self, lanes: usize) -> bool {
-        if self.lookups >= TRIAL.max(self.capacity) * self.members {
+    /// Whether it takes part in a call on these lanes. One that settles few lanes is left out for ever longer.
+    pub(super) fn is_worth_asking(&mut self, member: usize, lanes: &[u8]) -> bool {
+        if self.members > 1 {
+            self.overlap.observe(member, lanes);
+        }
+        let sharing = self.overlap.members_a_state();
+        if self.lookups >= TRIAL.max(self.capacity) * sharing {
             if 4 * self.settled < self.lookups {
-                (self.resting, self.next_rest) = (self.next_rest, self.next_rest.saturating_mul(2));
+                (self.resting, self.next_rest) =
+                    (self.next_rest.saturating_mul(sharing), self.next_rest.saturating_mul(2));
             }
             (self.lookups, self.settled) = (0, 0);
         }
-        (self.asked, self.resting) = (self.asked + lanes, self.resting.saturating_sub(lanes));
+        (self.asked, self.resting) = (self.asked + lanes.len(), self.resting.saturating_sub(lanes.len()));
         self.resting == 0
+    }
+
+    /// Whether so few members are asked about one state that a table for each would take less memory.
+    pub(super) fn is_sparse(&self) -> bool {
+        self.asked >= TRIAL && self.overlap.members_a_state() * self.changes_of(1) < self.stride()
+    }
+
+    /// Returns its memory to `room`, and gives an empty table for each member in its place.
+    #[cold]
+    pub(super) fn split(&mut self, room: &mut usize) -> Vec<Memo> {
+        (self.capacity, *room) = (0, *room + std::mem::take(&mut self.entries).len());
+        (0..self.members).map(|_| Self::empty(self.read.clone(), self.written.clone(), self.is_of_guard, 1)).collect()
     }
 
     /// Answers the lanes that it can, and returns the others. `to` must hold the states of `from`.
@@ -144,7 +169,7 @@ impl Memo {
 
     /// Stores the answers in some lanes. It grows only within `room`, which counts words, and takes from it.
     pub(super) fn store(&mut self, member: usize, Picked { lanes, from, to, marks }: Picked<'_>, room: &mut usize) {
-        let answers = self.capacity * self.members;
+        let answers = self.capacity * self.overlap.members_a_state();
         if self.stored >= ANSWERS_AN_ENTRY * answers && self.asked >= LANES_AN_ENTRY * answers {
             self.grow(room);
         }
@@ -159,7 +184,7 @@ impl Memo {
                 for (key, &(k, mask)) in entry[1..].iter_mut().zip(&self.read) {
                     unlike |= std::mem::replace(key, from[k].0[at] & mask) ^ from[k].0[at] & mask;
                 }
-                // The marks of another key go with it.
+                // A key that is replaced takes the marks of all members away.
                 let others = if unlike == 0 { entry[0] & !(3 << (2 * member)) } else { 0 };
                 entry[0] = others | (marks.0[at] + USED) << (2 * member);
                 let change = |&(k, mask): &Mask| (from[k].0[at] ^ to[k].0[at]) & mask;
@@ -253,7 +278,7 @@ mod tests {
                 let (member, lanes) = (random.usize(..members), Vec::from_iter((0..=255).filter(|_| random.bool())));
                 let from = &[Column(std::array::from_fn(|_| random.u64(..) & !(random.u64(..) & 0xF8)))];
                 let (to, marks) = (&mut from.clone(), &mut Column([u64::MAX; LANES]));
-                memo.is_worth_asking(lanes.len());
+                memo.is_worth_asking(member, &lanes);
                 let open = memo.look_up(member, Picked { lanes: &lanes, from, to, marks });
                 for lane in open.list().iter().map(|&lane| usize::from(lane)) {
                     (marks.0[lane], to[0].0[lane]) = method(member, from[0].0[lane]);

@@ -1,7 +1,7 @@
 //! One thread's memo tables, and which of them serve each site.
 
 use super::memo::{Lanes, MOST_MEMBERS, Memo};
-use crate::base::Column;
+use crate::base::{Column, FastPath};
 use crate::program::{Picked, Program, Site};
 
 /// The instances of a rule share tables only if it has more than this. The tables of fewer stay in the cache anyway.
@@ -12,7 +12,7 @@ type Membership = (usize, usize);
 /// Those of a site in the table of its guard, and in that of all of it.
 type Memberships = [Option<Membership>; 2];
 /// What a table's key is made of, and what its answers change unless it is of a guard.
-type Masks = (Vec<u64>, Option<Vec<u64>>);
+type Shape = (Vec<u64>, Option<Vec<u64>>);
 
 pub(super) struct Memos {
     tables: Vec<Memo>,
@@ -29,20 +29,36 @@ impl Memos {
 
     pub(super) fn of(&mut self, program: &dyn Program, site: Site) -> Memberships {
         let number = program.outline().site_number(site);
-        self.memberships.get(number).copied().flatten().unwrap_or_else(|| {
-            self.add_tables(program, &neighbours(program, site));
-            self.memberships[number].expect("a site is among its neighbours")
-        })
+        match self.memberships.get(number).copied().flatten() {
+            None => self.add_tables(program, &neighbours(program, site)),
+            Some([_, Some((table, _))]) if self.tables[table].is_sparse() => self.split(table, program, site),
+            Some(_) => {}
+        }
+        self.memberships[number].expect("a site is among its neighbours")
     }
 
-    /// Gives some sites their tables, one for all that have the same masks.
+    /// Gives each member of a site's table one of its own.
+    #[cold]
+    fn split(&mut self, shared: usize, program: &dyn Program, site: Site) {
+        let (first, tables) = (self.tables.len(), self.tables[shared].split(&mut self.room));
+        self.tables.extend(tables);
+        FastPath::SplitMemo.note_if(true);
+        for neighbour in neighbours(program, site) {
+            let memberships = self.memberships[program.outline().site_number(neighbour)].iter_mut().flatten();
+            for (table, member) in memberships.flatten().filter(|(table, _)| *table == shared) {
+                (*table, *member) = (first + *member, 0);
+            }
+        }
+    }
+
+    /// Gives some sites their tables, one for all that have the same shape.
     #[cold]
     fn add_tables(&mut self, program: &dyn Program, sites: &[Site]) {
-        let (first, mut shared) = (self.tables.len(), Vec::<(Masks, usize)>::new());
+        let (first, mut shared) = (self.tables.len(), Vec::<(Shape, usize)>::new());
         for &site in sites {
-            let mut join = |masks: Masks| {
-                let table = shared.iter().position(|(known, _)| *known == masks).unwrap_or_else(|| {
-                    shared.push((masks, 0));
+            let mut join = |shape: Shape| {
+                let table = shared.iter().position(|(known, _)| *known == shape).unwrap_or_else(|| {
+                    shared.push((shape, 0));
                     shared.len() - 1
                 });
                 shared[table].1 += 1;
@@ -50,9 +66,9 @@ impl Memos {
             };
             let number = program.outline().site_number(site);
             self.memberships.resize(self.memberships.len().max(number + 1), None);
-            self.memberships[number] = Some(masks(program, site).map(|masks| masks.map(&mut join)));
+            self.memberships[number] = Some(shapes(program, site).map(|shape| shape.map(&mut join)));
         }
-        let table = |((read, written), members): (Masks, usize)| Memo::new(&read, written.as_deref(), members);
+        let table = |((read, written), members): (Shape, usize)| Memo::new(&read, written.as_deref(), members);
         self.tables.extend(shared.into_iter().map(table));
     }
 
@@ -74,7 +90,7 @@ impl Memos {
         let mut unanswered = [None, None];
         for (membership, unanswered) in memberships.into_iter().zip(&mut unanswered) {
             if let Some((table, member)) = membership.filter(|_| !open.list().is_empty())
-                && self.tables[table].is_worth_asking(open.list().len())
+                && self.tables[table].is_worth_asking(member, open.list())
             {
                 open = self.tables[table].look_up(member, Picked { lanes: open.list(), from, to, marks });
                 *unanswered = Some((table, member, open.clone()));
@@ -100,7 +116,7 @@ fn neighbours(program: &dyn Program, site: Site) -> Vec<Site> {
 }
 
 /// A table is no use if its key is the whole state, or for a guard if the body reads no more.
-fn masks(program: &dyn Program, site: Site) -> [Option<Masks>; 2] {
+fn shapes(program: &dyn Program, site: Site) -> [Option<Shape>; 2] {
     let footprint = program.plain_footprint(site).expect("only a program with plain footprints is run this way");
     let (guard, touched) = (footprint.guard(), footprint.touched());
     let is_part = footprint.bits().len() < program.outline().bits;

@@ -7,6 +7,7 @@
 mod choice;
 mod memo;
 mod memos;
+mod overlap;
 mod plain;
 mod profile;
 

@@ -69,3 +69,44 @@ fn a_draw_that_changes_the_state_and_a_read_in_a_format_string_are_seen() {
         assert_eq!((report.verdict(), report.transitions()), (Verdict::Holds, plain.transitions()));
     }
 }
+
+#[protocol]
+struct Turns {
+    #[range(0..16)]
+    value: u8,
+    #[range(0..32)]
+    turn: u8,
+    #[range(0..128)]
+    clock: u8,
+}
+
+fn scrambled(value: u8, by: u8) -> u8 {
+    (5 * value + by) % 16
+}
+
+#[protocol]
+impl Turns {
+    #[init]
+    fn start(#[range(0..16)] value: u8, #[range(0..32)] turn: u8) -> Self {
+        Self { value, turn, clock: 0 }
+    }
+
+    #[rule(when = self.turn == party)]
+    fn in_turn(&mut self, #[range(0..32)] party: u8) {
+        self.value = scrambled(self.value, party);
+        self.turn = (party + 1) % 32;
+    }
+
+    #[rule(when = self.clock < 127)]
+    fn tick(&mut self) {
+        self.clock += 1;
+    }
+}
+
+#[test]
+fn instances_with_one_footprint_are_memoised_although_no_two_run_in_one_state() {
+    let report = checker::<Turns>().threads(1).profile(true).run().unwrap();
+    assert_eq!((report.states(), report.transitions()), (512 * 128, 512 * (128 + 127)));
+    let in_turn = report.profile().iter().find(|method| method.name == "in_turn").unwrap();
+    assert!(in_turn.memoised > in_turn.plain, "{in_turn:?}");
+}
