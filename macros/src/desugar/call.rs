@@ -107,7 +107,7 @@ impl Desugarer {
                 CalleeKind::Closure(self.closure(closure))
             }
             named @ Expr::Path(path) if self.is_closure(named) => CalleeKind::Variable(path_end(&path.path).1.clone()),
-            Expr::Path(_) => opaque(self, "a function where only a closure is lowered"),
+            Expr::Path(_) => opaque(self, "a function that is passed in place of a closure"),
             _ => opaque(self, "this kind of closure"),
         };
         Node { kind: Box::new(kind), span: ungrouped(function).span(), outer: function.span() }

@@ -88,7 +88,7 @@ impl Lowerer<'_> {
             CalleeKind::Closure(closure) => (closure.clone(), self.scope.clone()),
             CalleeKind::Variable(name) => match self.variable(name)? {
                 Binding::Closure(closure, scope) => (closure, scope),
-                _ => return unsupported(name, "a function where only a closure is lowered"),
+                _ => return unsupported(name, "a function that is passed in place of a closure"),
             },
         };
         let outer = std::mem::replace(&mut self.scope, scope);
