@@ -113,7 +113,7 @@ impl Memo {
         self.resting == 0
     }
 
-    /// Whether so few members are asked about one state that a table for each would take less memory.
+    /// Whether so few members are asked about one state that a table for each would likely take less memory.
     pub(super) fn is_sparse(&self) -> bool {
         self.asked >= TRIAL && self.overlap.members_a_state() * self.changes_of(1) < self.stride()
     }

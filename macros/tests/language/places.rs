@@ -101,11 +101,18 @@ impl Turns {
     fn tick(&mut self) {
         self.clock += 1;
     }
+
+    /// Every pair of a value and a turn is initial, so no count would show a wrong successor.
+    #[step]
+    fn follows_the_turn(&self, next: &Self) -> bool {
+        next.clock != self.clock || (next.value, next.turn) == (scrambled(self.value, self.turn), (self.turn + 1) % 32)
+    }
 }
 
 #[test]
 fn instances_with_one_footprint_are_memoised_although_no_two_run_in_one_state() {
     let report = checker::<Turns>().threads(1).profile(true).run().unwrap();
+    report.assert_holds();
     assert_eq!((report.states(), report.transitions()), (512 * 128, 512 * (128 + 127)));
     let in_turn = report.profile().iter().find(|method| method.name == "in_turn").unwrap();
     assert!(in_turn.memoised > in_turn.plain, "{in_turn:?}");
