@@ -42,7 +42,7 @@ impl Memos {
     fn split(&mut self, shared: usize, program: &dyn Program, site: Site) {
         let (first, tables) = (self.tables.len(), self.tables[shared].split(&mut self.room));
         self.tables.extend(tables);
-        FastPath::SplitMemo.note_if(true);
+        FastPath::SplitMemo.note();
         for neighbour in neighbours(program, site) {
             let memberships = self.memberships[program.outline().site_number(neighbour)].iter_mut().flatten();
             for (table, member) in memberships.flatten().filter(|(table, _)| *table == shared) {

@@ -1,6 +1,6 @@
 //! How many members of a shared memo table are asked about one state. Their guards decide that, so it is sampled.
 
-use crate::base::LANES;
+use crate::base::LaneSet;
 
 /// After the first so many blocks, only one in so many is sampled.
 const PERIOD: usize = 16;
@@ -11,7 +11,7 @@ pub(super) struct Overlap {
     next_member: usize,
     block: usize,
     /// The lanes of this block that some member was asked about.
-    seen: [u64; LANES / 64],
+    seen: LaneSet,
     /// The lanes of the sample, counted once for each member, and once in all.
     asked: usize,
     states: usize,
@@ -20,15 +20,14 @@ pub(super) struct Overlap {
 impl Overlap {
     pub(super) fn observe(&mut self, member: usize, lanes: &[u8]) {
         if member < self.next_member {
-            (self.block, self.seen) = (self.block + 1, [0; LANES / 64]);
+            (self.block, self.seen) = (self.block + 1, LaneSet::default());
         }
         self.next_member = member + 1;
         if self.block < PERIOD || self.block.is_multiple_of(PERIOD) {
             self.asked += lanes.len();
             for &lane in lanes {
-                let (word, bit) = (&mut self.seen[usize::from(lane / 64)], 1 << (lane % 64));
-                self.states += usize::from(*word & bit == 0);
-                *word |= bit;
+                self.states += usize::from(!self.seen.contains(lane));
+                self.seen.insert(lane);
             }
         }
     }

@@ -239,6 +239,11 @@ impl LaneSet {
     }
 
     #[inline(always)]
+    pub(crate) fn insert(&mut self, lane: u8) {
+        self.0[usize::from(lane / 64)] |= 1 << (lane % 64);
+    }
+
+    #[inline(always)]
     pub(crate) fn remove(&mut self, lane: u8) {
         self.0[usize::from(lane / 64)] &= !(1 << (lane % 64));
     }

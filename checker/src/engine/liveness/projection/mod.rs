@@ -91,7 +91,7 @@ impl Recurring {
             }
             lanes = &mut lanes[..count];
         }
-        lanes.iter().for_each(|&lane| kept.0[usize::from(lane / 64)] |= 1 << (lane % 64));
+        lanes.iter().for_each(|&lane| kept.insert(lane));
         kept
     }
 
